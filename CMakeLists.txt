@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  talus
+  VERSION 0.1.0
+  DESCRIPTION "Terrain toolkit: any ground in, any engine out"
+  LANGUAGES C CXX)
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
+option(TALUS_TOOLS "Build everything; when off, only talus::runtime" ${PROJECT_IS_TOP_LEVEL})
+option(TALUS_TESTS "Build the tests" OFF)
+cmake_dependent_option(TALUS_BENCHMARKS "Build the benchmarks" OFF TALUS_TOOLS OFF)
+option(TALUS_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/module.cmake)
+add_subdirectory(src)
+
+if(TALUS_TOOLS)
+  add_subdirectory(apps/talus)
+endif()
+if(TALUS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TALUS_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "command.h"
+#include "talus/export/export.h"
+
+namespace talus::cli {
+
+void add_tile_export_flags(Command& command, TileExportOptions& options);
+void add_engine_export_flags(Command& command, EngineExportOptions& options);
+
+}  // namespace talus::cli

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "command.h"
+#include "core/text.h"
+#include "progress_bar.h"
+
+namespace talus::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+/// The first signal asks the job to stop; a second one ends the process.
+void on_interrupt(int signal) {
+  interrupted = true;
+  std::signal(signal, SIG_DFL);
+}
+
+uint64_t parse_memory(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const size_t digits = lower.find_first_not_of("0123456789.");
+  const std::string unit = digits == std::string::npos ? "" : lower.substr(digits);
+  const size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+  if (digits == 0 || digits > 9 || power == std::string::npos ||
+      (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
+    throw UsageError("expected a size such as 512M or 4G, found \"" + text + "\"");
+  }
+  double amount = 0;
+  parse(lower.substr(0, digits), amount);
+  return static_cast<uint64_t>(amount * static_cast<double>(uint64_t{1024} << (10 * power)));
+}
+
+struct JobSettings {
+  RunOptions run;
+  bool quiet = false;
+  bool json = false;
+};
+
+int run_job(const std::function<Summary(const RunOptions&)>& job, const JobSettings& settings) {
+  if (settings.run.threads < 0) throw UsageError("--threads cannot be negative");
+  std::signal(SIGINT, on_interrupt);
+  std::signal(SIGTERM, on_interrupt);
+
+  Summary summary;
+  {
+    ProgressBar bar;
+    RunOptions run = settings.run;
+    run.cancelled = [] { return interrupted.load(); };
+    if (!settings.quiet) {
+      run.progress = [&bar](std::string_view stage, double done) { bar.show(stage, done); };
+    }
+    summary = job(run);
+  }
+
+  const auto* passed = std::get_if<bool>(summary.find("passed"));
+  const bool failed = passed != nullptr && !*passed;
+  if (settings.json) {
+    fmt::print("{}\n", summary.to_json());
+  } else if (!settings.quiet || failed) {
+    fmt::print("{}", summary.to_text());
+  }
+  std::fflush(stdout);
+  if (!settings.quiet && !settings.json) {
+    for (const std::string& note : summary.notes()) fmt::print(stderr, "note: {}\n", note);
+  }
+  for (const std::string& warning : summary.warnings())
+    fmt::print(stderr, "warning: {}\n", warning);
+  return failed ? 1 : 0;
+}
+
+}  // namespace
+
+void Command::on_job(std::function<Summary(const RunOptions&)> job) {
+  auto& settings = state<JobSettings>();
+  group("Run options");
+  option("--threads", "N", "Threads to use (default: every core)", settings.run.threads);
+  custom("--memory", "SIZE", "A cap on memory, as in 512M (default: half of the machine's)",
+         [&settings](const std::string& text) { settings.run.memory = parse_memory(text); });
+  flag("--force", "Overwrite what talus did not write", settings.run.force);
+  flag("--quiet", "Print only warnings and errors", settings.quiet);
+  flag("--json", "Print the summary as JSON", settings.json);
+  on_run([job = std::move(job), &settings] { return run_job(job, settings); });
+}
+
+}  // namespace talus::cli

@@ -1,0 +1,55 @@
+# The settings that all of talus's own targets share.
+function(talus_target_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(
+    ${target}
+    PROPERTIES CXX_EXTENSIONS OFF
+               POSITION_INDEPENDENT_CODE ON
+               CXX_VISIBILITY_PRESET hidden
+               VISIBILITY_INLINES_HIDDEN ON
+               UNITY_BUILD_MODE GROUP)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  if(NOT MSVC)
+    # Fused multiply-adds would make tile bytes depend on the instruction set.
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
+                                             -Wno-missing-field-initializers)
+    # g++ 12 reports these inside the standard library's own code.
+    target_compile_options(
+      ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized
+                        -Wno-stringop-overflow -Wno-array-bounds>)
+  endif()
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${TALUS_WERROR})
+endfunction()
+
+# Adds every .cpp file under `folder` to `target`. Unity builds join the files of one folder,
+# except for Highway's, which include themselves once for each instruction set.
+function(talus_add_sources target folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp)
+  foreach(file IN LISTS files)
+    if(file MATCHES "_simd\\.cpp$")
+      set_source_files_properties(${file} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    else()
+      cmake_path(GET file PARENT_PATH parent)
+      cmake_path(GET parent FILENAME group)
+      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  target_sources(${target} PRIVATE ${files})
+endfunction()
+
+# talus_module(NAME USES modules... LIBRARIES targets...) makes talus::NAME from src/NAME.
+function(talus_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  set(target talus_${name})
+  file(CONFIGURE OUTPUT ${name}_module.cpp CONTENT "")
+  add_library(${target} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}_module.cpp)
+  add_library(talus::${name} ALIAS ${target})
+  talus_target_defaults(${target})
+  talus_add_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} TALUS_LIBRARIES "${arg_LIBRARIES}")
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  list(TRANSFORM arg_USES PREPEND talus::)
+  target_link_libraries(${target} PUBLIC ${arg_USES} glm::glm PRIVATE fmt::fmt ${arg_LIBRARIES})
+  set_property(GLOBAL APPEND PROPERTY TALUS_MODULES ${name})
+endfunction()

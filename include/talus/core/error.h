@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace talus {
+
+/// What talus throws. The text names the file, the cause and what to do.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Thrown when RunOptions::cancelled answers true. Earlier output is whole, and the same call goes
+/// on where this one stopped.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("stopped on request; run the same command again to go on") {}
+};
+
+}  // namespace talus

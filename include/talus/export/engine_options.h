@@ -1,0 +1,7 @@
+#pragma once
+
+namespace talus {
+
+struct EngineExportOptions {};
+
+}  // namespace talus

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace talus {
+
+struct TileExportOptions {};
+
+}  // namespace talus

@@ -1,0 +1,43 @@
+# Modules depend one way: each may use only those that it names here, and theirs.
+talus_module(core LIBRARIES Threads::Threads)
+set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                        TALUS_VERSION="${PROJECT_VERSION}")
+talus_module(formats USES core LIBRARIES nlohmann_json::nlohmann_json PkgConfig::deflate)
+talus_module(
+  archive
+  USES core formats
+  LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
+talus_module(runtime USES core formats archive LIBRARIES PkgConfig::hwy Threads::Threads)
+
+if(NOT TALUS_TOOLS)
+  return()
+endif()
+
+talus_module(geometry USES core LIBRARIES PkgConfig::geos PkgConfig::hwy meshoptimizer::meshoptimizer)
+talus_module(
+  sources
+  USES core formats geometry
+  LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json OpenEXR::OpenEXR
+            PkgConfig::assimp PkgConfig::proj pugixml::pugixml)
+talus_module(schedule USES core archive LIBRARIES TBB::tbb)
+talus_module(
+  cook
+  USES geometry runtime sources schedule
+  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::hwy)
+talus_module(
+  bake
+  USES geometry runtime sources schedule
+  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::hwy)
+talus_module(
+  export
+  USES geometry runtime schedule
+  LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
+            SQLite::SQLite3 ${TALUS_TINYGLTF})
+talus_module(
+  jobs
+  USES cook bake export
+  LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json
+            tomlplusplus::tomlplusplus)
+talus_module(serve USES archive export LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib)
+include(serve/page.cmake OPTIONAL)
+include(viewer/viewer.cmake OPTIONAL)

@@ -1,0 +1,39 @@
+#include "core/files.h"
+
+#include <cerrno>
+#include <fstream>
+
+#include "core/fail.h"
+
+namespace talus {
+
+Bytes read_file(const std::filesystem::path& path, uint64_t limit) {
+  std::error_code error;
+  const uint64_t size = std::filesystem::file_size(path, error);
+  if (error) fail("{}: cannot be read: {}.", path.string(), error.message());
+  if (size > limit) fail("{}: has {} bytes, and the limit is {}.", path.string(), size, limit);
+  Bytes bytes(size);
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
+    fail("{}: cannot be read: {}.", path.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+void write_file(const std::filesystem::path& path, ByteView bytes) {
+  std::error_code ignored;  // opening the file reports the same causes
+  std::filesystem::remove(path, ignored);
+  std::ofstream file(path, std::ios::binary);
+  if (!file) {
+    std::filesystem::create_directories(path.parent_path(), ignored);
+    file.clear();
+    file.open(path, std::ios::binary);
+  }
+  file.write(text_of(bytes).data(), static_cast<std::streamsize>(bytes.size()));
+  file.close();
+  if (!file) {
+    fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(errno));
+  }
+}
+
+}  // namespace talus

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <glm/mat3x3.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <numbers>
+
+#include "talus/core/tile_key.h"
+
+/// The globe frame. A "position" is longitude and latitude in degrees, and metres of height.
+namespace talus::globe {
+
+inline constexpr double equatorial_radius = 6378137.0;
+inline constexpr double polar_radius = 6356752.314245179;
+inline constexpr double metres_per_degree = equatorial_radius * std::numbers::pi / 180;
+
+/// Tile 0/0/0, the western hemisphere; 0/1/0 lies east of it.
+[[nodiscard]] inline Box2 root() { return {{-180, -90}, {0, 90}}; }
+
+/// The error in metres that Cesium clients assume for tiles of `level`.
+[[nodiscard]] constexpr double level_error(int level) {
+  return 2 * std::numbers::pi * equatorial_radius * 0.25 / (65 * 2) /
+         static_cast<double>(int64_t{1} << level);
+}
+
+/// The tile of `level` over a point. Longitudes wrap; a border belongs to the tile east or north.
+[[nodiscard]] TileKey tile_at(int level, glm::dvec2 lon_lat);
+
+[[nodiscard]] glm::dvec3 to_ecef(const glm::dvec3& position);
+[[nodiscard]] glm::dvec3 from_ecef(const glm::dvec3& ecef);
+
+/// The directions east, north and up at a point, as columns in ECEF.
+[[nodiscard]] glm::dmat3 east_north_up(glm::dvec2 lon_lat);
+
+/// Metres on the ellipsoid for each degree of longitude and of latitude.
+[[nodiscard]] glm::dvec2 degree_size(double latitude);
+
+}  // namespace talus::globe

@@ -1,0 +1,153 @@
+#include "core/platform.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <utility>
+
+#include "core/fail.h"
+
+namespace talus::platform {
+namespace {
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+uint64_t physical_memory() {
+  const auto machine = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  uint64_t container = 0;
+  std::ifstream("/sys/fs/cgroup/memory.max") >> container;
+  return container > 0 && container < machine ? container : machine;
+}
+
+uint64_t resident_memory() {
+  uint64_t mapped = 0;
+  uint64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+std::filesystem::path executable_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+std::filesystem::path cache_folder() {
+  const auto setting = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::filesystem::path(value != nullptr ? value : "");
+  };
+  if (auto own = setting("TALUS_CACHE"); !own.empty()) return own;
+  if (const auto cache = setting("XDG_CACHE_HOME"); !cache.empty()) return cache / "talus";
+  if (const auto home = setting("HOME"); !home.empty()) return home / ".cache" / "talus";
+  return std::filesystem::temp_directory_path() / fmt::format("talus-{}", getuid());
+}
+
+std::string file_identity(const std::filesystem::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
+void flush_to_disk(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail("{}: cannot be written: {}.", path.string(), last_error());
+  const int result = std::filesystem::is_directory(path) ? syncfs(descriptor) : fsync(descriptor);
+  const int cause = errno;
+  close(descriptor);
+  if (result != 0 && cause != EINVAL) {
+    fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(cause));
+  }
+}
+
+bool exchange_paths(const std::filesystem::path& a, const std::filesystem::path& b) {
+  return renameat2(AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+FileLock::FileLock(std::filesystem::path path, int descriptor)
+    : path_(std::move(path)), descriptor_(descriptor) {}
+
+std::unique_ptr<FileLock> FileLock::try_lock(const std::filesystem::path& path) {
+  for (;;) {
+    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0) throw Error(last_error());
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor);
+      return nullptr;
+    }
+    // The last holder may have removed the file between the two calls above.
+    struct stat held{};
+    struct stat named{};
+    if (fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+        held.st_ino == named.st_ino) {
+      return std::unique_ptr<FileLock>(new FileLock(path, descriptor));
+    }
+    close(descriptor);
+  }
+}
+
+FileLock::~FileLock() {
+  unlink(path_.c_str());
+  close(descriptor_);
+}
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  std::error_code error;
+  size_ = std::filesystem::file_size(path, error);
+  if (error) fail("{}: cannot be read: {}.", path.string(), error.message());
+  if (size_ == 0) return;
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail("{}: cannot be read: {}.", path.string(), last_error());
+  data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const std::string cause = last_error();
+  close(descriptor);
+  if (data_ == MAP_FAILED) fail("{}: cannot be read: {}.", path.string(), cause);
+}
+
+MappedFile::~MappedFile() {
+  if (data_ != nullptr) munmap(data_, size_);
+}
+
+void MappedFile::release_pages() const {
+  if (data_ != nullptr) madvise(data_, size_, MADV_DONTNEED);
+}
+
+std::optional<int> run_program(const std::vector<std::string>& arguments,
+                               const std::filesystem::path& log) {
+  std::vector<std::string> owned = arguments;
+  std::vector<char*> pointers;
+  pointers.reserve(owned.size() + 1);
+  for (std::string& argument : owned) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return std::nullopt;
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace talus::platform

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "archive/terrain_writer.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+
+namespace talus {
+
+/// A quadtree node whose tiles are made from the sources, independently of every other cell.
+struct Cell {
+  TileKey key;
+  /// A hash of the global choices and of the sources that the cell reads.
+  uint64_t fingerprint = 0;
+  /// Its rough share of the work, in any unit, for balancing shards and for the progress bar.
+  double cost = 1;
+};
+
+/// Collects one cell's results, which are stored together when it ends.
+class CellOutput {
+ public:
+  explicit CellOutput(const TerrainWriter& writer) : writer_(writer) {}
+
+  void add_tile(Layer layer, const TileEntry& entry, ByteView bytes) {
+    tiles.push_back(writer_.pack(layer, entry, bytes));
+  }
+
+  std::vector<PackedTile> tiles;
+  /// All that the cell's parent will know of it.
+  Bytes summary;
+  /// Repairs and fills, by their key in the run's Summary.
+  std::map<std::string, int64_t> counts;
+
+ private:
+  const TerrainWriter& writer_;
+};
+
+/// The cells of `shard`: neighbouring ones, of about equal cost, in the order to run them.
+[[nodiscard]] std::vector<Cell> cells_of_shard(std::vector<Cell> cells, Shard shard);
+
+/// Those of `cells` that the writer does not hold with the same fingerprint.
+[[nodiscard]] std::vector<Cell> pending_cells(const TerrainWriter& writer,
+                                              const std::vector<Cell>& cells);
+
+struct CellWork {
+  /// The progress bar's label, as in "meshing".
+  std::string stage;
+  /// The most memory that one cell takes.
+  uint64_t cell_memory = 0;
+  /// Called from several threads.
+  std::function<void(TileKey, CellOutput&)> make;
+};
+
+/// Brings the writer to exactly `cells`, none of which may lie inside another: makes the pending
+/// ones and removes those no longer wanted. A fresh run, a resumed one and an update are all this.
+/// Counts "cells_made" and "cells_kept" in `summary`.
+void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const CellWork& work,
+               const RunOptions& run, Summary& summary);
+
+/// The summaries of a node's children by quadrant, absent where there is no cell below.
+using ChildSummaries = std::array<std::optional<Bytes>, 4>;
+using MakeParent = std::function<void(TileKey, const ChildSummaries&, CellOutput&)>;
+
+/// Makes every ancestor of the writer's cells, deepest first, where a cell below it has changed.
+/// It reads no source, so `merge` can call it too.
+void run_parents(TerrainWriter& writer, const MakeParent& make, const RunOptions& run,
+                 uint64_t parent_memory = 0);
+
+/// Adds the counts of all the writer's cells to `summary`, whichever run made them.
+void add_cell_counts(const TerrainWriter& writer, Summary& summary);
+
+}  // namespace talus

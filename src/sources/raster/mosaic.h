@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sources/raster/raster_file.h"
+
+namespace talus {
+
+/// Files whose pixels lie on one grid, read as a single raster. Where they overlap, the first valid
+/// height counts. Safe to use from several threads.
+class Mosaic {
+ public:
+  struct Member {
+    SourceFile source;
+    std::shared_ptr<const RasterFile> file;
+    /// Its pixels in the mosaic's grid.
+    Window window;
+  };
+
+  Mosaic(PixelGrid grid, std::vector<Member> members);
+
+  /// The smallest grid that holds every member.
+  [[nodiscard]] const PixelGrid& grid() const { return grid_; }
+  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+  /// The bounds of the pixel centres, in the mosaic's own CRS.
+  [[nodiscard]] Box2 extent() const;
+  /// The size of a pixel on the ground near the middle, in metres along a row and a column.
+  [[nodiscard]] glm::dvec2 pixel_metres() const { return pixel_metres_; }
+
+  /// Heights in metres, NaN for voids. The window may reach beyond the grid.
+  [[nodiscard]] Grid<float> read(const Window& window) const;
+
+ private:
+  PixelGrid grid_;
+  std::vector<Member> members_;
+  glm::dvec2 pixel_metres_;
+};
+
+/// Opens the raster files among `files`, and groups them in order of priority.
+[[nodiscard]] std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files,
+                                               const SourceOptions& options, Summary& summary);
+
+}  // namespace talus

@@ -1,0 +1,38 @@
+find_package(GTest REQUIRED)
+find_library(TALUS_RAPIDCHECK rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests are not optimised: they compile several times faster, and the work is in the modules.
+add_compile_options(-O0)
+
+add_library(talus_test_support STATIC)
+talus_target_defaults(talus_test_support)
+talus_add_sources(talus_test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
+target_include_directories(talus_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(talus_test_support PUBLIC talus::archive fmt::fmt GTest::gmock GTest::gmock_main
+                                                ${TALUS_RAPIDCHECK})
+
+# One program for each module, linked to that module and its libraries alone.
+get_property(modules GLOBAL PROPERTY TALUS_MODULES)
+foreach(module IN LISTS modules)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(NOT files)
+    continue()
+  endif()
+  set(target ${module}_tests)
+  add_executable(${target})
+  talus_target_defaults(${target})
+  talus_add_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${module})
+  get_target_property(libraries talus_${module} TALUS_LIBRARIES)
+  target_link_libraries(${target} PRIVATE talus::${module} talus_test_support ${libraries})
+  if(module MATCHES "^(cook|bake|export)$")
+    target_link_libraries(${target} PRIVATE GDAL::GDAL PkgConfig::geos)
+  endif()
+  gtest_discover_tests(
+    ${target}
+    DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60
+    TEST_PREFIX ${module}.
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
+endforeach()
