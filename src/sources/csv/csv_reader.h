@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <istream>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace talus {
+
+/// Streams a table as spreadsheets save it: UTF-8, UTF-16 or Windows-1252, with or without a
+/// byte-order mark; commas, semicolons, tabs or bars; any line ending; quoted fields; decimal
+/// commas; and titles, comments or empty rows around the data.
+class CsvReader {
+ public:
+  /// Whether a row, given as `column_key`s, is the header.
+  using HeaderTest = std::function<bool(std::span<const std::string> keys)>;
+
+  /// The most bytes in one row.
+  static constexpr size_t max_row_bytes = size_t{1} << 20;
+
+  /// Reads up to the first row that passes `is_header`. If none of the first 100 does, throws an
+  /// Error that names `name` and says that `wanted` (as in "x and y") were expected. `input` must
+  /// outlive the reader.
+  CsvReader(std::istream& input, std::string name, const HeaderTest& is_header,
+            std::string_view wanted);
+  CsvReader(const CsvReader&) = delete;
+  CsvReader& operator=(const CsvReader&) = delete;
+  ~CsvReader();
+
+  /// A heading in lower case, without outer spaces or a unit in brackets: "X (m)" gives "x".
+  [[nodiscard]] static std::string column_key(std::string_view heading);
+
+  /// The headings, in UTF-8.
+  [[nodiscard]] const std::vector<std::string>& header() const;
+  /// The column whose key is `key`. Throws an Error if there are two.
+  [[nodiscard]] std::optional<size_t> column(std::string_view key) const;
+  [[nodiscard]] char separator() const;
+
+  /// Moves to the next row that is not empty, a comment or the header again. False at the end.
+  /// Throws an Error with the line if a quote is left open or the row has too many fields.
+  [[nodiscard]] bool next();
+  /// The row, in UTF-8 and unquoted, with as many fields as the header.
+  [[nodiscard]] const std::vector<std::string>& fields() const;
+  /// The line on which the row starts, from 1.
+  [[nodiscard]] int64_t line() const;
+  /// The row's finite number in `column`, or nothing for an empty field. Throws an Error with the
+  /// file, line and text for anything else, and for a number that can be read in two ways.
+  [[nodiscard]] std::optional<double> number(size_t column);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// `text` as one field of a CSV file, quoted if it has to be.
+[[nodiscard]] std::string csv_field(std::string_view text, char separator = ',');
+
+}  // namespace talus
