@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+namespace talus {
+
+/// The two ways that web maps put a height into a pixel's red, green and blue.
+enum class RgbEncoding : uint8_t {
+  /// Steps of 0.1 m from -10,000 m.
+  mapbox,
+  /// Steps of 1/256 m from -32,768 m.
+  terrarium,
+};
+
+using Rgb = std::array<uint8_t, 3>;
+
+[[nodiscard]] constexpr double rgb_steps_per_metre(RgbEncoding encoding) {
+  return encoding == RgbEncoding::mapbox ? 10 : 256;
+}
+/// The height of black.
+[[nodiscard]] constexpr double rgb_lowest(RgbEncoding encoding) {
+  return encoding == RgbEncoding::mapbox ? -10000 : -32768;
+}
+
+[[nodiscard]] constexpr double decode_rgb_height(Rgb rgb, RgbEncoding encoding) {
+  const int code = (rgb[0] << 16) | (rgb[1] << 8) | rgb[2];
+  const double steps = rgb_steps_per_metre(encoding);
+  return (code + rgb_lowest(encoding) * steps) / steps;
+}
+
+/// The nearest colour. Heights beyond the encoding's range are clamped, and NaN becomes 0 m.
+[[nodiscard]] inline Rgb encode_rgb_height(double height, RgbEncoding encoding) {
+  const double steps =
+      ((std::isnan(height) ? 0 : height) - rgb_lowest(encoding)) * rgb_steps_per_metre(encoding);
+  const auto code = static_cast<uint32_t>(std::clamp(steps + 0.5, 0.0, double{0xffffff}));
+  return {static_cast<uint8_t>(code >> 16), static_cast<uint8_t>(code >> 8),
+          static_cast<uint8_t>(code)};
+}
+
+}  // namespace talus
