@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "talus/formats/paint_tiles.h"
+#include "talus/formats/terrain_table.h"
+
+namespace talus {
+
+class TileStore;
+
+/// The layers that `talus paint` left in an archive. Safe to use from several threads.
+class Splatmaps {
+ public:
+  /// Nothing if the terrain is not painted. Throws an Error that names it if it cannot be read.
+  [[nodiscard]] static std::optional<Splatmaps> open(const std::filesystem::path& terrain);
+  /// The same, for a terrain that is already open.
+  [[nodiscard]] static std::optional<Splatmaps> open(std::shared_ptr<const TileStore> store);
+
+  /// In the order of a tile's weights.
+  [[nodiscard]] const std::vector<Material>& layers() const { return layers_; }
+  /// The ground that tile 0/0/0 covers.
+  [[nodiscard]] const Box2& root() const;
+  [[nodiscard]] int finest_level() const;
+
+  /// Reads a tile of any level. There is one wherever the heightfield has one, else nothing.
+  /// Throws an Error that names the terrain and the tile if it is damaged.
+  [[nodiscard]] std::optional<SplatTile> read(TileKey key) const;
+
+ private:
+  Splatmaps() = default;
+
+  std::shared_ptr<const TileStore> store_;
+  std::vector<Material> layers_;
+};
+
+}  // namespace talus
