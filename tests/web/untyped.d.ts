@@ -1,0 +1,2 @@
+declare module "gltf-validator";
+declare module "@here/quantized-mesh-decoder";
