@@ -1,0 +1,70 @@
+#include "export/tile_files.h"
+
+#include <atomic>
+#include <charconv>
+
+#include "core/progress.h"
+#include "formats/gzip.h"
+#include "schedule/parallel.h"
+
+namespace talus {
+
+void JoinedFiles::add(std::string prefix, std::unique_ptr<const TileFiles> files) {
+  parts_.emplace_back(std::move(prefix), std::move(files));
+}
+
+std::vector<std::string> JoinedFiles::names() const {
+  std::vector<std::string> all;
+  for (const auto& [prefix, files] : parts_) {
+    for (const std::string& name : files->names()) all.push_back(prefix + name);
+  }
+  return all;
+}
+
+std::optional<Bytes> JoinedFiles::read(std::string_view name) const {
+  for (const auto& [prefix, files] : parts_) {
+    if (!name.starts_with(prefix)) continue;
+    if (auto bytes = files->read(name.substr(prefix.size()))) return bytes;
+  }
+  return std::nullopt;
+}
+
+std::optional<TileKey> parse_tile_name(std::string_view name, std::string_view suffix) {
+  if (!name.ends_with(suffix)) return std::nullopt;
+  name.remove_suffix(suffix.size());
+  TileKey key;
+  const char* next = name.data();
+  const char* end = next + name.size();
+  for (int* number : {&key.level, &key.x, &key.y}) {
+    next = std::from_chars(next, end, *number).ptr;
+    if (next != end) ++next;
+  }
+  // The globe has two roots.
+  const bool in_range = key.level >= 0 && key.level <= TileKey::max_level && key.x >= 0 &&
+                        key.y >= 0 && key.x < (2 << key.level) && key.y < (1 << key.level);
+  if (!in_range || to_string(key) != name) return std::nullopt;
+  return key;
+}
+
+void write_tile_files(const TileFiles& files, const StagedFolder& folder, const RunOptions& run,
+                      Summary& summary, std::string_view gzip_suffix) {
+  constexpr uint64_t memory_for_a_file = 32 << 20;
+  const std::vector<std::string> names = files.names();
+  Progress progress(run, "Writing", static_cast<double>(names.size()));
+  std::atomic<int64_t> count = 0;
+  std::atomic<int64_t> size = 0;
+  const auto write = [&](size_t i) {
+    if (std::optional<Bytes> bytes = files.read(names[i])) {
+      if (!gzip_suffix.empty() && names[i].ends_with(gzip_suffix)) bytes = gzip(*bytes);
+      folder.write(names[i], *bytes);
+      ++count;
+      size += std::ssize(*bytes);
+    }
+    progress.advance();
+  };
+  parallel_for(names.size(), run, write, memory_for_a_file);
+  summary.count("files", count);
+  summary.count("size_bytes", size);
+}
+
+}  // namespace talus
