@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+#include "talus/formats/draped_feature.h"
+#include "talus/runtime/terrain.h"
+
+namespace talus {
+
+struct DrapeOptions {
+  /// The largest vertical gap between a line and the ground, in metres, before lifting.
+  double tolerance = 0.02;
+  /// Metres added to every height.
+  double lift = 0;
+  /// The vector's layers to read. Empty for all.
+  std::vector<std::string> layers;
+  /// An attribute filter, as in "highway = 'primary'". Empty for every feature.
+  std::string where;
+  /// The vector's CRS, in place of any that it declares.
+  std::string source_crs;
+  /// Makes lines whose `bridge` or `tunnel` attribute or tag is set, and not to "no", run straight
+  /// between their ends.
+  bool span = false;
+  /// The metres across every ribbon. By default a line's `width` attribute, or else what its
+  /// `highway`, `railway` or `waterway` suggests, or else 4.
+  std::optional<double> width;
+  /// Gives areas as their outlines, closed lines with heights, instead of surfaces.
+  bool outlines = false;
+};
+
+/// Lays the features of `vector`, which is anything that GDAL reads, on the terrain, and gives
+/// them to `take` in order, from the calling thread. Those that miss the ground or cannot be
+/// repaired are counted and left out. Throws Error on bad input.
+Summary drape_features(const Terrain& terrain, const std::string& vector,
+                       const DrapeOptions& options,
+                       const std::function<void(DrapedFeature&&)>& take,
+                       const RunOptions& run = {});
+
+}  // namespace talus
