@@ -14,12 +14,17 @@ enum class UpAxis : uint8_t { y, z };
 struct MeshOptions {
   /// Overrides the format's own convention.
   std::optional<UpAxis> up;
+  /// Metres for each of the files' units. Overrides what they declare.
+  std::optional<double> unit;
   /// Patterns, with * and ?, for the materials, layers or objects to take. Empty takes all.
   std::vector<std::string> include;
   /// Patterns for those to leave out.
   std::vector<std::string> exclude;
   /// Takes MaSzyna triangles inside `origin`, `rotate` or `scale` too.
   bool placed = false;
+  /// Keeps a lone vertex a kilometre or more from all its neighbours, whose faces are otherwise
+  /// dropped as a mistake.
+  bool keep_strays = false;
   /// Vertices within this many metres become one, and gaps as narrow are closed.
   double weld = 0.001;
   /// Moves each file's origin to the nearest multiple of this many metres. Zero moves nothing.
