@@ -24,7 +24,7 @@ inline constexpr int height_tile_samples = height_tile_quads + 1;
 inline constexpr int height_block_quads = 16;
 inline constexpr int height_tile_blocks = height_tile_quads / height_block_quads;
 /// No code is farther from zero.
-inline constexpr int32_t max_height_code = 1 << 29;
+inline constexpr int32_t max_height_code = 1 << 28;
 inline constexpr int max_heightfield_samples = (1 << 24) + 1;
 
 /// What LayerInfo::details holds for Layer::height and Layer::normal.

@@ -1,0 +1,105 @@
+#include "formats/height_tile.h"
+
+#include <array>
+
+#include "core/fail.h"
+#include "formats/number_plane.h"
+
+namespace talus {
+namespace {
+
+constexpr uint8_t height_tile_version = 1;
+constexpr uint8_t has_holes = 1;
+/// Without this the ranges are those of the tile's own samples.
+constexpr uint8_t has_ranges = 2;
+
+constexpr size_t height_sample_count = size_t{height_tile_samples} * height_tile_samples;
+
+void put_holes(ByteWriter& writer, std::span<const uint8_t> holes) {
+  Bytes bits((height_sample_count + 7) / 8);
+  for (size_t i = 0; i < height_sample_count; ++i) bits[i / 8] |= (holes[i] & 1) << (i % 8);
+  writer.put_array(bits);
+}
+
+Grid<uint8_t> get_holes(ByteReader& reader) {
+  const ByteView bits = reader.view((height_sample_count + 7) / 8, "the hole mask");
+  Grid<uint8_t> holes(height_tile_samples, height_tile_samples);
+  const std::span<uint8_t> values = holes.values();
+  for (size_t i = 0; i < height_sample_count; ++i) values[i] = (bits[i / 8] >> (i % 8)) & 1;
+  return holes;
+}
+
+/// Stores how far the finest heights reach below and above the tile's own.
+void put_ranges(ByteWriter& writer, const Grid<CodeRange>& own, const Grid<CodeRange>& finest) {
+  for (size_t i = 0; i < own.values().size(); ++i) {
+    writer.put<int32_t>(own.values()[i].low - finest.values()[i].low);
+    writer.put<int32_t>(finest.values()[i].high - own.values()[i].high);
+  }
+}
+
+void widen_ranges(ByteReader& reader, Grid<CodeRange>& ranges) {
+  for (CodeRange& range : ranges.values()) {
+    const int64_t low = int64_t{range.low} - reader.get<uint32_t>("the height ranges");
+    const int64_t high = int64_t{range.high} + reader.get<uint32_t>("the height ranges");
+    if (low < -max_height_code || high > max_height_code) fail("a height range is too wide");
+    range = {static_cast<int32_t>(low), static_cast<int32_t>(high)};
+  }
+}
+
+}  // namespace
+
+Grid<CodeRange> block_ranges(const Grid<int32_t>& codes) {
+  Grid<CodeRange> ranges(height_tile_blocks, height_tile_blocks);
+  std::array<int32_t, height_tile_samples> low{};
+  std::array<int32_t, height_tile_samples> high{};
+  for (int block_y = 0; block_y < height_tile_blocks; ++block_y) {
+    std::ranges::copy(codes.row(block_y * height_block_quads), low.begin());
+    high = low;
+    for (int y = 1; y <= height_block_quads; ++y) {
+      const int32_t* row = &codes(0, block_y * height_block_quads + y);
+      for (int x = 0; x < height_tile_samples; ++x) {
+        low[x] = std::min(low[x], row[x]);
+        high[x] = std::max(high[x], row[x]);
+      }
+    }
+    for (int block_x = 0; block_x < height_tile_blocks; ++block_x) {
+      const int first = block_x * height_block_quads;
+      CodeRange range{low[first], high[first]};
+      for (int x = first + 1; x <= first + height_block_quads; ++x) range.add({low[x], high[x]});
+      ranges(block_x, block_y) = range;
+    }
+  }
+  return ranges;
+}
+
+Bytes encode_height_tile(const HeightTile& tile) {
+  const Grid<CodeRange> own = block_ranges(tile.codes);
+  const uint8_t flags =
+      (tile.holes.empty() ? 0 : has_holes) | (own == tile.ranges ? 0 : has_ranges);
+  ByteWriter writer;
+  writer.put(height_tile_version);
+  writer.put(flags);
+  put_number_plane(writer, tile.codes);
+  if ((flags & has_holes) != 0) put_holes(writer, tile.holes.values());
+  if ((flags & has_ranges) != 0) put_ranges(writer, own, tile.ranges);
+  return writer.take();
+}
+
+HeightTile decode_height_tile(ByteView bytes) {
+  ByteReader reader(bytes);
+  const auto version = reader.get<uint8_t>("the height tile's version");
+  const auto flags = reader.get<uint8_t>("the height tile's flags");
+  if (version != height_tile_version || flags > (has_holes | has_ranges)) {
+    fail("height tile version {} with flags {} is not one that this talus reads", version, flags);
+  }
+  HeightTile tile;
+  tile.codes = get_number_plane(reader, glm::ivec2(height_tile_samples), -max_height_code,
+                                max_height_code, "the height codes");
+  if ((flags & has_holes) != 0) tile.holes = get_holes(reader);
+  tile.ranges = block_ranges(tile.codes);
+  if ((flags & has_ranges) != 0) widen_ranges(reader, tile.ranges);
+  if (reader.remaining() > 0) fail("{} bytes follow the height tile", reader.remaining());
+  return tile;
+}
+
+}  // namespace talus
