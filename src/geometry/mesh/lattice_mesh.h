@@ -40,6 +40,10 @@ struct LatticeMesh {
   [[nodiscard]] glm::dvec3 position(uint32_t vertex) const {
     return glm::dvec3(origin + glm::i64vec3(vertices[vertex])) / steps_per_metre;
   }
+  /// The lattice point nearest to a position in the terrain's coordinates.
+  [[nodiscard]] glm::ivec3 nearest(const glm::dvec3& position) const {
+    return glm::ivec3(glm::i64vec3(glm::floor(position * steps_per_metre + 0.5)) - origin);
+  }
 };
 
 /// A closed rectangle of lattice points.
