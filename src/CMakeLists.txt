@@ -30,9 +30,9 @@ talus_module(
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::hwy)
 talus_module(
   export
-  USES geometry runtime schedule
+  USES geometry runtime sources schedule
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            SQLite::SQLite3 ${TALUS_TINYGLTF})
+            PkgConfig::deflate SQLite::SQLite3 ${TALUS_TINYGLTF})
 talus_module(
   jobs
   USES cook bake export

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string_view>
 
+#include "archive/workspace.h"
 #include "core/bytes.h"
-#include "core/platform.h"
 
 namespace talus {
 
@@ -22,15 +21,14 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  /// Where to write. It has the target's file name, in a hidden folder beside the target.
+  /// Where to write. It has the target's file name, in a folder beside the target.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Moves the file, and any side files written beside it, into place.
   void publish();
 
  private:
-  std::filesystem::path target_;
+  Workspace workspace_;
   std::filesystem::path path_;
-  std::unique_ptr<platform::FileLock> lock_;
 };
 
 /// An output folder that appears whole or not at all. Publishing removes what talus wrote there
@@ -50,10 +48,9 @@ class StagedFolder {
   void publish();
 
  private:
-  std::filesystem::path target_;
+  Workspace workspace_;
   std::filesystem::path path_;
   bool force_;
-  std::unique_ptr<platform::FileLock> lock_;
 };
 
 }  // namespace talus

@@ -56,6 +56,8 @@ class TerrainWriter {
   ~TerrainWriter();
 
   [[nodiscard]] const std::filesystem::path& output() const;
+  /// The first of the layers being written.
+  [[nodiscard]] Layer job() const;
   /// The existing terrain's table, or an empty one, for the job to fill in. `publish` sets each
   /// written layer's rules, levels and digest.
   [[nodiscard]] TerrainTable& table();
@@ -78,7 +80,8 @@ class TerrainWriter {
   [[nodiscard]] std::optional<Bytes> read(Layer layer, TileKey key) const;
 
   /// Makes the draft the output, and marks the layers made from changed ones as stale. Returns
-  /// false, and leaves the output untouched, when nothing has changed.
+  /// false, and leaves the output untouched, when nothing has changed. Only `table` and `output`
+  /// may be called afterwards.
   bool publish();
 
  private:

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "archive/sqlite.h"
+#include "archive/terrain_writer.h"
+
+namespace talus {
+
+/// Whether the file starts as an archive does. It may still be damaged.
+[[nodiscard]] bool looks_like_archive(const std::filesystem::path& path);
+
+/// The tables of the archive format, as docs/formats.md describes them. For one thread at a time.
+class ArchiveFile {
+ public:
+  /// Writing makes the file if there is none. Errors start with `name`.
+  ArchiveFile(const std::filesystem::path& path, sql::Database::Mode mode, std::string name);
+
+  [[nodiscard]] const sql::Database& database() const { return database_; }
+
+  /// Empty if there is no such property.
+  [[nodiscard]] std::string property(std::string_view key) const;
+  /// An empty value removes the property.
+  void set_property(std::string_view key, std::string_view value);
+
+  /// Nothing until a table has been stored.
+  [[nodiscard]] std::optional<TerrainTable> table() const;
+  void set_table(const TerrainTable& table);
+
+  [[nodiscard]] std::vector<TileEntry> index(Layer layer) const;
+  /// A hash of the layer's entries and checksums.
+  [[nodiscard]] uint64_t digest(Layer layer) const;
+  /// The body is empty where it is kept in a file of its own.
+  [[nodiscard]] std::optional<PackedTile> tile(Layer layer, TileKey key) const;
+  /// The cell that made a tile.
+  [[nodiscard]] TileKey cell_of(Layer layer, TileKey key) const;
+
+  /// A `job` is named by the first of its layers.
+  [[nodiscard]] std::vector<CellRecord> cells(Layer job) const;
+  [[nodiscard]] Bytes summary(Layer job, TileKey cell) const;
+  [[nodiscard]] std::vector<PackedTile> tiles_of(Layer job, TileKey cell) const;
+  void put_cell(Layer job, const CellRecord& cell, ByteView summary,
+                std::span<const PackedTile> tiles);
+  void remove_cell(Layer job, TileKey cell);
+
+ private:
+  void erase_cell(Layer job, TileKey cell);
+
+  sql::Database database_;
+};
+
+}  // namespace talus

@@ -1,0 +1,246 @@
+#include "archive/cesium_folder.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <mutex>
+
+#include "archive/archive_file.h"
+#include "archive/hash.h"
+#include "archive/levels.h"
+#include "archive/packing.h"
+#include "archive/workspace.h"
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/globe.h"
+#include "core/text.h"
+#include "formats/gzip.h"
+#include "formats/layer_json.h"
+
+namespace talus {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The entries of `folder` that are named by a number and `suffix`.
+std::vector<std::pair<int, fs::path>> numbered_entries(const fs::path& folder,
+                                                       std::string_view suffix) {
+  std::vector<std::pair<int, fs::path>> entries;
+  std::error_code not_a_folder;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, not_a_folder)) {
+    const std::string name = entry.path().filename().string();
+    int number = -1;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    if (number >= 0 && name == fmt::format("{}{}", number, suffix)) {
+      entries.emplace_back(number, entry.path());
+    }
+  }
+  return entries;
+}
+
+bool is_globe_tile(TileKey key) {
+  return key.level >= 0 && key.level <= TileKey::max_level && key.x >= 0 && key.y >= 0 &&
+         key.x < 2 << key.level && key.y < 1 << key.level;
+}
+
+LayerJson read_layer_json(const fs::path& folder) {
+  const Bytes bytes = read_file(folder / "layer.json", max_tile_bytes);
+  try {
+    LayerJson layer =
+        decode_layer_json(text_of(is_gzip(bytes) ? gunzip(bytes, max_tile_bytes) : bytes));
+    if (layer.projection != "EPSG:4326")
+      fail("only EPSG:4326 is supported, not {}", layer.projection);
+    if (layer.scheme != "tms" && layer.scheme != "slippyMap") {
+      fail("the scheme is \"{}\", and clients only know tms and slippyMap", layer.scheme);
+    }
+    if (!layer.tile_template.starts_with("{z}/{x}/{y}.terrain")) {
+      fail("tiles are named \"{}\", and only {{z}}/{{x}}/{{y}}.terrain is supported",
+           layer.tile_template);
+    }
+    return layer;
+  } catch (const Error& error) {
+    fail("{}: {}.", (folder / "layer.json").string(), error.what());
+  }
+}
+
+class CesiumFolder final : public TileStore {
+ public:
+  explicit CesiumFolder(const fs::path& folder)
+      : TileStore(folder),
+        identity_(platform::file_identity(folder / "layer.json")),
+        layer_(read_layer_json(folder)) {
+    if (fs::exists(folder_records(folder))) {
+      records_.emplace(folder_records(folder), sql::Database::Mode::read, folder.string());
+      table_ = records_->table().value_or(TerrainTable());
+      index_ = records_->index(Layer::mesh);
+    } else {
+      survey();
+    }
+  }
+
+  [[nodiscard]] const TerrainTable& table() const override { return table_; }
+
+  [[nodiscard]] std::vector<TileEntry> index(Layer layer) const override {
+    return layer == Layer::mesh ? index_ : std::vector<TileEntry>();
+  }
+
+  [[nodiscard]] std::optional<Bytes> read(Layer layer, TileKey key) const override {
+    if (layer != Layer::mesh || !std::ranges::binary_search(index_, key, {}, &TileEntry::key)) {
+      return std::nullopt;
+    }
+    PackedTile tile{layer, {key}, 0, read_file(file_of(key), max_tile_bytes)};
+    tile.checksum = recorded_checksum(key).value_or(hash_bytes(tile.body));
+    return unpack_tile(tile, true, path().string());
+  }
+
+  [[nodiscard]] std::vector<std::string> container_faults() const override {
+    const std::vector<TileKey> present = keys_on_disk();
+    const Availability listed = availability();
+    std::vector<std::string> faults;
+    const auto unlisted = [&listed](TileKey key) {
+      return std::cmp_greater_equal(key.level, listed.size()) ||
+             std::ranges::none_of(listed[key.level], [key](const TileRange& range) {
+               return range.contains(key.x, key.y);
+             });
+    };
+    if (const auto first = std::ranges::find_if(present, unlisted); first != present.end()) {
+      faults.push_back(fmt::format("{} tiles are present but not listed in layer.json, first {}",
+                                   std::ranges::count_if(present, unlisted), to_string(*first)));
+    }
+    if (const std::optional<TileKey> missing = first_missing(listed, present)) {
+      faults.push_back(
+          fmt::format("layer.json lists tiles that are missing, first {}", to_string(*missing)));
+    }
+    return faults;
+  }
+
+  [[nodiscard]] bool replaced() const override {
+    return platform::file_identity(path() / "layer.json") != identity_;
+  }
+
+ private:
+  /// Turns the files' row numbers into ours, and back.
+  [[nodiscard]] TileKey with_scheme(TileKey key) const {
+    return layer_.scheme == "tms" ? key : TileKey{key.level, key.x, (1 << key.level) - 1 - key.y};
+  }
+
+  [[nodiscard]] fs::path file_of(TileKey key) const {
+    return path() / tile_file_name(with_scheme(key));
+  }
+
+  [[nodiscard]] std::optional<uint64_t> recorded_checksum(TileKey key) const {
+    if (!records_) return std::nullopt;
+    const std::scoped_lock lock(mutex_);
+    return records_->tile(Layer::mesh, key).value_or(PackedTile()).checksum;
+  }
+
+  [[nodiscard]] std::vector<TileKey> keys_on_disk() const {
+    std::vector<TileKey> keys;
+    for (const auto& [level, columns] : numbered_entries(path(), "")) {
+      for (const auto& [x, rows] : numbered_entries(columns, "")) {
+        for (const auto& [y, file] : numbered_entries(rows, ".terrain")) {
+          if (is_globe_tile({level, x, y})) keys.push_back(with_scheme({level, x, y}));
+        }
+      }
+    }
+    std::ranges::sort(keys);
+    return keys;
+  }
+
+  /// Nothing for a damaged tile, whose fault is reported when it is asked for.
+  [[nodiscard]] std::optional<MeshTile> tile_if_sound(TileKey key) const {
+    try {
+      return read_mesh(key);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  /// Makes the index and table of another program's folder.
+  void survey() {
+    for (const TileKey key : keys_on_disk()) {
+      index_.push_back({key, static_cast<float>(globe::level_error(key.level))});
+    }
+    Box2 deepest;
+    Box3 bounds;
+    for (TileEntry& entry : index_) {
+      const Box2 box = tile_box(globe::root(), entry.key);
+      if (entry.key.level == index_.back().key.level) deepest.add(box);
+      const std::optional<MeshTile> tile = tile_if_sound(entry.key);
+      if (!tile) continue;
+      entry.lowest = tile->lowest;
+      entry.highest = tile->highest;
+      entry.count = static_cast<uint32_t>(tile->triangle_count());
+      entry.edge = globe_edge_length(entry.key, entry.count);
+      entry.stored_size = static_cast<uint32_t>(fs::file_size(file_of(entry.key)));
+      bounds.add(Box3{{box.low, entry.lowest}, {box.high, entry.highest}});
+    }
+    table_.frame = Frame::globe;
+    // Many programs write a whole hemisphere as the bounds.
+    table_.extent =
+        deepest.intersects(layer_.bounds) ? deepest.intersection(layer_.bounds) : deepest;
+    table_.lowest = bounds.empty() ? 0 : bounds.low.z;
+    table_.highest = bounds.empty() ? 0 : bounds.high.z;
+    LayerInfo& info = table_.layers[Layer::mesh];
+    info.root = globe::root();
+    info.levels = measure_levels(index_);
+    info.digest = hash_text(identity_);
+    std::string names;
+    for (const std::string& name : layer_.extensions) {
+      // Availability is always listed in full when the terrain is served or exported.
+      if (name != "metadata") names += (names.empty() ? "" : ",") + json_quoted(name);
+    }
+    info.details = "{\"extensions\":[" + names + "]}";
+  }
+
+  /// The tiles that a client is told of.
+  [[nodiscard]] Availability availability() const {
+    if (layer_.metadata_availability == 0) return layer_.available;
+    Availability levels{{{0, 0, 1, 0}}};
+    for (const TileEntry& entry : index_) {
+      if (entry.key.level % layer_.metadata_availability != 0) continue;
+      const std::optional<MeshTile> tile = tile_if_sound(entry.key);
+      if (!tile || tile->metadata.empty()) continue;
+      size_t level = entry.key.level;
+      for (const std::vector<TileRange>& ranges : decode_tile_availability(tile->metadata)) {
+        levels.resize(std::max(levels.size(), ++level + 1));
+        levels[level].insert(levels[level].end(), ranges.begin(), ranges.end());
+      }
+    }
+    return levels;
+  }
+
+  static std::optional<TileKey> first_missing(const Availability& listed,
+                                              const std::vector<TileKey>& present) {
+    for (size_t level = 0; level < listed.size(); ++level) {
+      for (const TileRange& range : listed[level]) {
+        for (int x = range.first_x; x <= range.last_x && range.first_y <= range.last_y; ++x) {
+          for (int y = range.first_y; y <= range.last_y; ++y) {
+            const TileKey key{static_cast<int>(level), x, y};
+            if (!std::ranges::binary_search(present, key)) return key;
+          }
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::string identity_;
+  LayerJson layer_;
+  std::optional<ArchiveFile> records_;
+  mutable std::mutex mutex_;
+  TerrainTable table_;
+  std::vector<TileEntry> index_;
+};
+
+}  // namespace
+
+fs::path folder_records(const fs::path& folder) { return folder / records_folder / "terrain.db"; }
+
+fs::path tile_file_name(TileKey key) { return to_string(key) + ".terrain"; }
+
+std::shared_ptr<const TileStore> open_cesium_folder(const fs::path& folder) {
+  return std::make_shared<CesiumFolder>(folder);
+}
+
+}  // namespace talus

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "archive/terrain_writer.h"
+
+namespace talus {
+
+/// How tile bodies are stored: zstd in an archive, and as clients fetch them in a folder.
+enum class Packing : uint8_t { zstd, gzip, plain };
+
+[[nodiscard]] PackedTile pack_tile(Packing packing, Layer layer, TileEntry entry, ByteView bytes);
+
+[[nodiscard]] bool is_intact(const PackedTile& tile);
+
+/// Throws an Error that names `terrain` and the tile if it is damaged.
+[[nodiscard]] Bytes unpack_tile(const PackedTile& tile, bool from_folder,
+                                const std::string& terrain);
+
+/// One zstd frame that carries its own checksum. Empty stays empty.
+[[nodiscard]] Bytes pack_summary(ByteView bytes);
+/// Throws an Error that names `terrain` if it is damaged.
+[[nodiscard]] Bytes unpack_summary(ByteView bytes, const std::string& terrain);
+
+}  // namespace talus

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/bytes.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+/// A thin layer over SQLite that throws talus::Error. For one thread at a time.
+namespace talus::sql {
+
+class Database;
+
+/// A running query. Its text and blobs are valid until the next row.
+class Statement {
+ public:
+  [[nodiscard]] bool next_row();
+  [[nodiscard]] int64_t integer(int column) const;
+  [[nodiscard]] double real(int column) const;
+  [[nodiscard]] ByteView blob(int column) const;
+  [[nodiscard]] std::string text(int column) const { return std::string(text_of(blob(column))); }
+
+ private:
+  friend class Database;
+  struct Finalize {
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  Statement(const Database& database, std::string_view text);
+  void bind(int64_t value);
+  void bind(double value);
+  void bind(std::string_view value);
+  void bind(ByteView value);
+
+  const Database& database_;
+  std::unique_ptr<sqlite3_stmt, Finalize> statement_;
+  int bound_ = 0;
+};
+
+class Database {
+ public:
+  enum class Mode : bool { read, write };
+
+  /// Errors start with `name`.
+  Database(const std::filesystem::path& path, Mode mode, std::string name);
+
+  /// Text and blobs among `values` are not copied, and must outlive the statement.
+  template <class... Values>
+  [[nodiscard]] Statement query(std::string_view text, const Values&... values) const {
+    Statement statement(*this, text);
+    (statement.bind(values), ...);
+    return statement;
+  }
+  template <class... Values>
+  void run(std::string_view text, const Values&... values) const {
+    for (Statement statement = query(text, values...); statement.next_row();) {
+    }
+  }
+  /// The first column of the first row, or zero if there is none.
+  template <class... Values>
+  [[nodiscard]] int64_t integer(std::string_view text, const Values&... values) const {
+    Statement statement = query(text, values...);
+    return statement.next_row() ? statement.integer(0) : 0;
+  }
+  /// Several statements, with no values.
+  void script(const char* text) const;
+
+  /// Does all of `work` or, if it throws, none of it.
+  template <class Work>
+  void transaction(Work work) const {
+    run("BEGIN");
+    try {
+      work();
+      run("COMMIT");
+    } catch (...) {
+      roll_back();
+      throw;
+    }
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  friend class Statement;
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  void check(int status) const;
+  void roll_back() const;
+
+  std::string name_;
+  std::unique_ptr<sqlite3, Close> connection_;
+};
+
+}  // namespace talus::sql

@@ -1,0 +1,163 @@
+#include "schedule/cells.h"
+
+#include <algorithm>
+#include <map>
+
+#include "archive/hash.h"
+#include "core/progress.h"
+#include "formats/rules.h"
+#include "schedule/parallel.h"
+
+namespace talus {
+namespace {
+
+/// The place of a tile's south-west corner along a Z-order curve, which keeps neighbours together.
+uint64_t curve_position(TileKey key) {
+  uint64_t position = 0;
+  for (int bit = 0; bit <= key.level; ++bit) {
+    const uint64_t quadrant = ((key.x >> bit) & 1) | (((key.y >> bit) & 1) << 1);
+    position |= quadrant << (2 * (bit + TileKey::max_level - key.level));
+  }
+  return position;
+}
+
+using Fingerprints = std::map<TileKey, uint64_t>;
+
+Fingerprints fingerprints_of(const std::vector<CellRecord>& records, bool parents) {
+  Fingerprints fingerprints;
+  for (const CellRecord& record : records) {
+    if (record.is_parent == parents) fingerprints.emplace(record.key, record.fingerprint);
+  }
+  return fingerprints;
+}
+
+bool holds(const Fingerprints& held, TileKey key, uint64_t fingerprint) {
+  const auto found = held.find(key);
+  return found != held.end() && found->second == fingerprint;
+}
+
+/// Every ancestor of `nodes`, with a hash of its children's fingerprints.
+Fingerprints ancestors_of(Fingerprints nodes) {
+  Fingerprints ancestors;
+  // Deeper keys sort last, so a node's fingerprint is complete before it is visited.
+  for (auto node = nodes.end(); node != nodes.begin() && (--node)->first.level > 0;) {
+    const TileKey parent = node->first.parent();
+    uint64_t& fingerprint = nodes[parent];
+    fingerprint = hash_number(node->second, hash_number(node->first.packed(), fingerprint));
+    ancestors[parent] = fingerprint;
+  }
+  return ancestors;
+}
+
+/// Makes a cell's fingerprint depend on the rules too, so that newer rules remake it.
+uint64_t under_rules(const TerrainWriter& writer, const Cell& cell) {
+  return hash_number(current_rules(writer.job()), cell.fingerprint);
+}
+
+}  // namespace
+
+std::vector<Cell> cells_of_shard(std::vector<Cell> cells, Shard shard) {
+  std::ranges::sort(cells, {}, [](const Cell& cell) { return curve_position(cell.key); });
+  double total = 0;
+  for (const Cell& cell : cells) total += cell.cost;
+  std::vector<Cell> share;
+  double before = 0;
+  for (const Cell& cell : cells) {
+    const double middle = total > 0 ? (before + cell.cost / 2) / total : 0;
+    if (std::min(static_cast<int>(middle * shard.count) + 1, shard.count) == shard.index) {
+      share.push_back(cell);
+    }
+    before += cell.cost;
+  }
+  // From the north, row by row, as rasters are stored: one in strips is then unpacked only once.
+  std::ranges::sort(share, {}, [](const Cell& cell) {
+    const int shift = TileKey::max_level - cell.key.level;
+    return std::pair(-((cell.key.y + 1) << shift), cell.key.x << shift);
+  });
+  return share;
+}
+
+std::vector<Cell> pending_cells(const TerrainWriter& writer, const std::vector<Cell>& cells) {
+  const Fingerprints held = fingerprints_of(writer.cells(), false);
+  std::vector<Cell> pending;
+  for (const Cell& cell : cells) {
+    if (!holds(held, cell.key, under_rules(writer, cell))) pending.push_back(cell);
+  }
+  return pending;
+}
+
+void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const CellWork& work,
+               const RunOptions& run, Summary& summary) {
+  Fingerprints wanted;
+  for (const Cell& cell : cells) wanted.emplace(cell.key, under_rules(writer, cell));
+  // Everything out of date goes first, so that no old cell still owns a tile of a new one.
+  const Fingerprints parents = ancestors_of(wanted);
+  for (const CellRecord& record : writer.cells()) {
+    if (!holds(record.is_parent ? parents : wanted, record.key, record.fingerprint)) {
+      writer.remove_cell(record.key);
+    }
+  }
+
+  const std::vector<Cell> pending = pending_cells(writer, cells);
+  double cost = 0;
+  for (const Cell& cell : pending) cost += cell.cost;
+  Progress progress(run, work.stage, cost);
+  const auto make = [&](size_t i) {
+    const Cell& cell = pending[i];
+    CellOutput output(writer);
+    work.make(cell.key, output);
+    writer.put_cell({cell.key, wanted.at(cell.key), false, std::move(output.counts)},
+                    output.summary, output.tiles);
+    progress.advance(cell.cost);
+  };
+  parallel_for(pending.size(), run, make, work.cell_memory);
+  summary.set("cells_made", pending.size());
+  summary.count("cells_kept", static_cast<int64_t>(cells.size() - pending.size()));
+}
+
+void run_parents(TerrainWriter& writer, const MakeParent& make, const RunOptions& run,
+                 uint64_t parent_memory) {
+  const std::vector<CellRecord> records = writer.cells();
+  const Fingerprints cells = fingerprints_of(records, false);
+  const Fingerprints held = fingerprints_of(records, true);
+  const Fingerprints wanted = ancestors_of(cells);
+  for (const auto& [key, fingerprint] : held) {
+    if (!holds(wanted, key, fingerprint)) writer.remove_cell(key);
+  }
+
+  std::map<int, std::vector<TileKey>, std::greater<>> pending_by_level;
+  double count = 0;
+  for (const auto& [key, fingerprint] : wanted) {
+    if (holds(held, key, fingerprint)) continue;
+    pending_by_level[key.level].push_back(key);
+    ++count;
+  }
+  Progress progress(run, "coarse levels", count);
+  const auto make_parent = [&](TileKey key) {
+    ChildSummaries children;
+    for (int quadrant = 0; quadrant < 4; ++quadrant) {
+      const TileKey child = key.child(quadrant);
+      if (cells.contains(child) || wanted.contains(child))
+        children[quadrant] = writer.summary(child);
+    }
+    CellOutput output(writer);
+    make(key, children, output);
+    writer.put_cell({key, wanted.at(key), true, std::move(output.counts)}, output.summary,
+                    output.tiles);
+    progress.advance();
+  };
+  for (const auto& level : pending_by_level) {
+    const std::vector<TileKey>& keys = level.second;
+    parallel_for(keys.size(), run, [&](size_t i) { make_parent(keys[i]); }, parent_memory);
+  }
+}
+
+void add_cell_counts(const TerrainWriter& writer, Summary& summary) {
+  std::map<std::string, int64_t> totals;
+  for (const CellRecord& record : writer.cells()) {
+    for (const auto& [key, count] : record.counts) totals[key] += count;
+  }
+  for (const auto& [key, count] : totals) summary.count(key, count);
+}
+
+}  // namespace talus

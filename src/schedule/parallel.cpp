@@ -1,0 +1,67 @@
+#include "schedule/parallel.h"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <optional>
+
+#include "core/platform.h"
+#include "core/progress.h"
+
+namespace talus {
+
+int worker_count(const RunOptions& run, uint64_t task_memory) {
+  constexpr int most_threads = 1024;
+  const int threads =
+      run.threads > 0 ? std::min(run.threads, most_threads) : tbb::info::default_concurrency();
+  if (task_memory == 0) return threads;
+  const uint64_t cap = run.memory > 0 ? run.memory : platform::physical_memory() / 2;
+  // An eighth is left for the readers' caches, which fill as the run goes on.
+  const uint64_t taken = platform::resident_memory() + cap / 8;
+  const uint64_t fitting = cap > taken ? (cap - taken) / task_memory : 0;
+  return static_cast<int>(std::clamp<uint64_t>(fitting, 1, threads));
+}
+
+void parallel_for(size_t count, const RunOptions& run, const std::function<void(size_t)>& task,
+                  uint64_t task_memory) {
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (size_t i = next++; i < count; i = next++) {
+        check_cancelled(run);
+        task(i);
+      }
+    } catch (...) {
+      next = count;
+      const std::scoped_lock lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  };
+
+  const auto workers = static_cast<int>(std::min<size_t>(worker_count(run, task_memory), count));
+  if (workers <= 1) {
+    work();
+  } else {
+    // TBB would otherwise stop at one thread a core, whatever was asked for.
+    std::optional<tbb::global_control> limit;
+    if (workers > tbb::info::default_concurrency()) {
+      limit.emplace(tbb::global_control::max_allowed_parallelism, workers);
+    }
+    tbb::task_arena(workers).execute([&] {
+      tbb::task_group group;
+      for (int i = 1; i < workers; ++i) group.run(work);
+      group.run_and_wait(work);
+    });
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace talus
