@@ -15,4 +15,15 @@ namespace talus {
 /// so overlapping grids agree wherever both hold that neighbourhood.
 [[nodiscard]] Grid<float> fill_voids(Grid<float>& heights, glm::ivec2 first, int distance);
 
+/// Part of a filled grid.
+struct Filled {
+  /// Height times weight.
+  Grid<float> weighted;
+  Grid<float> weight;
+};
+
+/// As fill_voids, but works only on the rectangle of `size` that starts at `corner` of `heights`.
+[[nodiscard]] Filled fill_part(const Grid<float>& heights, glm::ivec2 first, int distance,
+                               glm::ivec2 corner, glm::ivec2 size);
+
 }  // namespace talus

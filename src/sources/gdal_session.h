@@ -25,4 +25,7 @@ class GdalSession {
 /// Sets GDAL's block cache to a share of a run's memory cap, where zero means no cap.
 void fit_gdal_cache(uint64_t memory_cap);
 
+/// Asks for a larger block cache, within that share, for a file whose blocks are very wide.
+void widen_gdal_cache(uint64_t bytes);
+
 }  // namespace talus

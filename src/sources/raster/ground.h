@@ -13,7 +13,7 @@
 namespace talus {
 
 /// The ground at one position.
-struct GroundPoint {
+struct GroundSample {
   /// Bilinear between pixel centres, over voids that are filled. Always finite.
   float height = 0;
   /// Whether the position lies in a valid pixel.
@@ -41,11 +41,11 @@ class Ground {
   ~Ground();
 
   /// `position` must lie in the box.
-  [[nodiscard]] GroundPoint at(glm::dvec2 position) const;
+  [[nodiscard]] GroundSample at(glm::dvec2 position) const;
   /// The rise in metres for each unit east and north, across a pixel to either side.
   [[nodiscard]] glm::dvec2 gradient(glm::dvec2 position) const;
   /// `at` for every point of a grid, but much faster. The first is at `south_west`.
-  [[nodiscard]] Grid<GroundPoint> resample(glm::dvec2 south_west, glm::dvec2 spacing, int width,
+  [[nodiscard]] Grid<GroundSample> resample(glm::dvec2 south_west, glm::dvec2 spacing, int width,
                                            int height) const;
 
   /// Visits each valid pixel centre in the box that no source of higher priority hides.

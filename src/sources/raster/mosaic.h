@@ -30,6 +30,12 @@ class Mosaic {
   /// The size of a pixel on the ground near the middle, in metres along a row and a column.
   [[nodiscard]] glm::dvec2 pixel_metres() const { return pixel_metres_; }
 
+  /// Pixel (0, 0) lies at `grid().steps * (anchor() + phase())`, to a millionth of a pixel. The
+  /// anchor is whole. Counting from the CRS's origin lets a file join or leave the mosaic without
+  /// changing any result far from it.
+  [[nodiscard]] glm::dvec2 anchor() const { return anchor_; }
+  [[nodiscard]] glm::dvec2 phase() const { return phase_; }
+
   /// Heights in metres, NaN for voids. The window may reach beyond the grid.
   [[nodiscard]] Grid<float> read(const Window& window) const;
 
@@ -37,6 +43,8 @@ class Mosaic {
   PixelGrid grid_;
   std::vector<Member> members_;
   glm::dvec2 pixel_metres_;
+  glm::dvec2 anchor_{0};
+  glm::dvec2 phase_{0};
 };
 
 /// Opens the raster files among `files`, and groups them in order of priority.

@@ -64,6 +64,8 @@ class RasterFile {
   /// The heights in `window`, which lies inside the grid: in metres, with every scale and offset
   /// applied, and NaN for voids. Throws an Error that names the file.
   [[nodiscard]] virtual Grid<float> read(const Window& window) const = 0;
+  /// Adds what was found only while reading.
+  virtual void report(Summary& /*summary*/) const {}
 };
 
 /// Opens a raster of any kind, and notes what had to be assumed. Throws an Error that names the

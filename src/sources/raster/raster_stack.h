@@ -12,7 +12,8 @@ namespace talus {
 
 /// What lies in and near an area.
 struct Coverage {
-  /// The shortest side of any pixel there, in the stack's units, or zero where there is none.
+  /// The shortest side of any pixel there, in the stack's units, or zero where there is none. In
+  /// degrees, which are not square, it is the side of a square of the pixel's area.
   double finest_pixel = 0;
   /// Roughly how many pixels of files, valid or not, lie in the area itself.
   double pixels = 0;
@@ -47,6 +48,8 @@ class RasterStack {
 
   /// Reads and fills what lies under `box`: about 12 bytes for each pixel there.
   [[nodiscard]] Ground load(const Box2& box) const;
+  /// Adds what was found only while reading, such as an undeclared nodata value.
+  void report(Summary& summary) const;
 
  private:
   struct State;

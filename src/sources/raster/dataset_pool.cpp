@@ -1,0 +1,76 @@
+#include "sources/raster/dataset_pool.h"
+
+#include <gdal_priv.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <mutex>
+
+#include "core/fail.h"
+#include "sources/gdal_session.h"
+
+namespace talus {
+namespace {
+
+constexpr size_t most_idle_datasets = 128;
+
+struct IdleDataset {
+  const void* owner;
+  GDALDataset* dataset;
+};
+
+std::mutex idle_mutex;
+
+/// The most recently used comes first.
+std::deque<IdleDataset>& idle_datasets() {
+  static std::deque<IdleDataset> idle;
+  return idle;
+}
+
+GDALDataset* take_idle(const void* owner) {
+  const std::scoped_lock lock(idle_mutex);
+  const auto found = std::ranges::find(idle_datasets(), owner, &IdleDataset::owner);
+  if (found == idle_datasets().end()) return nullptr;
+  GDALDataset* dataset = found->dataset;
+  idle_datasets().erase(found);
+  return dataset;
+}
+
+GDALDataset* open_dataset(const std::string& path) {
+  const GdalSession session;
+  // Looking for side files at a URL costs a request for each guess.
+  const std::array<const char*, 2> only_itself{CPLGetFilename(path.c_str()), nullptr};
+  const bool remote_tiff = path.starts_with("/vsicurl/") && path.find(".tif") != std::string::npos;
+  GDALDataset* dataset =
+      GDALDataset::Open(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr,
+                        remote_tiff ? only_itself.data() : nullptr);
+  if (dataset == nullptr) {
+    fail("{}: cannot be opened as a raster: {}. If it is one, it is damaged or cut short.", path,
+         session.error());
+  }
+  return dataset;
+}
+
+}  // namespace
+
+DatasetLease::DatasetLease(const void* owner, const std::string& path)
+    : owner_(owner), dataset_(take_idle(owner)) {
+  if (dataset_ == nullptr) dataset_ = open_dataset(path);
+}
+
+DatasetLease::~DatasetLease() {
+  std::unique_lock lock(idle_mutex);
+  idle_datasets().push_front({owner_, dataset_});
+  if (idle_datasets().size() <= most_idle_datasets) return;
+  GDALDataset* oldest = idle_datasets().back().dataset;
+  idle_datasets().pop_back();
+  lock.unlock();
+  GDALClose(oldest);
+}
+
+void DatasetLease::close_idle(const void* owner) {
+  while (GDALDataset* dataset = take_idle(owner)) GDALClose(dataset);
+}
+
+}  // namespace talus

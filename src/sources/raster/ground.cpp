@@ -1,0 +1,184 @@
+#include "sources/raster/ground.h"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+#include "sources/raster/ground_state.h"
+
+namespace talus {
+namespace {
+
+struct SlopedPoint {
+  GroundSample point;
+  glm::dvec2 gradient{0};
+};
+
+/// The ground as the sheets from `top` down give it. The first that is measured there counts; if
+/// none is, each one's fill lies over those beneath by its weight.
+template <bool WithGradient>
+SlopedPoint composite(const Ground::State& state, size_t top, glm::dvec2 position) {
+  if (top == state.sheets.size()) return {{state.outside_height, false, 0}};
+  const Sheet& sheet = state.sheets[top];
+  const glm::dvec2 grid = sheet.to_grid(position);
+  const Sheet::Sample own = sheet.sample(grid);
+  const glm::dmat2 slopes = WithGradient ? sheet.gradients(position, grid) : glm::dmat2(0.0);
+  if (own.measured) {
+    const float height = own.weighted / own.weight;
+    SlopedPoint result{{height, true, 1},
+                       (slopes[0] - slopes[1] * double{height}) / double{own.weight}};
+    if (const float opacity = sheet.opacity(grid); opacity < 1) {
+      const SlopedPoint beneath = composite<WithGradient>(state, top + 1, position);
+      if (!beneath.point.measured) return result;
+      result.point.height = glm::mix(beneath.point.height, height, opacity);
+      result.gradient = glm::mix(beneath.gradient, result.gradient, double{opacity});
+    }
+    return result;
+  }
+  const SlopedPoint beneath = composite<WithGradient>(state, top + 1, position);
+  if (beneath.point.measured || own.weight == 0) return beneath;
+  const float rest = 1 - own.weight;
+  return {
+      {own.weighted + rest * beneath.point.height, false, own.weight + rest * beneath.point.weight},
+      slopes[0] - slopes[1] * double{beneath.point.height} + double{rest} * beneath.gradient};
+}
+
+/// Whether a sheet above number `index` is measured at `position`.
+bool is_hidden(const Ground::State& state, size_t index, glm::dvec2 position) {
+  const PlacedMosaic& own = state.sheets[index].placed();
+  for (size_t i = 0; i < index; ++i) {
+    const Sheet& above = state.sheets[i];
+    // Round a pole, the same pixels are met again at the next turn of longitude.
+    if (&above.placed() == &own && !own.is_affine()) continue;
+    if (above.sample(above.to_grid(position)).measured) return true;
+  }
+  return false;
+}
+
+/// Adds the fractions, from `start` to `end`, at which a coordinate passes a whole number.
+void add_crossings(double from, double to, double start, double end,
+                   std::vector<double>& fractions) {
+  // A line along a row or column crosses the others, but none of its own kind.
+  if (!(std::abs(to - from) > 1e-9 && std::abs(to - from) < 1e5)) return;
+  const double first = std::ceil(std::min(from, to));
+  for (int i = 0; first + i <= std::max(from, to); ++i) {
+    fractions.push_back(start + (end - start) * (first + i - from) / (to - from));
+  }
+}
+
+}  // namespace
+
+Ground::Ground(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Ground::Ground(Ground&&) noexcept = default;
+Ground& Ground::operator=(Ground&&) noexcept = default;
+Ground::~Ground() = default;
+
+GroundSample Ground::at(glm::dvec2 position) const {
+  return composite<false>(*state_, 0, position).point;
+}
+
+glm::dvec2 Ground::gradient(glm::dvec2 position) const {
+  const glm::dvec2 gradient = composite<true>(*state_, 0, position).gradient;
+  return std::isfinite(gradient.x + gradient.y) ? gradient : glm::dvec2(0);
+}
+
+Grid<GroundSample> Ground::resample(glm::dvec2 south_west, glm::dvec2 spacing, int width,
+                                   int height) const {
+  Grid<GroundSample> points(width, height, {state_->outside_height, false, 0});
+  if (state_->sheets.empty()) return points;
+  const Sheet& top = state_->sheets.front();
+  std::vector<double> columns(width);
+  std::vector<double> rows(width);
+  for (int y = 0; y < height; ++y) {
+    const double north = south_west.y + y * spacing.y;
+    top.row_to_grid({south_west.x, north}, spacing.x, columns, rows);
+    for (int x = 0; x < width; ++x) {
+      const Sheet::Sample own = top.sample({columns[x], rows[x]});
+      points(x, y) = own.measured && !top.fades() ? GroundSample{own.weighted / own.weight, true, 1}
+                                                  : at({south_west.x + x * spacing.x, north});
+    }
+  }
+  return points;
+}
+
+void Ground::visit_pixels(const std::function<void(const PixelRun&)>& visit) const {
+  // A centre on the border belongs to both sides, whichever way its position was rounded.
+  const Box2 box = state_->box.grown(position_error());
+  for (size_t index = 0; index < state_->sheets.size(); ++index) {
+    const Sheet& sheet = state_->sheets[index];
+    sheet.visit_rows([&](std::span<double> x, std::span<double> y, std::span<float> height) {
+      size_t kept = 0;
+      for (size_t i = 0; i < x.size(); ++i) {
+        const glm::dvec2 position(x[i], y[i]);
+        if (std::isnan(height[i]) ||
+            !(position.x >= box.low.x && position.x <= box.high.x && position.y >= box.low.y &&
+              position.y <= box.high.y) ||
+            (index > 0 && is_hidden(*state_, index, position))) {
+          continue;
+        }
+        const bool faded = sheet.fades() && sheet.opacity(sheet.to_grid(position)) < 1;
+        x[kept] = position.x;
+        y[kept] = position.y;
+        height[kept++] = faded ? at(position).height : height[i];
+      }
+      if (kept > 0) visit({x.first(kept), y.first(kept), height.first(kept)});
+    });
+  }
+}
+
+double Ground::position_error() const {
+  double error = 0;
+  for (const Sheet& sheet : state_->sheets) error = std::max(error, sheet.position_error());
+  return error;
+}
+
+std::vector<double> Ground::bends(glm::dvec2 from, glm::dvec2 to) const {
+  std::vector<double> all;
+  for (size_t index = 0; index < state_->sheets.size(); ++index) {
+    const Sheet& sheet = state_->sheets[index];
+    // Over so short a piece, a straight line in the view is one on the grid too.
+    const int pieces = sheet.placed().is_affine() ? 1 : 64;
+    std::vector<double> fractions;
+    glm::dvec2 start = sheet.to_grid_anywhere(from);
+    for (int i = 1; i <= pieces; ++i) {
+      const glm::dvec2 end = sheet.to_grid_anywhere(from + (to - from) * (double(i) / pieces));
+      for (int axis = 0; axis < 2; ++axis) {
+        add_crossings(start[axis], end[axis], double(i - 1) / pieces, double(i) / pieces,
+                      fractions);
+      }
+      start = end;
+    }
+    // Only where the sheet counts, since the box on the segment's other side may not have loaded
+    // it.
+    for (const double fraction : fractions) {
+      const glm::dvec2 position = from + (to - from) * fraction;
+      const Sheet::Sample own = sheet.sample(sheet.to_grid(position));
+      if (own.weight > 0 &&
+          (own.measured ? !is_hidden(*state_, index, position) : !at(position).measured)) {
+        all.push_back(fraction);
+      }
+    }
+  }
+  std::ranges::sort(all);
+  return all;
+}
+
+int64_t Ground::void_count() const {
+  int64_t count = 0;
+  for (const Sheet& sheet : state_->sheets) count += sheet.voids_in(state_->box);
+  return count;
+}
+
+bool Ground::has_gaps() const {
+  const Box2& box = state_->box;
+  return std::ranges::none_of(state_->sheets, [&box](const Sheet& sheet) {
+    const auto measured = [&sheet](double x, double y) {
+      return sheet.sample(sheet.to_grid({x, y})).measured;
+    };
+    return !sheet.has_voids() && measured(box.low.x, box.low.y) &&
+           measured(box.high.x, box.low.y) && measured(box.low.x, box.high.y) &&
+           measured(box.high.x, box.high.y);
+  });
+}
+
+}  // namespace talus
