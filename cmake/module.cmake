@@ -13,6 +13,8 @@ function(talus_target_defaults target)
     # Fused multiply-adds would make tile bytes depend on the instruction set.
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                                              -Wno-missing-field-initializers)
+    # At -O2, g++ otherwise vectorises only loops whose length it knows.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
     # g++ 12 reports these inside the standard library's own code.
     target_compile_options(
       ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized

@@ -32,7 +32,7 @@ talus_module(
   export
   USES geometry runtime sources schedule
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            PkgConfig::deflate SQLite::SQLite3 ${TALUS_TINYGLTF})
+            PkgConfig::deflate SQLite::SQLite3 ZLIB::ZLIB ${TALUS_TINYGLTF})
 talus_module(
   jobs
   USES cook bake export

@@ -160,6 +160,11 @@ std::optional<PackedTile> ArchiveFile::tile(Layer layer, TileKey key) const {
   return tile_in(row, database_.name());
 }
 
+uint64_t ArchiveFile::checksum(Layer layer, TileKey key) const {
+  return database_.integer("SELECT checksum FROM tiles WHERE layer = ? AND key = ?", stored(layer),
+                           key.packed());
+}
+
 TileKey ArchiveFile::cell_of(Layer layer, TileKey key) const {
   return TileKey::unpack(database_.integer("SELECT cell FROM tiles WHERE layer = ? AND key = ?",
                                            stored(layer), key.packed()));

@@ -35,6 +35,7 @@ class ArchiveFile {
   [[nodiscard]] uint64_t digest(Layer layer) const;
   /// The body is empty where it is kept in a file of its own.
   [[nodiscard]] std::optional<PackedTile> tile(Layer layer, TileKey key) const;
+  [[nodiscard]] uint64_t checksum(Layer layer, TileKey key) const;
   /// The cell that made a tile.
   [[nodiscard]] TileKey cell_of(Layer layer, TileKey key) const;
 

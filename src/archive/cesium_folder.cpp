@@ -131,7 +131,7 @@ class CesiumFolder final : public TileStore {
   [[nodiscard]] std::optional<uint64_t> recorded_checksum(TileKey key) const {
     if (!records_) return std::nullopt;
     const std::scoped_lock lock(mutex_);
-    return records_->tile(Layer::mesh, key).value_or(PackedTile()).checksum;
+    return records_->checksum(Layer::mesh, key);
   }
 
   [[nodiscard]] std::vector<TileKey> keys_on_disk() const {

@@ -329,6 +329,11 @@ std::optional<Bytes> TerrainWriter::read(Layer layer, TileKey key) const {
   return unpack_tile(*tile, state_->is_folder(), state_->output.string());
 }
 
+uint64_t TerrainWriter::checksum(Layer layer, TileKey key) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->draft->checksum(layer, key);
+}
+
 bool TerrainWriter::publish() {
   state_->describe_layers();
   if (state_->changed) {

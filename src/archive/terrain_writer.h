@@ -78,6 +78,8 @@ class TerrainWriter {
   /// The draft's tiles of any layer, as TileStore gives them.
   [[nodiscard]] std::vector<TileEntry> index(Layer layer) const;
   [[nodiscard]] std::optional<Bytes> read(Layer layer, TileKey key) const;
+  /// A tile's checksum, without reading its body, or zero if there is no such tile.
+  [[nodiscard]] uint64_t checksum(Layer layer, TileKey key) const;
 
   /// Makes the draft the output, and marks the layers made from changed ones as stale. Returns
   /// false, and leaves the output untouched, when nothing has changed. Only `table` and `output`

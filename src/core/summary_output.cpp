@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "core/text.h"
 #include "talus/core/summary.h"
@@ -83,7 +84,7 @@ std::string value_text(const Summary::Fact& fact) {
   return unit.empty() ? text : fmt::format("{} {}", text, unit.substr(1));
 }
 
-std::string table_text(const Summary::Table& table) {
+std::string table_text(std::span<const Summary> table) {
   std::vector<std::string> keys;
   for (const Summary& row : table) {
     for (const Summary::Fact& fact : row.facts()) {
@@ -118,7 +119,12 @@ std::string Summary::to_text() const {
   std::string text;
   for (const Fact& fact : facts_) {
     if (const auto* table = std::get_if<Table>(&fact.value)) {
-      if (!table->empty()) text += label_of(fact.key) + '\n' + table_text(*table);
+      constexpr size_t most_rows = 40;
+      const size_t shown = std::min(table->size(), most_rows);
+      if (shown > 0) text += label_of(fact.key) + '\n' + table_text({table->data(), shown});
+      if (shown < table->size()) {
+        text += fmt::format("  and {} more; --json lists all\n", table->size() - shown);
+      }
     } else {
       text += fmt::format("{:{}}  {}\n", label_of(fact.key), width, value_text(fact));
     }
