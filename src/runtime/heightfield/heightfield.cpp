@@ -1,0 +1,251 @@
+#include "runtime/heightfield/heightfield.h"
+
+#include <cmath>
+
+#include "formats/splat_tile.h"
+#include "runtime/terrain/by_tile.h"
+#include "runtime/terrain/read_tile.h"
+
+namespace talus {
+namespace {
+
+/// From world points to grid positions, and from a tile's values to world heights.
+struct GridPlacement {
+  glm::dvec2 origin;
+  glm::dvec2 per_metre;
+  glm::dvec2 quads;
+  double z_offset;
+  double z_scale;
+
+  GridPlacement(const HeightfieldLayout& layout, const Placement& placement)
+      : origin(placement.to_world({layout.south_west, 0})),
+        per_metre(1.0 / (layout.spacing * glm::dvec2(placement.scale))),
+        quads(layout.size - 1),
+        z_offset(placement.offset.z),
+        z_scale(placement.scale.z) {}
+
+  [[nodiscard]] glm::dvec2 position(glm::dvec2 point) const { return (point - origin) * per_metre; }
+  /// Whether the position lies in a quad, which the northern and eastern edges do not.
+  [[nodiscard]] bool in_quad(glm::dvec2 p) const {
+    return p.x >= 0 && p.x < quads.x && p.y >= 0 && p.y < quads.y;
+  }
+  [[nodiscard]] double world(double height) const { return z_offset + z_scale * height; }
+};
+
+/// The hot path. It has no branch, since random points would mispredict the choice of triangle
+/// half the time, and a hole's NaN simply spreads to the result.
+template <Interpolation Kind>
+inline double height_in_tile(const HeightSamples& tile, glm::ivec2 quad, glm::dvec2 position) {
+  constexpr int row = height_tile_samples;
+  constexpr int mask = height_tile_quads - 1;
+  const double east = position.x - quad.x;
+  const double north = position.y - quad.y;
+  const float* v = &tile.values[(quad.y & mask) * row + (quad.x & mask)];
+  const double first = v[0];
+  double value = 0;
+  if constexpr (Kind == Interpolation::bilinear) {
+    const double south_side = first + east * (v[1] - first);
+    const double north_side = v[row] + east * (double{v[row + 1]} - v[row]);
+    value = south_side + north * (north_side - south_side);
+  } else {
+    const double middle = v[1 + height_tile_quads * static_cast<int>(north > east)];
+    const double sum = east + north;
+    const double gap = std::abs(east - north);
+    value = first + 0.5 * ((sum + gap) * (middle - first) + (sum - gap) * (v[row + 1] - middle));
+  }
+  return (tile.base + value) * tile.step;
+}
+
+/// The rise for each quad east and north at a sample: central differences, one-sided at edges.
+glm::dvec2 sample_slope(SampleReader& reader, glm::ivec2 sample) {
+  const double here = reader.height(sample);
+  glm::dvec2 slope(0);
+  for (const int axis : {0, 1}) {
+    const glm::ivec2 step(1 - axis, axis);
+    const double before = here - reader.height(sample - step);
+    const double after = reader.height(sample + step) - here;
+    if (std::isnan(before) != std::isnan(after)) slope[axis] = std::isnan(after) ? before : after;
+    if (!std::isnan(before + after)) slope[axis] = (before + after) / 2;
+  }
+  return slope;
+}
+
+glm::dvec2 smooth_slope(SampleReader& reader, glm::ivec2 quad, glm::dvec2 within) {
+  glm::dvec2 slope(0);
+  for (int corner = 0; corner < 4; ++corner) {
+    const glm::ivec2 offset(corner & 1, corner >> 1);
+    const glm::dvec2 weight = 1.0 - glm::abs(glm::dvec2(offset) - within);
+    slope += weight.x * weight.y * sample_slope(reader, quad + offset);
+  }
+  return slope;
+}
+
+/// NaN on the rim of a hole, if the triangle on this side is the missing one.
+glm::dvec2 triangle_slope(const std::array<double, 4>& h, glm::dvec2 within) {
+  return within.x >= within.y ? glm::dvec2(h[1] - h[0], h[3] - h[1])
+                              : glm::dvec2(h[3] - h[2], h[2] - h[0]);
+}
+
+Grid<uint8_t> strongest_layers(const SplatTile& tile) {
+  Grid<uint8_t> strongest(SplatTile::side, SplatTile::side);
+  std::vector<uint8_t> most(strongest.values().size());
+  for (size_t layer = 0; layer < tile.layers.size(); ++layer) {
+    const std::span<const uint8_t> weights = tile.layers[layer].values();
+    for (size_t i = 0; i < weights.size(); ++i) {
+      if (weights[i] <= most[i]) continue;
+      most[i] = weights[i];
+      strongest.values()[i] = static_cast<uint8_t>(layer);
+    }
+  }
+  return strongest;
+}
+
+}  // namespace
+
+SampleReader::SampleReader(const Heightfield& field, int level)
+    : field_(field),
+      quads_(((field.quads() - 1) >> (field.tiles().depth - level)) + 1),
+      key_{level, -1, -1} {}
+
+const HeightSamples& SampleReader::tile_over(glm::ivec2 quad) {
+  const TileKey key{key_.level, quad.x >> height_tile_shift, quad.y >> height_tile_shift};
+  if (key != key_) {
+    tile_ = field_.tile(key);
+    key_ = key;
+  }
+  return *tile_;
+}
+
+double SampleReader::height(glm::ivec2 sample) {
+  if (sample.x < 0 || sample.y < 0 || sample.x > quads_.x || sample.y > quads_.y) return no_ground;
+  const HeightSamples& tile = tile_over(glm::min(sample, quads_ - 1));
+  return tile.height(sample - glm::ivec2(key_.x, key_.y) * height_tile_quads);
+}
+
+std::array<double, 4> SampleReader::corners(glm::ivec2 quad) {
+  const HeightSamples& tile = tile_over(quad);
+  const glm::ivec2 s = quad % height_tile_quads;
+  return {tile.height(s), tile.height({s.x + 1, s.y}), tile.height({s.x, s.y + 1}),
+          tile.height(s + 1)};
+}
+
+double SampleReader::height_at(glm::dvec2 position) {
+  if (!Box2{{0, 0}, quads_}.grown(Heightfield::edge_slack).contains(position)) return no_ground;
+  const glm::ivec2 quad = glm::min(glm::ivec2(position), quads_ - 1);
+  const glm::dvec2 within = glm::clamp(position - glm::dvec2(quad), 0.0, 1.0);
+  const std::array<double, 4> h = corners(quad);
+  const std::array<double, 4> weights{
+      1 - std::max(within.x, within.y), std::max(within.x - within.y, 0.0),
+      std::max(within.y - within.x, 0.0), std::min(within.x, within.y)};
+  double sum = 0;
+  double total = 0;
+  for (int i = 0; i < 4; ++i) {
+    if (std::isnan(h[i]) && weights[i] <= Heightfield::edge_slack) continue;
+    sum += weights[i] * h[i];
+    total += weights[i];
+  }
+  return sum / total;
+}
+
+Heightfield::Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStore>& store,
+                         uint64_t cache_bytes)
+    : tiles_(std::move(tiles)),
+      cache_(tiles_.index.size(), tiles_.index.size() * HeightSamples::bytes(),
+             cache_bytes / 5 * 4, [this](size_t slot) { return tiles_.load(tiles_.index[slot].key); }) {
+  if (!store) return;
+  const auto splat = store->table().layers.find(Layer::splat);
+  // Paint for other ground has its tiles in other places.
+  if (splat == store->table().layers.end() || splat->second.root != tiles_.layout.root()) return;
+  painted_ = std::make_unique<TileCache<StrongestLayers>>(
+      tiles_.index.size(), tiles_.index.size() * SplatTile::side * SplatTile::side, cache_bytes / 5,
+      [this, store](size_t slot) {
+        const TileKey key = tiles_.index[slot].key;
+        return std::make_shared<StrongestLayers>(StrongestLayers{
+            strongest_layers(read_tile(*store, Layer::splat, key, decode_splat_tile))});
+      });
+}
+
+void Heightfield::group_by_tile(std::span<const glm::dvec2> points, const Placement& placement,
+                                const GroupVisitor& visit) const {
+  const GridPlacement grid(tiles_.layout, placement);
+  const auto outside = static_cast<uint32_t>(tiles_.index.size());
+  const auto slot_of = [&](uint32_t i) {
+    const glm::dvec2 p = grid.position(points[i]);
+    if (!grid.in_quad(p)) return outside;
+    return static_cast<uint32_t>(tiles_.slot(tiles_.tile_over(glm::ivec2(p), tiles_.depth)));
+  };
+  visit_by_tile(static_cast<uint32_t>(points.size()), outside + 1, slot_of,
+                [&](uint32_t /*slot*/, std::span<const uint32_t> items) { visit(items); });
+}
+
+template <Interpolation Kind>
+void Heightfield::heights_by(std::span<const glm::dvec2> points, std::span<double> answers,
+                             const Placement& placement) const {
+  const GridPlacement grid(tiles_.layout, placement);
+  SampleReader reader(*this);
+  const auto any_height = [&](glm::dvec2 p) {
+    const double height = grid.in_quad(p)
+                              ? height_in_tile<Kind>(reader.tile_over(p), glm::ivec2(p), p)
+                              : no_ground;
+    return std::isnan(height) ? reader.height_at(p) : height;
+  };
+  if (cache_.kept() == nullptr) {
+    group_by_tile(points, placement, [&](std::span<const uint32_t> items) {
+      for (const uint32_t i : items) answers[i] = grid.world(any_height(grid.position(points[i])));
+    });
+    return;
+  }
+  const auto [first_slot, rows] = tiles_.levels.back();
+  const std::atomic<const HeightSamples*>* finest = cache_.kept() + first_slot;
+  for (size_t i = 0; i < points.size(); ++i) {
+    // The inner loop calls nothing, so its constants stay in registers.
+    for (const GridPlacement fast = grid; i < points.size(); ++i) {
+      const glm::dvec2 p = fast.position(points[i]);
+      if (!fast.in_quad(p)) break;
+      const glm::ivec2 quad(p);
+      const int slot = (quad.x >> height_tile_shift) * rows + (quad.y >> height_tile_shift);
+      const HeightSamples* tile = finest[slot].load(std::memory_order_acquire);
+      if (tile == nullptr) break;
+      const double height = height_in_tile<Kind>(*tile, quad, p);
+      if (std::isnan(height)) break;
+      answers[i] = fast.world(height);
+    }
+    if (i < points.size()) answers[i] = grid.world(any_height(grid.position(points[i])));
+  }
+}
+
+void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> answers,
+                          const Placement& placement, Interpolation interpolation) const {
+  if (interpolation == Interpolation::exact) {
+    heights_by<Interpolation::exact>(points, answers, placement);
+  } else {
+    heights_by<Interpolation::bilinear>(points, answers, placement);
+  }
+}
+
+int Heightfield::material_at(glm::dvec2 position) const {
+  if (!painted_) return -1;
+  const glm::ivec2 sample(position + 0.5);
+  const TileKey key = tiles_.tile_over(glm::min(sample, quads() - 1), tiles_.depth);
+  const glm::ivec2 local = sample - glm::ivec2(key.x, key.y) * height_tile_quads;
+  return painted_->get(tiles_.slot(key))->layers(local.x, local.y);
+}
+
+std::optional<GroundPoint> Heightfield::ground(glm::dvec2 point) const {
+  const glm::dvec2 position = to_grid(point);
+  SampleReader reader(*this);
+  const double height = reader.height_at(position);
+  if (std::isnan(height)) return std::nullopt;
+
+  const glm::ivec2 quad = glm::min(glm::ivec2(position), quads() - 1);
+  const glm::dvec2 within = position - glm::dvec2(quad);
+  const glm::dvec2 smooth = smooth_slope(reader, quad, within);
+  const glm::dvec2 sharp = triangle_slope(reader.corners(quad), within);
+  const auto normal = [&](glm::dvec2 slope) {
+    return glm::dvec3(-slope / tiles_.layout.spacing, 1);
+  };
+  return GroundPoint{height, normal(smooth), normal(std::isnan(sharp.x + sharp.y) ? smooth : sharp),
+                     material_at(position)};
+}
+
+}  // namespace talus

@@ -1,0 +1,225 @@
+#include "runtime/mesh/mesh_ground.h"
+
+#include <cmath>
+
+#include "archive/tile_store.h"
+#include "core/globe.h"
+#include "runtime/terrain/by_tile.h"
+
+namespace talus {
+namespace {
+
+constexpr auto every_node = [](int /*node*/) { return true; };
+
+Box2 mesh_root(const TerrainTable& table) {
+  return table.frame == Frame::globe ? globe::root() : table.layers.at(Layer::mesh).root;
+}
+
+Box2 shifted(const Box2& box, double east) {
+  return {{box.low.x + east, box.low.y}, {box.high.x + east, box.high.y}};
+}
+
+std::vector<Box2> ground_extents(const TerrainTable& table) {
+  if (table.frame == Frame::local) return {mesh_root(table)};
+  const Box2 world{{-180, -90}, {180, 90}};
+  // Other programs' bounds are often wrong.
+  if (table.layers.at(Layer::mesh).rules == 0) return {world};
+  if (table.extent.size().x >= 360) return {{{-180, table.extent.low.y}, {180, table.extent.high.y}}};
+  std::vector<Box2> extents;
+  for (const double turn : {0.0, -360.0, 360.0}) {
+    const Box2 part = shifted(table.extent, turn).intersection(world);
+    if (!part.empty()) extents.push_back(part);
+  }
+  return extents;
+}
+
+uint64_t likely_grid_bytes(std::span<const TileEntry> index) {
+  uint64_t bytes = 0;
+  for (const TileEntry& entry : index) bytes += TriangleGrid::likely_bytes(entry.count);
+  return bytes;
+}
+
+}  // namespace
+
+MeshGround::MeshGround(const std::shared_ptr<const TileStore>& store, uint64_t cache_bytes)
+    : tree_(store->index(Layer::mesh), store->table().frame, mesh_root(store->table())),
+      extents_(ground_extents(store->table())),
+      slack_(tree_.on_globe() ? 1e-11 : 1e-7),
+      cache_(index().size(), likely_grid_bytes(index()), cache_bytes, [this, store](size_t slot) {
+        const TileKey key = index()[slot].key;
+        return std::make_shared<TriangleGrid>(store->read_mesh(key), tree_.box(key),
+                                              store->table().frame);
+      }) {}
+
+glm::dvec2 MeshGround::wrapped(glm::dvec2 point) const {
+  if (tree_.on_globe() && std::abs(point.x) > 180) point.x = std::remainder(point.x, 360.0);
+  return point;
+}
+
+inline bool MeshGround::in_extent(glm::dvec2 point) const {
+  return std::ranges::any_of(extents_, [&](const Box2& box) {
+    return point.x >= box.low.x - slack_ && point.x <= box.high.x + slack_ &&
+           point.y >= box.low.y - slack_ && point.y <= box.high.y + slack_;
+  });
+}
+
+inline uint32_t MeshGround::slot_at(glm::dvec2 point) const {
+  const int node = in_extent(point) ? tree_.deepest_node(point) : TileTree::none;
+  return static_cast<uint32_t>(node == TileTree::none ? tree_.index().size() : node);
+}
+
+template <class Visit>
+void MeshGround::each_turn(const Box2& area, const Visit& visit) const {
+  visit(area, 0.0);
+  if (!tree_.on_globe()) return;
+  if (area.high.x > 180) visit(shifted(area, -360), 360.0);
+  if (area.low.x < -180) visit(shifted(area, 360), -360.0);
+}
+
+void MeshGround::group_by_tile(std::span<const glm::dvec2> points, const Placement& placement,
+                               const GroupVisitor& visit) const {
+  visit_by_tile(
+      static_cast<uint32_t>(points.size()), static_cast<uint32_t>(index().size() + 1),
+      [&](uint32_t i) { return slot_at(wrapped(placement.to_own({points[i], 0}))); },
+      [&](uint32_t /*slot*/, std::span<const uint32_t> items) { visit(items); });
+}
+
+void MeshGround::heights(std::span<const glm::dvec2> points, std::span<double> answers,
+                         const Placement& placement, Interpolation /*interpolation*/) const {
+  const auto own = [&](uint32_t i) {
+    return wrapped((points[i] - glm::dvec2(placement.offset)) / glm::dvec2(placement.scale));
+  };
+  const auto answer_group = [&](uint32_t slot, std::span<const uint32_t> items) {
+    const auto grid = slot < index().size() ? cache_.get(slot) : nullptr;
+    if (grid && items.size() * 8 > grid->triangle_count()) grid->prefetch();
+    // Gathering and scattering in loops of their own lets their cache misses overlap.
+    std::array<glm::dvec2, 256> part;
+    for (size_t first = 0; first < items.size(); first += part.size()) {
+      const size_t count = std::min(part.size(), items.size() - first);
+      for (size_t i = 0; i < count; ++i) part[i] = own(items[first + i]);
+      if (grid) grid->heights({part.data(), count});
+      for (size_t i = 0; i < count; ++i) {
+        double height = grid ? part[i].x : no_ground;
+        if (std::isnan(height)) {
+          if (const auto beside = ground(own(items[first + i]))) height = beside->height;
+        }
+        answers[items[first + i]] = placement.offset.z + placement.scale.z * height;
+      }
+    }
+  };
+  visit_by_tile(static_cast<uint32_t>(points.size()), static_cast<uint32_t>(index().size() + 1),
+                [&](uint32_t i) { return slot_at(own(i)); }, answer_group);
+}
+
+std::optional<GroundPoint> MeshGround::ground(glm::dvec2 point) const {
+  point = wrapped(point);
+  if (!in_extent(point)) return std::nullopt;
+  std::optional<GroundPoint> found;
+  if (const int node = tree_.deepest_node(point); node != TileTree::none) {
+    found = cache_.get(node)->ground(point);
+  }
+  if (found) return found;
+  // On a border, the ground may end with the tile on the other side.
+  tree_.visit_finest(Box2{point, point}.grown(slack_), every_node,
+                     [&](int node, const Box2& /*part*/) {
+                       if (!found) found = cache_.get(node)->ground(point);
+                     });
+  return found;
+}
+
+std::optional<double> MeshGround::first_hit(const Stretch& stretch) const {
+  const auto over = [&](const Stretch& ray, const Box2& box, const HeightRange& heights) {
+    // Heights in the index are floats.
+    const double margin = 0.01 + 1e-6 * std::max(-heights.low, heights.high);
+    return ray.within(box.grown(slack_)).within(2, heights.low - margin, heights.high + margin);
+  };
+  struct Part {
+    Stretch stretch;
+    int node;
+  };
+  std::vector<Part> parts;
+  const double far = std::numeric_limits<double>::infinity();
+  tree_.visit_finest(
+      {{-far, -far}, {far, far}},
+      [&](int node) {
+        return !over(stretch, tree_.box(index()[node].key), tree_.range(node)).empty();
+      },
+      [&](int node, const Box2& box) {
+        const Stretch part = over(stretch, box, tree_.range(node));
+        if (!part.empty()) parts.push_back({part, node});
+      });
+  std::ranges::sort(parts, {}, [](const Part& part) { return part.stretch.start; });
+  std::optional<double> best;
+  for (const Part& part : parts) {
+    if (best && *best <= part.stretch.start) break;
+    const std::optional<double> t = cache_.get(part.node)->first_hit(part.stretch);
+    if (t && (!best || t < best)) best = t;
+  }
+  return best;
+}
+
+HeightRange MeshGround::rough_range(const Box2& area) const {
+  HeightRange range;
+  const auto enter = [&](int node) {
+    const bool small = tree_.box(index()[node].key).size().x <= area.size().x;
+    if (small) range.add(tree_.range(node));
+    return !small;
+  };
+  each_turn(area, [&](const Box2& turned, double /*shift*/) {
+    tree_.visit_finest(turned, enter, [&](int node, const Box2& /*part*/) {
+      range.add({index()[node].lowest, index()[node].highest});
+    });
+  });
+  return range;
+}
+
+HeightRange MeshGround::height_range(const Box2& area, int coarsest_level) const {
+  HeightRange range;
+  const auto add_tile = [&](int node, const Box2& window) {
+    const TileEntry& entry = index()[node];
+    if (entry.lowest >= range.low && entry.highest <= range.high) return;
+    if (window == tree_.box(entry.key)) return range.add({entry.lowest, entry.highest});
+    const auto grid = cache_.get(node);
+    for (const uint32_t triangle : grid->triangles_near(window)) {
+      ConvexPiece piece = grid->triangle(triangle);
+      piece.keep_within(window.grown(slack_));
+      for (const glm::dvec3& point : piece) range.add(point.z);
+    }
+  };
+  each_turn(area, [&](const Box2& turned, double /*shift*/) {
+    const auto enter = [&](int node) {
+      const TileKey key = index()[node].key;
+      if (key.level >= coarsest_level && !tree_.is_leaf(node)) {
+        add_tile(node, tree_.box(key).intersection(turned));
+      }
+      return true;
+    };
+    tree_.visit_finest(turned, enter, [&](int node, const Box2& part) {
+      add_tile(node, part.intersection(turned));
+    });
+  });
+  return range;
+}
+
+void MeshGround::visit_triangles(const Box2& area, const Terrain::TriangleVisitor& visit) const {
+  each_turn(area.grown(slack_), [&](const Box2& turned, double shift) {
+    const glm::dvec3 back(shift, 0, 0);
+    const auto visit_back = [&](const glm::dvec3& a, const glm::dvec3& b, const glm::dvec3& c) {
+      visit(a + back, b + back, c + back);
+    };
+    for (const Box2& extent : extents_) {
+      const Box2 wanted = turned.intersection(extent);
+      if (wanted.empty()) continue;
+      tree_.visit_finest(wanted, every_node, [&](int node, const Box2& part) {
+        const auto grid = cache_.get(node);
+        for (const uint32_t triangle : grid->triangles_near(part.intersection(wanted))) {
+          ConvexPiece piece = grid->triangle(triangle);
+          if (tree_.on_globe()) piece.keep_within(part.intersection(extent));
+          piece.fan(visit_back);
+        }
+      });
+    }
+  });
+}
+
+}  // namespace talus

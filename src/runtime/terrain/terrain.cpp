@@ -1,0 +1,275 @@
+#include "talus/runtime/terrain.h"
+
+#include <cmath>
+#include <glm/geometric.hpp>
+
+#include "archive/tile_store.h"
+#include "core/fail.h"
+#include "core/globe.h"
+#include "formats/rules.h"
+#include "formats/splat_tile.h"
+#include "runtime/mesh/globe_rays.h"
+#include "runtime/terrain/terrain_data.h"
+
+namespace talus {
+namespace {
+
+/// Batches go to the surface in parts, which bounds the memory that sorting them takes.
+constexpr size_t batch_part = size_t{1} << 22;
+constexpr double sight_margin = 0.001;
+
+bool all_finite(const glm::dvec3& v) {
+  return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
+}
+
+void check_batch(size_t questions, size_t answers) {
+  if (questions != answers) {
+    fail("a batch of {} queries was given a span of {}. Make them equally long.", questions,
+         answers);
+  }
+}
+
+std::vector<std::string> stale_layers(const TerrainTable& table, const std::string& name) {
+  std::vector<std::string> warnings;
+  for (const auto& [layer, info] : table.layers) {
+    if (!is_stale(layer, info)) continue;
+    warnings.push_back(fmt::format(
+        "{}: the {} layer is stale: it was made {}. Run the command that made it again.", name,
+        to_string(layer), info.stale ? "from ground that has changed" : "by older cook rules"));
+  }
+  return warnings;
+}
+
+std::vector<Material> painted_layers(const TerrainTable& table, const std::string& name) {
+  const auto splat = table.layers.find(Layer::splat);
+  if (splat == table.layers.end()) return {};
+  try {
+    return decode_splat_details(splat->second.details);
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
+}
+
+void batch_heights(const Terrain& terrain, std::span<const glm::dvec2> points,
+                   std::span<double> answers, Interpolation interpolation) {
+  check_batch(points.size(), answers.size());
+  for (size_t first = 0; first < points.size(); first += batch_part) {
+    const size_t count = std::min(batch_part, points.size() - first);
+    terrain.data().surface().heights(points.subspan(first, count), answers.subspan(first, count),
+                                     terrain.placement(), interpolation);
+  }
+}
+
+std::optional<double> single_height(const Terrain& terrain, glm::dvec2 point,
+                                    Interpolation interpolation) {
+  double answer = no_ground;
+  terrain.data().surface().heights({&point, 1}, {&answer, 1}, terrain.placement(), interpolation);
+  return std::isnan(answer) ? std::nullopt : std::optional(answer);
+}
+
+Box2 own_area(const Placement& placement, const Box2& area) {
+  return {placement.to_own({area.low, 0}), placement.to_own({area.high, 0})};
+}
+
+}  // namespace
+
+const Heightfield& detail::TerrainData::need_heightfield() const {
+  if (!heightfield) fail("{}: this is mesh tiles, not a heightfield. Run `talus bake`.", name);
+  return *heightfield;
+}
+
+const MeshGround& detail::TerrainData::need_mesh() const {
+  if (!mesh) fail("{}: this is a heightfield, not mesh tiles. Open its mesh layer.", name);
+  return *mesh;
+}
+
+Terrain Terrain::open(const std::filesystem::path& path, const TerrainOptions& options) {
+  return open(TileStore::open(path), options);
+}
+
+Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptions& options) {
+  auto data = std::make_shared<detail::TerrainData>();
+  data->name = store->path().string();
+  data->table = store->table();
+  data->warnings = stale_layers(data->table, data->name);
+  const auto& layers = data->table.layers;
+  const Layer surface =
+      options.surface.value_or(layers.contains(Layer::height) ? Layer::height : Layer::mesh);
+  if ((surface != Layer::height && surface != Layer::mesh) || !layers.contains(surface)) {
+    fail("{}: there is no {} layer to stand on. `talus cook` makes mesh tiles, and `talus bake` a "
+         "heightfield.",
+         data->name, to_string(surface));
+  }
+  if (surface == Layer::height) {
+    data->heightfield = std::make_unique<Heightfield>(stored_height_tiles(store), store,
+                                                      options.cache_bytes);
+    data->materials = painted_layers(data->table, data->name);
+  } else {
+    data->mesh = std::make_unique<MeshGround>(store, options.cache_bytes);
+    data->materials = data->table.materials;
+  }
+  data->store = std::move(store);
+  return Terrain(std::move(data));
+}
+
+Terrain Terrain::from_heights(std::span<const float> heights, glm::ivec2 size, glm::dvec2 spacing) {
+  auto data = std::make_shared<detail::TerrainData>();
+  data->name = "the array of heights";
+  data->heightfield = std::make_unique<Heightfield>(array_height_tiles(heights, size, spacing),
+                                                    nullptr, std::numeric_limits<uint64_t>::max());
+  const HeightTiles& tiles = data->heightfield->tiles();
+  data->table.extent = tiles.layout.extent();
+  data->table.lowest = tiles.index[0].lowest;
+  data->table.highest = tiles.index[0].highest;
+  LayerInfo& layer = data->table.layers[Layer::height];
+  layer.root = tiles.layout.root();
+  for (int level = 0; level <= tiles.depth; ++level) {
+    const glm::ivec2 count = tiles.layout.tile_count(level);
+    layer.levels.push_back({.tiles = int64_t{count.x} * count.y});
+  }
+  return Terrain(std::move(data));
+}
+
+Terrain Terrain::placed(const Placement& placement) const {
+  const glm::dvec3& scale = placement.scale;
+  if (!all_finite(placement.offset) || !all_finite(scale) ||
+      std::min({scale.x, scale.y, scale.z}) <= 0) {
+    fail("{}: a placement needs a finite offset and scales above zero.", data_->name);
+  }
+  if (table().frame == Frame::globe &&
+      (glm::dvec2(placement.offset) != glm::dvec2(0) || glm::dvec2(scale) != glm::dvec2(1))) {
+    fail("{}: a globe can be moved and scaled only in z.", data_->name);
+  }
+  Terrain result = *this;
+  result.placement_ = placement;
+  return result;
+}
+
+const TerrainTable& Terrain::table() const { return data_->table; }
+Layer Terrain::surface() const { return data_->heightfield ? Layer::height : Layer::mesh; }
+std::span<const TileEntry> Terrain::index() const { return data_->surface().index(); }
+const std::vector<Material>& Terrain::materials() const { return data_->materials; }
+const std::vector<std::string>& Terrain::warnings() const { return data_->warnings; }
+const std::shared_ptr<const TileStore>& Terrain::store() const { return data_->store; }
+
+Box3 Terrain::bounds() const {
+  return {placement_.to_world({table().extent.low, table().lowest}),
+          placement_.to_world({table().extent.high, table().highest})};
+}
+
+std::optional<double> Terrain::height(glm::dvec2 point) const {
+  return single_height(*this, point, Interpolation::exact);
+}
+
+void Terrain::heights(std::span<const glm::dvec2> points, std::span<double> answers) const {
+  batch_heights(*this, points, answers, Interpolation::exact);
+}
+
+std::optional<double> Terrain::bilinear_height(glm::dvec2 point) const {
+  return single_height(*this, point, Interpolation::bilinear);
+}
+
+void Terrain::bilinear_heights(std::span<const glm::dvec2> points,
+                               std::span<double> answers) const {
+  batch_heights(*this, points, answers, Interpolation::bilinear);
+}
+
+std::optional<GroundPoint> Terrain::ground(glm::dvec2 point) const {
+  std::optional<GroundPoint> found = data_->surface().ground(placement_.to_own({point, 0}));
+  if (found) {
+    found->height = placement_.offset.z + placement_.scale.z * found->height;
+    found->smooth_normal = glm::normalize(found->smooth_normal / placement_.scale);
+    found->sharp_normal = glm::normalize(found->sharp_normal / placement_.scale);
+    if (found->material >= std::ssize(data_->materials)) found->material = -1;
+  }
+  return found;
+}
+
+void Terrain::grounds(std::span<const glm::dvec2> points,
+                      std::span<std::optional<GroundPoint>> answers) const {
+  check_batch(points.size(), answers.size());
+  for (size_t first = 0; first < points.size(); first += batch_part) {
+    const auto part = points.subspan(first, std::min(batch_part, points.size() - first));
+    data_->surface().group_by_tile(part, placement_, [&](std::span<const uint32_t> items) {
+      for (const uint32_t i : items) answers[first + i] = ground(part[i]);
+    });
+  }
+}
+
+std::optional<RayHit> Terrain::ray_cast(const Ray& ray) const {
+  const glm::dvec3 direction = glm::normalize(ray.direction);
+  if (!all_finite(ray.origin) || !all_finite(direction) || !(ray.reach >= 0)) return std::nullopt;
+  const Stretch world{ray.origin, direction, 0, ray.reach};
+  const bool on_globe = table().frame == Frame::globe;
+  const std::optional<double> distance =
+      on_globe ? first_hit_on_globe(data_->need_mesh(), placement_, world)
+               : data_->surface().first_hit(
+                     {placement_.to_own(ray.origin), direction / placement_.scale, 0, ray.reach});
+  if (!distance) return std::nullopt;
+  const glm::dvec3 position = world.at(*distance);
+  return RayHit{*distance, position, on_globe ? globe::from_ecef(position) : position};
+}
+
+void Terrain::ray_casts(std::span<const Ray> rays, std::span<std::optional<RayHit>> answers) const {
+  check_batch(rays.size(), answers.size());
+  std::ranges::transform(rays, answers.begin(), [&](const Ray& ray) { return ray_cast(ray); });
+}
+
+bool Terrain::line_of_sight(const glm::dvec3& from, const glm::dvec3& to) const {
+  const double length = glm::distance(from, to);
+  if (!(length > 2 * sight_margin)) return true;
+  return !ray_cast(
+      {from + (to - from) * (sight_margin / length), to - from, length - 2 * sight_margin});
+}
+
+void Terrain::lines_of_sight(std::span<const glm::dvec3> from, std::span<const glm::dvec3> to,
+                             std::span<uint8_t> answers) const {
+  check_batch(from.size(), to.size());
+  check_batch(from.size(), answers.size());
+  for (size_t i = 0; i < from.size(); ++i) answers[i] = line_of_sight(from[i], to[i]) ? 1 : 0;
+}
+
+HeightRange Terrain::height_range(const Box2& area, int coarsest_level) const {
+  if (area.empty()) return {};
+  const HeightRange own = data_->surface().height_range(own_area(placement_, area), coarsest_level);
+  return {placement_.offset.z + placement_.scale.z * own.low,
+          placement_.offset.z + placement_.scale.z * own.high};
+}
+
+void Terrain::visit_triangles(const Box2& area, const TriangleVisitor& visit) const {
+  if (area.empty()) return;
+  data_->surface().visit_triangles(
+      own_area(placement_, area),
+      [&](const glm::dvec3& a, const glm::dvec3& b, const glm::dvec3& c) {
+        visit(placement_.to_world(a), placement_.to_world(b), placement_.to_world(c));
+      });
+}
+
+const Terrain* terrain_at(std::span<const Terrain> terrains, glm::dvec2 point) {
+  const Terrain* top = nullptr;
+  std::optional<double> highest;
+  for (const Terrain& terrain : terrains) {
+    if (const std::optional<double> height = terrain.height(point); height > highest) {
+      highest = height;
+      top = &terrain;
+    }
+  }
+  return top;
+}
+
+std::optional<RayHit> ray_cast(std::span<const Terrain> terrains, const Ray& ray) {
+  std::optional<RayHit> nearest;
+  Ray rest = ray;
+  for (const Terrain& terrain : terrains) {
+    if (const std::optional<RayHit> hit = terrain.ray_cast(rest)) {
+      nearest = hit;
+      rest.reach = hit->distance;
+    }
+  }
+  return nearest;
+}
+
+glm::dvec3 to_ecef(const glm::dvec3& position) { return globe::to_ecef(position); }
+glm::dvec3 from_ecef(const glm::dvec3& ecef) { return globe::from_ecef(ecef); }
+
+}  // namespace talus

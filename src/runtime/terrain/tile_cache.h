@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+namespace talus {
+
+/// Decoded tiles for queries, by their position in an index. Safe to use from several threads.
+///
+/// If every tile fits the budget, none ever leaves, so readers need neither a lock nor a reference
+/// count. Otherwise the least recently used leave. A Tile tells its `bytes()`.
+template <class Tile>
+class TileCache {
+ public:
+  using Load = std::function<std::shared_ptr<const Tile>(size_t slot)>;
+
+  TileCache(size_t slots, uint64_t total_bytes, uint64_t budget, Load load)
+      : budget_(budget), load_(std::move(load)), kept_(total_bytes <= budget ? slots : 0) {}
+
+  /// Each slot's tile, null until it is loaded. Null itself unless every tile fits.
+  [[nodiscard]] const std::atomic<const Tile*>* kept() const {
+    return kept_.empty() ? nullptr : kept_.data();
+  }
+
+  /// The result must not outlive the cache.
+  [[nodiscard]] std::shared_ptr<const Tile> get(size_t slot) const {
+    if (!kept_.empty()) {
+      if (const Tile* tile = kept_[slot].load(std::memory_order_acquire)) {
+        return {std::shared_ptr<const Tile>(), tile};
+      }
+    } else if (const std::scoped_lock lock(mutex_); const auto* found = touch(slot)) {
+      return *found;
+    }
+    // Two threads may load one tile, but neither waits for the other's disk.
+    return insert(slot, load_(slot));
+  }
+
+ private:
+  using Recent = std::list<std::pair<size_t, std::shared_ptr<const Tile>>>;
+
+  const std::shared_ptr<const Tile>* touch(size_t slot) const {
+    const auto found = places_.find(slot);
+    if (found == places_.end()) return nullptr;
+    recent_.splice(recent_.begin(), recent_, found->second);
+    return &found->second->second;
+  }
+
+  std::shared_ptr<const Tile> insert(size_t slot, std::shared_ptr<const Tile> tile) const {
+    const std::scoped_lock lock(mutex_);
+    if (const auto* found = touch(slot)) return *found;
+    recent_.emplace_front(slot, tile);
+    places_[slot] = recent_.begin();
+    bytes_ += tile->bytes();
+    if (!kept_.empty()) kept_[slot].store(tile.get(), std::memory_order_release);
+    while (kept_.empty() && bytes_ > budget_ && recent_.size() > least_tiles) {
+      bytes_ -= recent_.back().second->bytes();
+      places_.erase(recent_.back().first);
+      recent_.pop_back();
+    }
+    return tile;
+  }
+
+  /// One query at a corner touches this many.
+  static constexpr size_t least_tiles = 4;
+
+  uint64_t budget_;
+  Load load_;
+  mutable std::vector<std::atomic<const Tile*>> kept_;
+  mutable std::mutex mutex_;
+  mutable Recent recent_;
+  mutable std::unordered_map<size_t, typename Recent::iterator> places_;
+  mutable uint64_t bytes_ = 0;
+};
+
+}  // namespace talus
