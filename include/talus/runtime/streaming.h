@@ -60,8 +60,8 @@ struct StreamUpdate {
 class HeightStream {
  public:
   /// `neighbours` are as for HeightfieldSource. Throws Error if `terrain` is no heightfield.
-  explicit HeightStream(Terrain terrain, StreamOptions options = {}, PatchOptions patches = {},
-                        std::span<const Terrain> neighbours = {});
+  explicit HeightStream(Terrain terrain, const StreamOptions& options = {},
+                        PatchOptions patches = {}, std::span<const Terrain> neighbours = {});
   HeightStream(HeightStream&&) noexcept;
   HeightStream& operator=(HeightStream&&) noexcept;
   ~HeightStream();
@@ -81,7 +81,7 @@ class HeightStream {
   void drawn_heights(std::span<const glm::dvec2> points, std::span<double> answers) const;
 
  private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 
@@ -89,7 +89,7 @@ class HeightStream {
 class MeshStream {
  public:
   /// Throws Error if the terrain's surface is not mesh tiles.
-  explicit MeshStream(Terrain terrain, StreamOptions options = {});
+  explicit MeshStream(Terrain terrain, const StreamOptions& options = {});
   MeshStream(MeshStream&&) noexcept;
   MeshStream& operator=(MeshStream&&) noexcept;
   ~MeshStream();
@@ -108,7 +108,7 @@ class MeshStream {
   void drawn_heights(std::span<const glm::dvec2> points, std::span<double> answers) const;
 
  private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 

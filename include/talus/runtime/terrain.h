@@ -87,7 +87,8 @@ struct RayHit {
 ///
 /// A point is x and y in world metres, or longitude and latitude in degrees on the globe. Answers
 /// come from the finest ground, whatever is being drawn, and from its top where it overhangs.
-/// Holes, points outside and NaNs have no ground; the very edge has.
+/// Holes, points outside and NaNs have no ground; the very edge has. A cooked globe has tiles
+/// beyond its extent, since clients need whole ones: only rays and `height_range` meet those.
 ///
 /// Safe to use from several threads. A query may wait for the disk, and throws an Error that names
 /// the terrain and the tile if one is damaged. A batch's spans must be equally long.

@@ -56,26 +56,12 @@ inline double height_in_tile(const HeightSamples& tile, glm::ivec2 quad, glm::dv
   return (tile.base + value) * tile.step;
 }
 
-/// The rise for each quad east and north at a sample: central differences, one-sided at edges.
-glm::dvec2 sample_slope(SampleReader& reader, glm::ivec2 sample) {
-  const double here = reader.height(sample);
-  glm::dvec2 slope(0);
-  for (const int axis : {0, 1}) {
-    const glm::ivec2 step(1 - axis, axis);
-    const double before = here - reader.height(sample - step);
-    const double after = reader.height(sample + step) - here;
-    if (std::isnan(before) != std::isnan(after)) slope[axis] = std::isnan(after) ? before : after;
-    if (!std::isnan(before + after)) slope[axis] = (before + after) / 2;
-  }
-  return slope;
-}
-
 glm::dvec2 smooth_slope(SampleReader& reader, glm::ivec2 quad, glm::dvec2 within) {
   glm::dvec2 slope(0);
   for (int corner = 0; corner < 4; ++corner) {
     const glm::ivec2 offset(corner & 1, corner >> 1);
     const glm::dvec2 weight = 1.0 - glm::abs(glm::dvec2(offset) - within);
-    slope += weight.x * weight.y * sample_slope(reader, quad + offset);
+    slope += weight.x * weight.y * reader.slope(quad + offset);
   }
   return slope;
 }
@@ -129,6 +115,19 @@ std::array<double, 4> SampleReader::corners(glm::ivec2 quad) {
           tile.height(s + 1)};
 }
 
+glm::dvec2 SampleReader::slope(glm::ivec2 sample) {
+  const double here = height(sample);
+  glm::dvec2 rise(0);
+  for (const int axis : {0, 1}) {
+    const glm::ivec2 step(1 - axis, axis);
+    const double before = here - height(sample - step);
+    const double after = height(sample + step) - here;
+    if (std::isnan(before) != std::isnan(after)) rise[axis] = std::isnan(after) ? before : after;
+    if (!std::isnan(before + after)) rise[axis] = (before + after) / 2;
+  }
+  return rise;
+}
+
 double SampleReader::height_at(glm::dvec2 position) {
   if (!Box2{{0, 0}, quads_}.grown(Heightfield::edge_slack).contains(position)) return no_ground;
   const glm::ivec2 quad = glm::min(glm::ivec2(position), quads_ - 1);
@@ -150,8 +149,8 @@ double SampleReader::height_at(glm::dvec2 position) {
 Heightfield::Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStore>& store,
                          uint64_t cache_bytes)
     : tiles_(std::move(tiles)),
-      cache_(tiles_.index.size(), tiles_.index.size() * HeightSamples::bytes(),
-             cache_bytes / 5 * 4, [this](size_t slot) { return tiles_.load(tiles_.index[slot].key); }) {
+      cache_(tiles_.index.size(), tiles_.index.size() * HeightSamples::bytes(), cache_bytes / 5 * 4,
+             [this](size_t slot) { return tiles_.load(tiles_.index[slot].key); }) {
   if (!store) return;
   const auto splat = store->table().layers.find(Layer::splat);
   // Paint for other ground has its tiles in other places.
@@ -184,9 +183,8 @@ void Heightfield::heights_by(std::span<const glm::dvec2> points, std::span<doubl
   const GridPlacement grid(tiles_.layout, placement);
   SampleReader reader(*this);
   const auto any_height = [&](glm::dvec2 p) {
-    const double height = grid.in_quad(p)
-                              ? height_in_tile<Kind>(reader.tile_over(p), glm::ivec2(p), p)
-                              : no_ground;
+    const double height =
+        grid.in_quad(p) ? height_in_tile<Kind>(reader.tile_over(p), glm::ivec2(p), p) : no_ground;
     return std::isnan(height) ? reader.height_at(p) : height;
   };
   if (cache_.kept() == nullptr) {

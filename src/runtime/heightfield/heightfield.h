@@ -23,6 +23,7 @@ class Heightfield final : public Surface {
   [[nodiscard]] std::shared_ptr<const HeightSamples> tile(TileKey key) const {
     return cache_.get(tiles_.slot(key));
   }
+  [[nodiscard]] bool is_painted() const { return painted_ != nullptr; }
   [[nodiscard]] glm::dvec2 to_grid(glm::dvec2 point) const {
     return (point - tiles_.layout.south_west) / tiles_.layout.spacing;
   }
@@ -66,6 +67,8 @@ class SampleReader {
   [[nodiscard]] const HeightSamples& tile_over(glm::ivec2 quad);
   /// NaN for a hole, and outside.
   [[nodiscard]] double height(glm::ivec2 sample);
+  /// The rise for each quad east and north: central differences, one-sided at edges and holes.
+  [[nodiscard]] glm::dvec2 slope(glm::ivec2 sample);
   /// A quad's heights: south-west, south-east, north-west and north-east.
   [[nodiscard]] std::array<double, 4> corners(glm::ivec2 quad);
 

@@ -15,6 +15,8 @@ class MeshGround final : public Surface {
   MeshGround(const std::shared_ptr<const TileStore>& store, uint64_t cache_bytes);
 
   [[nodiscard]] const TileTree& tree() const { return tree_; }
+  /// Rounding may move a point this far.
+  [[nodiscard]] double slack() const { return slack_; }
   /// On the globe, the same point with a longitude from -180 to 180.
   [[nodiscard]] glm::dvec2 wrapped(glm::dvec2 point) const;
   /// Holds the heights under `area`, from the index alone.
@@ -43,7 +45,6 @@ class MeshGround final : public Surface {
   /// Where points have ground: one box, or two either side of the antimeridian. The tiles of a
   /// globe go on beyond its data, because clients need whole ones, but that is not ground.
   std::vector<Box2> extents_;
-  /// Rounding may move a point this far.
   double slack_;
   TileCache<TriangleGrid> cache_;
 };

@@ -9,6 +9,7 @@
 #include "formats/rules.h"
 #include "formats/splat_tile.h"
 #include "runtime/mesh/globe_rays.h"
+#include "runtime/terrain/batch.h"
 #include "runtime/terrain/terrain_data.h"
 
 namespace talus {
@@ -20,13 +21,6 @@ constexpr double sight_margin = 0.001;
 
 bool all_finite(const glm::dvec3& v) {
   return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
-}
-
-void check_batch(size_t questions, size_t answers) {
-  if (questions != answers) {
-    fail("a batch of {} queries was given a span of {}. Make them equally long.", questions,
-         answers);
-  }
 }
 
 std::vector<std::string> stale_layers(const TerrainTable& table, const std::string& name) {
@@ -96,13 +90,14 @@ Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptio
   const Layer surface =
       options.surface.value_or(layers.contains(Layer::height) ? Layer::height : Layer::mesh);
   if ((surface != Layer::height && surface != Layer::mesh) || !layers.contains(surface)) {
-    fail("{}: there is no {} layer to stand on. `talus cook` makes mesh tiles, and `talus bake` a "
-         "heightfield.",
-         data->name, to_string(surface));
+    fail(
+        "{}: there is no {} layer to stand on. `talus cook` makes mesh tiles, and `talus bake` a "
+        "heightfield.",
+        data->name, to_string(surface));
   }
   if (surface == Layer::height) {
-    data->heightfield = std::make_unique<Heightfield>(stored_height_tiles(store), store,
-                                                      options.cache_bytes);
+    data->heightfield =
+        std::make_unique<Heightfield>(stored_height_tiles(store), store, options.cache_bytes);
     data->materials = painted_layers(data->table, data->name);
   } else {
     data->mesh = std::make_unique<MeshGround>(store, options.cache_bytes);

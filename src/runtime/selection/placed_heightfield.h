@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "runtime/heightfield/height_tiles.h"
+#include "talus/runtime/patches.h"
+
+/// What every PatchSource over a heightfield shares. Heights are rounded as HeightBuffers rounds
+/// them, so that the CPU's geometry is the one that a shader makes.
+namespace talus {
+
+/// Metres above the placement's offset.
+[[nodiscard]] inline float buffered_height(const Placement& placement, double own) {
+  return static_cast<float>(placement.scale.z * own);
+}
+
+/// The tile that a node's vertices are in.
+[[nodiscard]] inline TileKey tile_of(const HeightTiles& tiles, const PatchNode& node) {
+  return tiles.tile_over(node.first, std::max(tiles.depth - node.lod, 0));
+}
+
+/// The texel of that tile which holds one of the node's samples.
+[[nodiscard]] inline glm::ivec2 texel_of(const HeightTiles& tiles, TileKey key, glm::ivec2 sample) {
+  // Rounding up finds the last sample, which may lie short of its texel.
+  const int shift = tiles.depth - key.level;
+  return ((sample + ((1 << shift) - 1)) >> shift) - glm::ivec2(key.x, key.y) * height_tile_quads;
+}
+
+[[nodiscard]] PatchGrid heightfield_grid(const Terrain& terrain);
+/// `ranges` are those of the node's tile.
+[[nodiscard]] HeightRange node_heights(const Terrain& terrain, const BlockRanges& ranges,
+                                       const PatchNode& node);
+[[nodiscard]] double largest_node_span(const Terrain& terrain, std::span<const Terrain> neighbours,
+                                       const PatchNode& node);
+
+}  // namespace talus

@@ -1,0 +1,152 @@
+#include "runtime/streaming/residency.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/fail.h"
+
+namespace talus {
+
+Residency::Residency(StreamOptions options, Load load)
+    : options_(std::move(options)), inbox_(std::make_shared<Inbox>()) {
+  if (options_.arrivals_per_update < 1) {
+    fail("arrivals_per_update must be at least 1, not {}.", options_.arrivals_per_update);
+  }
+  inbox_->load = std::move(load);
+  if (options_.executor) return;
+  own_thread_ = std::make_unique<LoadThread>();
+  options_.executor = [thread = own_thread_.get()](std::function<void()> task) {
+    thread->add(std::move(task));
+  };
+}
+
+void Residency::begin_update() {
+  ++frame_;
+  wanted_.clear();
+  {
+    const std::scoped_lock lock(inbox_->mutex);
+    finished_.swap(inbox_->finished);
+  }
+  for (Finished& done : finished_) {
+    Slot& slot = slots_.at(done.key);
+    --loading_;
+    loading_bytes_ -= slot.bytes;
+    slot.bytes = done.loaded.bytes;
+    slot.tile = std::move(done.loaded.tile);
+    if (!slot.tile) {
+      slot.stage = Stage::failed;
+      failed_.push_back({done.key, std::move(done.error)});
+      continue;
+    }
+    slot.stage = options_.await_confirmation ? Stage::unconfirmed : Stage::drawable;
+    resident_bytes_ += slot.bytes;
+    resident_.push_back(&slot);
+    arrived_.push_back(&slot);
+  }
+  finished_.clear();
+}
+
+bool Residency::want(TileKey key, double distance, uint64_t likely_bytes) {
+  auto found = slots_.find(key);
+  if (found == slots_.end())
+    found = slots_.emplace(key, Slot{.key = key, .bytes = likely_bytes}).first;
+  Slot& slot = found->second;
+  if (slot.wanted != frame_) {
+    slot.wanted = frame_;
+    slot.distance = distance;
+    wanted_.push_back(&slot);
+  }
+  return slot.stage == Stage::drawable;
+}
+
+const void* Residency::find(TileKey key) const {
+  const auto found = slots_.find(key);
+  const bool drawable = found != slots_.end() && found->second.stage == Stage::drawable;
+  return drawable ? found->second.tile.get() : nullptr;
+}
+
+void Residency::confirm(TileKey key) {
+  const auto found = slots_.find(key);
+  if (found != slots_.end() && found->second.stage == Stage::unconfirmed) {
+    found->second.stage = Stage::drawable;
+  }
+}
+
+void Residency::grant() {
+  std::ranges::sort(wanted_, {}, [](const Slot* slot) {
+    return std::tuple(slot->key.level, slot->distance, slot->key.packed());
+  });
+  over_budget_ = false;
+  uint64_t total = 0;
+  for (Slot* slot : wanted_) {
+    total += slot->bytes;
+    over_budget_ |= total > options_.budget_bytes;
+    if (!over_budget_ || slot->key.level == 0) slot->granted = frame_;
+  }
+}
+
+bool Residency::plan() {
+  grant();
+  used_tile_left_ = false;
+  ranked_for_eviction_ = false;
+  make_room(0);
+  settled_ = true;
+  for (Slot* slot : wanted_) {
+    if (slot->granted != frame_ || slot->stage == Stage::drawable || slot->stage == Stage::failed) {
+      continue;
+    }
+    settled_ = false;
+    if (slot->stage != Stage::absent || loading_ >= options_.arrivals_per_update) continue;
+    // Room that loads no longer wanted are holding comes back when they finish.
+    if (!make_room(slot->bytes) && slot->key.level > 0) break;
+    start(*slot);
+  }
+  settled_ &= loading_ == 0 && !used_tile_left_;
+  return used_tile_left_;
+}
+
+bool Residency::make_room(uint64_t bytes) {
+  const auto fits = [&] {
+    return resident_bytes_ + loading_bytes_ + bytes <= options_.budget_bytes;
+  };
+  if (!fits() && !ranked_for_eviction_) {
+    // The last leaves first. A parent is wanted whenever its children are, so it outstays them.
+    std::ranges::sort(resident_, {}, [&](const Slot* slot) {
+      return std::tuple(slot->granted != frame_, frame_ - slot->wanted, slot->key.level,
+                        slot->distance);
+    });
+    ranked_for_eviction_ = true;
+  }
+  while (!fits() && !resident_.empty() && resident_.back()->granted != frame_) {
+    evict(*resident_.back());
+    resident_.pop_back();
+  }
+  return fits();
+}
+
+void Residency::evict(Slot& slot) {
+  used_tile_left_ |= slot.wanted == frame_ && slot.stage == Stage::drawable;
+  slot.stage = Stage::absent;
+  slot.tile.reset();
+  resident_bytes_ -= slot.bytes;
+  // The caller never hears of a tile that leaves in the update that it came in.
+  if (std::erase(arrived_, &slot) == 0) left_.push_back(slot.key);
+}
+
+void Residency::start(Slot& slot) {
+  options_.executor([inbox = inbox_, key = slot.key] {
+    Finished done{.key = key};
+    try {
+      done.loaded = inbox->load(key);
+    } catch (const std::exception& error) {
+      done.error = error.what();
+    }
+    const std::scoped_lock lock(inbox->mutex);
+    inbox->finished.push_back(std::move(done));
+  });
+  slot.stage = Stage::loading;
+  ++loading_;
+  loading_bytes_ += slot.bytes;
+}
+
+}  // namespace talus

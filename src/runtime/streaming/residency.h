@@ -1,0 +1,113 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/streaming/load_thread.h"
+#include "talus/runtime/streaming.h"
+
+namespace talus {
+
+/// Which tiles a stream holds, loads and lets go, whatever kind they are.
+///
+/// Each update, selection says what it wants. Those tiles are ranked, coarse before fine and near
+/// before far, and as many as fit the budget are granted. What a level wants depends only on the
+/// levels above it, so a still view settles, even over budget.
+class Residency {
+ public:
+  struct Loaded {
+    std::shared_ptr<const void> tile;
+    uint64_t bytes = 0;
+  };
+  /// Runs on the executor, perhaps after this object has gone.
+  using Load = std::function<Loaded(TileKey)>;
+
+  Residency(StreamOptions options, Load load);
+
+  /// Takes in finished loads, calls `select`, and starts new loads. Calls it again if a tile that
+  /// it used has had to leave. `Held` is the type that `Load` makes.
+  template <class Held, class Buffers, class Select>
+  void update(StreamUpdate<Buffers>& result, const Select& select) {
+    begin_update();
+    select();
+    if (plan()) select();
+    result.left = left_;
+    result.failed = failed_;
+    result.arrived.clear();
+    for (const Slot* slot : arrived_) {
+      result.arrived.push_back(std::static_pointer_cast<const Held>(slot->tile));
+    }
+    result.over_budget = over_budget_;
+    result.settled = settled_;
+    result.resident_bytes = resident_bytes_;
+    left_.clear();
+    failed_.clear();
+    arrived_.clear();
+  }
+
+  /// For `select`: asks for a tile, and says whether it can be drawn now. `likely_bytes` counts
+  /// against the budget until its true size is known.
+  [[nodiscard]] bool want(TileKey key, double distance, uint64_t likely_bytes);
+  /// Null unless the tile can be drawn.
+  [[nodiscard]] const void* find(TileKey key) const;
+  void confirm(TileKey key);
+
+ private:
+  enum class Stage : uint8_t { absent, loading, unconfirmed, drawable, failed };
+  struct Slot {
+    TileKey key;
+    Stage stage = Stage::absent;
+    std::shared_ptr<const void> tile;
+    /// Remembered after the tile leaves, or one too large would be loaded over and over.
+    uint64_t bytes = 0;
+    /// The updates in which it was last wanted and granted.
+    uint64_t wanted = 0;
+    uint64_t granted = 0;
+    double distance = 0;
+  };
+  struct Finished {
+    TileKey key;
+    Loaded loaded;
+    std::string error;
+  };
+  /// What loads share with the stream.
+  struct Inbox {
+    Load load;
+    std::mutex mutex;
+    std::vector<Finished> finished;
+  };
+
+  void begin_update();
+  [[nodiscard]] bool plan();
+  void grant();
+  /// Evicts until `bytes` more fit, and says whether they do.
+  bool make_room(uint64_t bytes);
+  void evict(Slot& slot);
+  void start(Slot& slot);
+
+  StreamOptions options_;
+  std::shared_ptr<Inbox> inbox_;
+  std::unordered_map<TileKey, Slot> slots_;
+  uint64_t frame_ = 0;
+  int loading_ = 0;
+  uint64_t loading_bytes_ = 0;
+  uint64_t resident_bytes_ = 0;
+  bool over_budget_ = false;
+  bool settled_ = false;
+  bool used_tile_left_ = false;
+  bool ranked_for_eviction_ = false;
+  std::vector<Slot*> wanted_;
+  std::vector<Slot*> resident_;
+  std::vector<Finished> finished_;
+  /// Changes that no update has reported yet, which outlast a selection that throws.
+  std::vector<Slot*> arrived_;
+  std::vector<TileKey> left_;
+  std::vector<LoadFailure> failed_;
+  std::unique_ptr<LoadThread> own_thread_;
+};
+
+}  // namespace talus
