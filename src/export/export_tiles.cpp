@@ -1,11 +1,88 @@
+#include <algorithm>
+#include <initializer_list>
+
 #include "core/fail.h"
+#include "export/cesium/cesium_files.h"
+#include "export/meshes/mesh_exports.h"
 #include "export/targets.h"
+#include "export/terrain_rgb/rgb_tiles.h"
 
 namespace talus {
+namespace {
 
-Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem::path& /*output*/,
-                     const ExportOptions& /*options*/, const RunOptions& /*run*/) {
-  fail("{}: this build has no such export target.", terrain.string());
+void warn_of_idle_options(const ExportOptions& options, Summary& summary) {
+  using enum ExportTarget;
+  const auto check = [&](bool is_set, std::string_view flag, std::initializer_list<ExportTarget> targets,
+                         bool otherwise_used = false) {
+    if (is_set && !otherwise_used && std::ranges::count(targets, options.to) == 0) {
+      summary.warn(fmt::format("{} has no effect on this export", flag));
+    }
+  };
+  const TileExportOptions& tiles = options.tiles;
+  const bool site = tiles.site && options.to == cesium;
+  check(tiles.level.has_value(), "--level", {obj, gltf, terrain_rgb});
+  check(tiles.gzip, "--gzip", {cesium});
+  check(tiles.site, "--site", {cesium});
+  check(!tiles.page.imagery.empty(), "--imagery without --site", {}, site);
+  check(!tiles.page.attribution.empty(), "--attribution without --site", {terrain_rgb}, site);
+  check(!tiles.geoid.empty(), "--geoid", {tiles_3d}, site);
+  check(tiles.uncompressed, "--uncompressed", {tiles_3d}, site);
+  check(tiles.terrarium, "--encoding", {terrain_rgb});
+  check(tiles.tile_pixels != TileExportOptions().tile_pixels, "--tile-pixels", {terrain_rgb});
+  check(!tiles.base_url.empty(), "--base-url", {terrain_rgb});
+}
+
+std::unique_ptr<const TileFiles> cesium_files(const std::shared_ptr<const TileStore>& store,
+                                              const TileExportOptions& options, Summary& summary) {
+  if (!options.site && store->table().frame != Frame::globe) return terrain_files(store);
+  auto files = std::make_unique<JoinedFiles>();
+  const Scene scene = add_cesium_layers(*files, store, options, summary);
+  if (scene.ground == Scene::Ground::none && !scene.has_polygons) return terrain_files(store);
+  if (options.site && !add_page(*files, scene, options.page)) fail("--site: {}", missing_cesium);
+  if (options.gzip && scene.ground == Scene::Ground::terrain) {
+    summary.note("the .terrain files are gzipped: their server must send Content-Encoding: gzip");
+  }
+  return files;
+}
+
+}  // namespace
+
+Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem::path& output,
+                     const ExportOptions& options, const RunOptions& run) {
+  const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  if (std::error_code ignored; std::filesystem::equivalent(terrain, output, ignored)) {
+    fail("{}: is the terrain being exported. Choose another output with -o.", output.string());
+  }
+  const TileExportOptions& tiles = options.tiles;
+  Summary summary;
+  summary.set("output", output.string());
+  warn_of_idle_options(options, summary);
+
+  const auto write_folder = [&](const TileFiles& files, bool gzip = false) {
+    StagedFolder folder(output, run.force);
+    write_tile_files(files, folder, run, summary, gzip ? ".terrain" : "");
+    folder.publish();
+  };
+  switch (options.to) {
+    case ExportTarget::cesium:
+      write_folder(*cesium_files(store, tiles, summary), tiles.gzip);
+      break;
+    case ExportTarget::tiles_3d:
+      write_folder(*tileset_files(store, tiles, summary));
+      break;
+    case ExportTarget::maszyna:
+      write_folder(*maszyna_files(store, summary));
+      break;
+    case ExportTarget::obj:
+      write_obj(store, output, tiles.level, run, summary);
+      break;
+    case ExportTarget::gltf:
+      write_gltf(store, output, tiles.level, run, summary);
+      break;
+    default:
+      write_terrain_rgb(store, output, tiles, run, summary);
+  }
+  return summary;
 }
 
 }  // namespace talus

@@ -1,13 +1,42 @@
 #include "export/tile_files.h"
 
+#include <algorithm>
 #include <atomic>
 #include <charconv>
 
+#include "archive/tile_store.h"
+#include "core/files.h"
 #include "core/progress.h"
 #include "formats/gzip.h"
 #include "schedule/parallel.h"
 
 namespace talus {
+
+bool FolderFiles::holds(std::string_view name) const {
+  using namespace std::string_view_literals;
+  if (name.empty() || name.find_first_of("\\:\0"sv) != std::string_view::npos ||
+      name.find("/.") != std::string_view::npos || name.front() == '.' || name.front() == '/') {
+    return false;
+  }
+  std::error_code error;
+  const std::filesystem::path file = std::filesystem::canonical(folder_ / name, error);
+  return !error && std::ranges::mismatch(folder_, file).in1 == folder_.end() &&
+         std::filesystem::is_regular_file(file, error);
+}
+
+std::vector<std::string> FolderFiles::names() const {
+  std::vector<std::string> all;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_)) {
+    std::string name = entry.path().lexically_relative(folder_).generic_string();
+    if (holds(name)) all.push_back(std::move(name));
+  }
+  return all;
+}
+
+std::optional<Bytes> FolderFiles::read(std::string_view name) const {
+  if (!holds(name)) return std::nullopt;
+  return read_file(folder_ / name, max_tile_bytes);
+}
 
 void JoinedFiles::add(std::string prefix, std::unique_ptr<const TileFiles> files) {
   parts_.emplace_back(std::move(prefix), std::move(files));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +30,20 @@ class TileFiles {
   [[nodiscard]] virtual std::optional<Bytes> read(std::string_view name) const = 0;
 };
 
+/// The files under a folder, but for hidden ones and links that lead out of it.
+class FolderFiles final : public TileFiles {
+ public:
+  explicit FolderFiles(const std::filesystem::path& folder) : folder_(std::filesystem::canonical(folder)) {}
+
+  [[nodiscard]] std::vector<std::string> names() const override;
+  [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override;
+
+ private:
+  [[nodiscard]] bool holds(std::string_view name) const;
+
+  std::filesystem::path folder_;
+};
+
 /// Several sets of files as one, each under a prefix such as "" or "polygons/".
 class JoinedFiles final : public TileFiles {
  public:
@@ -41,6 +55,8 @@ class JoinedFiles final : public TileFiles {
  private:
   std::vector<std::pair<std::string, std::unique_ptr<const TileFiles>>> parts_;
 };
+
+[[nodiscard]] inline Bytes bytes_from(std::string_view text) { return {text.begin(), text.end()}; }
 
 /// The key in a name that is exactly `to_string(key)` and then `suffix`, as in "7/41/18.terrain".
 [[nodiscard]] std::optional<TileKey> parse_tile_name(std::string_view name,

@@ -1,7 +1,44 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+
 namespace talus {
 
-struct TileExportOptions {};
+/// For the CesiumJS page of a server or a site.
+struct PageOptions {
+  /// An XYZ address with {z}, {x} and {y}, or a WMS address with LAYERS. Without one, the page asks
+  /// no other server for anything.
+  std::string imagery;
+  /// A credit, shown as plain text.
+  std::string attribution;
+};
+
+/// Each option is for the targets that it names. Setting it for another gives a warning.
+struct TileExportOptions {
+  /// obj, gltf: the level of mesh tiles, the finest by default.
+  /// terrain_rgb: the deepest zoom, by default the first whose pixels are as fine as the terrain.
+  std::optional<int> level;
+
+  /// cesium: gzips the terrain tiles. Their server must then send Content-Encoding: gzip.
+  bool gzip = false;
+  /// cesium: adds the page and CesiumJS. A local terrain is then written as 3D Tiles.
+  bool site = false;
+  /// cesium with `site`. The attribution is for terrain_rgb too.
+  PageOptions page;
+
+  /// tiles_3d, and a site of a local terrain: as SourceOptions::geoid.
+  std::string geoid;
+  /// tiles_3d: plain glTF, for clients without meshopt.
+  bool uncompressed = false;
+
+  /// terrain_rgb: Terrarium's steps of 1/256 m, in place of Mapbox's 0.1 m.
+  bool terrarium = false;
+  /// terrain_rgb: a tile's side, 256 or 512.
+  int tile_pixels = 512;
+  /// terrain_rgb, as a folder: the address that it will have, for its TileJSON.
+  std::string base_url;
+};
 
 }  // namespace talus

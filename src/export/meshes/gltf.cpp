@@ -1,0 +1,111 @@
+#include <cctype>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/globe.h"
+#include "core/platform.h"
+#include "core/text.h"
+#include "export/in_order.h"
+#include "export/meshes/ground_node.h"
+#include "export/meshes/mesh_exports.h"
+#include "export/output_stream.h"
+
+namespace talus {
+namespace {
+
+/// Importers hold positions as floats, so map coordinates are moved to the terrain's middle.
+SceneFrame gltf_frame(const TileStore& store, Summary& summary) {
+  if (store.table().frame == Frame::globe) return {store, "", summary};
+  const glm::dvec2 middle = store.table().extent.centre();
+  const bool is_near = glm::length(middle) < 20'000;
+  return SceneFrame(is_near ? glm::dvec3(0) : glm::dvec3(glm::round(middle), 0));
+}
+
+std::string percent_encoded(const std::string& name) {
+  std::string text;
+  for (const char c : name) {
+    const auto byte = static_cast<uint8_t>(c);
+    const bool plain = byte < 128 && (std::isalnum(byte) != 0 || c == '.' || c == '-' || c == '_');
+    text += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return text;
+}
+
+void join_glb(const Bytes& head, const std::filesystem::path& buffer, OutputStream file) {
+  constexpr size_t piece = 16 << 20;
+  const platform::MappedFile mapped(buffer);
+  file.write(head);
+  for (size_t done = 0; done < mapped.bytes().size(); done += piece) {
+    file.write(mapped.bytes().subspan(done, std::min(piece, mapped.bytes().size() - done)));
+    mapped.release_pages();
+  }
+  file.close();
+}
+
+}  // namespace
+
+void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
+                std::optional<int> level, const RunOptions& run, Summary& summary) {
+  const MeshPyramid pyramid(std::move(store));
+  const TerrainTable& table = pyramid.table();
+  const auto nodes = pyramid.cover(level);
+  const SceneFrame frame = gltf_frame(pyramid.store(), summary);
+  const glm::dvec2 origin = pyramid.on_globe() ? table.extent.centre() : glm::dvec2(frame.origin());
+  summary.set("level", level.value_or(pyramid.depth()));
+  summary.set("tiles", nodes.size());
+  summary.set(pyramid.on_globe() ? "origin_deg" : "origin_m", std::vector{origin.x, origin.y});
+
+  StagedFile staged(output, run.force);
+  GlbWriter writer(
+      {.extras = fmt::format(R"({{"origin":[{},{},0],"crs":{}}})", origin.x, origin.y,
+                             json_quoted(pyramid.on_globe() ? wgs84_crs : table.crs))});
+  const std::vector<GroundMaterial> materials = ground_materials(table, summary);
+  for (const GroundMaterial& material : materials) {
+    GlbMaterial look = material.for_gltf();
+    if (!material.image_name.empty()) look.image = material.read_image();
+    writer.add_material(look);
+  }
+
+  const bool as_text = lower_case(output.extension().string()) == ".gltf";
+  const std::string buffer_name = (as_text ? output.stem() : output.filename()).string() + ".bin";
+  std::optional<StagedFile> side_file;
+  if (as_text) side_file.emplace(output.parent_path() / buffer_name, run.force);
+  const std::filesystem::path buffer_path =
+      side_file ? side_file->path() : staged.path().parent_path() / buffer_name;
+  OutputStream buffer(buffer_path, output);
+  make_in_order(
+      nodes.size(), run,
+      [&](size_t i) {
+        return ground_node(nodes[i]->entry.key, pyramid.read_data(*nodes[i]), table, frame,
+                           materials, GroundUvs::always);
+      },
+      [&](size_t /*i*/, const GlbNode& node) {
+        writer.add_node(node);
+        buffer.write(writer.take_buffer());
+        for (const GlbPrimitive& part : node.primitives)
+          summary.count("triangles", std::ssize(part.indices) / 3);
+      });
+  // A buffer's file may be longer than the buffer. The mark lets the next export replace it.
+  if (as_text) buffer.write(bytes_of(made_by_talus));
+  buffer.close();
+
+  if (side_file) {
+    write_file(staged.path(), bytes_of(writer.json(percent_encoded(buffer_name))));
+    summary.count("size_bytes", static_cast<int64_t>(std::filesystem::file_size(buffer_path)));
+    side_file->publish();
+  } else {
+    Bytes head;
+    try {
+      head = writer.glb_head();
+    } catch (const Error& error) {
+      fail("{}: {}. Choose a coarser --level, or a name that ends in .gltf.", output.string(),
+           error.what());
+    }
+    join_glb(head, buffer_path, OutputStream(staged.path(), output));
+    std::filesystem::remove(buffer_path);
+  }
+  summary.count("size_bytes", static_cast<int64_t>(std::filesystem::file_size(staged.path())));
+  staged.publish();
+}
+
+}  // namespace talus

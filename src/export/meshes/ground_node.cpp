@@ -1,0 +1,106 @@
+#include "export/meshes/ground_node.h"
+
+#include <meshoptimizer.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/globe.h"
+
+namespace talus {
+namespace {
+
+/// Puts triangles in the order that graphics cards and meshopt like, and numbers their vertices by
+/// first use. Returns each vertex's old number.
+std::vector<uint32_t> order_for_drawing(std::vector<uint32_t>& indices, size_t vertex_count) {
+  meshopt_optimizeVertexCacheStrip(indices.data(), indices.data(), indices.size(), vertex_count);
+  std::vector<uint32_t> new_numbers(vertex_count, UINT32_MAX);
+  std::vector<uint32_t> old_numbers;
+  for (uint32_t& index : indices) {
+    if (new_numbers[index] == UINT32_MAX) {
+      new_numbers[index] = static_cast<uint32_t>(old_numbers.size());
+      old_numbers.push_back(index);
+    }
+    index = new_numbers[index];
+  }
+  return old_numbers;
+}
+
+}  // namespace
+
+Bytes GroundMaterial::read_image() const { return read_file(texture, 256 << 20); }
+
+GlbMaterial GroundMaterial::for_gltf() const {
+  // Walls have no outside, so both sides are drawn.
+  return {.name = name, .colour = {image_name.empty() ? colour : glm::dvec3(1), 1}, .double_sided = true};
+}
+
+std::vector<GroundMaterial> ground_materials(const TerrainTable& table, Summary& summary) {
+  if (table.materials.empty()) return {{{.name = "ground"}, {}}};
+  std::vector<GroundMaterial> materials;
+  for (const Material& source : table.materials) {
+    GroundMaterial material{source, {}};
+    if (material.name.empty()) material.name = "ground";
+    if (!(material.texture_repeat > 0)) material.texture_repeat = Material().texture_repeat;
+    if (!material.texture.empty()) {
+      try {
+        const std::string_view type = image_media_type(material.read_image());
+        if (type.empty()) fail("{}: is neither PNG nor JPEG.", material.texture);
+        material.image_name = fmt::format("textures/{}.{}", materials.size(), type == "image/png" ? "png" : "jpg");
+      } catch (const Error& error) {
+        summary.count("textures_left_out");
+        summary.warn(fmt::format("{} The material \"{}\" is a plain colour.", error.what(), material.name));
+      }
+    }
+    materials.push_back(std::move(material));
+  }
+  return materials;
+}
+
+std::string object_name(TileKey key) { return fmt::format("{}_{}_{}", key.level, key.x, key.y); }
+
+glm::dvec2 texture_place(const TerrainTable& table, glm::dvec2 position, double repeat) {
+  if (table.frame == Frame::globe) position *= globe::degree_size(table.extent.centre().y);
+  return position / repeat;
+}
+
+GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table, const SceneFrame& frame,
+                    std::span<const GroundMaterial> materials, GroundUvs uvs) {
+  GlbNode node{.name = object_name(key)};
+  if (mesh.indices.empty()) return node;
+  Box3 bounds;
+  for (const glm::dvec3& position : mesh.positions) bounds.add(position);
+  const glm::mat3 turn = frame.turn(bounds.centre());
+  std::vector<glm::dvec3> placed = mesh.positions;
+  frame.move(placed);
+  Box3 placed_bounds;
+  for (const glm::dvec3& position : placed) placed_bounds.add(position);
+  node.origin = glm::floor(placed_bounds.centre());
+
+  std::map<int, GlbPrimitive> primitives;
+  for (size_t triangle = 0; triangle < mesh.indices.size() / 3; ++triangle) {
+    std::vector<uint32_t>& indices = primitives[mesh.material_of(triangle)].indices;
+    const uint32_t* corners = &mesh.indices[3 * triangle];
+    indices.insert(indices.end(), corners, corners + 3);
+  }
+  for (auto& [number, primitive] : primitives) {
+    const GroundMaterial& material = materials[number];
+    const bool with_uvs = uvs == GroundUvs::always || !material.image_name.empty();
+    // Whole repeats are dropped, which keeps the floats small and the texture where it is.
+    const glm::dvec2 whole = glm::floor(texture_place(table, bounds.centre(), material.texture_repeat));
+    primitive.material = number;
+    for (const uint32_t i : order_for_drawing(primitive.indices, placed.size())) {
+      primitive.positions.push_back(placed[i]);
+      if (!mesh.normals.empty()) primitive.normals.push_back(turn * mesh.normals[i]);
+      if (!with_uvs) continue;
+      const glm::dvec2 place = texture_place(table, mesh.positions[i], material.texture_repeat) - whole;
+      primitive.uvs.emplace_back(place.x, -place.y);
+    }
+    node.primitives.push_back(std::move(primitive));
+  }
+  return node;
+}
+
+}  // namespace talus

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "export/gltf/glb_writer.h"
+#include "export/meshes/mesh_pyramid.h"
+#include "export/meshes/scene_frame.h"
+
+namespace talus {
+
+struct GroundMaterial : Material {
+  /// "textures/N.png" or "textures/N.jpg", or empty without a texture that can be used.
+  std::string image_name;
+
+  [[nodiscard]] Bytes read_image() const;
+  /// Without its image.
+  [[nodiscard]] GlbMaterial for_gltf() const;
+};
+
+/// The terrain's materials, or one plain one. Warns of textures that are missing, or are neither
+/// PNG nor JPEG.
+[[nodiscard]] std::vector<GroundMaterial> ground_materials(const TerrainTable& table, Summary& summary);
+
+/// As in "7_41_18".
+[[nodiscard]] std::string object_name(TileKey key);
+
+/// A position's place in a texture that repeats every `repeat` metres, with v growing northwards.
+[[nodiscard]] glm::dvec2 texture_place(const TerrainTable& table, glm::dvec2 position, double repeat);
+
+enum class GroundUvs : uint8_t { always, where_textured };
+
+/// A tile as a glTF node in `frame`. Its primitives' materials are positions in `materials`.
+[[nodiscard]] GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table,
+                                  const SceneFrame& frame, std::span<const GroundMaterial> materials,
+                                  GroundUvs uvs);
+
+}  // namespace talus

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "archive/tile_store.h"
+#include "export/tile_files.h"
+#include "talus/export/tile_options.h"
+
+namespace talus {
+
+/// tileset.json and "L/X/Y.glb". Choices and warnings go to `summary`.
+[[nodiscard]] std::unique_ptr<const TileFiles> tileset_files(std::shared_ptr<const TileStore> store,
+                                                             const TileExportOptions& options, Summary& summary);
+
+/// terrain.table and "L/X/Z.terrain", in MaSzyna's axes.
+[[nodiscard]] std::unique_ptr<const TileFiles> maszyna_files(std::shared_ptr<const TileStore> store, Summary& summary);
+
+void write_obj(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
+               std::optional<int> level, const RunOptions& run, Summary& summary);
+
+/// A binary file, unless `output` ends in ".gltf".
+void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
+                std::optional<int> level, const RunOptions& run, Summary& summary);
+
+}  // namespace talus

@@ -1,0 +1,106 @@
+#include "export/meshes/mesh_pyramid.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+
+namespace talus {
+namespace {
+
+TileKey key_of_node(const MeshPyramid::Node& node) { return node.entry.key; }
+
+}  // namespace
+
+MeshPyramid::MeshPyramid(std::shared_ptr<const TileStore> store) : store_(std::move(store)) {
+  if (const auto layer = table().layers.find(Layer::mesh); layer != table().layers.end()) {
+    root_ = layer->second.root;
+    for (const TileEntry& entry : store_->index(Layer::mesh)) {
+      if (!on_globe() || !data_box(entry.key).empty()) nodes_.push_back({entry});
+    }
+  }
+  if (nodes_.empty()) {
+    fail("{}: has no mesh tiles. Make them with `talus cook`.", store_->path().string());
+  }
+  if (on_globe()) add_missing_children();
+  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    for (const Node* child : children(*node)) {
+      node->entry.lowest = std::min(node->entry.lowest, child->entry.lowest);
+      node->entry.highest = std::max(node->entry.highest, child->entry.highest);
+    }
+  }
+}
+
+void MeshPyramid::add_missing_children() {
+  std::vector<Node> missing;
+  for (const Node& node : nodes_) {
+    if (children(node).empty()) continue;
+    for (int quadrant = 0; quadrant < 4; ++quadrant) {
+      Node child{node.entry, true};
+      child.entry.key = node.entry.key.child(quadrant);
+      if (find(child.entry.key) == nullptr && !data_box(child.entry.key).empty()) {
+        missing.push_back(child);
+      }
+    }
+  }
+  nodes_.insert(nodes_.end(), missing.begin(), missing.end());
+  std::ranges::sort(nodes_, {}, key_of_node);
+}
+
+const MeshPyramid::Node* MeshPyramid::find(TileKey key) const {
+  const auto found = std::ranges::lower_bound(nodes_, key, {}, key_of_node);
+  return found != nodes_.end() && found->entry.key == key ? &*found : nullptr;
+}
+
+std::vector<const MeshPyramid::Node*> MeshPyramid::children(const Node& node) const {
+  std::vector<const Node*> found;
+  for (int quadrant = 0; quadrant < 4; ++quadrant) {
+    if (const Node* child = find(node.entry.key.child(quadrant))) found.push_back(child);
+  }
+  return found;
+}
+
+std::vector<const MeshPyramid::Node*> MeshPyramid::cover(std::optional<int> level) const {
+  const int wanted = level.value_or(depth());
+  if (wanted < 0 || wanted > depth()) {
+    fail("{}: has no level {}. Choose a --level from 0 to {}.", store_->path().string(), wanted, depth());
+  }
+  std::vector<const Node*> chosen;
+  for (const Node& node : nodes_) {
+    const int own = node.entry.key.level;
+    if (own == wanted || (own < wanted && children(node).empty())) chosen.push_back(&node);
+  }
+  return chosen;
+}
+
+Box2 MeshPyramid::data_box(TileKey key) const {
+  const Box2 whole = box(key);
+  const Box2& extent = table().extent;
+  if (!on_globe()) return whole.intersection(extent.grown(0.01));
+  Box2 data;
+  for (const glm::dvec2 turn : {glm::dvec2(0), glm::dvec2(-360, 0)}) {
+    const Box2 part = whole.intersection({extent.low + turn, extent.high + turn});
+    if (part.size().x > 0 && part.size().y > 0) data.add(part);
+  }
+  return data;
+}
+
+GroundMesh MeshPyramid::read(const Node& node) const {
+  const TileKey key = node.cut_from_parent ? node.entry.key.parent() : node.entry.key;
+  MeshTile tile = store_->read_mesh(key);
+  GroundMesh mesh{vertex_positions(tile, box(key)), {}, std::move(tile.materials), std::move(tile.indices)};
+  mesh.normals.reserve(tile.normals.size());
+  for (const OctNormal normal : tile.normals) mesh.normals.emplace_back(decode_normal(normal));
+  if (table().materials.empty()) mesh.materials.clear();
+  if (!mesh.materials.empty() && std::ranges::max(mesh.materials) >= table().materials.size()) {
+    fail("{}: tile {} uses a material that the terrain lacks. Cook it again from its sources.",
+         store_->path().string(), to_string(key));
+  }
+  return node.cut_from_parent ? clip_mesh(mesh, box(node.entry.key)) : mesh;
+}
+
+GroundMesh MeshPyramid::read_data(const Node& node) const {
+  const Box2 data = data_box(node.entry.key);
+  return on_globe() && data != box(node.entry.key) ? clip_mesh(read(node), data) : read(node);
+}
+
+}  // namespace talus

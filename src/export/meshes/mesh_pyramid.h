@@ -1,0 +1,75 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "archive/tile_store.h"
+#include "talus/core/summary.h"
+
+namespace talus {
+
+/// Triangles in a terrain's own coordinates. Normals and materials may be empty.
+struct GroundMesh {
+  std::vector<glm::dvec3> positions;
+  /// In ECEF on the globe.
+  std::vector<glm::vec3> normals;
+  std::vector<uint16_t> materials;
+  std::vector<uint32_t> indices;
+
+  [[nodiscard]] int material_of(size_t triangle) const {
+    return materials.empty() ? 0 : materials[indices[3 * triangle]];
+  }
+};
+
+/// The part of `mesh` over `box`.
+[[nodiscard]] GroundMesh clip_mesh(const GroundMesh& mesh, const Box2& box);
+
+/// Hangs a wall `depth` metres down from each edge along a side of `box`.
+void add_skirts(GroundMesh& mesh, const Box2& box, double depth);
+
+/// A terrain's mesh tiles as a tree whose children always cover their parent's data. On the globe
+/// it has only the tiles that reach the data, and a missing child is cut from its parent, as
+/// terrain clients do it.
+class MeshPyramid {
+ public:
+  struct Node {
+    /// Its height range takes in its descendants'.
+    TileEntry entry;
+    bool cut_from_parent = false;
+  };
+
+  /// Throws an Error that names the terrain if it has no mesh tiles.
+  explicit MeshPyramid(std::shared_ptr<const TileStore> store);
+
+  [[nodiscard]] const TileStore& store() const { return *store_; }
+  [[nodiscard]] const TerrainTable& table() const { return store_->table(); }
+  [[nodiscard]] bool on_globe() const { return table().frame == Frame::globe; }
+  [[nodiscard]] int depth() const { return nodes_.back().entry.key.level; }
+  /// Sorted by key.
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const Node* find(TileKey key) const;
+  [[nodiscard]] std::vector<const Node*> children(const Node& node) const;
+  /// The nodes of `level`, the finest by default, and the leaves above it.
+  /// Throws Error for a level that the terrain lacks.
+  [[nodiscard]] std::vector<const Node*> cover(std::optional<int> level) const;
+
+  [[nodiscard]] Box2 box(TileKey key) const { return tile_box(root_, key); }
+  /// The part of a tile within the terrain's extent.
+  [[nodiscard]] Box2 data_box(TileKey key) const;
+
+  /// The whole tile, as decoded.
+  [[nodiscard]] GroundMesh read(const Node& node) const;
+  /// The same, but on the globe only the part over `data_box`.
+  [[nodiscard]] GroundMesh read_data(const Node& node) const;
+
+ private:
+  void add_missing_children();
+
+  std::shared_ptr<const TileStore> store_;
+  Box2 root_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace talus

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <list>
+#include <numeric>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/globe.h"
+#include "export/in_order.h"
+#include "export/meshes/ground_node.h"
+#include "export/meshes/mesh_exports.h"
+#include "export/output_stream.h"
+
+namespace talus {
+namespace {
+
+/// OBJ has no quoting, so a name must be one word that starts no comment.
+std::string obj_word(std::string name) {
+  std::ranges::replace_if(name, [](uint8_t c) { return c <= ' ' || c == '#' || c == '\\'; }, '_');
+  return name;
+}
+
+/// Doubles get the fewest digits that read back exactly.
+template <class T>
+void put_number(std::string& text, char before, T value) {
+  std::array<char, 32> digits{before};
+  text.append(digits.data(),
+              std::to_chars(digits.data() + 1, digits.data() + digits.size(), value).ptr);
+}
+
+template <class Vector>
+void put_line(std::string& text, std::string_view word, const Vector& values) {
+  text += word;
+  for (int i = 0; i < values.length(); ++i) put_number(text, ' ', values[i]);
+  text += '\n';
+}
+
+struct ObjTile {
+  GroundMesh mesh;
+  std::string vertices;
+};
+
+class ObjWriter {
+ public:
+  ObjWriter(const MeshPyramid& pyramid, Summary& summary)
+      : pyramid_(pyramid), materials_(ground_materials(pyramid.table(), summary)) {
+    for (const GroundMaterial& material : materials_) {
+      std::string word = obj_word(material.name);
+      while (std::ranges::count(words_, word) > 0) word += '_';
+      words_.push_back(word);
+      textured_ = textured_ || !material.image_name.empty();
+    }
+  }
+
+  /// Stages the material library `path`, and the textures beside it.
+  [[nodiscard]] std::list<StagedFile> stage_library(const std::filesystem::path& path,
+                                                    bool force) const {
+    std::list<StagedFile> files;
+    std::string text = fmt::format("# {}\n", made_by_talus);
+    for (size_t i = 0; i < materials_.size(); ++i) {
+      const GroundMaterial& material = materials_[i];
+      text += "\nnewmtl " + words_[i] + '\n';
+      put_line(text, "Kd", glm::vec3(material.for_gltf().colour));
+      if (material.image_name.empty()) continue;
+      const std::string name = path.stem().string() + "_" +
+                               std::filesystem::path(material.image_name).filename().string();
+      // Decoders stop at the image's end, and the mark lets the next export replace the file.
+      Bytes image = material.read_image();
+      image.insert(image.end(), made_by_talus.begin(), made_by_talus.end());
+      write_file(files.emplace_back(path.parent_path() / name, force).path(), image);
+      text += "map_Kd " + name + '\n';
+    }
+    write_file(files.emplace_back(path, force).path(), bytes_of(text));
+    return files;
+  }
+
+  [[nodiscard]] ObjTile read(const MeshPyramid::Node& node) const {
+    ObjTile tile{pyramid_.read(node), "o " + object_name(node.entry.key) + '\n'};
+    const GroundMesh& mesh = tile.mesh;
+    for (const glm::dvec3& position : mesh.positions) put_line(tile.vertices, "v", position);
+    for (size_t i = 0; i < mesh.normals.size(); ++i) {
+      glm::dvec3 normal = glm::normalize(mesh.normals[i]);
+      if (pyramid_.on_globe()) normal = normal * globe::east_north_up(mesh.positions[i]);
+      put_line(tile.vertices, "vn", glm::round(normal * 1e3) / 1e3);
+    }
+    for (size_t i = 0; textured_ && i < mesh.positions.size(); ++i) {
+      const double repeat =
+          materials_[mesh.materials.empty() ? 0 : mesh.materials[i]].texture_repeat;
+      const glm::dvec2 whole =
+          glm::floor(texture_place(pyramid_.table(), mesh.positions[0], repeat));
+      put_line(tile.vertices, "vt",
+               glm::vec2(texture_place(pyramid_.table(), mesh.positions[i], repeat) - whole));
+    }
+    return tile;
+  }
+
+  /// The faces of the next tile in the file, by material.
+  [[nodiscard]] std::string faces(const GroundMesh& mesh) {
+    std::vector<size_t> order(mesh.indices.size() / 3);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return mesh.material_of(i); });
+    std::string text;
+    int material = -1;
+    for (const size_t triangle : order) {
+      if (mesh.material_of(triangle) != material) {
+        material = mesh.material_of(triangle);
+        text += "usemtl " + words_[material] + '\n';
+      }
+      text += 'f';
+      for (const uint32_t index : std::span(mesh.indices).subspan(3 * triangle, 3)) {
+        put_number(text, ' ', next_vertex_ + index);
+        if (textured_) put_number(text, '/', next_vertex_ + index);
+        if (mesh.normals.empty()) continue;
+        if (!textured_) text += '/';
+        put_number(text, '/', next_normal_ + index);
+      }
+      text += '\n';
+    }
+    next_vertex_ += mesh.positions.size();
+    next_normal_ += mesh.normals.size();
+    return text;
+  }
+
+ private:
+  const MeshPyramid& pyramid_;
+  std::vector<GroundMaterial> materials_;
+  std::vector<std::string> words_;
+  bool textured_ = false;
+  uint64_t next_vertex_ = 1;
+  uint64_t next_normal_ = 1;
+};
+
+}  // namespace
+
+void write_obj(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
+               std::optional<int> level, const RunOptions& run, Summary& summary) {
+  const MeshPyramid pyramid(std::move(store));
+  const auto nodes = pyramid.cover(level);
+  summary.set("level", level.value_or(pyramid.depth()));
+  summary.set("tiles", nodes.size());
+  if (pyramid.on_globe())
+    summary.note("x and y are longitude and latitude; --to gltf writes metres");
+
+  StagedFile staged(output, run.force);
+  ObjWriter writer(pyramid, summary);
+  const std::string library = obj_word(output.stem().string()) + ".mtl";
+  std::list<StagedFile> side_files =
+      writer.stage_library(output.parent_path() / library, run.force);
+  OutputStream file(staged.path(), output);
+  file.write(
+      bytes_of(fmt::format("# {}; x east, y north, z up\nmtllib {}\n", made_by_talus, library)));
+  make_in_order(
+      nodes.size(), run, [&](size_t i) { return writer.read(*nodes[i]); },
+      [&](size_t /*i*/, const ObjTile& tile) {
+        file.write(bytes_of(tile.vertices));
+        file.write(bytes_of(writer.faces(tile.mesh)));
+        summary.count("triangles", std::ssize(tile.mesh.indices) / 3);
+      });
+  file.close();
+  summary.set("size_bytes", std::filesystem::file_size(staged.path()));
+  for (StagedFile& side_file : side_files) side_file.publish();
+  staged.publish();
+}
+
+}  // namespace talus

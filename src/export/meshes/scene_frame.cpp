@@ -1,0 +1,86 @@
+#include "export/meshes/scene_frame.h"
+
+#include <array>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <vector>
+
+#include "core/fail.h"
+#include "core/globe.h"
+#include "core/text.h"
+
+namespace talus {
+namespace {
+
+/// The terrain table names its datum in words, which PROJ's database can look up.
+CrsInfo declared_datum(const std::string& name) {
+  if (name.empty()) return {};
+  try {
+    return describe_crs("WGS 84 + " + name);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::shared_ptr<const Geoid> choose_geoid(const TileStore& store, const std::string& choice,
+                                          Summary& summary) {
+  const std::string& datum = store.table().vertical_datum;
+  if (choice.empty() && lower_case(datum).find("ellipsoid") != std::string::npos) return nullptr;
+  auto geoid = Geoid::find(choice, declared_datum(datum), store.path().string());
+  if (geoid) {
+    summary.set("geoid", geoid->name());
+  } else if (choice.empty()) {
+    summary.note(
+        "heights were kept, and are taken to be above the ellipsoid; if they are above "
+        "sea level, add --geoid egm96");
+  }
+  return geoid;
+}
+
+}  // namespace
+
+SceneFrame::SceneFrame(const TileStore& store, const std::string& geoid, Summary& summary)
+    : terrain_(store.path().string()),
+      normals_in_ecef_(store.table().frame == Frame::globe),
+      to_degrees_(std::make_shared<Reprojection>(store.table().crs, wgs84_crs)) {
+  if (!normals_in_ecef_) {
+    geoid_ = choose_geoid(store, geoid, summary);
+  } else if (!geoid.empty()) {
+    summary.warn("--geoid has no effect on a globe terrain; give it to `talus cook`");
+  }
+  const glm::dvec2 middle = to_degrees_->apply(store.table().extent.centre());
+  origin_ = globe::to_ecef({middle, 0});
+  axes_ = globe::east_north_up(middle);
+}
+
+void SceneFrame::to_globe(std::span<glm::dvec3> positions) const {
+  std::vector<glm::dvec2> degrees(positions.begin(), positions.end());
+  to_degrees_->apply(degrees);
+  std::vector<double> undulations(positions.size());
+  if (geoid_) geoid_->undulations(degrees, undulations);
+  for (size_t i = 0; i < positions.size(); ++i) {
+    if (!std::isfinite(degrees[i].x + origin_.x)) {
+      fail("{}: ({}, {}) lies outside its CRS. Cook it again with the right --source-crs.",
+           terrain_, positions[i].x, positions[i].y);
+    }
+    positions[i] = {degrees[i], positions[i].z + undulations[i]};
+  }
+}
+
+void SceneFrame::move(std::span<glm::dvec3> positions) const {
+  if (on_globe()) to_globe(positions);
+  for (glm::dvec3& position : positions) {
+    position = on_globe() ? (globe::to_ecef(position) - origin_) * axes_ : position - origin_;
+  }
+}
+
+glm::mat3 SceneFrame::turn(const glm::dvec3& position) const {
+  if (!on_globe() || normals_in_ecef_) return glm::transpose(axes_);
+  std::array ends{position, position + glm::dvec3(1, 0, 0), position + glm::dvec3(0, 0, 1)};
+  move(ends);
+  const glm::dvec3 east = glm::normalize(ends[1] - ends[0]);
+  const glm::dvec3 up = glm::normalize(ends[2] - ends[0]);
+  return glm::dmat3(east, glm::cross(up, east), up);
+}
+
+}  // namespace talus
