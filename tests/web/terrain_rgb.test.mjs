@@ -1,0 +1,84 @@
+// Terrain-RGB, as MapLibre and the PMTiles reader take it.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { before, test } from "node:test";
+import { PMTiles } from "pmtiles";
+import { checkFaults, openBrowser, openPage, root, screenshot, serve, serveStatic, talus, temporary } from "./harness.mjs";
+import { isLowland, lake, pixelCentres, sampleRaster } from "./samples.mjs";
+
+const archive = temporary("baked.talus");
+
+before(() => {
+  talus("bake", sampleRaster(128), "-o", archive);
+  const zoom = ["--to", "terrain-rgb", "--level", 12, "--tile-pixels", 256];
+  talus("export", archive, "-o", temporary("rgb"), ...zoom, "--base-url", "/rgb");
+  talus("export", archive, "-o", temporary("rgb.mbtiles"), ...zoom, "--encoding", "terrarium");
+  talus("export", archive, "-o", temporary("rgb.pmtiles"), ...zoom, "--encoding", "terrarium");
+  fs.writeFileSync(temporary("index.html"), '<link rel="icon" href="data:,"><script src="npm/pmtiles/dist/pmtiles.js"></script>');
+});
+
+test("the PMTiles reader finds the same tiles as the MBTiles has", async (t) => {
+  const tiles = new PMTiles(`${await serveStatic(t, { "/": temporary("") })}rgb.pmtiles`);
+  const header = await tiles.getHeader();
+  const names = fs.readdirSync(temporary("rgb"), { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".png"));
+  assert.deepEqual([header.maxZoom, header.numAddressedTiles], [12, names.length]);
+  assert.ok(header.minLon < lake[0] && lake[0] < header.maxLon && header.minLat < lake[1] && lake[1] < header.maxLat);
+  assert.equal(/** @type {any} */ (await tiles.getMetadata()).encoding, "terrarium");
+
+  const servers = [await serve(t, temporary("rgb.mbtiles")), await serve(t, temporary("rgb.pmtiles"))];
+  for (const name of names) {
+    const [z, x, y] = name.split("/").map((part) => parseInt(part));
+    const tile = await tiles.getZxy(z, x, y);
+    for (const server of servers) assert.deepEqual(await (await fetch(`${server}terrain-rgb/${name}`)).arrayBuffer(), tile?.data);
+  }
+});
+
+test("MapLibre reports the source's elevations from every container and encoding", async (t) => {
+  const site = await serveStatic(t, { "/npm/": path.join(root, "node_modules"), "/": temporary("") });
+  const live = await serve(t, archive);
+  const pixels = pixelCentres(sampleRaster(128), 3).filter(([x, y]) => Math.hypot(x - 15.1, y - 46.89) < 0.006);
+  assert.ok(pixels.length > 3 && pixels.every(([, , height]) => height > 500));
+  // A map resamples the tiles' pixels, which rounds off the crease at each sample of the source.
+  const sources = [
+    { tolerance: 10, source: { url: `${site}rgb/tiles.json` } },
+    { tolerance: 10, source: { url: `pmtiles://${site}rgb.pmtiles`, encoding: "terrarium", tileSize: 256 } },
+    { tolerance: 10, source: { url: `${await serve(t, temporary("rgb.mbtiles"))}terrain-rgb/tiles.json` } },
+    { tolerance: 70, source: { url: `${live}terrain-rgb/tiles.json` } },
+    { tolerance: 70, source: { url: `${live}terrarium/tiles.json` } },
+  ];
+  const page = await openBrowser(t, site);
+  for (const { source, tolerance } of sources) {
+    const [atLake, ...found] = await page.evaluate(
+      async ({ source, places, module }) => {
+        const maplibre = await import(module);
+        maplibre.addProtocol("pmtiles", new /** @type {any} */ (window).pmtiles.Protocol().tile);
+        const container = document.body.appendChild(document.createElement("div"));
+        container.style.cssText = "width: 128px; height: 128px";
+        const style = { version: 8, layers: [], sources: { dem: { type: "raster-dem", ...source } }, terrain: { source: "dem" } };
+        const map = new maplibre.Map({ container, style, center: places[0], zoom: 13, attributionControl: false });
+        const heights = [];
+        for (const place of places) {
+          await map.jumpTo({ center: place }).once("idle");
+          heights.push(map.queryTerrainElevation(place));
+        }
+        map.remove();
+        return heights;
+      },
+      { source, places: [lake, ...pixels.slice(0, 4).map(([x, y]) => [x, y])], module: `${site}npm/maplibre-gl/dist/maplibre-gl.mjs` },
+    );
+    assert.ok(Math.abs(atLake - 300) < 0.06, `${source.url}: the lake is at ${atLake}`);
+    found.forEach((height, i) => assert.ok(Math.abs(height - pixels[i][2]) < tolerance, `${source.url}: ${height} for ${pixels[i]}`));
+  }
+  checkFaults(page);
+});
+
+test("the page draws a heightfield", async (t) => {
+  const page = await openPage(t, `${await serve(t, archive)}#${lake},22000,0,-90`, { width: 400, height: 300 });
+  const picture = await screenshot(page, "heightfield");
+  assert.ok(picture.share(isLowland) > 0.2);
+  assert.ok(picture.share(([r, g, b]) => r + g + b < 200) > 0.005, "slopes lie in shade");
+  await page.mouse.move(200, 150);
+  assert.match(String(await page.locator("#cursor:not(:empty)").textContent()), / (29\d|30\d)\.\d\d m$/);
+});
