@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "talus/core/summary.h"
+
+namespace talus {
+
+/// What can be wrong with a feature.
+enum class Flaw : uint8_t {
+  no_geometry,
+  not_finite,
+  no_image,
+  no_extent,
+  open_ring,
+  repeated_points,
+  wrong_winding,
+  invalid_polygon,
+  wrapped,
+  not_utf8,
+};
+
+/// Counts flawed features, and keeps the ids of the first few.
+class FeatureTally {
+ public:
+  void add(Flaw flaw, const std::string& layer, int64_t id);
+  /// Adds a count for each flaw, and a warning or note that starts with `source` and lists the ids.
+  void report(const std::string& source, Summary& summary) const;
+
+ private:
+  struct Entry {
+    int64_t count = 0;
+    std::vector<int64_t> ids;
+  };
+  std::map<std::pair<Flaw, std::string>, Entry> entries_;
+};
+
+/// As in "features 3, 8 and 12 more", of `count` in all.
+[[nodiscard]] std::string feature_ids_in_words(const std::vector<int64_t>& ids, int64_t count);
+
+/// How many ids a message lists.
+inline constexpr size_t most_listed_ids = 20;
+
+}  // namespace talus

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gdal.h>
+#include <ogr_api.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/feature.h"
+
+/// What the readers that call GDAL's vector API share.
+namespace talus {
+
+struct CloseOgrDataset {
+  void operator()(GDALDatasetH dataset) const { GDALClose(dataset); }
+};
+struct DestroyOgrFeature {
+  void operator()(OGRFeatureH feature) const { OGR_F_Destroy(feature); }
+};
+struct DestroyOgrGeometry {
+  void operator()(OGRGeometryH geometry) const { OGR_G_DestroyGeometry(geometry); }
+};
+using OgrDataset = std::unique_ptr<void, CloseOgrDataset>;
+using OgrFeature = std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, DestroyOgrFeature>;
+using OgrGeometry = std::unique_ptr<std::remove_pointer_t<OGRGeometryH>, DestroyOgrGeometry>;
+
+/// Sets GDAL options for this thread while it lives.
+class OgrSettings {
+ public:
+  OgrSettings() = default;
+  OgrSettings(const OgrSettings&) = delete;
+  OgrSettings& operator=(const OgrSettings&) = delete;
+  ~OgrSettings();
+
+  void set(const char* key, const std::string& value);
+
+ private:
+  std::vector<std::pair<const char*, std::optional<std::string>>> earlier_;
+};
+
+/// Adds the geometry's parts to the feature, with curves as short straight pieces.
+void add_ogr_geometry(OGRGeometryH geometry, Feature& feature);
+
+/// The layer's CRS as WKT, or empty if it declares none.
+[[nodiscard]] std::string ogr_layer_crs(OGRLayerH layer);
+
+/// The part of a layer's CRS to ask for, so as to get all within `area` of `target_crs`. Nothing
+/// where no one box will do.
+[[nodiscard]] std::optional<Box2> area_in_source(const std::optional<Box2>& area,
+                                                 const std::string& target_crs,
+                                                 const std::string& source_crs);
+
+}  // namespace talus
