@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "talus/core/attribute.h"
 #include "talus/core/box.h"
 
 /// Vector features as plain values, in plan.
@@ -21,16 +22,6 @@ struct Polygon {
   std::vector<Ring> rings;
 
   bool operator==(const Polygon&) const = default;
-};
-
-/// Null, or a typed value. Text is UTF-8; dates are text in ISO 8601.
-using AttributeValue = std::variant<std::monostate, bool, int64_t, double, std::string>;
-
-struct Attribute {
-  std::string name;
-  AttributeValue value;
-
-  bool operator==(const Attribute&) const = default;
 };
 
 enum class FieldType : uint8_t { boolean, integer, real, text };
@@ -66,10 +57,6 @@ struct Feature {
 /// Positive for a counter-clockwise ring.
 [[nodiscard]] double signed_area(const Ring& ring);
 
-/// A number, or text that is one, such as the tag "3.5".
-[[nodiscard]] std::optional<double> attribute_number(const AttributeValue& value);
-/// As a person would write it. Empty for null.
-[[nodiscard]] std::string attribute_text(const AttributeValue& value);
 /// As JSON of the same type. A number that is not finite becomes null.
 [[nodiscard]] std::string attribute_json(const AttributeValue& value);
 

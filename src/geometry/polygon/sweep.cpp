@@ -19,7 +19,6 @@ bool Sweep::Below::operator()(const Slot& a, glm::ivec2 point) const {
 
 bool Sweep::run(const LatticeRings& rings) {
   indices_.clear();
-  boundary_.clear();
   part_of_triangle_.clear();
   links_.clear();
   parent_part_.clear();
@@ -136,20 +135,11 @@ bool Sweep::close_edges(uint32_t vertex, Status::iterator first, Status::iterato
     if (below != nullptr) above = split_chain(*below, vertex);
     return true;
   }
-  uint32_t part = none;
-  if (below != nullptr) {
-    extend_upper_end(*below, vertex);
-    part = below->part;
-  }
+  if (below != nullptr) extend_upper_end(*below, vertex);
   for (auto slot = first; slot != last;) {
     Active& edge = slot->edge;
     ++slot;
-    if (!edge.inside_above()) {
-      boundary_.push_back({vertex, edge.start, part});
-      continue;
-    }
-    part = edge.chain.part;
-    boundary_.push_back({edge.start, vertex, part});
+    if (!edge.inside_above()) continue;
     extend_lower_end(edge.chain, vertex);
     if (slot == last) {
       above = edge.chain;
@@ -261,7 +251,6 @@ void Sweep::number_parts() {
     parent_part_[part] = parent == part ? part_count_++ : parent_part_[parent];
   }
   for (uint32_t& part : part_of_triangle_) part = parent_part_[part];
-  for (Edge& edge : boundary_) edge.part = parent_part_[edge.part];
 }
 
 }  // namespace talus

@@ -39,13 +39,6 @@ struct LatticeRings {
 /// allocations.
 class Sweep {
  public:
-  /// An edge with the inside on its left.
-  struct Edge {
-    uint32_t from = 0;
-    uint32_t to = 0;
-    uint32_t part = 0;
-  };
-
   /// False if edges cross, or some area is wound other than once or not at all.
   [[nodiscard]] bool run(const LatticeRings& rings);
 
@@ -55,7 +48,6 @@ class Sweep {
   [[nodiscard]] std::span<const uint32_t> vertex_of_point() const { return vertex_of_point_; }
   /// Three for each triangle, counter-clockwise, none degenerate.
   [[nodiscard]] std::span<const uint32_t> indices() const { return indices_; }
-  [[nodiscard]] std::span<const Edge> boundary() const { return boundary_; }
   /// Parts are sets of triangles joined by edges, numbered from 0.
   [[nodiscard]] uint32_t part_count() const { return part_count_; }
   [[nodiscard]] std::span<const uint32_t> part_of_triangle() const { return part_of_triangle_; }
@@ -127,7 +119,6 @@ class Sweep {
   std::vector<glm::ivec2> vertices_;
   std::vector<uint32_t> vertex_of_point_;
   std::vector<uint32_t> indices_;
-  std::vector<Edge> boundary_;
   std::vector<uint32_t> part_of_triangle_;
   uint32_t part_count_ = 0;
   bool touched_ = false;

@@ -2,17 +2,18 @@
 #include <cpl_vsi.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
+#include <sstream>
 
 #include "core/fail.h"
 #include "core/text.h"
 #include "sources/crs.h"
+#include "sources/csv/csv_reader.h"
 #include "sources/gdal_session.h"
-#include "sources/vector/csv_table.h"
 #include "sources/vector/feature_file.h"
 #include "sources/vector/ogr_support.h"
-#include "sources/vector/text_encoding.h"
 
 namespace talus {
 namespace {
@@ -29,19 +30,73 @@ std::optional<std::string> ingest_table_file(const std::string& path) {
   return bytes;
 }
 
+/// The columns that hold a row's geometry.
+struct PlaceColumns {
+  /// The only one, where it holds WKT.
+  size_t x = 0;
+  std::optional<size_t> y;
+  bool in_degrees = false;
+};
+
+std::optional<PlaceColumns> find_place_columns(std::span<const std::string> keys) {
+  const auto column = [&](std::string_view key) -> size_t {
+    return std::ranges::find(keys, key) - keys.begin();
+  };
+  for (const char* key : {"wkt", "geometry", "geom", "the_geom"}) {
+    if (column(key) < keys.size()) return PlaceColumns{column(key)};
+  }
+  using Names = std::pair<std::string_view, std::string_view>;
+  constexpr std::array<Names, 8> pairs{{{"x", "y"},
+                                        {"lon", "lat"},
+                                        {"lng", "lat"},
+                                        {"long", "lat"},
+                                        {"longitude", "latitude"},
+                                        {"easting", "northing"},
+                                        {"east", "north"},
+                                        {"point_x", "point_y"}}};
+  for (const auto& [x, y] : pairs) {
+    if (column(x) < keys.size() && column(y) < keys.size()) {
+      return PlaceColumns{column(x), column(y), y.starts_with("lat")};
+    }
+  }
+  return std::nullopt;
+}
+
+FieldType csv_cell_type(CsvReader& table, size_t column) {
+  // Postcodes, telephone numbers and long ids would lose digits as numbers.
+  constexpr double largest_exact = 1e15;
+  const std::string& cell = table.fields()[column];
+  if (cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9') return FieldType::text;
+  try {
+    const double number = table.number(column).value_or(0);
+    if (std::abs(number) >= largest_exact) return FieldType::text;
+    return number == std::floor(number) ? FieldType::integer : FieldType::real;
+  } catch (const Error&) {
+    return FieldType::text;
+  }
+}
+
+AttributeValue csv_cell_value(CsvReader& table, size_t column, FieldType type) {
+  if (type == FieldType::text) return table.fields()[column];
+  const double number = table.number(column).value_or(0);
+  if (type == FieldType::integer) return static_cast<int64_t>(number);
+  return number;
+}
+
 class CsvFile final : public FeatureFile {
  public:
-  CsvFile(std::string_view bytes, const std::string& path, std::string name)
-      : name_(std::move(name)), table_(bytes, name_) {
+  CsvFile(std::string bytes, const std::string& path, std::string name)
+      : name_(std::move(name)), input_(std::move(bytes)) {
+    const std::unique_ptr<CsvReader> table = start();
+    const std::vector<FieldType> types = column_types(*table);
     VectorLayer layer{std::filesystem::path(path).stem().string()};
-    const auto prj = ingest_table_file(std::filesystem::path(path).replace_extension("prj"));
-    layer.crs = prj ? decode_text_file(*prj) : table_.in_degrees() ? wgs84_crs : "";
-    const std::vector<FieldType> types = column_types();
+    layer.crs = ingest_table_file(std::filesystem::path(path).replace_extension("prj").string())
+                    .value_or(place_.in_degrees ? wgs84_crs : "");
     for (size_t i = 0; i < types.size(); ++i) {
-      if (i == table_.wkt_column()) continue;
-      std::string field = table_.columns()[i];
-      if (field.empty() || std::ranges::count(layer.fields, field, &Field::name) > 0) {
-        field = fmt::format("{}_{}", field.empty() ? "field" : field, i + 1);
+      std::string field = table->header()[i];
+      if (field.empty() || (i == place_.x && !place_.y)) continue;
+      if (std::ranges::count(layer.fields, field, &Field::name) > 0) {
+        field = fmt::format("{}_{}", field, i + 1);
       }
       layer.fields.push_back({field, types[i]});
       columns_.push_back(i);
@@ -53,83 +108,70 @@ class CsvFile final : public FeatureFile {
 
   void read(std::span<const LayerRequest> /*requests*/,
             const std::function<void(RawFeature&)>& visit) override {
-    table_.rewind();
+    const std::unique_ptr<CsvReader> table = start();
     RawFeature raw;
-    for (CsvTable::Row row; table_.next(row);) {
-      raw.feature = {row.line, layers_[0].name};
+    while (table->next()) {
+      raw.feature = {table->line(), layers_[0].name};
+      add_geometry(*table, raw.feature);
       for (size_t i = 0; i < columns_.size(); ++i) {
+        if (table->fields()[columns_[i]].empty()) continue;
         const Field& field = layers_[0].fields[i];
-        const std::string& cell = row.cells[columns_[i]];
-        if (!cell.empty()) raw.feature.attributes.push_back({field.name, typed(cell, field.type)});
+        raw.feature.attributes.push_back(
+            {field.name, csv_cell_value(*table, columns_[i], field.type)});
       }
-      add_geometry(row, raw.feature);
-      raw.done = static_cast<double>(row.line) / static_cast<double>(last_line_);
+      raw.done = static_cast<double>(table->line()) / static_cast<double>(last_line_);
       visit(raw);
     }
   }
 
  private:
-  [[nodiscard]] FieldType cell_type(const std::string& cell) const {
-    // Postcodes, telephone numbers and long ids would lose digits as numbers.
-    constexpr double largest_exact = 1e15;
-    const bool is_code =
-        cell.size() > 1 && (cell[0] == '+' || (cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9'));
-    const std::optional<double> number = table_.number(cell);
-    if (is_code || !number || std::abs(*number) >= largest_exact) return FieldType::text;
-    return *number == std::floor(*number) ? FieldType::integer : FieldType::real;
+  [[nodiscard]] std::unique_ptr<CsvReader> start() {
+    input_.clear();
+    input_.seekg(0);
+    const auto is_header = [&](std::span<const std::string> keys) {
+      const std::optional<PlaceColumns> place = find_place_columns(keys);
+      if (place) place_ = *place;
+      return place.has_value();
+    };
+    return std::make_unique<CsvReader>(input_, name_, is_header,
+                                       "x and y, lon and lat, easting and northing, or WKT");
   }
 
-  [[nodiscard]] std::vector<FieldType> column_types() {
-    std::vector<FieldType> types(table_.columns().size(), FieldType::integer);
-    for (CsvTable::Row row; table_.next(row);) {
-      last_line_ = row.line;
+  [[nodiscard]] std::vector<FieldType> column_types(CsvReader& table) {
+    std::vector<FieldType> types(table.header().size(), FieldType::integer);
+    while (table.next()) {
+      last_line_ = table.line();
+      // The position comes first, since it settles the table's decimal mark.
+      if (place_.y) std::ignore = std::pair{table.number(place_.x), table.number(*place_.y)};
       for (size_t i = 0; i < types.size(); ++i) {
-        if (types[i] == FieldType::text || row.cells[i].empty()) continue;
-        types[i] = std::max(types[i], cell_type(row.cells[i]));
+        if (types[i] != FieldType::text) types[i] = std::max(types[i], csv_cell_type(table, i));
       }
     }
     return types;
   }
 
-  [[nodiscard]] AttributeValue typed(const std::string& cell, FieldType type) const {
-    if (type == FieldType::text) return cell;
-    const double number = table_.number(cell).value_or(0);
-    if (type == FieldType::integer) return static_cast<int64_t>(number);
-    return number;
-  }
-
-  [[nodiscard]] double coordinate(const CsvTable::Row& row, size_t column) const {
-    const std::optional<double> number = table_.number(row.cells[column]);
-    if (!number) {
-      fail("{}:{}: expected a number for {}, found {}.", name_, row.line, table_.columns()[column],
-           json_quoted(row.cells[column]));
-    }
-    return *number;
-  }
-
-  void add_geometry(CsvTable::Row& row, Feature& feature) const {
-    const std::optional<size_t> x = table_.x_column();
-    const std::optional<size_t> y = table_.y_column();
-    if (x && y) {
-      if (row.cells[*x].empty() && row.cells[*y].empty()) return;
-      const double east = coordinate(row, *x);
-      feature.points.emplace_back(east, coordinate(row, *y));
+  void add_geometry(CsvReader& table, Feature& feature) const {
+    if (place_.y) {
+      const std::optional<double> x = table.number(place_.x);
+      const std::optional<double> y = table.number(*place_.y);
+      if (x && y) feature.points.emplace_back(*x, *y);
       return;
     }
-    std::string& wkt = row.cells[table_.wkt_column().value_or(0)];
+    std::string wkt = table.fields()[place_.x];
     if (wkt.empty()) return;
     const GdalSession session;
     char* cursor = wkt.data();
     OGRGeometryH geometry = nullptr;
     if (OGR_G_CreateFromWkt(&cursor, nullptr, &geometry) != OGRERR_NONE) {
-      fail("{}:{}: expected a geometry in WKT, found {}.", name_, row.line,
+      fail("{}:{}: expected a geometry in WKT, found {}.", name_, table.line(),
            json_quoted(wkt.substr(0, 40)));
     }
     add_ogr_geometry(OgrGeometry(geometry).get(), feature);
   }
 
   std::string name_;
-  CsvTable table_;
+  std::istringstream input_;
+  PlaceColumns place_;
   std::vector<VectorLayer> layers_;
   /// The table's column for each field.
   std::vector<size_t> columns_;
@@ -139,12 +181,12 @@ class CsvFile final : public FeatureFile {
 }  // namespace
 
 std::unique_ptr<FeatureFile> open_csv_file(const std::string& path, const std::string& name) {
-  const std::optional<std::string> bytes = ingest_table_file(path);
+  std::optional<std::string> bytes = ingest_table_file(path);
   if (!bytes) {
     fail("{}: cannot be read, or is larger than {}. Convert a larger table to a GeoPackage.", name,
          size_in_words(max_csv_bytes));
   }
-  return std::make_unique<CsvFile>(*bytes, path, name);
+  return std::make_unique<CsvFile>(std::move(*bytes), path, name);
 }
 
 }  // namespace talus

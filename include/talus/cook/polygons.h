@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "talus/core/box.h"
+#include "talus/core/frame.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+#include "talus/formats/polygon_tile.h"
+
+namespace talus {
+
+struct PolygonOptions {
+  PolygonLayout layout = PolygonLayout::cesium;
+
+  /// The layers to read; by default all.
+  std::vector<std::string> layers;
+  /// Keeps the features that pass this filter, as in "landuse = 'forest'".
+  std::string where;
+  /// The attributes to keep; by default all.
+  std::optional<std::vector<std::string>> properties;
+  /// The sources' CRS, in any form that PROJ reads. Overrides what the files declare.
+  std::string source_crs;
+  /// The area to keep, in the output's coordinates: degrees on the globe, else metres.
+  std::optional<Box2> bounds;
+
+  /// The ground that gives each polygon its height range. By default the output's own, if it is an
+  /// archive with ground.
+  std::filesystem::path terrain;
+  /// Encloses only the terrain levels that Cesium shows together with each polygon tile, not all.
+  bool shown_levels_only = false;
+  /// The lowest and highest ground, in metres, assumed where there is no terrain.
+  double lowest = -11500;
+  double highest = 9000;
+
+  /// The most metres between the positions that the finest tiles can hold. By default each feature
+  /// asks for 1/256 of its mean edge or 1/32 of its width, but no less than a centimetre.
+  std::optional<double> precision;
+  /// No tile is deeper than this, whatever the precision or the number of vertices.
+  std::optional<int> max_level;
+  /// For a new archive without a terrain. By default the globe.
+  std::optional<Frame> frame;
+};
+
+/// Tiles the polygons of vector files or servers. An `output` that ends in ".talus" gets them as
+/// its polygon layer; any other is a folder with tileset.json and .vctr files.
+///
+/// Throws Error for bad input, and Cancelled; either way earlier output is whole.
+Summary tile_polygons(std::span<const std::string> sources, const std::filesystem::path& output,
+                      const PolygonOptions& options = {}, const RunOptions& run = {});
+
+}  // namespace talus

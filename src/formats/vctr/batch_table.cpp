@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <array>
+
+#include "core/feature.h"
+#include "core/text.h"
+#include "formats/vctr/json_part.h"
+#include "formats/vctr/layouts.h"
+
+namespace talus::vctr {
+namespace {
+
+// Clients give these names a meaning of their own.
+bool is_reserved_property(std::string_view name) {
+  return name == "extensions" || name == "extras" || name == "HIERARCHY" || name == "__proto__";
+}
+
+AttributeValue attribute_from_json(const Json& value) {
+  if (value.is_null()) return {};
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_string()) return value.get<std::string>();
+  if (!value.is_number()) return value.dump();
+  const bool too_large = value.is_number_unsigned() && value.get<uint64_t>() > INT64_MAX;
+  if (value.is_number_float() || too_large) return value.get<double>();
+  return value.get<int64_t>();
+}
+
+template <class T>
+AttributeValue read_component(ByteReader& in) {
+  using Wide = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
+  return static_cast<Wide>(in.get<T>("batch table binary"));
+}
+
+using ComponentReader = AttributeValue (*)(ByteReader&);
+
+ComponentReader component_reader(const std::string& name, const Json& type) {
+  constexpr std::array<std::pair<const char*, ComponentReader>, 8> readers{
+      {{"BYTE", read_component<int8_t>},
+       {"UNSIGNED_BYTE", read_component<uint8_t>},
+       {"SHORT", read_component<int16_t>},
+       {"UNSIGNED_SHORT", read_component<uint16_t>},
+       {"INT", read_component<int32_t>},
+       {"UNSIGNED_INT", read_component<uint32_t>},
+       {"FLOAT", read_component<float>},
+       {"DOUBLE", read_component<double>}}};
+  for (const auto& [word, reader] : readers) {
+    if (type == word) return reader;
+  }
+  fail("property {} has no known componentType", json_quoted(name));
+}
+
+// Adds the bytes that it reads to `used`.
+std::vector<AttributeValue> read_binary_column(const std::string& name, const Json& reference,
+                                               ByteView binary, size_t rows, size_t& used) {
+  const Json offset = reference.value("byteOffset", Json());
+  if (!offset.is_number_unsigned() || offset.get<uint64_t>() > binary.size()) {
+    fail("property {} is no array, and has no byteOffset within the table", json_quoted(name));
+  }
+  const ComponentReader read = component_reader(name, reference.value("componentType", Json()));
+  constexpr std::array types{"SCALAR", "VEC2", "VEC3", "VEC4"};
+  const Json type = reference.value("type", Json());
+  size_t width = 1;
+  while (width <= types.size() && type != types.at(width - 1)) ++width;
+  if (width > types.size()) fail("property {} has no known type", json_quoted(name));
+
+  ByteReader in(binary.subspan(offset.get<size_t>()));
+  std::vector<AttributeValue> values;
+  for (size_t row = 0; row < rows; ++row) {
+    values.push_back(read(in));
+    if (width == 1) continue;
+    std::string list = "[" + attribute_json(values.back());
+    for (size_t i = 1; i < width; ++i) list += "," + attribute_json(read(in));
+    values.back() = list + "]";
+  }
+  used += in.offset();
+  return values;
+}
+
+}  // namespace
+
+std::string encode_batch_table(std::span<const PropertyColumn> columns,
+                               std::span<const uint32_t> rows) {
+  std::string json = "{";
+  for (const PropertyColumn& column : columns) {
+    if (json.size() > 1) json += ',';
+    json += json_quoted(is_reserved_property(column.name) ? column.name + "_" : column.name);
+    json += ":[";
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i > 0) json += ',';
+      json += attribute_json(column.values.at(rows[i]));
+    }
+    json += ']';
+  }
+  return json + "}";
+}
+
+std::vector<PropertyColumn> decode_batch_table(ByteView json, ByteView binary, size_t binary_rows) {
+  std::vector<PropertyColumn> columns;
+  if (json.empty()) return columns;
+  const Json table = parse_object(text_of(json), "batch table");
+  size_t used = 0;
+  for (const auto& [name, values] : table.items()) {
+    if (is_reserved_property(name)) continue;
+    PropertyColumn& column = columns.emplace_back(PropertyColumn{name});
+    if (values.is_array()) {
+      for (const Json& value : values) column.values.push_back(attribute_from_json(value));
+    } else if (values.is_object()) {
+      column.values = read_binary_column(name, values, binary, binary_rows, used);
+      if (used > binary.size()) fail("the batch table's binary properties overlap");
+    } else {
+      fail("property {} is no array", json_quoted(name));
+    }
+    if (column.values.size() != columns[0].values.size()) {
+      fail("property {} has {} values, but {} has {}", json_quoted(name), column.values.size(),
+           json_quoted(columns[0].name), columns[0].values.size());
+    }
+  }
+  return columns;
+}
+
+}  // namespace talus::vctr

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/fail.h"
+#include "core/globe.h"
+#include "formats/vctr/layouts.h"
+#include "formats/vctr/outline.h"
+
+namespace talus::vctr {
+namespace {
+
+void put_draft_record(const PolygonTile& tile, const PolygonShape& shape,
+                      const VertexRenumbering& mesh, ByteWriter& out) {
+  out.put(tile.properties.empty() ? 0 : shape.feature);
+  out.put(shape.lowest);
+  out.put(shape.highest);
+  out.put(static_cast<uint32_t>(mesh.vertices().size()));
+  for (const uint32_t vertex : mesh.vertices()) {
+    const glm::dvec3 position(tile.positions[vertex], 0);
+    out.put(tile.frame == Frame::globe ? globe::to_ecef(position) : position);
+  }
+  out.put_counted(std::vector<uint16_t>(mesh.indices().begin(), mesh.indices().end()));
+}
+
+// Returns how many records the shape took.
+uint32_t put_draft_shape(const PolygonTile& tile, const PolygonShape& shape,
+                         VertexRenumbering& mesh, ByteWriter& out) {
+  uint32_t records = 1;
+  mesh.clear();
+  const std::span<const uint32_t> indices = tile.indices_of(shape);
+  for (size_t i = 0; i < indices.size(); i += 3) {
+    const std::span<const uint32_t> triangle = indices.subspan(i, 3);
+    const size_t added = std::ranges::count_if(triangle, [&](uint32_t v) { return !mesh.has(v); });
+    // Index 65535 restarts a primitive in WebGL 2.
+    if (mesh.vertices().size() + added >= vctr_most_ids) {
+      put_draft_record(tile, shape, mesh, out);
+      ++records;
+      mesh.clear();
+    }
+    mesh.add(triangle);
+  }
+  put_draft_record(tile, shape, mesh, out);
+  return records;
+}
+
+void read_draft_positions(ByteReader& in, size_t number, PolygonTile& tile) {
+  constexpr double farthest = 1e12;
+  const size_t first = tile.positions.size();
+  double anchor = 180;
+  for (const glm::dvec3& position : in.get_counted<glm::dvec3>("positions")) {
+    if (!glm::all(glm::lessThan(glm::abs(position), glm::dvec3(farthest)))) {
+      fail("polygon {} has a position that is not a number, or is far from the Earth", number);
+    }
+    tile.positions.emplace_back(tile.frame == Frame::globe ? globe::from_ecef(position) : position);
+    if (std::abs(tile.positions.back().x) < std::abs(anchor)) anchor = tile.positions.back().x;
+  }
+  if (tile.frame != Frame::globe) return;
+  // ECEF does not say on which side of the antimeridian a vertex belongs.
+  for (glm::dvec2& position : std::span(tile.positions).subspan(first)) {
+    position.x -= 360 * std::round((position.x - anchor) / 360);
+  }
+}
+
+// The draft does not fix the winding.
+void wind_counter_clockwise(std::span<const glm::dvec2> positions, std::span<uint32_t> indices) {
+  for (size_t i = 0; i < indices.size(); i += 3) {
+    const glm::dvec2 u = positions[indices[i + 1]] - positions[indices[i]];
+    const glm::dvec2 v = positions[indices[i + 2]] - positions[indices[i]];
+    // Rounding in ECEF must not turn over a thin triangle that its neighbours agree with.
+    constexpr double noise = 1e-13;
+    const double reach = std::abs(u.x) + std::abs(u.y) + std::abs(v.x) + std::abs(v.y);
+    if (u.x * v.y - u.y * v.x < -noise * reach) std::swap(indices[i + 1], indices[i + 2]);
+  }
+}
+
+void read_draft_record(ByteReader& in, VctrTile& whole) {
+  PolygonTile& tile = whole.polygons;
+  const size_t number = tile.shapes.size();
+  PolygonShape shape;
+  shape.feature = in.get<uint32_t>("batch id");
+  const size_t rows = tile.properties.empty() ? 0 : tile.properties[0].values.size();
+  if (!tile.properties.empty() && shape.feature >= rows) {
+    fail("polygon {} has batch id {}, but the batch table has {} rows", number, shape.feature,
+         rows);
+  }
+  shape.lowest = in.get<float>("minimum height");
+  shape.highest = in.get<float>("maximum height");
+  const auto first = static_cast<uint32_t>(tile.positions.size());
+  read_draft_positions(in, number, tile);
+  const size_t count = tile.positions.size() - first;
+  shape.first_index = static_cast<uint32_t>(tile.indices.size());
+  for (const uint16_t index : in.get_counted<uint16_t>("indices")) {
+    if (index >= count) fail("polygon {} uses vertex {}, but has {}", number, index, count);
+    tile.indices.push_back(first + index);
+  }
+  shape.index_count = static_cast<uint32_t>(tile.indices.size()) - shape.first_index;
+  check_shape(shape, number);
+  wind_counter_clockwise(tile.positions, std::span(tile.indices).subspan(shape.first_index));
+  for (const glm::dvec2& position : std::span(tile.positions).subspan(first)) {
+    whole.region.add(Box3{{position, shape.lowest}, {position, shape.highest}});
+  }
+  tile.shapes.push_back(shape);
+}
+
+}  // namespace
+
+Bytes encode_draft(const VctrTile& tile) {
+  if (!tile.polylines.empty() || !tile.points.empty()) {
+    fail("the draft layout holds only polygons, and the tile has lines or points");
+  }
+  const PolygonTile& polygons = tile.polygons;
+  ByteWriter out = start_tile();
+  std::string table;
+  if (!polygons.properties.empty()) {
+    std::vector<uint32_t> rows(polygons.properties[0].values.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    table = encode_batch_table(polygons.properties, rows);
+  }
+  out.put_counted(table);
+  const size_t count_offset = out.size();
+  uint32_t records = 0;
+  out.put(records);
+  VertexRenumbering mesh(polygons.positions.size());
+  for (const PolygonShape& shape : polygons.shapes) {
+    records += put_draft_shape(polygons, shape, mesh, out);
+  }
+  out.put_at(count_offset, records);
+  return finish_tile(out);
+}
+
+VctrTile decode_draft(ByteView bytes, Frame frame) {
+  ByteReader in(bytes.subspan(12));
+  VctrTile tile{PolygonLayout::draft};
+  tile.polygons.frame = frame;
+  const ByteView table = in.view(in.get<uint32_t>("batch table length"), "batch table");
+  tile.polygons.properties = decode_batch_table(table, {}, 0);
+  for (auto count = in.get<uint32_t>("polygon count"); count > 0; --count) {
+    read_draft_record(in, tile);
+  }
+  if (in.remaining() != 0) fail("{} bytes follow its last polygon", in.remaining());
+  return tile;
+}
+
+}  // namespace talus::vctr

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "talus/formats/polygon_tile.h"
+#include "talus/formats/terrain_table.h"
+
+namespace talus {
+
+/// How much larger a node's error is than its outlines' true one. See PolygonNode::error.
+inline constexpr double polygon_error_factor = 8;
+
+/// As in "12/4130/3015.vctr".
+[[nodiscard]] std::string polygon_tile_name(TileKey key);
+/// Nothing unless polygon_tile_name gives exactly this name.
+[[nodiscard]] std::optional<TileKey> polygon_tile_key(std::string_view name);
+
+/// The length of a box's diagonal in metres; on the globe, no less than the true one.
+[[nodiscard]] double diagonal_in_metres(Frame frame, const Box2& box);
+
+/// The tree over a layer's sorted tiles. The root has no content and holds the coarsest of them.
+[[nodiscard]] std::vector<PolygonNode> build_polygon_tree(Frame frame, const Box2& root,
+                                                          std::span<const TileEntry> index);
+
+/// The tileset.json of a tree on the globe. `extras` is a JSON object.
+[[nodiscard]] std::string encode_polygon_tileset(std::span<const PolygonNode> nodes,
+                                                 std::string_view extras);
+
+/// Reads a tileset.json of any version whose volumes are regions. Empty if its tiles are of another
+/// kind than vctr. Throws an Error that gives the cause but no file name.
+[[nodiscard]] std::vector<PolygonNode> decode_polygon_tileset(std::string_view text);
+
+}  // namespace talus

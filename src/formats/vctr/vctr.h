@@ -1,0 +1,62 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+#include <vector>
+
+#include "core/bytes.h"
+#include "talus/core/summary.h"
+#include "talus/formats/polygon_tile.h"
+
+namespace talus {
+
+/// The largest u, v and h in the layout that CesiumJS loads.
+inline constexpr int vctr_span = 32767;
+/// Its batch ids have 16 bits, as have the draft's indices.
+inline constexpr size_t vctr_most_ids = 65536;
+
+struct VctrPolyline {
+  uint32_t feature = 0;
+  /// Pixels.
+  uint16_t width = 2;
+  std::vector<glm::dvec3> positions;
+};
+
+struct VctrPoint {
+  uint32_t feature = 0;
+  glm::dvec3 position{0};
+};
+
+/// A vctr tile of either layout as values. In the local frame, which the format does not know,
+/// metres take the place of radians and of ECEF.
+struct VctrTile {
+  PolygonLayout layout = PolygonLayout::cesium;
+  /// What positions are quantised in, heights included. For the draft, just their bounds.
+  Box3 region;
+  PolygonTile polygons;
+  /// The draft has neither of these.
+  std::vector<VctrPolyline> polylines;
+  std::vector<VctrPoint> points;
+};
+
+/// The tile's bytes. A shape's outline follows from its triangles.
+///
+/// For CesiumJS each shape becomes one ring with keyholes, and gets a batch id and a row of its
+/// own. In the draft, a shape with too many vertices becomes several records with one batch id.
+/// Throws Error if the layout cannot hold the tile.
+[[nodiscard]] Bytes encode_vctr(const VctrTile& tile);
+
+[[nodiscard]] bool is_vctr(ByteView bytes);
+/// Which layout a tile would be read as, from its header alone.
+[[nodiscard]] PolygonLayout vctr_layout(ByteView bytes);
+
+/// Reads either layout. Throws an Error that gives the cause but no file name. Never allocates more
+/// than a fixed multiple of the input's size.
+[[nodiscard]] VctrTile decode_vctr(ByteView bytes, Frame frame = Frame::globe);
+
+/// The layout and contents of a tile, for `talus info`. Throws as decode_vctr does.
+[[nodiscard]] Summary describe_vctr(ByteView bytes);
+
+/// "cesium" or "draft".
+[[nodiscard]] std::string_view to_string(PolygonLayout layout);
+
+}  // namespace talus
