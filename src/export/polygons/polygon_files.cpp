@@ -1,6 +1,6 @@
 #include "export/polygons/polygon_files.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "core/fail.h"
 #include "core/globe.h"
@@ -10,69 +10,79 @@
 namespace talus {
 namespace {
 
-/// Moves a local terrain's polygons to where its tangent plane stands on the globe.
+/// Moves a local terrain's polygons to where the terrain stands on the globe.
 class PolygonPlacer {
  public:
-  explicit PolygonPlacer(const glm::dmat4& local_to_ecef) : local_to_ecef_(local_to_ecef) {}
-
-  /// Continuous in longitude around `near`.
-  [[nodiscard]] glm::dvec3 place(const glm::dvec3& local, double near) const {
-    glm::dvec3 position = globe::from_ecef(glm::dvec3(local_to_ecef_ * glm::dvec4(local, 1)));
-    position.x -= 360 * std::round((position.x - near) / 360);
-    return position;
-  }
+  explicit PolygonPlacer(LocalToGlobe to_globe) : to_globe_(std::move(to_globe)) {}
 
   [[nodiscard]] Box3 place(const Box3& local) const {
-    const double near = place(local.centre(), 0).x;
-    Box3 box;
+    std::vector<glm::dvec3> samples;
     for (const double x : {local.low.x, local.centre().x, local.high.x}) {
       for (const double y : {local.low.y, local.centre().y, local.high.y}) {
-        box.add(place({x, y, local.low.z}, near));
-        box.add(place({x, y, local.high.z}, near));
+        samples.insert(samples.end(), {{x, y, local.low.z}, {x, y, local.high.z}});
       }
     }
-    return starting_on_the_map(box);
+    move(samples);
+    Box3 box;
+    for (const glm::dvec3& sample : samples) box.add(sample);
+    box.high.z += sag_over(local);
+    return box;
   }
 
-  void place(VctrTile& tile) const {
+  /// `square` is the ground that the tile covers.
+  void place(VctrTile& tile, const Box2& square) const {
     PolygonTile& polygons = tile.polygons;
-    const std::vector<glm::dvec2> local = polygons.positions;
     const double middle = tile.region.centre().z;
-    const double near = place(tile.region).centre().x;
+    std::vector<glm::dvec3> moved;
+    for (const glm::dvec2& position : polygons.positions) moved.emplace_back(position, middle);
+    for (const glm::dvec2 corner :
+         {square.low, {square.high.x, square.low.y}, square.high, {square.low.x, square.high.y}}) {
+      moved.emplace_back(corner, middle);
+    }
+    move(moved);
+    tile.cut_corners.assign(moved.end() - 4, moved.end());
+    moved.resize(polygons.positions.size());
     tile.region = {};
     for (PolygonShape& shape : polygons.shapes) {
+      Box3 local;
       Box3 box;
-      double rise = 0;
       for (const uint32_t index : polygons.indices_of(shape)) {
-        const glm::dvec3 position = place({local[index], middle}, near);
-        polygons.positions[index] = position;
-        box.add(position);
-        rise = position.z - middle;
+        local.add(glm::dvec3(polygons.positions[index], 0));
+        box.add(moved[index]);
       }
-      // Both caps are flat, as is the plane, so the spread of the corners' heights covers them.
-      shape.lowest += static_cast<float>(rise - box.size().z);
-      shape.highest += static_cast<float>(rise + box.size().z);
-      box.low.z = shape.lowest;
-      box.high.z = shape.highest;
-      tile.region.add(box);
+      shape.lowest += static_cast<float>(box.low.z - middle);
+      shape.highest += static_cast<float>(box.high.z - middle + sag_over(local));
+      tile.region.add(
+          Box3{{box.low.x, box.low.y, shape.lowest}, {box.high.x, box.high.y, shape.highest}});
     }
+    std::ranges::copy(moved, polygons.positions.begin());
     polygons.frame = Frame::globe;
   }
 
  private:
-  static Box3 starting_on_the_map(Box3 box) {
-    const glm::dvec3 shift(box.low.x < -180 ? 360 : 0, 0, 0);
-    return {box.low + shift, box.high + shift};
+  // Longitudes stay continuous, passing 180 rather than -180.
+  void move(std::span<glm::dvec3> positions) const {
+    to_globe_(positions);
+    const bool near_antimeridian =
+        std::ranges::any_of(positions, [](const glm::dvec3& position) { return position.x > 90; });
+    for (glm::dvec3& position : positions) {
+      if (near_antimeridian && position.x < -90) position.x += 360;
+    }
   }
 
-  glm::dmat4 local_to_ecef_;
+  static double sag_over(const Box3& local) {
+    const double diagonal = diagonal_in_metres(Frame::local, {local.low, local.high});
+    return diagonal * diagonal / (8 * globe::polar_radius);
+  }
+
+  LocalToGlobe to_globe_;
 };
 
 class PolygonFiles final : public TileFiles {
  public:
   PolygonFiles(std::shared_ptr<const TileStore> store, std::vector<PolygonNode> nodes,
-               const glm::dmat4& local_to_ecef)
-      : store_(std::move(store)), frame_(store_->table().frame), placer_(local_to_ecef) {
+               LocalToGlobe to_globe)
+      : store_(std::move(store)), frame_(store_->table().frame), placer_(std::move(to_globe)) {
     for (PolygonNode& node : nodes) {
       if (frame_ == Frame::local) node.bounds = placer_.place(node.bounds);
       if (!node.content.empty()) names_.push_back(node.content);
@@ -83,7 +93,7 @@ class PolygonFiles final : public TileFiles {
   [[nodiscard]] std::vector<std::string> names() const override { return names_; }
 
   [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override {
-    if (name == names_[0]) return bytes_from(tileset_);
+    if (name == names_[0]) return Bytes(tileset_.begin(), tileset_.end());
     const std::optional<TileKey> key = polygon_tile_key(name);
     std::optional<Bytes> bytes = key ? store_->read(Layer::polygons, *key) : std::nullopt;
     if (!bytes || (frame_ == Frame::globe && vctr_layout(*bytes) == PolygonLayout::cesium)) {
@@ -91,7 +101,8 @@ class PolygonFiles final : public TileFiles {
     }
     try {
       VctrTile tile = decode_vctr(*bytes, frame_);
-      if (frame_ == Frame::local) placer_.place(tile);
+      if (frame_ == Frame::local)
+        placer_.place(tile, tile_box(store_->table().layers.at(Layer::polygons).root, *key));
       tile.layout = PolygonLayout::cesium;
       return encode_vctr(tile);
     } catch (const Error& error) {
@@ -110,13 +121,16 @@ class PolygonFiles final : public TileFiles {
 }  // namespace
 
 std::unique_ptr<const TileFiles> polygon_files(std::shared_ptr<const TileStore> store,
-                                               const glm::dmat4& local_to_ecef) {
+                                               LocalToGlobe to_globe) {
   const TerrainTable& table = store->table();
   if (!table.layers.contains(Layer::polygons)) return nullptr;
   std::vector<PolygonNode> nodes = build_polygon_tree(
       table.frame, table.layers.at(Layer::polygons).root, store->index(Layer::polygons));
   if (nodes.empty()) return nullptr;
-  return std::make_unique<PolygonFiles>(std::move(store), std::move(nodes), local_to_ecef);
+  if (table.frame == Frame::local && !to_globe) {
+    fail("{}: its polygons have no place on the globe.", store->path().string());
+  }
+  return std::make_unique<PolygonFiles>(std::move(store), std::move(nodes), std::move(to_globe));
 }
 
 }  // namespace talus

@@ -57,6 +57,7 @@ class CesiumEncoder {
     add_polygons();
     add_polylines();
     add_points();
+    add_cut_corners();
     features_ += '}';
     if (rows_.size() > vctr_most_ids) {
       fail("a tile has {} shapes, but the layout allows {}", rows_.size(), vctr_most_ids);
@@ -156,6 +157,18 @@ class CesiumEncoder {
       rows_.push_back(point.feature);
     }
     features_ += fmt::format(R"(,"POINTS_LENGTH":{})", tile_.points.size());
+  }
+
+  void add_cut_corners() {
+    if (tile_.cut_corners.empty()) return;
+    features_ += R"(,"extras":{"cut":[)";
+    const Box2 region{tile_.region.low, tile_.region.high};
+    for (const glm::dvec2& corner : tile_.cut_corners) {
+      const glm::dvec2 steps = (corner - region.low) / region.size() * double{vctr_span};
+      features_ += fmt::format("[{:.1f},{:.1f}],", steps.x, steps.y);
+    }
+    features_.back() = ']';
+    features_ += '}';
   }
 
   const VctrTile& tile_;

@@ -21,7 +21,7 @@ void find_boundary(std::span<const uint32_t> indices, std::vector<DirectedEdge>&
   for (size_t i = 0; i < indices.size(); ++i) edges.push_back(triangle_edge(indices, i));
   std::ranges::sort(edges, {}, undirected_key);
   size_t kept = 0;
-  for (const DirectedEdge edge : edges) {
+  for (const DirectedEdge& edge : edges) {
     if (kept > 0 && edges[kept - 1] == DirectedEdge(edge.second, edge.first)) {
       --kept;
     } else if (edge.first != edge.second) {

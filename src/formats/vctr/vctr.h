@@ -36,6 +36,10 @@ struct VctrTile {
   /// The draft has neither of these.
   std::vector<VctrPolyline> polylines;
   std::vector<VctrPoint> points;
+  /// Where polygons were cut along other lines than the region's sides: the corners of that
+  /// outline. Written as "extras" for the page, which draws no outline along a cut, and never read
+  /// back.
+  std::vector<glm::dvec2> cut_corners;
 };
 
 /// The tile's bytes. A shape's outline follows from its triangles.
