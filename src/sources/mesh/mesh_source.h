@@ -39,6 +39,8 @@ struct MeshFile {
   double area = 0;
   /// The mean of the triangles' edge lengths in metres, weighted by their areas.
   double mean_edge = 0;
+  /// In metres, on the slope.
+  double longest_edge = 0;
   /// Changes when the positions that `read` gives may: with the file, the files that it includes,
   /// its move, the CRS or the options. Material numbers are a global choice, and not part of it.
   std::string fingerprint;
@@ -99,6 +101,8 @@ class MeshSource {
   [[nodiscard]] int64_t triangle_count() const;
   /// As MeshFile::mean_edge, over all files.
   [[nodiscard]] double mean_edge() const;
+  /// sqrt(2 x area) of the median triangle that has an area, rounded down to a power of sqrt(2).
+  [[nodiscard]] double fine_edge() const;
 
   /// Those that some taken triangle has, in name order. A face with no material has its layer's
   /// name, or else "default".

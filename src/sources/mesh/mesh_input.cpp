@@ -1,0 +1,178 @@
+#include "sources/mesh/mesh_input.h"
+
+#include <cpl_string.h>
+#include <cpl_vsi.h>
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <limits>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "sources/csv/encoding.h"
+#include "sources/gdal_session.h"
+
+namespace talus {
+namespace {
+
+bool is_virtual_path(const std::string& path) { return path.starts_with("/vsi"); }
+
+Bytes read_virtual_file(const std::string& path) {
+  constexpr uint64_t largest = uint64_t{1} << 32;
+  const GdalSession gdal;
+  VSIStatBufL status;
+  if (VSIStatL(path.c_str(), &status) != 0) fail("{}: there is no such file", path);
+  if (static_cast<uint64_t>(status.st_size) > largest) {
+    fail("{}: a packed or remote mesh may have at most {}. Unpack it first.", path,
+         size_in_words(largest));
+  }
+  Bytes bytes(status.st_size);
+  VSILFILE* file = VSIFOpenL(path.c_str(), "rb");
+  const bool whole =
+      file != nullptr && VSIFReadL(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  if (file != nullptr) VSIFCloseL(file);
+  if (!whole) fail("{}: cannot be read: {}", path, gdal.error());
+  return bytes;
+}
+
+bool is_plain_file(const std::string& path) {
+  VSIStatBufL status;
+  return VSIStatL(path.c_str(), &status) == 0 && VSI_ISREG(status.st_mode);
+}
+
+/// Folds the Latin-1 and Latin Extended-A letters too, which cover Windows-1250.
+std::string folded_name(const std::string& name) {
+  const std::string text = lower_case(as_utf8(name, "CP1250"));
+  std::string folded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto lead = static_cast<uint8_t>(text[i]);
+    if (lead < 0xc3 || lead > 0xc5 || i + 1 == text.size()) {
+      folded += text[i];
+      continue;
+    }
+    char32_t letter = (lead & 0x1fU) << 6 | (static_cast<uint8_t>(text[++i]) & 0x3fU);
+    const bool capitals_are_odd = (letter >= 0x139 && letter <= 0x148) || letter >= 0x179;
+    if (letter < 0xdf) letter += 0x20;
+    if (letter >= 0x100 && (letter % 2 == 1) == capitals_are_odd) ++letter;
+    append_utf8(letter, folded);
+  }
+  return folded;
+}
+
+std::optional<std::string> entry_named(const std::string& folder, const std::string& name) {
+  VSIStatBufL status;
+  if (VSIStatL((folder + "/" + name).c_str(), &status) == 0) return name;
+  const CPLStringList entries(VSIReadDir(folder.empty() ? "/" : folder.c_str()));
+  const std::string wanted = folded_name(name);
+  std::optional<std::string> found;
+  for (int i = 0; i < entries.size(); ++i) {
+    if (folded_name(entries[i]) == wanted && (!found || entries[i] < *found)) found = entries[i];
+  }
+  return found;
+}
+
+}  // namespace
+
+MeshInput::MeshInput(std::string path) : path_(std::move(path)) {
+  if (is_virtual_path(path_)) {
+    owned_ = read_virtual_file(path_);
+    bytes_ = owned_;
+  } else {
+    mapped_ = std::make_unique<platform::MappedFile>(path_);
+    bytes_ = mapped_->bytes();
+  }
+}
+
+std::string_view MeshInput::text() {
+  std::string_view text = text_of(bytes_);
+  const TextEncoding encoding = take_byte_order_mark(text);
+  if (encoding != TextEncoding::bytes) {
+    if (recoded_.empty()) append_utf16(text, encoding, recoded_);
+    text = recoded_;
+  }
+  if (text.ends_with('\x1a')) text.remove_suffix(1);
+  return text;
+}
+
+std::string MeshInput::place_of(size_t offset) {
+  return fmt::format("{}:{}", path_, std::ranges::count(text().substr(0, offset), '\n') + 1);
+}
+
+std::string folder_of(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "." : path.substr(0, slash);
+}
+
+std::string file_name_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+std::optional<std::string> find_side_file(const std::string& folder, std::string name) {
+  const GdalSession quiet;
+  std::ranges::replace(name, '\\', '/');
+  if (is_virtual_path(name) || (is_virtual_path(folder) && name.starts_with('/'))) return {};
+  std::string path = name.starts_with('/') ? "" : folder;
+  for (const std::filesystem::path& step : std::filesystem::path(name).relative_path()) {
+    if (step == ".") continue;
+    const std::optional<std::string> entry = entry_named(path, step.string());
+    if (!entry) return std::nullopt;
+    path += "/" + *entry;
+    if (is_virtual_path(path) && !is_virtual_path(folder)) return std::nullopt;
+  }
+  return is_plain_file(path) ? std::optional(path) : std::nullopt;
+}
+
+std::optional<double> real_in(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  const char* end = word.data() + word.size();
+  double value = 0;
+  auto result = fast_float::from_chars(word.data(), end, value);
+  if (result.ec != std::errc()) return std::nullopt;
+  if (result.ptr == end) return value;
+  // Old Windows programs print 1.#QNAN and 1.#INF.
+  if (*result.ptr == '#') return std::numeric_limits<double>::quiet_NaN();
+  const fast_float::parse_options comma(fast_float::chars_format::general, ',');
+  result = fast_float::from_chars_advanced(word.data(), end, value, comma);
+  return result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::optional<int64_t> integer_in(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  int64_t value = 0;
+  const char* end = word.data() + word.size();
+  const auto result = std::from_chars(word.data(), end, value);
+  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+LineCursor::LineCursor(std::string path, std::string_view text)
+    : path_(std::move(path)), rest_(text) {
+  const size_t first = text.find_first_of("\r\n");
+  if (first != std::string_view::npos &&
+      text.substr(first, 3).find('\n') == std::string_view::npos) {
+    ending_ = '\r';
+  }
+}
+
+bool LineCursor::next() {
+  line_ = {};
+  if (rest_.empty()) return false;
+  line_ = rest_.substr(0, rest_.find(ending_));
+  rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
+  while (line_.ends_with('\r')) line_.remove_suffix(1);
+  ++number_;
+  return true;
+}
+
+double LineCursor::real(std::string_view what) {
+  const std::string_view text = word();
+  const std::optional<double> value = real_in(text);
+  if (!value)
+    fail_here(fmt::format("expected a number for {}, found {}", what, quoted_excerpt(text)));
+  return *value;
+}
+
+void LineCursor::fail_here(std::string_view message) const {
+  fail("{}:{}: {}", path_, number_, message);
+}
+
+}  // namespace talus

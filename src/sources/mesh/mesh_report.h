@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sources/mesh/mesh_survey.h"
+
+/// What is said of all the files together. `meshes` are always in the order of their paths.
+namespace talus {
+
+[[nodiscard]] std::vector<MeshName> merge_names(std::span<const SurveyedMesh> meshes);
+
+/// In name order. The first file that describes a material gives its colour and texture.
+[[nodiscard]] std::vector<Material> merge_materials(std::span<const SurveyedMesh> meshes);
+
+/// Adds what the readers counted, the scenery nodes taken, and doubts about axes, precision and
+/// patterns that match nothing.
+void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names,
+                   const MeshOptions& options, Summary& summary);
+
+/// Throws the Error that says why no triangle was taken.
+[[noreturn]] void fail_without_ground(std::span<const SurveyedMesh> meshes,
+                                      std::span<const MeshName> names, const Summary& summary);
+
+}  // namespace talus

@@ -1,0 +1,67 @@
+#include <random>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "sources/csv/encoding.h"
+#include "sources/mesh/readers/readers.h"
+
+namespace talus {
+namespace {
+
+/// A folder of its own for one conversion. It is in the cache, since /tmp is often memory.
+class ConversionFolder {
+ public:
+  ConversionFolder() {
+    std::random_device random;
+    path_ = std::filesystem::absolute(platform::cache_folder()) /
+            fmt::format("dwg-{:08x}{:08x}", random(), random());
+  }
+  ConversionFolder(const ConversionFolder&) = delete;
+  ConversionFolder& operator=(const ConversionFolder&) = delete;
+  ~ConversionFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] std::string file(const char* name) const { return (path_ / name).string(); }
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string last_line_of(const std::string& log) {
+  MeshInput input(log);
+  const std::string_view text = without_outer_space(input.text());
+  return quoted_excerpt(text.substr(text.rfind('\n') + 1));
+}
+
+}  // namespace
+
+void read_dwg(MeshInput& input, MeshSink& sink) {
+  if (!text_of(input.bytes()).starts_with("AC")) {
+    fail("{}: this is not a DWG file, which starts with \"AC\"", input.path());
+  }
+  const ConversionFolder folder;
+  const std::string copy = folder.file("drawing.dwg");
+  const std::string converted = folder.file("drawing.dxf");
+  const std::string log = folder.file("log");
+  write_file(copy, input.bytes());
+  const std::optional<int> status =
+      platform::run_program({"dwg2dxf", "-y", "-o", converted, copy}, log);
+  if (!status) {
+    fail(
+        "{}: reading DWG needs LibreDWG's dwg2dxf on the PATH. Install it with `micromamba install "
+        "-c conda-forge libredwg`, or save the drawing as DXF.",
+        input.path());
+  }
+  if (*status != 0 || !std::filesystem::exists(converted)) {
+    fail("{}: LibreDWG could not convert it, and said {}. Save the drawing as DXF.", input.path(),
+         last_line_of(log));
+  }
+  const MeshInput bytes(converted);
+  MeshInput drawing(input.path() + " (as DXF)", bytes.bytes());
+  read_dxf(drawing, sink);
+  sink.findings().declared.format = "DWG";
+}
+
+}  // namespace talus

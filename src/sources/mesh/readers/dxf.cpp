@@ -1,0 +1,216 @@
+#include <charconv>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "sources/csv/encoding.h"
+#include "sources/mesh/readers/dxf_shapes.h"
+#include "sources/mesh/readers/readers.h"
+#include "sources/mesh/readers/transforms.h"
+
+namespace talus {
+namespace {
+
+/// The metres in a unit of $INSUNITS.
+std::optional<double> dxf_unit(int code) {
+  constexpr double survey_foot = 1200.0 / 3937;
+  static const std::map<int, double> metres{{1, 0.0254},
+                                            {2, 0.3048},
+                                            {3, 1609.344},
+                                            {4, 0.001},
+                                            {5, 0.01},
+                                            {6, 1},
+                                            {7, 1000},
+                                            {10, 0.9144},
+                                            {14, 0.1},
+                                            {15, 10},
+                                            {16, 100},
+                                            {21, survey_foot},
+                                            {22, survey_foot / 12},
+                                            {23, survey_foot * 3},
+                                            {24, survey_foot * 5280}};
+  const auto found = metres.find(code);
+  return found == metres.end() ? std::nullopt : std::optional(found->second);
+}
+
+struct DxfBlock {
+  glm::dvec3 base{0};
+  std::vector<DxfShape> shapes;
+  std::vector<DxfInsert> inserts;
+  /// With those of the blocks inside it, once they have been counted.
+  std::optional<double> faces;
+};
+
+class DxfReader {
+ public:
+  DxfReader(MeshInput& input, MeshSink& sink) : path_(input.path()), sink_(sink), records_(input) {}
+
+  void read() {
+    sink_.findings().declared = {.format = records_.is_binary() ? "DXF, binary" : "DXF",
+                                 .up = UpAxis::z};
+    std::string_view section;
+    while (records_.next()) {
+      const std::string_view type = records_.type();
+      if (type == "SECTION") {
+        section = records_.text(2);
+        if (section == "HEADER") read_header();
+      } else if (type == "ENDSEC") {
+        section = {};
+      } else if (section == "BLOCKS" && type == "BLOCK") {
+        block_ = &blocks_[lower_case(records_.text(2))];
+        block_->base = records_.point(10);
+      } else if (type == "ENDBLK") {
+        block_ = nullptr;
+      } else if (section == "ENTITIES" || block_ != nullptr) {
+        read_entity();
+      }
+    }
+    sink_.findings().summary.count("other_entities_skipped", skipped_);
+  }
+
+ private:
+  void read_header() {
+    const std::vector<DxfGroup>& groups = records_.groups();
+    for (size_t i = 0; i + 1 < groups.size(); ++i) {
+      const DxfGroup& value = groups[i + 1];
+      if (groups[i].text == "$INSUNITS")
+        sink_.findings().declared.unit = dxf_unit(records_.integer(value));
+      if (groups[i].text == "$DWGCODEPAGE" && lower_case(value.text).starts_with("ansi_")) {
+        code_page_ = "CP" + std::string(value.text.substr(5));
+      }
+    }
+  }
+
+  /// Old files spell letters outside their code page as \U+0141.
+  [[nodiscard]] std::string name_of(std::string_view text) const {
+    std::string name = as_utf8(text, code_page_.c_str());
+    for (size_t at = 0; (at = name.find("\\U+", at)) != std::string::npos && at + 7 <= name.size();
+         ++at) {
+      uint16_t code = 0;
+      if (std::from_chars(&name[at + 3], &name[at + 7], code, 16).ptr != &name[at + 7]) continue;
+      std::string letter;
+      append_utf8(code, letter);
+      name.replace(at, 7, letter);
+    }
+    return name;
+  }
+
+  void read_entity() {
+    const std::string_view type = records_.type();
+    if (type == "VERTEX" || type == "SEQEND" || type == "ATTRIB") return;
+    const bool is_on_paper = records_.integer(67) == 1;
+    if (type == "INSERT" && !is_on_paper) return add_insert(read_dxf_insert(records_));
+    if (type.starts_with("AECC_") && type.ends_with("_SURFACE")) {
+      sink_.findings().summary.warn(
+          path_ +
+          ": it holds a Civil 3D surface, which only Civil 3D reads. Export that as LandXML.");
+    }
+    DxfShape shape = type == "3DFACE"     ? read_dxf_face(records_)
+                     : type == "MESH"     ? read_dxf_mesh(records_)
+                     : type == "POLYLINE" ? read_dxf_polyline(records_)
+                                          : DxfShape{};
+    if (shape.face_ends.empty() || is_on_paper) {
+      if (block_ == nullptr) ++skipped_;
+    } else if (block_ != nullptr) {
+      block_->shapes.push_back(std::move(shape));
+    } else {
+      sink_.add_origin(glm::dvec3(0));
+      emit(shape, glm::dmat4(1), "0");
+    }
+  }
+
+  void add_insert(const DxfInsert& insert) {
+    if (block_ != nullptr) return block_->inserts.push_back(insert);
+    const double faces = faces_of(insert, 0);
+    if (faces == 0) {
+      ++skipped_;
+      return;
+    }
+    inserted_faces_ += faces;
+    if (inserted_faces_ > max_repeated_faces) {
+      records_.fail_here(
+          fmt::format("its blocks expand to more than {:.0f} faces", max_repeated_faces));
+    }
+    sink_.add_origin(insert.placing[3]);
+    emit(insert, glm::dmat4(1), "0");
+  }
+
+  double faces_of(const DxfInsert& insert, size_t depth) {
+    const auto found = blocks_.find(lower_case(insert.block));
+    if (found == blocks_.end()) {
+      sink_.findings().summary.warn(fmt::format("{}: block {} is inserted but never defined", path_,
+                                                quoted_excerpt(insert.block)));
+      return 0;
+    }
+    DxfBlock& block = found->second;
+    if (!block.faces) {
+      check_depth(insert, depth);
+      double faces = 0;
+      for (const DxfShape& shape : block.shapes)
+        faces += static_cast<double>(shape.face_ends.size());
+      for (const DxfInsert& inner : block.inserts) faces += faces_of(inner, depth + 1);
+      block.faces = faces;
+    }
+    return *block.faces * insert.copies.x * insert.copies.y;
+  }
+
+  void check_depth(const DxfInsert& insert, size_t depth) const {
+    if (depth < max_mesh_nesting) return;
+    records_.fail_here(fmt::format("block {} holds itself, or blocks nest more than {} deep",
+                                   quoted_excerpt(insert.block), max_mesh_nesting));
+  }
+
+  /// What is on layer 0 in a block takes the layer of the insert.
+  static std::string_view layer_within(std::string_view own, std::string_view outer) {
+    return own.empty() || own == "0" ? outer : own;
+  }
+
+  void emit(const DxfInsert& insert, const glm::dmat4& outer, std::string_view outer_layer) {
+    if (faces_of(insert, 0) == 0) return;
+    check_depth(insert, part_.objects.size());
+    const DxfBlock& block = blocks_[lower_case(insert.block)];
+    const std::string_view layer = layer_within(insert.layer, outer_layer);
+    part_.objects.push_back(name_of(insert.block));
+    for (int row = 0; row < insert.copies.y; ++row) {
+      for (int column = 0; column < insert.copies.x; ++column) {
+        const glm::dmat4 matrix = outer * insert.placing *
+                                  translation_by({insert.spacing * glm::dvec2(column, row), 0}) *
+                                  scaling_by(insert.scale) * translation_by(-block.base);
+        for (const DxfShape& shape : block.shapes) emit(shape, matrix, layer);
+        for (const DxfInsert& inner : block.inserts) emit(inner, matrix, layer);
+      }
+    }
+    part_.objects.pop_back();
+  }
+
+  void emit(const DxfShape& shape, const glm::dmat4& matrix, std::string_view outer_layer) {
+    part_.layer = name_of(layer_within(shape.layer, outer_layer));
+    sink_.select(part_);
+    const uint32_t first = sink_.release_vertices();
+    for (const glm::dvec3& vertex : shape.vertices)
+      sink_.vertices().push_back(transformed_point(matrix, vertex));
+    size_t at = 0;
+    for (const size_t end : shape.face_ends) {
+      corners_.clear();
+      for (; at < end; ++at) corners_.push_back(first + shape.corners[at]);
+      sink_.polygon(corners_);
+    }
+  }
+
+  std::string path_;
+  MeshSink& sink_;
+  DxfRecords records_;
+  std::string code_page_ = "CP1252";
+  std::map<std::string, DxfBlock> blocks_;
+  /// The one being defined.
+  DxfBlock* block_ = nullptr;
+  MeshPart part_;
+  std::vector<uint32_t> corners_;
+  int64_t skipped_ = 0;
+  double inserted_faces_ = 0;
+};
+
+}  // namespace
+
+void read_dxf(MeshInput& input, MeshSink& sink) { DxfReader(input, sink).read(); }
+
+}  // namespace talus

@@ -1,0 +1,88 @@
+#include <cpl_conv.h>
+#include <gdal.h>
+#include <ogr_api.h>
+#include <ogr_srs_api.h>
+
+#include "core/fail.h"
+#include "sources/csv/encoding.h"
+#include "sources/gdal_session.h"
+#include "sources/mesh/readers/readers.h"
+
+namespace talus {
+namespace {
+
+void add_ogr_surfaces(OGRGeometryH geometry, MeshSink& sink) {
+  const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(geometry));
+  if (OGR_G_GetDimension(geometry) < 2 || OGR_G_Is3D(geometry) == 0 || type == wkbCurvePolygon) {
+    return sink.findings().summary.count("other_geometries_skipped");
+  }
+  const int parts = OGR_G_GetGeometryCount(geometry);
+  if (type != wkbPolygon && type != wkbTriangle) {
+    for (int i = 0; i < parts; ++i) add_ogr_surfaces(OGR_G_GetGeometryRef(geometry, i), sink);
+    return;
+  }
+  std::vector<std::vector<glm::dvec3>> rings(parts);
+  for (int i = 0; i < parts; ++i) {
+    OGRGeometryH ring = OGR_G_GetGeometryRef(geometry, i);
+    for (int k = 0; k < OGR_G_GetPointCount(ring); ++k) {
+      rings[i].emplace_back(OGR_G_GetX(ring, k), OGR_G_GetY(ring, k), OGR_G_GetZ(ring, k));
+    }
+  }
+  sink.polygon(rings);
+}
+
+std::string ogr_layer_crs(OGRLayerH layer) {
+  OGRSpatialReferenceH crs = OGR_L_GetSpatialRef(layer);
+  const char* name = crs == nullptr ? nullptr : OSRGetName(crs);
+  // A GeoPackage's word for none.
+  if (name == nullptr || std::string_view(name).starts_with("Undefined ")) return "";
+  char* wkt = nullptr;
+  const std::array<const char*, 2> options{"FORMAT=WKT2", nullptr};
+  OSRExportToWktEx(crs, &wkt, options.data());
+  std::string text = wkt == nullptr ? "" : wkt;
+  CPLFree(wkt);
+  return text;
+}
+
+}  // namespace
+
+void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
+  const GdalSession gdal;
+  // GDAL would otherwise leave a .gfs file beside a GML file, and fetch its schema.
+  const std::array<const char*, 3> options{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", nullptr};
+  const std::unique_ptr<void, void (*)(void*)> dataset(
+      GDALOpenEx(path.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr, options.data(),
+                 nullptr),
+      [](void* handle) { GDALClose(handle); });
+  if (!dataset) fail("{}: this is not a mesh that talus reads: {}", path, gdal.error());
+
+  MeshDeclaration& declared = sink.findings().declared;
+  declared = {.format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get())),
+              .up = UpAxis::z};
+  bool has_surfaces = false;
+  for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
+    OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
+    const std::string name = as_utf8(OGR_L_GetName(layer));
+    bool needs_crs = sink.select({.layer = name});
+    while (OGRFeatureH next = OGR_L_GetNextFeature(layer)) {
+      const std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, void (*)(OGRFeatureH)> feature(
+          next, OGR_F_Destroy);
+      OGRGeometryH geometry = OGR_F_GetGeometryRef(next);
+      if (geometry == nullptr) continue;
+      if (needs_crs && OGR_G_GetDimension(geometry) == 2 && OGR_G_Is3D(geometry) != 0) {
+        const std::string crs = ogr_layer_crs(layer);
+        if (has_surfaces && crs != declared.crs) {
+          fail("{}: layer \"{}\" has another CRS than those before. Choose layers with --include.",
+               path, name);
+        }
+        declared.crs = crs;
+        has_surfaces = true;
+        needs_crs = false;
+      }
+      add_ogr_surfaces(geometry, sink);
+    }
+    if (gdal.failed()) fail("{}: layer \"{}\" cannot be read: {}", path, name, gdal.error());
+  }
+}
+
+}  // namespace talus

@@ -1,0 +1,91 @@
+#include "sources/mesh/readers/readers.h"
+
+#include <cpl_vsi.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "sources/gdal_session.h"
+#include "sources/mesh/readers/xml_file.h"
+
+namespace talus {
+namespace {
+
+void read_any_xml(MeshInput& input, MeshSink& sink) {
+  {
+    const XmlFile file(input);
+    if (local_name(file.root()) == "LandXML") return read_landxml(file, input.path(), sink);
+    if (read_citygml_relief(file, sink)) return;
+  }
+  read_ogr_surfaces(input.path(), sink);
+}
+
+void read_any_json(MeshInput& input, MeshSink& sink) {
+  const std::string_view text = input.text();
+  const size_t header_end = text.find('\n');
+  if (text.find("\"CityObjects\"") == std::string_view::npos) {
+    read_ogr_surfaces(input.path(), sink);
+  } else if (text.find("\"CityJSONFeature\"", header_end) != std::string_view::npos) {
+    read_cityjson_lines(input, sink);
+  } else {
+    read_cityjson(input, sink);
+  }
+}
+
+struct MeshFormat {
+  std::string_view extension;
+  void (*read)(MeshInput&, MeshSink&);
+  /// The memory that reading takes, as a multiple of the file's size.
+  uint64_t memory_factor;
+};
+
+constexpr auto mesh_formats = std::to_array<MeshFormat>({
+    {".obj", read_obj, 2},
+    {".ply", read_ply, 3},
+    {".stl", read_stl, 1},
+    {".gltf", read_gltf, 8},
+    {".glb", read_gltf, 5},
+    {".fbx", read_fbx, 10},
+    {".dxf", read_dxf, 3},
+    {".dwg", read_dwg, 40},
+    {".xml", read_any_xml, 6},
+    {".landxml", read_any_xml, 6},
+    {".gml", read_any_xml, 6},
+    {".json", read_any_json, 12},
+    {".cityjson", read_cityjson, 12},
+    {".jsonl", read_cityjson_lines, 1},
+    {".scn", read_scenery, 2},
+    {".scm", read_scenery, 2},
+    {".inc", read_scenery, 2},
+});
+
+const MeshFormat* mesh_format_of(const std::string& path) {
+  std::string name = lower_case(path);
+  if (name.starts_with("/vsigzip/") && name.ends_with(".gz")) name.resize(name.size() - 3);
+  const auto* found = std::ranges::find_if(
+      mesh_formats, [&](const MeshFormat& format) { return name.ends_with(format.extension); });
+  return found == mesh_formats.end() ? nullptr : found;
+}
+
+}  // namespace
+
+void read_mesh_file(const std::string& path, MeshSink& sink) {
+  const MeshFormat* format = mesh_format_of(path);
+  if (format == nullptr) return read_ogr_surfaces(path, sink);
+  MeshInput input(path);
+  if (input.bytes().empty()) fail("{}: the file is empty", path);
+  format->read(input, sink);
+}
+
+uint64_t mesh_read_memory(const std::string& path) {
+  constexpr uint64_t batch_memory = TriangleBatch::capacity * 128;
+  const GdalSession quiet;
+  VSIStatBufL status;
+  const MeshFormat* format = mesh_format_of(path);
+  if (format == nullptr || VSIStatL(path.c_str(), &status) != 0) return batch_memory;
+  return batch_memory + static_cast<uint64_t>(status.st_size) * format->memory_factor;
+}
+
+}  // namespace talus
