@@ -1,16 +1,171 @@
 #include "cook/local/local_cook.h"
 
+#include <algorithm>
+#include <cmath>
+
+#include "archive/hash.h"
+#include "cook/local/local_ground.h"
+#include "cook/local/local_pyramid.h"
 #include "core/fail.h"
 
 namespace talus {
+namespace {
 
-void cook_local(std::span<const SourceFile> /*files*/, const std::filesystem::path& archive,
-                const CookOptions& /*options*/, const RunOptions& /*run*/, Summary& /*summary*/) {
-  fail("{}: this build has no local frame.", archive.string());
+/// What a triangle of the source takes while its cell is made, and a parent tile in all.
+constexpr uint64_t cell_bytes_per_triangle = MeshCells::bytes_per_triangle + 100;
+constexpr uint64_t parent_bytes = uint64_t{48} << 20;
+
+/// The nodes of the shard level under `key` that `has_ground` accepts.
+template <class HasGround>
+void list_shard_keys(TileKey key, int level, const HasGround& has_ground,
+                     std::vector<TileKey>& keys) {
+  if (!has_ground(key)) return;
+  if (key.level == level) return keys.push_back(key);
+  for (int quadrant = 0; quadrant < 4; ++quadrant)
+    list_shard_keys(key.child(quadrant), level, has_ground, keys);
 }
 
-void finish_local(TerrainWriter& writer, const RunOptions& /*run*/, Summary& /*summary*/) {
-  fail("{}: this build has no local frame.", writer.output().string());
+std::vector<Cell> list_local_cells(const LocalGround& ground, bool may_read) {
+  const LocalPlan& plan = ground.plan();
+  // The bounds of a long, winding strip are mostly empty, and only its triangles can tell where.
+  const glm::dvec2 across =
+      ground.table().extent.size() / plan.box({plan.shard_level, 0, 0}).size();
+  const bool look = may_read && across.x * across.y > 256 + ground.triangles_in({}) / 2000;
+  std::vector<TileKey> keys;
+  list_shard_keys(
+      {}, plan.shard_level,
+      [&](TileKey key) {
+        return look ? ground.may_have_ground(key) : ground.triangles_in(key) > 0;
+      },
+      keys);
+
+  uint64_t choices = hash_text(ground.table().crs, hash_text(plan.to_json()));
+  for (const Material& material : ground.table().materials)
+    choices = hash_text(material.name, choices);
+  std::vector<Cell> cells;
+  cells.reserve(keys.size());
+  for (const TileKey key : keys) {
+    cells.push_back({key, hash_text(ground.fingerprint(key), choices), ground.triangles_in(key)});
+  }
+  return cells;
+}
+
+void describe_local_plan(const LocalGround& ground, Summary& summary) {
+  const LocalPlan& plan = ground.plan();
+  if (!ground.table().crs.empty()) summary.set("crs", describe_crs(ground.table().crs).name);
+  summary.set("max_error_m", plan.max_error);
+  summary.set("step_m", 1 / plan.steps_per_metre);
+  summary.set("root_m", plan.box({}).size().x);
+  summary.set("finest_cell_m", plan.cell / plan.steps_per_metre);
+}
+
+/// Simplifying can only make the terrain smaller than this.
+void estimate_local(const LocalGround& ground, Summary& summary) {
+  constexpr double bytes_per_triangle = 8;
+  const LocalPlan& plan = ground.plan();
+  const auto cells = static_cast<int64_t>(list_local_cells(ground, false).size());
+  const int64_t finest = cells << (2 * (plan.depth - plan.shard_level));
+  summary.set("most_levels", plan.depth + 1);
+  summary.set("most_tiles", finest + finest / 3 + plan.shard_level);
+  summary.set("estimated_bytes",
+              std::llround(ground.triangles_in({}) * bytes_per_triangle * 4 / 3));
+}
+
+void fill_local_table(TerrainWriter& writer, const LocalGround& ground,
+                      std::span<const SourceFile> files, Shard shard, Summary& summary) {
+  TerrainTable& table = writer.table();
+  const TerrainTable& own = ground.table();
+  const auto is_other = [](const auto& layer) { return layer.first != Layer::mesh; };
+  if (std::ranges::any_of(table.layers, is_other) && !same_crs(table.crs, own.crs)) {
+    fail(
+        "{}: its other layers are in another CRS than these sources. Give that CRS with --crs, "
+        "or choose another output.",
+        writer.output().string());
+  }
+  table.crs = own.crs;
+  table.vertical_datum = own.vertical_datum;
+  table.extent = own.extent;
+  const bool same_materials =
+      std::ranges::equal(table.materials, own.materials, {}, &Material::name, &Material::name);
+  table.materials = own.materials;
+
+  LayerInfo& layer = table.layers[Layer::mesh];
+  const std::string options = ground.plan().to_json();
+  if (!layer.levels.empty() && (layer.options != options || !same_materials)) {
+    summary.note(fmt::format("Every tile is made again, because {} changed.",
+                             same_materials ? "the bound, the weld, the root square or the cell "
+                                              "size (--max-error and --bounds pin these)"
+                                            : "the list of materials"));
+  }
+  layer.root = ground.plan().box({});
+  layer.shard = shard;
+  layer.options = options;
+  layer.sources = source_records(files);
+  std::ranges::sort(layer.sources, {}, &SourceRecord::path);
+}
+
+}  // namespace
+
+void cook_local(std::span<const SourceFile> files, const std::filesystem::path& archive,
+                const CookOptions& options, const RunOptions& run, Summary& summary,
+                const LocalSizes& sizes) {
+  if (options.dry_run) {
+    const LocalGround ground(files, options, sizes, {}, run, summary);
+    describe_local_plan(ground, summary);
+    return estimate_local(ground, summary);
+  }
+  TerrainWriter writer(archive,
+                       {.layers = {Layer::mesh}, .frame = Frame::local, .force = run.force});
+  {
+    const LocalGround ground(files, options, sizes, writer.scratch_folder(), run, summary);
+    describe_local_plan(ground, summary);
+    fill_local_table(writer, ground, files, options.shard, summary);
+    const std::vector<Cell> cells = cells_of_shard(list_local_cells(ground, true), options.shard);
+    CellWork work{"meshing"};
+    for (const Cell& cell : cells) {
+      work.cell_memory =
+          std::max(work.cell_memory, static_cast<uint64_t>(cell.cost) * cell_bytes_per_triangle);
+    }
+    work.make = [&](TileKey key, CellOutput& output) {
+      RepairedMesh loaded = ground.load(key);
+      output.counts = std::move(loaded.counts);
+      make_local_cell(key, loaded.mesh, ground.plan(), output);
+    };
+    run_cells(writer, cells, work, run, summary);
+    ground.report(summary);
+  }
+  if (options.shard.count == 1) {
+    finish_local(writer, run, summary);
+    if (writer.index(Layer::mesh).empty()) {
+      fail(
+          "{}: there is no ground: no face has any area, or none lies in the area that was asked "
+          "for.",
+          files.front().path);
+    }
+  } else {
+    add_cell_counts(writer, summary);
+  }
+  summary.set("changed", writer.publish());
+}
+
+void finish_local(TerrainWriter& writer, const RunOptions& run, Summary& summary) {
+  TerrainTable& table = writer.table();
+  LocalPlan plan;
+  try {
+    plan = LocalPlan::from_json(table.layers[Layer::mesh].options);
+  } catch (const Error& error) {
+    fail("{}: {}. Cook it again from its sources.", writer.output().string(), error.what());
+  }
+  const MakeParent make = [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
+    make_local_parent(key, children, plan, output);
+  };
+  run_parents(writer, make, run, parent_bytes);
+  add_cell_counts(writer, summary);
+
+  const std::vector<TileEntry> index = writer.index(Layer::mesh);
+  if (index.empty()) return;
+  table.lowest = std::ranges::min(index, {}, &TileEntry::lowest).lowest;
+  table.highest = std::ranges::max(index, {}, &TileEntry::highest).highest;
 }
 
 }  // namespace talus

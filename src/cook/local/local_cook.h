@@ -4,6 +4,7 @@
 #include <span>
 
 #include "archive/terrain_writer.h"
+#include "cook/local/local_plan.h"
 #include "sources/catalogue.h"
 #include "talus/cook/cook_options.h"
 
@@ -11,7 +12,8 @@ namespace talus {
 
 /// Cooks rasters and meshes into the local frame, and publishes `archive`.
 void cook_local(std::span<const SourceFile> files, const std::filesystem::path& archive,
-                const CookOptions& options, const RunOptions& run, Summary& summary);
+                const CookOptions& options, const RunOptions& run, Summary& summary,
+                const LocalSizes& sizes = {});
 
 /// Makes the levels above the writer's cells, from their summaries and the table alone.
 void finish_local(TerrainWriter& writer, const RunOptions& run, Summary& summary);

@@ -210,13 +210,19 @@ bool MeshCells::may_have_ground(const Box2& box) const {
   return false;
 }
 
-std::string MeshCells::fingerprint(const Box2& box) const {
-  // A face that meets the box may end far outside it, at a vertex that another file shares.
+Box2 MeshCells::reach(const Box2& box) const {
+  const Box2 near = box.grown(state_->margin());
   Box2 reached = box;
   for (const MeshFile& file : source().files()) {
     const Box2 bounds = plan_of_file(file);
-    if (bounds.intersects(box.grown(state_->margin()))) reached.add(bounds);
+    if (bounds.intersects(near)) reached.add(bounds);
   }
+  return reached;
+}
+
+std::string MeshCells::fingerprint(const Box2& box) const {
+  // A face that meets the box may end far outside it, at a vertex that another file shares.
+  const Box2 reached = reach(box);
   std::string text = fmt::format("{} {}", state_->options.steps_per_metre, state_->options.weld);
   for (const MeshFile& file : source().files()) {
     if (plan_of_file(file).intersects(reached.grown(state_->margin())))

@@ -49,6 +49,8 @@ class MeshCells {
   [[nodiscard]] double triangles_in(const Box2& box) const;
   /// A closer answer than `triangles_in(box) > 0`, for which it reads the files there.
   [[nodiscard]] bool may_have_ground(const Box2& box) const;
+  /// The box, grown to hold the faces that meet it. Reads nothing.
+  [[nodiscard]] Box2 reach(const Box2& box) const;
   /// Text that changes when anything that `load(box)` would give does. Reads nothing.
   [[nodiscard]] std::string fingerprint(const Box2& box) const;
 

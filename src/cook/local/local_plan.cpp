@@ -1,0 +1,144 @@
+#include "cook/local/local_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/fail.h"
+
+namespace talus {
+namespace {
+
+/// Deviations are summed in floats, a few dozen deep.
+constexpr double sum_rounding = 2e-5;
+
+/// A power of two of metres, about `edges` edges long where the ground is fine. Where most of it is
+/// far coarser than that, cells stay large enough to hold a few triangles there too.
+double cell_in_metres(const GroundMeasures& ground, int edges, double steps_per_metre) {
+  const double wanted = edges * std::max(ground.fine_edge, ground.mean_edge / 8);
+  const glm::dvec2 size = ground.area.value_or(ground.extent).size();
+  const double whole = std::max(size.x, size.y);
+  const double largest = 0.25 * lattice_reach / steps_per_metre;
+  const double side = std::clamp(std::min(wanted, 2 * whole), 1.0, largest);
+  return std::ldexp(1.0, std::ilogb(side * 1.4));
+}
+
+/// Cuts to `extent`. The cutter needs lines to be more than a step apart.
+LatticeRect area_of(const LocalPlan& plan, const Box2& extent) {
+  const auto to_line = [&](double metres, int axis) {
+    const int64_t steps = std::llround(metres * plan.steps_per_metre) - plan.origin[axis];
+    const int64_t nearest = (steps + plan.cell / 2) / plan.cell * plan.cell;
+    return static_cast<int>(std::abs(steps - nearest) <= 1 ? nearest : steps);
+  };
+  return {{to_line(extent.low.x, 0), to_line(extent.low.y, 1)},
+          {to_line(extent.high.x, 0), to_line(extent.high.y, 1)}};
+}
+
+}  // namespace
+
+LatticeRect LocalPlan::rect(TileKey key) const {
+  const int side = cell << (depth - key.level);
+  return {side * glm::ivec2(key.x, key.y), side * glm::ivec2(key.x + 1, key.y + 1)};
+}
+
+Box2 LocalPlan::box(TileKey key) const {
+  const LatticeRect steps = rect(key);
+  return {glm::dvec2(origin + glm::i64vec2(steps.low)) / steps_per_metre,
+          glm::dvec2(origin + glm::i64vec2(steps.high)) / steps_per_metre};
+}
+
+LatticeRect LocalPlan::borders(TileKey key) const {
+  LatticeRect sides = rect(key);
+  for (int axis = 0; axis < 2; ++axis) {
+    if (sides.low[axis] <= area.low[axis]) sides.low[axis] = -1;
+    if (sides.high[axis] >= area.high[axis]) sides.high[axis] = INT32_MAX;
+  }
+  return sides;
+}
+
+float LocalPlan::leaf_limit() const {
+  return static_cast<float>(max_error * steps_per_metre * (1 - 2 * sum_rounding));
+}
+
+float LocalPlan::error_in_metres(float deviation) const {
+  return static_cast<float>(deviation * (1 + sum_rounding) / steps_per_metre);
+}
+
+std::string LocalPlan::to_json() const {
+  return nlohmann::json{{"max_error", max_error},
+                        {"weld", weld},
+                        {"steps_per_metre", steps_per_metre},
+                        {"origin_steps", {origin.x, origin.y}},
+                        {"cell", cell / steps_per_metre},
+                        {"depth", depth},
+                        {"few_faces", sizes.few_faces},
+                        {"most_faces", sizes.most_faces},
+                        {"shard_level", shard_level},
+                        {"area_steps", {area.low.x, area.low.y, area.high.x, area.high.y}}}
+      .dump();
+}
+
+LocalPlan LocalPlan::from_json(const std::string& text) {
+  LocalPlan plan;
+  double cell_steps = 0;
+  try {
+    const nlohmann::json json = nlohmann::json::parse(text);
+    plan.max_error = json.at("max_error");
+    plan.weld = json.at("weld");
+    plan.steps_per_metre = json.at("steps_per_metre");
+    plan.origin = {json.at("origin_steps").at(0).get<int64_t>(),
+                   json.at("origin_steps").at(1).get<int64_t>()};
+    cell_steps = json.at("cell").get<double>() * plan.steps_per_metre;
+    plan.depth = json.at("depth");
+    plan.sizes.few_faces = json.at("few_faces");
+    plan.sizes.most_faces = json.at("most_faces");
+    plan.shard_level = json.at("shard_level");
+    const std::array<int, 4> area = json.at("area_steps");
+    plan.area = {{area[0], area[1]}, {area[2], area[3]}};
+  } catch (const nlohmann::json::exception& error) {
+    fail("the mesh layer's options are damaged: {}", error.what());
+  }
+  if (!(cell_steps >= 1 && plan.depth >= 0 &&
+        std::ldexp(cell_steps, plan.depth) <= lattice_reach)) {
+    fail("the mesh layer's options are damaged: its root is out of range");
+  }
+  plan.cell = static_cast<int>(cell_steps);
+  return plan;
+}
+
+double steps_for_error(double max_error) {
+  constexpr double least = 1e-4;
+  if (!(max_error >= least && std::isfinite(max_error))) {
+    fail("--max-error is {} m, and the local frame needs at least {} m.", max_error, least);
+  }
+  double steps = 1000;
+  while (max_error * steps < 5) steps *= 10;
+  return steps;
+}
+
+LocalPlan plan_local(const GroundMeasures& ground, double max_error, double weld,
+                     const LocalSizes& sizes) {
+  LocalPlan plan{max_error, weld, steps_for_error(max_error)};
+  plan.sizes = sizes;
+  const double steps = plan.steps_per_metre;
+  const double cell = cell_in_metres(ground, sizes.edges_per_cell, steps) * steps;
+  const Box2 extent = ground.area.value_or(ground.extent);
+  const glm::dvec2 low = glm::floor(glm::floor(extent.low * steps + 0.5) / cell) * cell;
+  const glm::dvec2 size = glm::floor(extent.high * steps + 0.5) - low;
+  while (std::ldexp(cell, plan.depth) < std::max(size.x, size.y) && plan.depth < 32) ++plan.depth;
+  if (!(std::ldexp(cell, plan.depth) <= lattice_reach &&
+        std::abs(low.x) + std::abs(low.y) < 1e15)) {
+    fail(
+        "the ground spans {:.0f} km, which is too much for the local frame at this --max-error. "
+        "Choose an area with --bounds or --around, or use --frame globe.",
+        std::max(size.x, size.y) / steps / 1000);
+  }
+  plan.cell = static_cast<int>(cell);
+  plan.origin = low;
+  const bool sparse = 2 * cell / steps < sizes.edges_per_cell * ground.mean_edge;
+  plan.shard_level = std::max(0, plan.depth - (sparse ? 3 : 2));
+  plan.area = ground.area ? area_of(plan, extent) : plan.rect({});
+  return plan;
+}
+
+}  // namespace talus

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "geometry/mesh/lattice_mesh.h"
+#include "talus/core/tile_key.h"
+
+namespace talus {
+
+/// How large tiles are. Only tests change these, to get deep pyramids from small meshes.
+struct LocalSizes {
+  /// About how many of the source's edges span a finest tile.
+  int edges_per_cell = 64;
+  /// Four leaves with no more faces than this between them become one.
+  size_t merged_faces = 4096;
+  /// As in CoarsenOptions.
+  size_t few_faces = 512;
+  size_t most_faces = 32768;
+};
+
+/// The choices that every tile of a local terrain depends on. The cook's coordinates are steps from
+/// the root's south-west corner, and from height zero.
+struct LocalPlan {
+  double max_error = 0;
+  double weld = 0;
+  double steps_per_metre = 1000;
+  /// The root's south-west corner, in steps.
+  glm::i64vec2 origin{0};
+  /// The side of the finest tiles, in steps, and their level.
+  int cell = 0;
+  int depth = 0;
+  /// The level of the cells that are made from the sources.
+  int shard_level = 0;
+  /// The part of the root that is kept.
+  LatticeRect area;
+  LocalSizes sizes;
+
+  [[nodiscard]] LatticeRect rect(TileKey key) const;
+  [[nodiscard]] Box2 box(TileKey key) const;
+  /// The sides that the tile may share with another. Those on the root's rim are out of reach.
+  [[nodiscard]] LatticeRect borders(TileKey key) const;
+  /// The largest deviation of a leaf, in steps.
+  [[nodiscard]] float leaf_limit() const;
+  /// A deviation in metres, rounded up far enough to cover the rounding in its own sums.
+  [[nodiscard]] float error_in_metres(float deviation) const;
+
+  /// For LayerInfo::options.
+  [[nodiscard]] std::string to_json() const;
+  /// Throws an Error that gives the cause but no file name.
+  [[nodiscard]] static LocalPlan from_json(const std::string& text);
+};
+
+/// What a plan follows from. Lengths are metres.
+struct GroundMeasures {
+  Box2 extent;
+  /// The area that the user has cut the ground to. It pins the root, whatever lies inside it.
+  std::optional<Box2> area;
+  /// The edge of the middle triangle by size, and that of one of mean area.
+  double fine_edge = 0;
+  double mean_edge = 0;
+};
+
+/// 1000, or more where the bound is only a few millimetres. Throws Error for an unusable bound.
+[[nodiscard]] double steps_for_error(double max_error);
+
+/// Throws an Error that gives the cause but no file name, if the ground is too large.
+[[nodiscard]] LocalPlan plan_local(const GroundMeasures& ground, double max_error, double weld,
+                                   const LocalSizes& sizes);
+
+}  // namespace talus

@@ -1,0 +1,99 @@
+#include "cook/local/local_pyramid.h"
+
+#include "cook/local/patch_bytes.h"
+#include "geometry/mesh/cut.h"
+#include "geometry/mesh/repair.h"
+#include "geometry/mesh/simplify.h"
+
+namespace talus {
+namespace {
+
+/// The share of the bound that a border may use. The rest is for the ground beside it.
+constexpr float border_share = 0.6F;
+
+MeshPatch join_children(TileKey key, std::span<const MeshPatch> children, const LocalPlan& plan) {
+  return join_patches(children, plan.rect(key.child(0)).high);
+}
+
+void coarsen_tile(MeshPatch& patch, TileKey key, const LocalPlan& plan) {
+  const LatticeRect rect = plan.rect(key);
+  coarsen(patch, {plan.borders(key), static_cast<float>(rect.high.x - rect.low.x) / 64,
+                  plan.sizes.few_faces, plan.sizes.most_faces});
+}
+
+CutOptions cut_options(const LocalPlan& plan) {
+  return {.cell = plan.cell,
+          .area = plan.area,
+          .mended_slack = static_cast<float>(2 * gap_in_steps(plan.weld, plan.steps_per_metre)),
+          .most_slack = plan.leaf_limit() / 2,
+          .pack_normal = pack_patch_normal};
+}
+
+class SubtreeMaker {
+ public:
+  struct Node {
+    MeshPatch patch;
+    bool is_leaf = true;
+  };
+
+  SubtreeMaker(TileKey top, const LatticeMesh& ground, const LocalPlan& plan, CellOutput& output)
+      : plan_(plan), output_(output), cutter_(ground, plan.rect(top), cut_options(plan)) {}
+
+  /// Adds the tiles below `key`, but not its own: its parent may yet take its place.
+  Node make(TileKey key) {
+    if (key.level == plan_.depth) return {make_finest(key)};
+    std::array<MeshPatch, 4> children;
+    bool all_leaves = true;
+    for (int quadrant = 0; quadrant < 4; ++quadrant) {
+      Node child = make(key.child(quadrant));
+      children[quadrant] = std::move(child.patch);
+      all_leaves = all_leaves && child.is_leaf;
+    }
+    MeshPatch patch = join_children(key, children, plan_);
+    if (all_leaves && patch.faces.size() <= plan_.sizes.merged_faces) {
+      simplify_within(patch, plan_.borders(key), plan_.leaf_limit());
+      return {std::move(patch)};
+    }
+    for (int quadrant = 0; quadrant < 4; ++quadrant) {
+      add_patch_tile(children[quadrant], key.child(quadrant), plan_, output_);
+    }
+    coarsen_tile(patch, key, plan_);
+    return {std::move(patch), false};
+  }
+
+ private:
+  MeshPatch make_finest(TileKey key) {
+    CutCell cell = cutter_.cut(plan_.rect(key));
+    thin_borders(cell.patch, plan_.rect(key), std::move(cell.pinned),
+                 border_share * plan_.leaf_limit());
+    simplify_within(cell.patch, plan_.borders(key), plan_.leaf_limit());
+    return std::move(cell.patch);
+  }
+
+  const LocalPlan& plan_;
+  CellOutput& output_;
+  GridCutter cutter_;
+};
+
+}  // namespace
+
+void make_local_cell(TileKey key, const LatticeMesh& ground, const LocalPlan& plan,
+                     CellOutput& output) {
+  const MeshPatch top = SubtreeMaker(key, ground, plan, output).make(key).patch;
+  add_patch_tile(top, key, plan, output);
+  output.summary = encode_patch(top);
+}
+
+void make_local_parent(TileKey key, const ChildSummaries& children, const LocalPlan& plan,
+                       CellOutput& output) {
+  std::vector<MeshPatch> parts;
+  for (const std::optional<Bytes>& child : children) {
+    if (child) parts.push_back(decode_patch(*child));
+  }
+  MeshPatch patch = join_children(key, parts, plan);
+  coarsen_tile(patch, key, plan);
+  add_patch_tile(patch, key, plan, output);
+  output.summary = encode_patch(patch);
+}
+
+}  // namespace talus

@@ -1,0 +1,135 @@
+#include "cook/local/patch_bytes.h"
+
+#include <cmath>
+
+#include "core/fail.h"
+#include "formats/quantized_mesh.h"
+#include "geometry/mesh/buckets.h"
+
+namespace talus {
+namespace {
+
+/// The faces in rows that run to and fro, so that the format's differences between one vertex and
+/// the next stay small, and so does a GPU's cache of them.
+std::vector<uint32_t> faces_in_rows(const MeshPatch& patch, const LatticeRect& rect) {
+  const int side = static_cast<int>(std::sqrt(static_cast<double>(patch.faces.size()) / 2)) + 1;
+  const double scale = side / (3.0 * (rect.high.x - rect.low.x) + 1);
+  std::vector<uint32_t> places(patch.faces.size());
+  std::ranges::transform(patch.faces, places.begin(), [&](const PatchFace& face) {
+    glm::dvec2 sum(0);
+    for (const uint32_t corner : face.corners) sum += glm::ivec2(patch.vertices[corner]) - rect.low;
+    const glm::ivec2 place(sum * scale);
+    return static_cast<uint32_t>(place.y * side +
+                                 (place.y % 2 == 0 ? place.x : side - 1 - place.x));
+  });
+  return Buckets<uint32_t>(
+             places.size(), static_cast<size_t>(side) * side, [&](size_t i) { return places[i]; },
+             [](size_t i) { return static_cast<uint32_t>(i); })
+      .items;
+}
+
+/// Gives a vertex of the patch a copy in the tile for each material, and for each wall.
+class TileVertices {
+ public:
+  TileVertices(const MeshPatch& patch, const glm::ivec3& corner, MeshTile& tile, Lattice& lattice)
+      : patch_(patch),
+        corner_(corner),
+        tile_(tile),
+        lattice_(lattice),
+        latest_(patch.vertices.size(), no_index) {
+    copies_.reserve(patch.vertices.size());
+  }
+
+  uint32_t number(uint32_t vertex, const PatchFace& face) {
+    const uint16_t normal = face.wall_normal != 0 ? face.wall_normal : patch_.normals[vertex];
+    const uint32_t look = uint32_t{face.material} << 16 | normal;
+    for (uint32_t copy = latest_[vertex]; copy != no_index; copy = copies_[copy].earlier) {
+      if (copies_[copy].look == look) return copy;
+    }
+    copies_.push_back({look, latest_[vertex]});
+    lattice_.offsets.emplace_back(patch_.vertices[vertex] - corner_);
+    tile_.normals.push_back({static_cast<uint8_t>(normal), static_cast<uint8_t>(normal >> 8)});
+    tile_.materials.push_back(face.material);
+    return latest_[vertex] = static_cast<uint32_t>(copies_.size() - 1);
+  }
+
+ private:
+  struct Copy {
+    uint32_t look;
+    uint32_t earlier;
+  };
+
+  const MeshPatch& patch_;
+  glm::ivec3 corner_;
+  MeshTile& tile_;
+  Lattice& lattice_;
+  std::vector<uint32_t> latest_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace
+
+uint16_t pack_patch_normal(const glm::dvec3& direction) {
+  const OctNormal normal = encode_normal(direction);
+  return static_cast<uint16_t>(normal.x | normal.y << 8);
+}
+
+void add_patch_tile(const MeshPatch& patch, TileKey key, const LocalPlan& plan,
+                    CellOutput& output) {
+  if (patch.faces.empty()) return;
+  const LatticeRect rect = plan.rect(key);
+  const auto [lowest, highest] =
+      std::ranges::minmax(patch.vertices, {}, [](const glm::ivec3& p) { return p.z; });
+  const glm::ivec3 corner(rect.low, lowest.z);
+  MeshTile tile;
+  Lattice& lattice = tile.lattice.emplace();
+  lattice.steps_per_metre = plan.steps_per_metre;
+  lattice.origin = glm::i64vec3(plan.origin, 0) + glm::i64vec3(corner);
+  lattice.size = glm::ivec3(rect.high, highest.z) - corner;
+
+  TileVertices vertices(patch, corner, tile, lattice);
+  tile.indices.reserve(3 * patch.faces.size());
+  double doubled_area = 0;
+  for (const uint32_t index : faces_in_rows(patch, rect)) {
+    const PatchFace& face = patch.faces[index];
+    auto [a, b, c] = face.corners;
+    const int64_t area = plan_area(patch.vertices[a], patch.vertices[b], patch.vertices[c]);
+    // Rounding to the lattice can turn a sliver over.
+    if (area < 0 && face.wall_normal == 0) std::swap(b, c);
+    doubled_area += static_cast<double>(std::abs(area));
+    for (const uint32_t vertex : {a, b, c}) tile.indices.push_back(vertices.number(vertex, face));
+  }
+  set_from_lattice(tile);
+  order_vertices(tile);
+
+  const auto count = static_cast<uint32_t>(patch.faces.size());
+  const auto edge = static_cast<float>(std::sqrt(doubled_area / count) / plan.steps_per_metre);
+  const TileEntry entry{key,  plan.error_in_metres(patch.error()), edge, tile.lowest, tile.highest,
+                        count};
+  output.add_tile(Layer::mesh, entry, encode_mesh_tile(tile));
+}
+
+Bytes encode_patch(const MeshPatch& patch) {
+  if (patch.faces.empty()) return {};
+  ByteWriter writer;
+  writer.put_counted(patch.vertices);
+  writer.put_array(patch.normals);
+  writer.put_counted(patch.faces);
+  return writer.take();
+}
+
+MeshPatch decode_patch(ByteView bytes) {
+  MeshPatch patch;
+  if (bytes.empty()) return patch;
+  ByteReader reader(bytes);
+  patch.vertices = reader.get_counted<glm::ivec3>("a summary's vertices");
+  patch.normals = reader.get_array<uint16_t>(patch.vertices.size(), "a summary's normals");
+  patch.faces = reader.get_counted<PatchFace>("a summary's faces");
+  for (const PatchFace& face : patch.faces) {
+    if (std::ranges::max(face.corners) >= patch.vertices.size())
+      fail("a summary's face has no such vertex");
+  }
+  return patch;
+}
+
+}  // namespace talus

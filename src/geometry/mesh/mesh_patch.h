@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "geometry/mesh/lattice_mesh.h"
+
+namespace talus {
+
+/// As std::min and std::max, but by value, which compiles to one instruction and no branch.
+template <class T>
+[[nodiscard]] T least(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+[[nodiscard]] T greatest(T a, T b) {
+  return a > b ? a : b;
+}
+
+/// How far a face is from the source that it stands for, in steps. Each point of either has a point
+/// of the other within `shift` in plan, and source minus face is there from `low` to `high`.
+struct Deviation {
+  float low = 0;
+  float high = 0;
+  float shift = 0;
+
+  void add(const Deviation& other) {
+    low = least(low, other.low);
+    high = greatest(high, other.high);
+    shift = greatest(shift, other.shift);
+  }
+  [[nodiscard]] float size() const { return greatest(greatest(-low, high), shift); }
+};
+
+struct PatchFace {
+  std::array<uint32_t, 3> corners{};
+  uint16_t material = 0;
+  /// A wall's own packed normal, or zero for ground.
+  uint16_t wall_normal = 0;
+  Deviation deviation;
+};
+
+/// The ground of one tile while it is simplified. No two vertices have the same position.
+struct MeshPatch {
+  std::vector<glm::ivec3> vertices;
+  /// Packed, one for each vertex.
+  std::vector<uint16_t> normals;
+  std::vector<PatchFace> faces;
+
+  /// The largest deviation of any face.
+  [[nodiscard]] float error() const;
+  /// Drops the faces whose first corner is `no_index`, and the vertices that are left unused.
+  void compact();
+};
+
+/// One patch from several that meet only on the vertical and horizontal lines through `middle`.
+[[nodiscard]] MeshPatch join_patches(std::span<const MeshPatch> parts, glm::ivec2 middle);
+
+/// For each vertex, whether it lies on the line of one of the rectangle's sides.
+[[nodiscard]] std::vector<uint8_t> vertices_on_sides(const MeshPatch& patch,
+                                                     const LatticeRect& rect);
+
+struct LatticePointHash {
+  size_t operator()(const glm::ivec3& p) const {
+    return static_cast<size_t>(p.x) * 73856093 + static_cast<size_t>(p.y) * 19349663 +
+           static_cast<size_t>(p.z);
+  }
+};
+
+}  // namespace talus

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "geometry/mesh/mesh_patch.h"
+#include "geometry/mesh/star.h"
+
+namespace talus {
+
+/// Which lines may move in plan when a vertex on them goes. Straight ones can always be thinned.
+enum class Freedom : uint8_t { none, materials, materials_and_outlines };
+
+/// Takes vertices out of a patch, one by one, and keeps every face's deviation a true bound.
+///
+/// Only a vertex inside one sheet of ground, or on one line across it, can go. Walls, and the
+/// places where sheets or lines meet, stay. Call MeshPatch::compact when done.
+class VertexRemover {
+ public:
+  /// No new outline may join two of the `locked` vertices along a grid line.
+  VertexRemover(MeshPatch& patch, std::vector<uint8_t> locked);
+
+  /// Removes the vertex if no face would then deviate by more than `limit`. Returns what the
+  /// removal reaches, or at least would, or infinity.
+  float remove(uint32_t vertex, float limit, Freedom freedom);
+
+  /// Removes a vertex between two neighbours that share its coordinate `axis`, a multiple of
+  /// `cell`, if no other neighbour is on any such line. What it does then depends on nothing but
+  /// the faces along that side of that cell.
+  bool remove_from_grid_line(uint32_t vertex, int axis, int cell, float limit);
+
+  [[nodiscard]] bool is_locked(uint32_t vertex) const { return locked_[vertex] != 0; }
+  /// Those of the vertex that was removed last.
+  [[nodiscard]] std::span<const uint32_t> neighbours() const {
+    return {ring_.data(), static_cast<size_t>(star_.size) + 1};
+  }
+
+ private:
+  void link_edges();
+  [[nodiscard]] uint32_t start_of(uint32_t edge) const {
+    return patch_.faces[edge / 4].corners[edge % 4];
+  }
+  bool gather(uint32_t vertex);
+  void gather_from(uint32_t vertex, uint32_t edge);
+  [[nodiscard]] uint16_t material(int face) const {
+    return patch_.faces[spokes_[face] / 4].material;
+  }
+  /// Counts the spokes between different materials, and gives the first two.
+  [[nodiscard]] int find_material_spokes(std::array<int, 2>& found) const;
+  float plan_closed(uint32_t vertex, float limit, Freedom freedom);
+  float plan_open(float limit, Freedom freedom);
+  void apply(uint32_t vertex);
+
+  MeshPatch& patch_;
+  std::vector<uint8_t> locked_;
+  /// Edge 4 f + i of face f starts at its corner i. It has a twin only where exactly two faces of
+  /// ground share it.
+  std::vector<uint32_t> twins_;
+  std::vector<uint32_t> edge_from_;
+  std::vector<uint32_t> face_counts_;
+
+  Star star_;
+  bool closed_ = false;
+  bool one_material_ = true;
+  std::array<uint32_t, Star::most_faces + 1> ring_{};
+  std::array<uint32_t, Star::most_faces> spokes_{};
+};
+
+}  // namespace talus
