@@ -334,6 +334,8 @@ uint64_t TerrainWriter::checksum(Layer layer, TileKey key) const {
   return state_->draft->checksum(layer, key);
 }
 
+void TerrainWriter::abandon() { state_->holds_work = false; }
+
 bool TerrainWriter::publish() {
   state_->describe_layers();
   if (state_->changed) {

@@ -85,6 +85,8 @@ class TerrainWriter {
   /// false, and leaves the output untouched, when nothing has changed. Only `table` and `output`
   /// may be called afterwards.
   bool publish();
+  /// Marks the draft as of no use to a later run, so that it is not left behind.
+  void abandon();
 
  private:
   struct State;

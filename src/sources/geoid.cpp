@@ -66,7 +66,8 @@ std::shared_ptr<const Geoid> geoid_from_file(const std::string& file) {
       "+proj=pipeline +step +proj=unitconvert +xy_in=deg +xy_out=rad +step +proj=vgridshift "
       "+grids=\"{}\" +multiplier=1 +step +proj=unitconvert +xy_in=rad +xy_out=deg",
       path);
-  auto geoid = geoid_by(OGRSpatialReference(), operation, std::filesystem::path(file).filename().string());
+  auto geoid =
+      geoid_by(OGRSpatialReference(), operation, std::filesystem::path(file).filename().string());
   if (!geoid) fail("{}: is not a geoid grid that PROJ reads. Give a .gtx or GeoTIFF grid.", file);
   return geoid;
 }
@@ -86,12 +87,7 @@ std::shared_ptr<const Geoid> Geoid::find(const std::string& choice, const CrsInf
   if (!word.empty()) return geoid_from_file(choice);
 
   // On WGS 84 itself, so that forbidding a ballpark answer concerns the heights alone.
-  const OGRSpatialReference horizontal = parse_crs(wgs84_crs);
-  const OGRSpatialReference vertical = parse_crs(declared.vertical);
-  OGRSpatialReference compound;
-  compound.SetCompoundCS("heights", &horizontal, &vertical);
-  compound.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  auto geoid = geoid_by(compound, "", declared.vertical_name);
+  auto geoid = geoid_by(compound_crs(wgs84_crs, declared.vertical), "", declared.vertical_name);
   if (!geoid) {
     fail(
         "{}: its heights are \"{}\", and the geoid grid for that is not installed. Give the grid "

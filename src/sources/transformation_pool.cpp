@@ -22,6 +22,15 @@ OGRSpatialReference parse_crs(const std::string& crs) {
   return parsed;
 }
 
+OGRSpatialReference compound_crs(const std::string& horizontal, const std::string& vertical) {
+  const OGRSpatialReference across = parse_crs(horizontal);
+  const OGRSpatialReference up = parse_crs(vertical);
+  OGRSpatialReference compound;
+  compound.SetCompoundCS("with heights", &across, &up);
+  compound.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  return compound;
+}
+
 std::string wkt_of(const OGRSpatialReference& crs) {
   const std::array<const char*, 2> options{"FORMAT=WKT2_2019", nullptr};
   char* text = nullptr;

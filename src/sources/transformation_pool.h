@@ -14,6 +14,9 @@ namespace talus {
 /// Reads a CRS, with east-first axes. Throws an Error that quotes `crs` if it cannot.
 [[nodiscard]] OGRSpatialReference parse_crs(const std::string& crs);
 
+[[nodiscard]] OGRSpatialReference compound_crs(const std::string& horizontal,
+                                               const std::string& vertical);
+
 [[nodiscard]] std::string wkt_of(const OGRSpatialReference& crs);
 
 /// A PROJ transformation for any number of threads, each of which borrows a copy.

@@ -83,7 +83,7 @@ glm::dvec2 Ground::gradient(glm::dvec2 position) const {
 }
 
 Grid<GroundSample> Ground::resample(glm::dvec2 south_west, glm::dvec2 spacing, int width,
-                                   int height) const {
+                                    int height) const {
   Grid<GroundSample> points(width, height, {state_->outside_height, false, 0});
   if (state_->sheets.empty()) return points;
   const Sheet& top = state_->sheets.front();
@@ -99,6 +99,23 @@ Grid<GroundSample> Ground::resample(glm::dvec2 south_west, glm::dvec2 spacing, i
     }
   }
   return points;
+}
+
+Grid<float> Ground::undulations(glm::dvec2 south_west, glm::dvec2 spacing, int width,
+                                int height) const {
+  Grid<float> metres(width, height);
+  for (size_t index = 0; index < state_->sheets.size(); ++index) {
+    const Sheet& sheet = state_->sheets[index];
+    for (int y = 0; y < height && sheet.placed().geoid() != nullptr; ++y) {
+      for (int x = 0; x < width; ++x) {
+        const glm::dvec2 position = south_west + spacing * glm::dvec2(x, y);
+        const glm::dvec2 grid = sheet.to_grid(position);
+        if (sheet.sample(grid).measured && !is_hidden(*state_, index, position))
+          metres(x, y) = sheet.undulation(grid);
+      }
+    }
+  }
+  return metres;
 }
 
 void Ground::visit_pixels(const std::function<void(const PixelRun&)>& visit) const {

@@ -46,7 +46,11 @@ class Ground {
   [[nodiscard]] glm::dvec2 gradient(glm::dvec2 position) const;
   /// `at` for every point of a grid, but much faster. The first is at `south_west`.
   [[nodiscard]] Grid<GroundSample> resample(glm::dvec2 south_west, glm::dvec2 spacing, int width,
-                                           int height) const;
+                                            int height) const;
+
+  /// For the same grid: what a geoid has added to the measured heights, and zero elsewhere.
+  [[nodiscard]] Grid<float> undulations(glm::dvec2 south_west, glm::dvec2 spacing, int width,
+                                        int height) const;
 
   /// Visits each valid pixel centre in the box that no source of higher priority hides.
   void visit_pixels(const std::function<void(const PixelRun&)>& visit) const;

@@ -247,6 +247,21 @@ float Sheet::opacity(glm::dvec2 grid) const {
   return spot ? bilinear(opacity_, spot->x, spot->y, spot->past) : 1;
 }
 
+float Sheet::undulation(glm::dvec2 grid) const {
+  if (undulations_.empty()) {
+    undulations_ = {window_.width, window_.height};
+    for (size_t i = 0; i < valid_.values().size(); ++i) {
+      if (valid_.values()[i] == 0)
+        undulations_.values()[i] = std::numeric_limits<float>::quiet_NaN();
+    }
+    add_geoid(window_, undulations_);
+  }
+  const Spot spot = spot_of(grid, 0).value_or(Spot());
+  const float smooth = bilinear(undulations_, spot.x, spot.y, spot.past);
+  const glm::ivec2 nearest = glm::ivec2(spot.x, spot.y) + glm::ivec2(spot.past + 0.5F);
+  return std::isnan(smooth) ? undulations_(nearest.x, nearest.y) : smooth;
+}
+
 void Sheet::row_positions(int x, int y, std::span<double> xs, std::span<double> ys) const {
   const glm::dvec2 first = placed_->mosaic().anchor() + glm::dvec2(x, y);
   if (to_view_) {

@@ -39,6 +39,8 @@ class Sheet {
   [[nodiscard]] glm::dmat2 gradients(glm::dvec2 position, glm::dvec2 grid) const;
   /// How much of a measured point is this sheet's own, when there is another beneath.
   [[nodiscard]] float opacity(glm::dvec2 grid) const;
+  /// What the geoid has added to the heights round a measured point.
+  [[nodiscard]] float undulation(glm::dvec2 grid) const;
   [[nodiscard]] bool fades() const { return !opacity_.empty(); }
 
   /// Visits the pixels row by row: their positions, and heights that are NaN for voids. The visitor
@@ -78,6 +80,8 @@ class Sheet {
   Grid<float> weight_;
   Grid<uint8_t> valid_;
   Grid<float> opacity_;
+  /// Made when first asked for. NaN for voids.
+  mutable Grid<float> undulations_;
 };
 
 }  // namespace talus

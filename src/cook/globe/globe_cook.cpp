@@ -1,0 +1,168 @@
+#include "cook/globe/globe_cook.h"
+
+#include <algorithm>
+
+#include "archive/hash.h"
+#include "archive/tile_store.h"
+#include "cook/globe/parent_cook.h"
+#include "cook/globe/plan.h"
+#include "core/globe.h"
+#include "formats/json.h"
+#include "sources/crs.h"
+#include "sources/gdal_session.h"
+#include "sources/globe_ground.h"
+
+namespace talus {
+namespace {
+
+/// A cell's pixels as read, gathered and sorted, and a fill's pyramid.
+constexpr uint64_t globe_cell_memory = 80 << 20;
+
+/// Everything that every cell depends on.
+nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& ground,
+                             const globe::Water& water) {
+  const SourceOptions& source = options.source;
+  nlohmann::json choices = {{"max_error", ground.max_error},
+                            {"z_scale", source.z_scale},
+                            {"z_offset", source.z_offset},
+                            {"fill_distance", source.fill_distance},
+                            {"outside_height", source.outside_height.value_or(0)}};
+  if (source.nodata) choices["nodata"] = fmt::format("{}", *source.nodata);
+  if (source.blend > 0) choices["blend"] = source.blend;
+  if (!source.geoid.empty()) choices["geoid"] = source.geoid + file_fingerprint(source.geoid);
+  if (const std::optional<Box2> area = requested_area(source, wgs84_crs)) {
+    choices["bounds"] = {area->low.x, area->low.y, area->high.x, area->high.y};
+  }
+  if (ground.mesh_step > 0) choices["mesh_step"] = ground.mesh_step;
+  if (water.wanted()) choices["water"] = fmt::format("{:016x}", hash_text(water.fingerprint()));
+  return choices;
+}
+
+void note_changed_choices(const std::string& earlier, const nlohmann::json& choices,
+                          Summary& summary) {
+  std::string changed;
+  read_json(earlier, "the earlier cook's options", [&](const nlohmann::json& before) {
+    for (const nlohmann::json& change : nlohmann::json::diff(before, choices)) {
+      const std::string path = change.at("path");
+      const std::string name = path.substr(1, path.find('/', 1) - 1);
+      if (changed.find(name) == std::string::npos) changed += (changed.empty() ? "" : ", ") + name;
+    }
+  });
+  if (!changed.empty())
+    summary.note("Everything was redone, because this has changed: " + changed + ".");
+}
+
+void describe_terrain(TerrainTable& table, std::span<const SourceFile> files,
+                      const CookOptions& options, const RasterStack& stack,
+                      const nlohmann::json& choices) {
+  table.extent = stack.extent();
+  table.vertical_datum = stack.vertical_datum();
+  LayerInfo& info = table.layers[Layer::mesh];
+  info.root = globe::root();
+  info.shard = options.shard;
+  info.options = json_text(choices);
+  info.details = choices.contains("water") ? R"({"extensions":["octvertexnormals","watermask"]})"
+                                           : R"({"extensions":["octvertexnormals"]})";
+  info.sources = source_records(files);
+}
+
+void report_tiles(const std::vector<TileEntry>& index, Summary& summary) {
+  int64_t triangles = 0;
+  int64_t finest_triangles = 0;
+  int64_t bytes = 0;
+  double error = 0;
+  for (const TileEntry& entry : index) {
+    triangles += entry.count;
+    bytes += entry.stored_size;
+    if (std::ranges::binary_search(index, entry.key.child(0), {}, &TileEntry::key)) continue;
+    finest_triangles += entry.count;
+    error = std::max<double>(error, entry.error);
+  }
+  summary.set("error_reached_m", error);
+  summary.set("deepest_level", index.empty() ? 0 : index.back().key.level);
+  summary.set("tiles", index.size());
+  summary.set("triangles", triangles);
+  summary.set("finest_triangles", finest_triangles);
+  summary.set("size_bytes", bytes);
+}
+
+/// Reports what the cells counted, and returns whether any of them had a valid pixel.
+bool report_counts(const TerrainWriter& writer, Summary& summary) {
+  Summary counts;
+  add_cell_counts(writer, counts);
+  summary.count("void_pixels_filled", static_cast<int64_t>(counts.number("void_pixels_filled")));
+  if (const double beyond = counts.number("tiles_beyond_level_error"); beyond > 0) {
+    summary.set("tiles_beyond_level_error", static_cast<int64_t>(beyond));
+    summary.note(
+        "At sheer steps, some coarse tiles are farther from the ground than clients assume for "
+        "their level. Their true error is recorded, and the finest tiles hold the bound.");
+  }
+  return counts.number("cells_with_data") > 0;
+}
+
+}  // namespace
+
+void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
+                const CookOptions& options, const RunOptions& run, Summary& summary) {
+  fit_gdal_cache(run.memory);
+  std::optional<TerrainWriter> writer;
+  if (!options.dry_run)
+    writer.emplace(output, WriterOptions{{Layer::mesh}, Frame::globe, options.gzip, run.force});
+  const GlobeGround ground =
+      open_globe_ground(files, options.source, options.max_error,
+                        writer ? writer->scratch_folder() : std::filesystem::path(), summary);
+  summary.set("max_error_m", ground.max_error);
+  const globe::Water water(options, run, summary);
+  const std::string name =
+      files.front().path + (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "");
+  const globe::CellInputs inputs{ground.stack, water, ground.max_error, name, run};
+  const nlohmann::json choices = globe_choices(options, ground, water);
+  const std::vector<Cell> cells =
+      cells_of_shard(globe::plan_cells(inputs, hash_text(json_text(choices))), options.shard);
+  if (!writer) {
+    globe::estimate_cook(inputs, cells, options.gzip || is_archive_path(output), summary);
+    return;
+  }
+
+  if (const auto earlier = writer->table().layers.find(Layer::mesh);
+      earlier != writer->table().layers.end()) {
+    note_changed_choices(earlier->second.options, choices, summary);
+  }
+  describe_terrain(writer->table(), files, options, ground.stack, choices);
+  const auto make = [&inputs](TileKey cell, CellOutput& out) {
+    const auto store = [&out](const globe::CookedTile& tile) {
+      out.add_tile(Layer::mesh, tile.entry, tile.bytes);
+    };
+    out.summary = globe::encode_summary(globe::cook_cell(inputs, cell, store, out.counts));
+  };
+  run_cells(*writer, cells, {"meshing", globe_cell_memory, make}, run, summary);
+  ground.stack.report(summary);
+  if (options.shard.count == 1) finish_globe(*writer, run, summary);
+  if (!writer->publish()) summary.note("Nothing has changed, so the output was left as it is.");
+}
+
+void finish_globe(TerrainWriter& writer, const RunOptions& run, Summary& summary) {
+  TerrainTable& table = writer.table();
+  const LayerInfo& info = table.layers.at(Layer::mesh);
+  const double max_error = read_json(
+      info.options, "the cook's options",
+      [](const nlohmann::json& choices) { return choices.at("max_error").get<double>(); });
+  const auto make = [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
+    globe::cook_parent(writer, max_error, key, children, output);
+  };
+  run_parents(writer, make, run, globe_cell_memory);
+
+  const std::vector<TileEntry> index = writer.index(Layer::mesh);
+  report_tiles(index, summary);
+  if (!report_counts(writer, summary)) {
+    writer.abandon();
+    fail(
+        "{}: has no valid height: every pixel is nodata or outside the area asked for. Check "
+        "--nodata and --bounds.",
+        info.sources.empty() ? writer.output().string() : info.sources.front().path);
+  }
+  table.lowest = std::ranges::min(index, {}, &TileEntry::lowest).lowest;
+  table.highest = std::ranges::max(index, {}, &TileEntry::highest).highest;
+}
+
+}  // namespace talus

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "archive/terrain_writer.h"
+#include "sources/catalogue.h"
+#include "talus/cook/cook_options.h"
+
+namespace talus {
+
+/// Cooks rasters and meshes into the globe frame, and publishes `output`: an archive or a folder.
+void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
+                const CookOptions& options, const RunOptions& run, Summary& summary);
+
+/// Makes the levels above the writer's cells, from their summaries and the table alone.
+void finish_globe(TerrainWriter& writer, const RunOptions& run, Summary& summary);
+
+}  // namespace talus

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/vec3.hpp>
+#include <vector>
+
+#include "geometry/tin/delaunay.h"
+#include "geometry/tin/scan.h"
+
+namespace talus {
+
+/// A triangulated square with 15-bit coordinates and heights, as a tile stores it.
+struct QuantizedTin {
+  std::vector<uint16_t> u, v, h;
+  std::vector<uint32_t> indices;
+};
+
+/// Meshes one square of a sample field by greedy Delaunay refinement: the sample farthest from the
+/// surface becomes a vertex, until none is too far. See Garland and Heckbert, "Fast Polygonal
+/// Approximation of Terrains and Height Fields" (1995).
+///
+/// Vertices are quantised as they are added, so errors are those of the tile as decoded. No vertex
+/// is ever added on the border but by the caller.
+class GreedyMesher {
+ public:
+  /// Heights run from `lowest` to `highest`. `corners` are as in SquareDelaunay.
+  GreedyMesher(const SampleField& field, FieldSquare square, float lowest, float highest,
+               const std::array<float, 4>& corners);
+
+  /// False if there is a vertex at (u, v) already.
+  bool add_vertex(int u, int v, double height);
+
+  /// Adds vertices until the error is at most `tolerance`, there are more than `most_vertices`, or
+  /// no vertex would help, as for a sample on the border. Returns whether the first came true.
+  bool refine(double tolerance, size_t most_vertices);
+
+  /// An upper bound of the vertical distance to the samples, after a `refine` that was not stopped
+  /// by its count of vertices.
+  [[nodiscard]] double error() const;
+  /// Half of this is the least error that can be promised.
+  [[nodiscard]] double height_step() const { return height_step_; }
+  [[nodiscard]] size_t vertex_count() const { return vertices_.size(); }
+  /// Its u, v and height as decoded.
+  [[nodiscard]] glm::dvec3 vertex(uint32_t index) const;
+  /// Calls `visit(from, to)` once for each edge.
+  template <class Visit>
+  void for_each_edge(Visit visit) const {
+    delaunay_.for_each_edge(visit);
+  }
+  [[nodiscard]] QuantizedTin tin() const;
+
+ private:
+  /// Triangles by their error, to a sixteenth of an octave. The latest of a bucket comes first,
+  /// which keeps the work in one place for a while and so in the cache.
+  class Queue {
+   public:
+    void reset(float least_error);
+    void push(int32_t triangle, float error);
+    /// Some triangles come more than once. Returns -1 when there are no more.
+    int32_t pop(const std::vector<WorstSample>& worst);
+
+   private:
+    [[nodiscard]] int bucket_of(float error) const;
+
+    std::array<std::vector<int32_t>, 256> buckets_;
+    uint32_t first_rank_ = 0;
+    int top_ = 0;
+  };
+
+  void note_vertex(double height);
+  bool insert(SquareDelaunay::Point point, double height, int32_t near);
+  bool insert_near(int32_t sample, int32_t triangle);
+  void scan(int32_t triangle, float tolerance);
+
+  const SampleField& field_;
+  FieldSquare square_;
+  double lowest_;
+  double height_step_;
+  /// Bounds what holding heights as floats adds to any error.
+  double float_error_;
+  SquareDelaunay delaunay_;
+  /// Where each vertex lies in the field, at its height as decoded.
+  std::vector<FieldSample> vertices_;
+  std::vector<uint16_t> height_codes_;
+  std::vector<WorstSample> worst_;
+  Queue queue_;
+};
+
+}  // namespace talus

@@ -1,0 +1,32 @@
+#include "geometry/tin/sample_field.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace talus {
+
+SampleField::SampleField(std::span<const FieldSample> samples, int columns, double position_error)
+    : columns_(std::max(columns, 1)),
+      bands_((columns_ + 3) / 4),
+      // Samples and vertices are both rounded to whole units.
+      position_error_(static_cast<int32_t>(std::ceil(position_error + 1))),
+      starts_(static_cast<size_t>(columns_) * bands_ + 2),
+      xs_(samples.size() + group, -field_span / 2),
+      ys_(samples.size() + group, -field_span / 2),
+      heights_(samples.size() + group) {
+  // A counting sort. Counts sit two places late, so that placing the samples leaves the starts.
+  const auto bin = [this](const FieldSample& sample) {
+    return static_cast<size_t>(band_of(sample.y)) * columns_ + column_of(sample.x);
+  };
+  for (const FieldSample& sample : samples) ++starts_[bin(sample) + 2];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  for (const FieldSample& sample : samples) {
+    const uint32_t place = starts_[bin(sample) + 1]++;
+    xs_[place] = sample.x;
+    ys_[place] = sample.y;
+    heights_[place] = sample.height;
+  }
+}
+
+}  // namespace talus

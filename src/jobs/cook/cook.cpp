@@ -1,0 +1,110 @@
+#include "talus/jobs/cook.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "archive/hash.h"
+#include "archive/tile_store.h"
+#include "archive/workspace.h"
+#include "cook/globe/globe_cook.h"
+#include "cook/local/local_cook.h"
+#include "core/fail.h"
+#include "core/platform.h"
+#include "sources/raster/raster_file.h"
+#include "talus/export/export.h"
+
+namespace talus {
+namespace {
+
+/// Heights are held as floats, which cannot keep a smaller bound on any real ground.
+constexpr double least_max_error = 0.001;
+
+void check_cook_options(const std::string& name, const std::filesystem::path& output,
+                        const CookOptions& options) {
+  if (options.max_error &&
+      !(*options.max_error >= least_max_error && std::isfinite(*options.max_error))) {
+    fail(
+        "{}: an error of {} m cannot be held, since tiles round their heights. Give a --max-error "
+        "of {} m or more.",
+        name, *options.max_error, least_max_error);
+  }
+  if (output.empty()) fail("{}: no output was given. Name one with -o.", name);
+  if (options.shard.index < 1 || options.shard.index > options.shard.count) {
+    fail("{}: there is no shard {} of {}. Shards count from 1.", output.string(),
+         options.shard.index, options.shard.count);
+  }
+  if (options.shard.count > 1 && !is_archive_path(output)) {
+    fail("{}: a shard is an archive. End its name in .talus.", output.string());
+  }
+  for (const std::optional<double> height : {options.sea_level, options.source.outside_height}) {
+    if (height && !(std::abs(*height) <= 1e6))
+      fail("{}: --sea-level and --outside-height must be heights in metres.", name);
+  }
+}
+
+/// The globe where there is a georeferenced raster, with any meshes as insets.
+Frame default_frame(std::span<const SourceFile> files, const CookOptions& options) {
+  const auto raster = std::ranges::find(files, SourceKind::raster, &SourceFile::kind);
+  if (raster == files.end() || !options.crs.empty()) return Frame::local;
+  Summary ignored;
+  return open_raster(*raster, options.source, ignored)->grid().crs.empty() ? Frame::local
+                                                                           : Frame::globe;
+}
+
+/// The archive behind the folder is kept in the cache, so that the next run redoes only what
+/// changed.
+void cook_local_folder(std::span<const SourceFile> files, const std::filesystem::path& folder,
+                       const CookOptions& options, const RunOptions& run, Summary& summary) {
+  require_own_folder(folder, folder.string(), run.force);
+  const uint64_t id = hash_text(std::filesystem::absolute(folder).lexically_normal().string());
+  const std::filesystem::path archive =
+      platform::cache_folder() / "cooks" / fmt::format("{:016x}.talus", id);
+  cook_local(files, archive, options, run, summary);
+  if (options.dry_run) return;
+  ExportOptions to_tiles{.to = ExportTarget::tiles_3d};
+  to_tiles.tiles.geoid = options.source.geoid;
+  const Summary exported = export_terrain(archive, folder, to_tiles, run);
+  for (const Summary::Fact& fact : exported.facts()) summary.set(fact.key, fact.value);
+  for (const std::string& note : exported.notes()) summary.note(note);
+  for (const std::string& warning : exported.warnings()) summary.warn(warning);
+}
+
+}  // namespace
+
+Summary cook(const std::vector<std::string>& sources, const std::filesystem::path& output,
+             const CookOptions& options, const RunOptions& run) {
+  Summary summary;
+  summary.set("output", output.string());
+  const std::vector<SourceFile> files = list_sources(sources, summary);
+  check_cook_options(files.front().path, output, options);
+  const Frame frame = options.frame ? *options.frame : default_frame(files, options);
+  summary.set("frame", std::string(to_string(frame)));
+  summary.set("sources", files.size());
+
+  if (frame == Frame::globe) {
+    if (!options.crs.empty())
+      fail("{}: the globe is always WGS 84. Leave out --crs, or did you mean --source-crs?",
+           output.string());
+    cook_globe(files, output, options, run, summary);
+  } else if (!options.water.empty() || options.sea_level) {
+    fail(
+        "{}: water masks are for the globe. Use --frame globe, or leave out --water and "
+        "--sea-level.",
+        output.string());
+  } else if (is_archive_path(output)) {
+    cook_local(files, output, options, run, summary);
+  } else {
+    cook_local_folder(files, output, options, run, summary);
+  }
+
+  if (options.gzip && frame == Frame::globe && !is_archive_path(output)) {
+    summary.note(
+        "The tiles are gzipped, so a web server must send them with Content-Encoding: gzip. `talus "
+        "serve` does.");
+  } else if (options.gzip) {
+    summary.note("--gzip only concerns Cesium folders, and was not used.");
+  }
+  return summary;
+}
+
+}  // namespace talus
