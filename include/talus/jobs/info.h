@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+#include "talus/sources/source_options.h"
+
+namespace talus {
+
+/// Describes what is at `path`: an archive, a folder of tiles, a .terrain or .vctr tile, or sources
+/// (a file, a folder or a URL), which are read with `options`. The fact "kind" says which it was.
+///
+/// Throws Error if it is none of those, or is damaged.
+Summary info(const std::string& path, const SourceOptions& options = {},
+             const RunOptions& run = {});
+
+}  // namespace talus

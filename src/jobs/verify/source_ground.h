@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "jobs/verify/inspection.h"
+#include "jobs/verify/surface.h"
+#include "sources/geoid.h"
+#include "sources/mesh/mesh_source.h"
+#include "sources/raster/raster_stack.h"
+#include "talus/jobs/verify.h"
+
+namespace talus::checks {
+
+/// The sources under one square of a terrain's quadtree, in memory.
+struct SourcePatch {
+  TileKey key;
+  Box2 box;
+  std::optional<Ground> ground;
+  /// As the files have them, with no repairs: all that meet the box and a margin around it.
+  TriangleSet mesh;
+};
+
+/// What a terrain was made from, in the terrain's own coordinates.
+class SourceGround {
+ public:
+  SourceGround(const Inspection& inspection, const VerifyOptions& options);
+
+  [[nodiscard]] const std::optional<MeshSource>& meshes() const { return meshes_; }
+  /// Whether rasters hide meshes, rather than meshes rasters.
+  [[nodiscard]] bool rasters_first() const { return rasters_first_; }
+  [[nodiscard]] Box2 extent() const;
+  /// Roughly how many pixels and triangles lie in the box.
+  [[nodiscard]] double amount_in(const Box2& box) const;
+
+  /// Cuts the trees under `roots` into squares that fit in memory, and visits those that may have
+  /// ground, on several threads. None is coarser than the level `coarsest`.
+  void each_patch(const Box2& root, std::span<const TileKey> roots, int coarsest, double margin,
+                  const std::function<void(const SourcePatch&)>& visit) const;
+
+ private:
+  [[nodiscard]] double triangles_in(const Box2& box) const;
+  void plan(const Box2& root, TileKey key, int coarsest, std::vector<TileKey>& keys) const;
+  void visit_patch(const Box2& root, TileKey key, double margin,
+                   const std::function<void(const SourcePatch&)>& visit) const;
+
+  const RunOptions& run_;
+  std::optional<RasterStack> rasters_;
+  std::optional<MeshSource> meshes_;
+  std::shared_ptr<const Geoid> mesh_geoid_;
+  bool rasters_first_ = false;
+};
+
+/// The valid pixel centres of a patch, but for those that its mesh hides.
+[[nodiscard]] std::vector<glm::dvec3> visible_pixels(const SourcePatch& patch, bool rasters_first);
+
+}  // namespace talus::checks

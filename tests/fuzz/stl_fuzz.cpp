@@ -1,0 +1,6 @@
+#include "mesh_reader.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  return talus::testing::fuzz_mesh_reader(talus::read_stl, data, size);
+}
