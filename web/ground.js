@@ -8,7 +8,6 @@ import { shadeGlobe, shadeTileset } from "./relief.js";
  * @property {string} title
  * @property {"none" | "terrain" | "tileset" | "terrain-rgb"} ground
  * @property {boolean} polygons
- * @property {boolean} materials
  * @property {number[] | null} extent
  * @property {number[] | null} heights
  * @property {number[] | null} anchor for a terrain with no CRS, the point to put on the equator
@@ -133,7 +132,7 @@ async function addTileset(scene, site) {
   return {
     tileset,
     sphere: tileset.boundingSphere,
-    setLook: shadeTileset(scene, tileset, site.heights, site.materials),
+    setLook: shadeTileset(scene, tileset),
     async describe(pixel) {
       const point = scene.pickPosition(pixel);
       if (!point) return "";

@@ -71,39 +71,39 @@ export function shadeGlobe(globe, [lowest, highest], hasImagery) {
 /**
  * Lights a tileset, and tints it by height unless it has colours of its own.
  * @param {import("cesium").Scene} scene @param {import("cesium").Cesium3DTileset} tileset
- * @param {number[] | null} heights @param {boolean} hasMaterials
  * @returns {(look: Look) => void}
  */
-export function shadeTileset(scene, tileset, heights, hasMaterials) {
+export function shadeTileset(scene, tileset) {
   const { UniformType, Cartesian3, Cartesian4, Matrix4 } = Cesium;
-  const range = heights ? Math.max(heights[1] - heights[0], 1) : 1;
+  /** @type {number[] | undefined} */
+  const heights = tileset.asset.extras?.tint;
+  const [lowest, highest] = heights ?? [0, 1];
   const shader = new Cesium.CustomShader({
     lightingModel: Cesium.LightingModel.UNLIT,
     uniforms: {
       relief: { type: UniformType.FLOAT, value: 1 },
-      middle: { type: UniformType.VEC4, value: new Cartesian4() },
+      base: { type: UniformType.VEC4, value: new Cartesian4() },
     },
     fragmentShaderText: `${shared}
       void fragmentMain(FragmentInput fsInput, inout czm_modelMaterial material) {
         vec3 position = fsInput.attributes.positionEC;
         vec3 normal = normalize(fsInput.attributes.normalEC);
         if (dot(faceNormal(position), normal) < 0.0) normal = -normal;
-        vec3 tint = pow(heightTint(0.5 + dot(middle, vec4(position, 1.0))), vec3(2.2));
+        vec3 tint = pow(heightTint(dot(base, vec4(position, 1.0))), vec3(2.2));
         vec3 light = pow(daylight(normal, position), vec3(2.2));
-        material.diffuse = mix(material.diffuse, ${hasMaterials ? "material.diffuse" : "tint"} * light, relief);
+        material.diffuse = mix(material.diffuse, ${heights ? "tint" : "material.diffuse"} * light, relief);
       }`,
   });
   tileset.customShader = shader;
 
   // Heights are measured from a level plane in eye space, since floats cannot hold them in ECEF.
-  const { center } = tileset.boundingSphere;
-  const up = scene.ellipsoid.geodeticSurfaceNormal(center);
   scene.preRender.addEventListener(() => {
-    const view = scene.camera.viewMatrix;
-    const normal = Matrix4.multiplyByPointAsVector(view, up, new Cartesian3());
-    const offset = -Cartesian3.dot(normal, Matrix4.multiplyByPoint(view, center, new Cartesian3()));
-    const plane = new Cartesian4(normal.x, normal.y, normal.z, offset);
-    shader.setUniform("middle", Cartesian4.divideByScalar(plane, range, plane));
+    const toEye = Matrix4.multiply(tileset.modelMatrix, tileset.root.transform, new Matrix4());
+    Matrix4.multiply(scene.camera.viewMatrix, toEye, toEye);
+    const up = Matrix4.multiplyByPointAsVector(toEye, Cartesian3.UNIT_Z, new Cartesian3());
+    const offset = -Cartesian3.dot(up, Matrix4.getTranslation(toEye, new Cartesian3())) - lowest;
+    const plane = new Cartesian4(up.x, up.y, up.z, offset);
+    shader.setUniform("base", Cartesian4.divideByScalar(plane, Math.max(highest - lowest, 1), plane));
   });
   return (look) => {
     shader.setUniform("relief", Number(look.relief));

@@ -12,8 +12,10 @@ std::string cache_key(const FileRequest& request) {
 }
 
 bool is_host_name(std::string_view host) {
-  return !host.empty() && host.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:[]") ==
-                              std::string_view::npos;
+  return !host.empty() &&
+         host.find_first_not_of(
+             "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:[]") ==
+             std::string_view::npos;
 }
 
 RgbExport rgb_on_demand(const Terrain& terrain, const TileExportOptions& options) {
@@ -34,37 +36,47 @@ Site::Site(const std::filesystem::path& terrain, const ServeOptions& options, Su
   } else {
     scene = add_store(terrain, options, summary);
   }
-  if (!add_page(files_, scene, options.page)) summary.warn(fmt::format("the page will not work: {}", missing_cesium));
+  if (!add_page(files_, scene, options.page))
+    summary.warn(fmt::format("the page will not work: {}", missing_cesium));
 }
 
 void Site::watch(const std::filesystem::path& file) {
-  replaced_ = [file, identity = platform::file_identity(file)] { return platform::file_identity(file) != identity; };
+  replaced_ = [file, identity = platform::file_identity(file)] {
+    return platform::file_identity(file) != identity;
+  };
 }
 
 Scene Site::add_tileset_folder(const std::filesystem::path& path) {
   watch(path / "tileset.json");
   files_.add("", std::make_unique<FolderFiles>(path));
-  const bool of_polygons = text_of(read_file(path / "tileset.json")).find(".vctr\"") != std::string_view::npos;
-  if (!of_polygons) return {.source = path, .ground = Scene::Ground::tileset, .has_materials = true};
+  const bool of_polygons =
+      text_of(read_file(path / "tileset.json")).find(".vctr\"") != std::string_view::npos;
+  if (!of_polygons) return {.source = path, .ground = Scene::Ground::tileset};
   files_.add("polygons/", std::make_unique<FolderFiles>(path));
   return {.source = path, .has_polygons = true};
 }
 
-Scene Site::add_rgb_export(const std::filesystem::path& path, RgbExport tiles, const PageOptions& page) {
+Scene Site::add_rgb_export(const std::filesystem::path& path, RgbExport tiles,
+                           const PageOptions& page) {
   watch(std::filesystem::is_directory(path) ? path / "tiles.json" : path);
   if (!page.attribution.empty()) tiles.tileset.attribution = page.attribution;
   const RgbTileset& tileset = rgb_.emplace("terrain-rgb/", std::move(tiles)).first->second.tileset;
-  return {.source = path, .ground = Scene::Ground::terrain_rgb, .extent = tileset.bounds, .heights = tileset.heights};
+  return {.source = path,
+          .ground = Scene::Ground::terrain_rgb,
+          .extent = tileset.bounds,
+          .heights = tileset.heights};
 }
 
-Scene Site::add_store(const std::filesystem::path& path, const ServeOptions& options, Summary& summary) {
+Scene Site::add_store(const std::filesystem::path& path, const ServeOptions& options,
+                      Summary& summary) {
   const std::shared_ptr<const TileStore> store = TileStore::open(path);
   replaced_ = [store] { return store->replaced(); };
   TileExportOptions tiles{.page = options.page, .geoid = options.geoid};
   Scene scene = add_cesium_layers(files_, store, tiles, summary);
 
   const TerrainTable& table = store->table();
-  if (table.layers.contains(Layer::height) && (!table.crs.empty() || scene.ground == Scene::Ground::none)) {
+  if (table.layers.contains(Layer::height) &&
+      (!table.crs.empty() || scene.ground == Scene::Ground::none)) {
     const Terrain terrain = Terrain::open(store, {.cache_bytes = 128 << 20});
     rgb_.emplace("terrain-rgb/", rgb_on_demand(terrain, tiles));
     tiles.terrarium = true;
@@ -86,9 +98,11 @@ SharedReply Site::make(const FileRequest& request) {
   if (const auto rgb = rgb_.find(prefix); rgb == rgb_.end()) {
     bytes = files_.read(name);
   } else if (const std::string_view rest = name.substr(prefix.size()); rest == "tiles.json") {
-    const std::string base = is_host_name(request.host) ? fmt::format("http://{}/{}", request.host, prefix) : "";
+    const std::string base =
+        is_host_name(request.host) ? fmt::format("http://{}/{}", request.host, prefix) : "";
     return file_reply(name, bytes_from(rgb->second.tileset.to_json(base)), false);
-  } else if (const std::optional<TileKey> key = parse_tile_name(rest, ".png"); key && key->x < 1 << key->level) {
+  } else if (const std::optional<TileKey> key = parse_tile_name(rest, ".png");
+             key && key->x < 1 << key->level) {
     bytes = rgb->second.read_tile(*key);
   }
   if (!bytes) return error_reply(404, "The terrain has no such file.");

@@ -23,9 +23,13 @@ def test_has_a_lake_and_mountains_that_drain(talus, tmp_path):
     heights = sample(talus, tmp_path / "a.tif", "--size", 256)
     assert 0.01 < (heights == 300).mean() < 0.1
     assert heights.max() > 1500
-    # Rivers cut their way out, so pits are far rarer than peaks. In plain noise they are as common.
-    around = np.array([np.roll(heights, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y])
-    assert (heights < around.min(0)).sum() < (heights > around.max(0)).sum() / 2
+    # Rivers have cut their way to the lake or the edge, so a flood leaves next to no ponds.
+    water = np.where(heights == 300, 300, np.inf)
+    water[[0, -1], :], water[:, [0, -1]] = heights[[0, -1], :], heights[:, [0, -1]]
+    for _ in range(200):
+        around = [np.roll(water, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)]
+        water = np.maximum(heights, np.min(around, 0))
+    assert (water > heights + 15).mean() < 0.002
 
 
 def test_threads_do_not_change_the_file_and_it_may_be_replaced(talus, tmp_path):

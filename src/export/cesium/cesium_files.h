@@ -22,8 +22,6 @@ struct Scene {
   std::filesystem::path source;
   Ground ground = Ground::none;
   bool has_polygons = false;
-  /// Whether the tileset has colours of its own.
-  bool has_materials = false;
   /// In degrees. Where these are empty, the page asks the tiles.
   Box2 extent;
   HeightRange heights;

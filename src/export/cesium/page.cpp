@@ -25,22 +25,29 @@ std::optional<std::filesystem::path> find_cesium() {
   return std::nullopt;
 }
 
-/// The parts of CesiumJS that a page can come to ask for.
+/// CesiumJS without its other bundles, and with the licence from the top of its npm package.
 class CesiumLibrary final : public TileFiles {
  public:
-  explicit CesiumLibrary(const std::filesystem::path& folder) : files_(folder) {}
+  explicit CesiumLibrary(const std::filesystem::path& folder)
+      : files_(folder), package_(folder / "../..") {}
 
   [[nodiscard]] std::vector<std::string> names() const override {
     std::vector<std::string> all = files_.names();
-    std::erase_if(all, [](const std::string& name) { return name.starts_with("index."); });
+    std::erase_if(
+        all, [](const std::string& name) { return name.starts_with("index.") || name == licence; });
+    all.emplace_back(licence);
     return all;
   }
   [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override {
-    return files_.read(name);
+    std::optional<Bytes> bytes = files_.read(name);
+    return !bytes && name == licence ? package_.read(name) : std::move(bytes);
   }
 
  private:
+  static constexpr std::string_view licence = "LICENSE.md";
+
   FolderFiles files_;
+  FolderFiles package_;
 };
 
 std::string imagery_json(const std::string& address) {
@@ -63,10 +70,10 @@ std::string site_json(const Scene& scene, const PageOptions& options) {
   if (!source.has_filename()) source = source.parent_path();
   const Box2& box = scene.extent;
   return fmt::format(
-      R"({{"title":{},"ground":"{}","polygons":{},"materials":{},"extent":{},"heights":{},)"
+      R"({{"title":{},"ground":"{}","polygons":{},"extent":{},"heights":{},)"
       R"("anchor":{},"imagery":{},"attribution":{}}})",
       json_quoted(source.stem().string()), grounds.at(static_cast<size_t>(scene.ground)),
-      scene.has_polygons, scene.has_materials,
+      scene.has_polygons,
       box.empty() ? "null"
                   : fmt::format("[{},{},{},{}]", box.low.x, box.low.y, box.high.x, box.high.y),
       scene.heights.empty() ? "null"

@@ -84,16 +84,13 @@ Scene add_cesium_layers(JoinedFiles& files, const std::shared_ptr<const TileStor
                         const TileExportOptions& options, Summary& summary) {
   const TerrainTable& table = store->table();
   const bool on_globe = table.frame == Frame::globe;
-  Scene scene{.source = store->path(), .has_materials = table.materials.size() > 1};
+  Scene scene{.source = store->path()};
   if (on_globe || !table.crs.empty()) {
     scene.extent = Reprojection(table.crs, wgs84_crs).apply(table.extent);
   } else {
     scene.anchor = {table.extent.centre(), table.lowest};
   }
   if (table.lowest < table.highest) scene.heights = {table.lowest, table.highest};
-  for (const Material& material : table.materials) {
-    scene.has_materials = scene.has_materials || !material.texture.empty();
-  }
   if (table.layers.contains(Layer::mesh)) {
     scene.ground = on_globe ? Scene::Ground::terrain : Scene::Ground::tileset;
     files.add("", on_globe ? terrain_files(store) : tileset_files(store, options, summary));

@@ -20,7 +20,8 @@ double skirt_depth(int level) { return 5 * globe::level_error(level); }
 
 class TilesetFiles final : public TileFiles {
  public:
-  TilesetFiles(std::shared_ptr<const TileStore> store, const TileExportOptions& options, Summary& summary)
+  TilesetFiles(std::shared_ptr<const TileStore> store, const TileExportOptions& options,
+               Summary& summary)
       : pyramid_(std::move(store)),
         frame_(pyramid_.on_globe() || !pyramid_.table().crs.empty()
                    ? SceneFrame(pyramid_.store(), options.geoid, summary)
@@ -28,8 +29,9 @@ class TilesetFiles final : public TileFiles {
         materials_(ground_materials(pyramid_.table(), summary)),
         compress_(!options.uncompressed) {
     if (!frame_.on_globe()) {
-      summary.note("the terrain has no CRS, so its 3D Tiles have no place on the globe; cook it "
-                   "with --source-crs to give them one");
+      summary.note(
+          "the terrain has no CRS, so its 3D Tiles have no place on the globe; cook it "
+          "with --source-crs to give them one");
     }
     // The globe's upper levels show a small terrain no better than its first few tiles do.
     while (pyramid_.on_globe() && top_ < pyramid_.depth()) {
@@ -74,12 +76,15 @@ class TilesetFiles final : public TileFiles {
     errors_.resize(nodes.size());
     for (size_t i = nodes.size(); i-- > 0;) {
       for (const Node* child : pyramid_.children(nodes[i])) {
-        errors_[i] = std::max({errors_[i], error_of(*child), 8 * nodes[i].entry.error, 0.8F * nodes[i].entry.edge, 1e-3F});
+        errors_[i] = std::max({errors_[i], error_of(*child), 8 * nodes[i].entry.error,
+                               0.8F * nodes[i].entry.edge, 1e-3F});
       }
     }
   }
 
-  [[nodiscard]] float error_of(const Node& node) const { return errors_[&node - pyramid_.nodes().data()]; }
+  [[nodiscard]] float error_of(const Node& node) const {
+    return errors_[&node - pyramid_.nodes().data()];
+  }
 
   [[nodiscard]] const Node* named(std::string_view name, std::string_view suffix) const {
     const std::optional<TileKey> key = parse_tile_name(name, suffix);
@@ -104,13 +109,14 @@ class TilesetFiles final : public TileFiles {
     if (pyramid_.on_globe()) {
       const glm::dvec2 low = glm::radians(glm::dvec2(bounds.low));
       const glm::dvec2 high = glm::radians(glm::dvec2(bounds.high));
-      return fmt::format(R"("boundingVolume":{{"region":[{},{},{},{},{:.2f},{:.2f}]}})", low.x, low.y,
-                         high.x, high.y, bounds.low.z, bounds.high.z);
+      return fmt::format(R"("boundingVolume":{{"region":[{},{},{},{},{:.2f},{:.2f}]}})", low.x,
+                         low.y, high.x, high.y, bounds.low.z, bounds.high.z);
     }
     std::vector<glm::dvec3> points;
     for (const double z : {0.0, 1.0}) {
       for (const double y : {0.0, 0.5, 1.0}) {
-        for (const double x : {0.0, 0.5, 1.0}) points.push_back(bounds.low + glm::dvec3(x, y, z) * bounds.size());
+        for (const double x : {0.0, 0.5, 1.0})
+          points.push_back(bounds.low + glm::dvec3(x, y, z) * bounds.size());
       }
     }
     frame_.move(points);
@@ -118,41 +124,53 @@ class TilesetFiles final : public TileFiles {
     for (const glm::dvec3& point : points) box.add(point);
     // Between the points, the earth and the geoid bulge a little.
     const double across = glm::length(box.size());
-    const glm::dvec3 half = box.size() / 2.0 + (frame_.on_globe() ? across * (1e-4 + across / (16 * globe::polar_radius)) : 0);
-    return fmt::format(R"("boundingVolume":{{"box":[{:.3f},{:.3f},{:.3f},{:.3f},0,0,0,{:.3f},0,0,0,{:.3f}]}})",
-                       box.centre().x, box.centre().y, box.centre().z, half.x, half.y, half.z);
+    const glm::dvec3 half =
+        box.size() / 2.0 +
+        (frame_.on_globe() ? across * (1e-4 + across / (16 * globe::polar_radius)) : 0);
+    return fmt::format(
+        R"("boundingVolume":{{"box":[{:.3f},{:.3f},{:.3f},{:.3f},0,0,0,{:.3f},0,0,0,{:.3f}]}})",
+        box.centre().x, box.centre().y, box.centre().z, half.x, half.y, half.z);
   }
 
-  [[nodiscard]] std::string children(const std::vector<const Node*>& nodes, std::string_view folder) const {
+  [[nodiscard]] std::string children(const std::vector<const Node*>& nodes,
+                                     std::string_view folder) const {
     std::string text;
     for (const Node* node : nodes) {
       text += text.empty() ? R"(,"children":[)" : ",";
-      text += starts_tileset(*node) ? '{' + heading(*node, folder, ".json") + '}' : tile(*node, folder);
+      text +=
+          starts_tileset(*node) ? '{' + heading(*node, folder, ".json") + '}' : tile(*node, folder);
     }
     return text.empty() ? text : text + ']';
   }
 
-  [[nodiscard]] std::string heading(const Node& node, std::string_view folder, std::string_view suffix) const {
-    return fmt::format(R"({},"geometricError":{},"content":{{"uri":"{}{}{}"}})", volume(bounds_of(node)),
-                       error_of(node), folder, to_string(node.entry.key), suffix);
+  [[nodiscard]] std::string heading(const Node& node, std::string_view folder,
+                                    std::string_view suffix) const {
+    return fmt::format(R"({},"geometricError":{},"content":{{"uri":"{}{}{}"}})",
+                       volume(bounds_of(node)), error_of(node), folder, to_string(node.entry.key),
+                       suffix);
   }
 
-  [[nodiscard]] std::string tile(const Node& node, std::string_view folder, std::string_view more = {}) const {
-    return fmt::format("{{{}{}{}}}", more, heading(node, folder, ".glb"), children(pyramid_.children(node), folder));
+  [[nodiscard]] std::string tile(const Node& node, std::string_view folder,
+                                 std::string_view more = {}) const {
+    return fmt::format("{{{}{}{}}}", more, heading(node, folder, ".glb"),
+                       children(pyramid_.children(node), folder));
   }
 
   [[nodiscard]] std::string root_tile() const {
     std::string more = R"("refine":"REPLACE",)";
     if (frame_.on_globe()) {
       more += R"("transform":[)";
-      for (int i = 0; i < 3; ++i) more += fmt::format("{},{},{},0,", frame_.axes()[i].x, frame_.axes()[i].y, frame_.axes()[i].z);
+      for (int i = 0; i < 3; ++i)
+        more +=
+            fmt::format("{},{},{},0,", frame_.axes()[i].x, frame_.axes()[i].y, frame_.axes()[i].z);
       more += fmt::format("{},{},{},1],", frame_.origin().x, frame_.origin().y, frame_.origin().z);
     }
     const std::vector<const Node*> tops = pyramid_.cover(top_);
     if (tops.size() == 1) return tile(*tops.front(), "", more);
     Box3 bounds;
     for (const Node* node : tops) bounds.add(bounds_of(*node));
-    return fmt::format(R"({{{}{},"geometricError":{}{}}})", more, volume(bounds), error_of_nothing(), children(tops, ""));
+    return fmt::format(R"({{{}{},"geometricError":{}{}}})", more, volume(bounds),
+                       error_of_nothing(), children(tops, ""));
   }
 
   /// Large enough that the terrain is drawn while it is more than a few pixels wide.
@@ -166,16 +184,28 @@ class TilesetFiles final : public TileFiles {
     return std::ceil(error);
   }
 
+  /// For the page: the range of z to tint by, unless the terrain has colours of its own.
+  [[nodiscard]] std::string tint_range() const {
+    if (materials_.size() > 1 || !materials_.front().image_name.empty()) return "null";
+    const TerrainTable& table = pyramid_.table();
+    std::vector<glm::dvec3> ends{{table.extent.centre(), table.lowest},
+                                 {table.extent.centre(), table.highest}};
+    frame_.move(ends);
+    return fmt::format("[{:.2f},{:.2f}]", ends[0].z, ends[1].z);
+  }
+
   [[nodiscard]] Bytes tileset(const std::string& root) const {
-    return bytes_from(fmt::format(R"({{"asset":{{"version":"1.1","extras":{{"generator":"{}"}}}},"geometricError":{},"root":{}}})",
-                                  made_by_talus, error_of_nothing(), root));
+    return bytes_from(fmt::format(
+        R"({{"asset":{{"version":"1.1","extras":{{"generator":"{}","tint":{}}}}},"geometricError":{},"root":{}}})",
+        made_by_talus, tint_range(), error_of_nothing(), root));
   }
 
   [[nodiscard]] Bytes content(const Node& node) const {
     const TileKey key = node.entry.key;
     GroundMesh mesh = pyramid_.read_data(node);
     if (pyramid_.on_globe()) add_skirts(mesh, pyramid_.box(key), skirt_depth(key.level));
-    GlbNode ground = ground_node(key, std::move(mesh), pyramid_.table(), frame_, materials_, GroundUvs::where_textured);
+    GlbNode ground = ground_node(key, std::move(mesh), pyramid_.table(), frame_, materials_,
+                                 GroundUvs::where_textured);
     GlbWriter writer({.compress = compress_});
     for (GlbPrimitive& primitive : ground.primitives) {
       const GroundMaterial& material = materials_[primitive.material];
