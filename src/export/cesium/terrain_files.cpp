@@ -4,6 +4,7 @@
 #include "export/cesium/cesium_files.h"
 #include "export/meshes/mesh_exports.h"
 #include "export/meshes/scene_frame.h"
+#include "export/polygons/polygon_files.h"
 #include "formats/gzip.h"
 #include "formats/layer_json.h"
 #include "sources/crs.h"
@@ -26,19 +27,18 @@ LayerJson layer_of(const TileStore& store) {
 }
 
 /// From a local terrain's coordinates to where the page draws them.
-[[maybe_unused]] std::function<glm::dvec3(const glm::dvec3&)> placement_of(const TileStore& store,
-                                                                           const Scene& scene,
-                                                                           const std::string& geoid,
-                                                                           Summary& summary) {
-  if (scene.anchor) {
-    return [anchor = *scene.anchor](const glm::dvec3& position) {
-      return globe::from_ecef(globe::to_ecef({0, 0, 0}) +
-                              globe::east_north_up({0, 0}) * (position - anchor));
+LocalToGlobe placement_of(const TileStore& store, const Scene& scene, const std::string& geoid,
+                          Summary& summary) {
+  if (!scene.anchor) {
+    return [frame = SceneFrame(store, geoid, summary)](std::span<glm::dvec3> positions) {
+      frame.to_globe(positions);
     };
   }
-  return [frame = SceneFrame(store, geoid, summary)](glm::dvec3 position) {
-    frame.to_globe({&position, 1});
-    return position;
+  return [anchor = *scene.anchor](std::span<glm::dvec3> positions) {
+    const glm::dvec3 origin = globe::to_ecef({0, 0, 0});
+    const glm::dmat3 axes = globe::east_north_up({0, 0});
+    for (glm::dvec3& position : positions)
+      position = globe::from_ecef(origin + axes * (position - anchor));
   };
 }
 
@@ -95,8 +95,16 @@ Scene add_cesium_layers(JoinedFiles& files, const std::shared_ptr<const TileStor
     scene.ground = on_globe ? Scene::Ground::terrain : Scene::Ground::tileset;
     files.add("", on_globe ? terrain_files(store) : tileset_files(store, options, summary));
   }
-  // POLYGONS: if (auto polygons = polygon_files(store, placement_of(*store, scene, options.geoid,
-  // summary))) { files.add("polygons/", std::move(polygons)); scene.has_polygons = true; }
+  if (table.layers.contains(Layer::polygons)) {
+    // A heightfield is drawn from Terrain-RGB, whose heights no geoid has raised.
+    const std::string geoid =
+        scene.ground == Scene::Ground::none && table.layers.contains(Layer::height) ? "none"
+                                                                                    : options.geoid;
+    auto polygons = polygon_files(
+        store, on_globe ? LocalToGlobe() : placement_of(*store, scene, geoid, summary));
+    scene.has_polygons = polygons != nullptr;
+    if (polygons) files.add("polygons/", std::move(polygons));
+  }
   return scene;
 }
 
