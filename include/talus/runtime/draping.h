@@ -21,7 +21,7 @@ namespace talus {
                                                               double tolerance = 0.02);
 
 /// The ground under some triangles, given as three `corners` each: they are cut along the ground's
-/// own edges, so the surface lies exactly on it.
+/// own edges, so the surface lies exactly on it. It does not climb walls.
 [[nodiscard]] DrapedSurface drape_triangles(const Terrain& terrain,
                                             std::span<const glm::dvec2> corners);
 
@@ -29,5 +29,9 @@ namespace talus {
 /// is the length of one unit of x and of y.
 [[nodiscard]] DrapedSurface make_ribbon(std::span<const glm::dvec3> line, double width,
                                         glm::dvec2 metres = {1, 1});
+
+/// The same strip laid exactly on the ground. The line's heights are ignored.
+[[nodiscard]] DrapedSurface drape_ribbon(const Terrain& terrain, std::span<const glm::dvec3> line,
+                                         double width);
 
 }  // namespace talus

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "talus/core/summary.h"
+#include "talus/formats/draped_feature.h"
+#include "talus/runtime/terrain.h"
+
+/// Files of draped features. The caller stages them.
+namespace talus {
+
+/// Whether `path` ends in .glb or .gltf.
+[[nodiscard]] bool is_gltf_path(const std::filesystem::path& path);
+
+/// One node for each feature, with its attributes as extras and its lines as ribbons, which lie
+/// `lift` metres over the terrain. A .gltf file gets a .bin beside it.
+void write_draped_gltf(const std::filesystem::path& path, std::span<const DrapedFeature> features,
+                       const Terrain& terrain, double lift, Summary& summary);
+
+/// The GDAL driver that writes files named like `path`. Throws an Error if there is none.
+[[nodiscard]] std::string vector_driver_for(const std::filesystem::path& path);
+
+/// `crs` is that of the features, or empty. Messages call the file `name`.
+void write_draped_vector(const std::filesystem::path& path, const std::string& name,
+                         std::span<const DrapedFeature> features, const std::string& crs,
+                         Summary& summary);
+
+}  // namespace talus
