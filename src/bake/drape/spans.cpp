@@ -1,5 +1,6 @@
 #include "bake/drape/spans.h"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 

@@ -1,5 +1,6 @@
 #include "runtime/heightfield/height_tiles.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "runtime/terrain/read_tile.h"
@@ -198,9 +199,10 @@ HeightTiles stored_height_tiles(const std::shared_ptr<const TileStore>& store) {
   const auto in_layout = [&](const TileEntry& entry) { return tiles.layout.has_tile(entry.key); };
   if (tiles.index.size() != count || !std::ranges::all_of(tiles.index, in_layout) ||
       tiles.layout.spans.empty()) {
-    fail("{}: the heightfield's {} tiles are not the {} that its size needs. The archive is "
-         "damaged; bake it again.",
-         name, tiles.index.size(), count);
+    fail(
+        "{}: the heightfield's {} tiles are not the {} that its size needs. The archive is "
+        "damaged; bake it again.",
+        name, tiles.index.size(), count);
   }
   tiles.load = [store, step = tiles.layout.step, depth = tiles.depth](TileKey key) {
     return to_samples(read_height_tile(*store, key), step, key.level == depth);

@@ -1,5 +1,6 @@
 #include "talus/runtime/terrain.h"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 
