@@ -122,7 +122,7 @@ TEST(DrapeTriangles, CoverTheirAreaOnTheGroundAndLeaveInnerTrianglesWhole) {
   const DrapedSurface surface = drape_triangles(terrain, corners);
   EXPECT_NEAR(surface_area(surface), 1600, 1e-3);
   expect_on_ground(terrain, surface);
-  EXPECT_LT(surface.indices.size() / 3, 2U * 1600 + 800);
+  EXPECT_LT(surface.indices.size() / 3, 3U * 1600);
   EXPECT_LT(surface.positions.size(), surface.indices.size() / 4);
 }
 

@@ -100,7 +100,7 @@ class PatchProperties : public ::testing::Test {
   }
 
   /// Moves the eye toward `to` until the selection changes, then across that change by a micron.
-  /// Returns the farthest that a vertex of a changed patch is from the ground as it was.
+  /// Returns the most that the drawn ground moves in the patches that changed.
   double largest_pop(const PatchOptions& options, const Source& source, View from, View to) {
     PatchSelector before(options);
     PatchSelector after(options);
@@ -117,10 +117,14 @@ class PatchProperties : public ::testing::Test {
     double pop = 0;
     for (const Patch& patch : after.patches()) {
       if (start.contains(name_of(after, patch))) continue;
-      for (int i = 0; i < 81; ++i) {
-        const glm::dvec3 vertex = after.vertex(new_source, patch, {i % 9, i / 9});
-        pop = std::max(
-            pop, std::abs(vertex.z - before.drawn_height(old_source, vertex).value_or(vertex.z)));
+      for (int i = 0; i < 64; ++i) {
+        const glm::dvec2 quad = glm::dvec2(i % 8, i >> 3) + dice.in({{0, 0}, {1, 1}});
+        const glm::dvec2 point =
+            after.grid().origin +
+            after.grid().spacing * (glm::dvec2(patch.first) + quad * std::ldexp(1.0, patch.lod));
+        const std::optional<double> was = before.drawn_height(old_source, point);
+        if (was)
+          pop = std::max(pop, std::abs(after.drawn_height(new_source, point).value() - *was));
       }
     }
     return pop;

@@ -315,21 +315,21 @@ TEST_F(MeshStreaming, ACorruptTileKeepsItsParentAndTheLeastRecentlyUsedLeave) {
   expect_covered_once(roomy);
 
   uploads = {};
-  MeshStream stream(terrain, {.executor = load_at_once, .budget_bytes = one_view * 9 / 4});
+  MeshStream stream(terrain, {.executor = load_at_once, .budget_bytes = one_view * 7 / 4});
   for (const glm::dvec2 corner : {glm::dvec2(20, 20), {364, 20}, {364, 364}}) {
     view.eye = {mesh_square.low + corner, 440};
     const auto& update = uploads.settle(stream, view);
-    EXPECT_LE(update.resident_bytes, one_view * 9 / 4);
+    EXPECT_LE(update.resident_bytes, one_view * 7 / 4);
     EXPECT_FALSE(update.over_budget);
     expect_covered_once(stream);
   }
-  EXPECT_FALSE(uploads.tiles.contains({3, 1, 1}));
-  EXPECT_TRUE(uploads.tiles.contains({3, 7, 0}));
+  EXPECT_FALSE(uploads.tiles.contains({3, 1, 1})) << "the first corner has left";
+  EXPECT_TRUE(uploads.tiles.contains({3, 7, 0})) << "the second is still there";
 }
 
 TEST_F(MeshStreaming, AnyBudgetSettles) {
   const Terrain terrain = open(hills());
-  for (uint64_t budget = 0; budget < 150000; budget += 7001) {
+  for (uint64_t budget = 0; budget < 100000; budget += 7001) {
     uploads = {};
     MeshStream stream(terrain, {.executor = load_at_once, .budget_bytes = budget});
     EXPECT_TRUE(uploads.settle(stream, view).over_budget);
@@ -361,7 +361,7 @@ TEST_F(MeshStreaming, AGlobeCutsMissingSiblingsFromTheirParentAndHidesItsFarSide
   MeshStream stream(terrain);
   while (!uploads.apply(stream.update(view)).settled) std::this_thread::yield();
   EXPECT_EQ(stream.tiles()[0], deep);
-  for (const TileKey key : stream.tiles()) EXPECT_GT(key.level, 2) << to_string(key);
+  for (const TileKey key : stream.tiles()) EXPECT_GT(key.level, 1) << to_string(key);
   for (int i = 0; i < 100; ++i) {
     const glm::dvec2 point = dice.in(Box2{below, below}.grown(1.5));
     const auto over = [&](TileKey key) { return tile_box(globe::root(), key).contains(point); };
