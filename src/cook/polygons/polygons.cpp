@@ -168,9 +168,7 @@ LayerInfo describe_polygon_layer(const PolygonInput& input, const PolygonTiling&
   LayerInfo layer{tiling.root};
   layer.options = fmt::format(R"({{"layout":"{}","where":{}}})", to_string(options.layout),
                               json_quoted(options.where));
-  layer.details =
-      fmt::format(R"({{"layout":"{}","features":{},"properties":{}}})", to_string(options.layout),
-                  std::ranges::count(tiling.drawn, true), input.features.describe());
+  layer.details = fmt::format(R"({{"features":{},"properties":{}}})", std::ranges::count(tiling.drawn, true), input.features.describe());
   for (const VectorSource& source : sources) {
     layer.sources.push_back({source.path(), source.fingerprint()});
   }
