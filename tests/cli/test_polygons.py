@@ -70,11 +70,12 @@ def test_hard_polygons_keep_their_area(talus, data, tmp_path, name, layout):
     rings = [np.array(ring) for ring in json.loads((data / f"vector/earcut/{name}.json").read_text())]
     scale = 0.01 / np.ptp(rings[0], axis=0).max()
     rings = [(ring - rings[0].min(axis=0)) * scale + (7, 46) for ring in rings]
-    expected = polygon(rings[:1]).MakeValid(["METHOD=STRUCTURE"])
-    for hole in rings[1:]:
-        if len(hole) >= 3:
-            expected = expected.Difference(polygon([hole]).MakeValid(["METHOD=STRUCTURE"]))
-    source = write(tmp_path / "in.geojson", [polygon([ring for ring in rings if len(ring) >= 3])])
+    rings = [ring for ring in rings if len(ring) >= 3]
+    outline, *holes = (polygon([ring]).MakeValid(["METHOD=STRUCTURE"]) for ring in rings)
+    while len(holes) > 1:
+        holes = [*holes[2:], holes[0].Union(holes[1])]
+    expected = outline.Difference(holes[0])
+    source = write(tmp_path / "in.geojson", [polygon(rings)])
     talus.run("polygons", source, "-o", tmp_path / "out", "--layout", layout)
     assert sum(s.area for s in shapes(tmp_path / "out")) == pytest.approx(expected.GetArea(), rel=2e-4)
 
@@ -99,7 +100,7 @@ def test_real_features_keep_their_areas(talus, data, tmp_path, name, layout):
 def test_random_polygons_keep_their_areas(talus, tmp_path, seed):
     random = np.random.default_rng(seed)
     tangles = [polygon(random.integers(0, 12, (2, 14, 2)) / 1024 + (seed, 45)) for _ in range(20)]
-    valid = [tangle.MakeValid(["METHOD=STRUCTURE"]) for tangle in tangles]
+    valid = [tangle.MakeValid(["METHOD=STRUCTURE"]).Buffer(0) for tangle in tangles]
     check_areas(talus, tmp_path, valid, "--layout", LAYOUTS[seed % 2], "--precision", 0.01)
 
 

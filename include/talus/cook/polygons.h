@@ -38,7 +38,7 @@ struct PolygonOptions {
   double highest = 9000;
 
   /// The most metres between the positions that the finest tiles can hold. By default each feature
-  /// asks for 1/256 of its mean edge or 1/32 of its width, but no less than a centimetre.
+  /// asks for 1/256 of its mean edge, down to a centimetre, or 1/64 of its width if that is less.
   std::optional<double> precision;
   /// No tile is deeper than this, whatever the precision or the number of vertices.
   std::optional<int> max_level;

@@ -14,7 +14,6 @@
 namespace talus {
 namespace {
 
-constexpr double finest_default_precision = 0.01;
 constexpr const char* layer_property = "layer";
 
 double default_precision(const Feature& feature, Frame frame) {
@@ -34,11 +33,10 @@ double default_precision(const Feature& feature, Frame frame) {
       }
     }
   }
-  double precision = perimeter / static_cast<double>(edges) / 256;
-  // No depth would save a sliver that is thinner than this.
+  const double for_edges = std::max(perimeter / static_cast<double>(edges) / 256, 0.01);
+  // A sliver thinner than a centimetre is an accident, and not worth deeper tiles.
   const double width = 2 * area / perimeter;
-  if (width > finest_default_precision) precision = std::min(precision, width / 32);
-  return std::max(precision, finest_default_precision);
+  return width > 0.01 ? std::min(for_edges, std::max(width / 64, 0.001)) : for_edges;
 }
 
 void check_wanted_properties(const std::vector<VectorSource>& sources,

@@ -108,11 +108,11 @@ void report_slivers(const PolygonInput& input, const std::vector<bool>& drawn,
   uint32_t feature = 0;
   for (size_t source = 0; source < sources.size(); ++source) {
     int64_t count = 0;
-    std::vector<int64_t> ids;
+    std::vector<std::string> ids;
     for (; feature < input.source_ends[source]; ++feature) {
       if (drawn[feature]) continue;
       ++count;
-      if (ids.size() < most_listed_ids) ids.push_back(input.features.id(feature));
+      if (ids.size() < most_listed_ids) ids.push_back(std::to_string(input.features.id(feature)));
     }
     if (count == 0) continue;
     summary.count("skipped_slivers", count);
@@ -168,7 +168,8 @@ LayerInfo describe_polygon_layer(const PolygonInput& input, const PolygonTiling&
   LayerInfo layer{tiling.root};
   layer.options = fmt::format(R"({{"layout":"{}","where":{}}})", to_string(options.layout),
                               json_quoted(options.where));
-  layer.details = fmt::format(R"({{"features":{},"properties":{}}})", std::ranges::count(tiling.drawn, true), input.features.describe());
+  layer.details = fmt::format(R"({{"features":{},"properties":{}}})",
+                              std::ranges::count(tiling.drawn, true), input.features.describe());
   for (const VectorSource& source : sources) {
     layer.sources.push_back({source.path(), source.fingerprint()});
   }

@@ -19,6 +19,7 @@ namespace {
 /// Divisors of vctr_span, so that the format holds each grid exactly.
 constexpr std::array coarse_grids{1057, 217, usual_coarsest_steps, 31, 7};
 constexpr size_t most_coarse_vertices = 24000;
+constexpr size_t most_unsimplified_vertices = 2048;
 
 /// A tile's rings on a lattice much finer than the grid that they will be rounded to.
 class TileLattice {
@@ -198,6 +199,10 @@ TileShapes make_fine_shapes(const TilePieces& pieces, const Box2& box, Frame fra
 }
 
 TileShapes make_coarse_shapes(const TilePieces& pieces, const Box2& box, Frame frame) {
+  // With so little to save, full precision spares clients the tiles below.
+  if (pieces.points.size() <= most_unsimplified_vertices) {
+    return make_fine_shapes(pieces, box, frame, PolygonLayout::cesium);
+  }
   for (const int steps : coarse_grids) {
     const TileLattice lattice(pieces, box, frame, steps);
     const std::vector<glm::ivec2> cells = lattice.hot_cells();

@@ -208,7 +208,7 @@ void FeatureCleaner::repair(Feature& feature, Flaws& flaws) const {
   for (Polygon& polygon : feature.polygons) {
     for (size_t i = 0; i < polygon.rings.size(); ++i) {
       const bool against = (signed_area(polygon.rings[i]) < 0) == (i == 0);
-      reversed |= against != setup_.clockwise;
+      reversed |= against != setup_.clockwise.value_or(against);
       if (against) std::ranges::reverse(polygon.rings[i]);
     }
   }

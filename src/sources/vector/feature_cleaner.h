@@ -21,7 +21,8 @@ class FeatureCleaner {
     /// The area wanted, in the target CRS and in the source's.
     std::optional<Box2> area;
     std::optional<Box2> source_area;
-    bool clockwise = false;
+    /// As in VectorLayer.
+    std::optional<bool> clockwise;
   };
 
   explicit FeatureCleaner(Setup setup);

@@ -16,8 +16,9 @@ struct VectorLayer {
   /// Empty if none is declared.
   std::string crs;
   std::vector<Field> fields;
-  /// Whether the format winds outlines clockwise, as shapefiles do.
-  bool clockwise = false;
+  /// Whether the format winds outlines clockwise, as shapefiles do. Nothing where the file has no
+  /// say in it.
+  std::optional<bool> clockwise = false;
 };
 
 /// A layer to read, and the area in its own CRS outside of which features may be left out.

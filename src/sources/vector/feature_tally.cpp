@@ -32,17 +32,23 @@ constexpr std::array<FlawWords, 10> flaw_words{{
 }  // namespace
 
 void FeatureTally::add(Flaw flaw, const std::string& layer, int64_t id) {
-  Entry& entry = entries_[{flaw, layer}];
+  Entry& entry = entries_[flaw];
   ++entry.count;
-  if (entry.ids.size() < most_listed_ids) entry.ids.push_back(id);
+  if (entry.ids.size() < most_listed_ids) entry.ids.emplace_back(layer, id);
 }
 
-void FeatureTally::report(const std::string& source, Summary& summary) const {
-  for (const auto& [key, entry] : entries_) {
-    const FlawWords& words = flaw_words.at(static_cast<size_t>(key.first));
+void FeatureTally::report(const std::string& source, bool several_layers, Summary& summary) const {
+  for (const auto& [flaw, entry] : entries_) {
+    const FlawWords& words = flaw_words.at(static_cast<size_t>(flaw));
     summary.count(words.key, entry.count);
-    std::string text = fmt::format("{}, layer {}: {} {}: {}.", source, key.second, entry.count,
-                                   words.what, feature_ids_in_words(entry.ids, entry.count));
+    std::vector<std::string> ids;
+    std::string_view named_layer;
+    for (const auto& [layer, id] : entry.ids) {
+      const bool is_new = several_layers && layer != std::exchange(named_layer, layer);
+      ids.push_back(is_new ? fmt::format("({}) {}", layer, id) : std::to_string(id));
+    }
+    std::string text = fmt::format("{}: {} {}: {}.", source, entry.count, words.what,
+                                   feature_ids_in_words(ids, entry.count));
     if (words.is_warning) {
       summary.warn(std::move(text));
     } else {
@@ -51,7 +57,7 @@ void FeatureTally::report(const std::string& source, Summary& summary) const {
   }
 }
 
-std::string feature_ids_in_words(const std::vector<int64_t>& ids, int64_t count) {
+std::string feature_ids_in_words(const std::vector<std::string>& ids, int64_t count) {
   std::string text = count == 1 ? "feature" : "features";
   for (size_t i = 0; i < ids.size(); ++i) text += fmt::format("{} {}", i == 0 ? "" : ",", ids[i]);
   const int64_t others = count - static_cast<int64_t>(ids.size());

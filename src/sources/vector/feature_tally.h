@@ -27,19 +27,21 @@ enum class Flaw : uint8_t {
 class FeatureTally {
  public:
   void add(Flaw flaw, const std::string& layer, int64_t id);
-  /// Adds a count for each flaw, and a warning or note that starts with `source` and lists the ids.
-  void report(const std::string& source, Summary& summary) const;
+  /// Adds a count for each flaw, and a warning or note that starts with `source` and lists the ids,
+  /// by layer if the source has several.
+  void report(const std::string& source, bool several_layers, Summary& summary) const;
 
  private:
   struct Entry {
     int64_t count = 0;
-    std::vector<int64_t> ids;
+    /// The first few, each with its layer.
+    std::vector<std::pair<std::string, int64_t>> ids;
   };
-  std::map<std::pair<Flaw, std::string>, Entry> entries_;
+  std::map<Flaw, Entry> entries_;
 };
 
 /// As in "features 3, 8 and 12 more", of `count` in all.
-[[nodiscard]] std::string feature_ids_in_words(const std::vector<int64_t>& ids, int64_t count);
+[[nodiscard]] std::string feature_ids_in_words(const std::vector<std::string>& ids, int64_t count);
 
 /// How many ids a message lists.
 inline constexpr size_t most_listed_ids = 20;

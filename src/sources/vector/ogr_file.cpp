@@ -142,8 +142,9 @@ class OgrFile final : public FeatureFile {
     VectorLayer described{OGR_L_GetName(layer), ogr_layer_crs(layer)};
     force_utf8(described.name);
     described.clockwise =
-        driver_ == "ESRI Shapefile" || driver_ == "OpenFileGDB" || driver_ == "ESRIJSON" || is_osm_;
+        driver_ == "ESRI Shapefile" || driver_ == "OpenFileGDB" || driver_ == "ESRIJSON";
     if (is_osm_) {
+      described.clockwise.reset();
       described.fields = {{"osm_id", FieldType::text}};
       return described;
     }

@@ -188,7 +188,7 @@ void VectorSource::State::read_file(const ChosenFile& file,
     ++counts.delivered;
     visit(feature);
   });
-  tally.report(file.name, summary);
+  tally.report(file.name, file.chosen.size() > 1, summary);
 }
 
 std::string VectorSource::State::why_nothing(const ReadCounts& counts) const {
