@@ -83,17 +83,17 @@ def compare_parcels(folder: Path, count: int, with_peer: bool) -> None:
 
 
 def compare_rings(folder: Path) -> None:
-    """Start-up is taken off both, or it would hide how the work grows."""
-    costs = {}
-    for vertices in (100, 100_000, 1_000_000):
-        source = write_rings(folder / f"ring{vertices}.gpkg", [coast(vertices)])
-        usage = min((tile(source) for _ in range(3)), key=lambda run: run.cpu)
-        costs[vertices] = usage.cpu
-        detail = f"{usage.peak_mb:.0f} MB peak, {json.loads(usage.output)['tiles']} tiles"
-        report(f"one ring of {vertices:,} vertices", f"{usage.cpu:.2f} s CPU", detail)
-    net = (costs[1_000_000] - costs[100]) / (costs[100_000] - costs[100])
-    ratio = costs[1_000_000] / costs[100_000]
-    report("  1,000,000 / 100,000", f"{ratio:.1f}", f"{net:.1f} without start-up; target: at most 15")
+    """As users tile it, and then in one tile, where the triangulator meets it whole."""
+    sizes = (100, 100_000, 1_000_000)
+    sources = [write_rings(folder / f"ring{size}.gpkg", [coast(size)]) for size in sizes]
+    for name, options in (("tiled", []), ("whole", ["--layout", "draft", "--max-level", "3"])):
+        start, small, large = (
+            min((tile(source, *options) for _ in range(3)), key=lambda run: run.cpu) for source in sources
+        )
+        report(f"one ring, {name}: 100,000 vertices", f"{small.cpu:.2f} s CPU")
+        report(f"one ring, {name}: 1,000,000 vertices", f"{large.cpu:.2f} s CPU", f"{large.peak_mb:.0f} MB peak")
+        net = (large.cpu - start.cpu) / (small.cpu - start.cpu)
+        report("  ratio", f"{large.cpu / small.cpu:.1f}", f"{net:.1f} less start-up; target: at most 15")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 // The preview page. Every address in it is relative, so that it works from any folder of any server.
 
 import { addGround, fetchJson } from "./ground.js";
+import { showPolygons } from "./polygons.js";
 
 /** @typedef {import("./ground.js").Site} Site */
 /** @typedef {import("./ground.js").Ground} Ground */
@@ -126,7 +127,7 @@ async function start() {
   scene.terrainProvider.errorEvent.addEventListener(({ message }) => showError(message));
   steerCamera(scene.camera, ground.sphere ?? (await sphereAround(site)));
   connectControls(scene, ground);
-  // POLYGONS
+  if (site.polygons) await showPolygons(widget, "polygons/tileset.json", element("panel"));
   window.talus = { widget, tileset: ground.tileset };
 }
 

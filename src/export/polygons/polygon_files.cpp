@@ -1,6 +1,7 @@
 #include "export/polygons/polygon_files.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/fail.h"
 #include "core/globe.h"
@@ -87,6 +88,13 @@ class PolygonFiles final : public TileFiles {
       if (frame_ == Frame::local) node.bounds = placer_.place(node.bounds);
       if (!node.content.empty()) names_.push_back(node.content);
     }
+    for (PolygonNode& node : std::views::reverse(nodes)) {
+      for (const uint32_t child : node.children) {
+        // Across the antimeridian the two count longitude from different turns.
+        const Box3& inner = nodes[child].bounds;
+        if (frame_ == Frame::local && node.bounds.intersects(inner)) node.bounds.add(inner);
+      }
+    }
     tileset_ = encode_polygon_tileset(nodes, store_->table().layers.at(Layer::polygons).details);
   }
 
@@ -101,8 +109,12 @@ class PolygonFiles final : public TileFiles {
     }
     try {
       VctrTile tile = decode_vctr(*bytes, frame_);
-      if (frame_ == Frame::local)
-        placer_.place(tile, tile_box(store_->table().layers.at(Layer::polygons).root, *key));
+      const Box2 square = tile_box(store_->table().layers.at(Layer::polygons).root, *key);
+      if (frame_ == Frame::local) {
+        placer_.place(tile, square);
+      } else {
+        tile.region = {{square.low, tile.region.low.z}, {square.high, tile.region.high.z}};
+      }
       tile.layout = PolygonLayout::cesium;
       return encode_vctr(tile);
     } catch (const Error& error) {

@@ -10,16 +10,14 @@ DirectedEdge triangle_edge(std::span<const uint32_t> indices, size_t corner) {
   return {indices[corner], indices[corner % 3 == 2 ? corner - 2 : corner + 1]};
 }
 
-uint64_t undirected_key(const DirectedEdge& edge) {
-  return uint64_t{std::min(edge.first, edge.second)} << 32 | std::max(edge.first, edge.second);
-}
-
 }  // namespace
 
 void find_boundary(std::span<const uint32_t> indices, std::vector<DirectedEdge>& edges) {
   edges.clear();
   for (size_t i = 0; i < indices.size(); ++i) edges.push_back(triangle_edge(indices, i));
-  std::ranges::sort(edges, {}, undirected_key);
+  std::ranges::sort(edges, {}, [](const DirectedEdge& edge) {
+    return uint64_t{std::min(edge.first, edge.second)} << 32 | std::max(edge.first, edge.second);
+  });
   size_t kept = 0;
   for (const DirectedEdge& edge : edges) {
     if (kept > 0 && edges[kept - 1] == DirectedEdge(edge.second, edge.first)) {
