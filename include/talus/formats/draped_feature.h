@@ -3,15 +3,13 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 #include <string>
-#include <variant>
 #include <vector>
+
+#include "talus/core/attribute.h"
 
 namespace talus {
 
-struct DrapedAttribute {
-  std::string name;
-  std::variant<bool, int64_t, double, std::string> value;
-};
+using DrapedAttribute = Attribute;
 
 /// Triangles that share their vertices: three indices for each, counter-clockwise from above.
 struct DrapedSurface {
@@ -25,7 +23,7 @@ struct DrapedFeature {
   std::string layer;
   int64_t id = 0;
   /// Without those that are null.
-  std::vector<DrapedAttribute> attributes;
+  std::vector<Attribute> attributes;
   std::vector<glm::dvec3> points;
   std::vector<std::vector<glm::dvec3>> lines;
   /// Its areas.

@@ -51,18 +51,20 @@ void place_feature(Feature& feature, const Placement& placement) {
   for (Polygon& polygon : feature.polygons) std::ranges::for_each(polygon.rings, place);
 }
 
-std::vector<DrapedAttribute> take_attributes(Feature& feature) {
-  std::vector<DrapedAttribute> attributes;
-  for (Attribute& attribute : feature.attributes) {
-    std::visit(
-        [&]<class T>(T& value) {
-          if constexpr (!std::same_as<T, std::monostate>) {
-            attributes.push_back({std::move(attribute.name), std::move(value)});
-          }
-        },
-        attribute.value);
+/// The source skips features beyond the terrain unseen, by its index if it has one. To count them,
+/// a file that is not large is read once more.
+void count_features_beyond(const std::string& vector, const DrapeOptions& options,
+                           int64_t delivered, Summary& summary, const RunOptions& run) {
+  constexpr uintmax_t large_file = uintmax_t{32} << 20;
+  if (std::error_code no_file; std::filesystem::file_size(vector, no_file) > large_file) {
+    summary.note(vector + ": features beyond the terrain were not read, and are not counted");
+    return;
   }
-  return attributes;
+  int64_t all = 0;
+  Summary counted_already;
+  VectorSource(vector, {.layers = options.layers, .filter = options.where})
+      .read([&](Feature& /*feature*/) { ++all; }, counted_already, run);
+  summary.count("features_off_the_ground", std::max<int64_t>(all - delivered, 0));
 }
 
 /// A draped feature, and whether holes or the terrain's edge took part of it.
@@ -91,7 +93,7 @@ class FeatureDraper {
       add_surface(source.polygons, result);
     }
     if (!feature.lines.empty()) feature.width = options_.width.value_or(line_width(source));
-    feature.attributes = take_attributes(source);
+    feature.attributes = std::move(source.attributes);
 
     const auto lift = [&](std::vector<glm::dvec3>& points) {
       for (glm::dvec3& point : points) point.z += options_.lift;
@@ -202,7 +204,9 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
     }
     batch.clear();
   };
+  int64_t delivered = 0;
   const auto queue = [&](Feature& feature) {
+    ++delivered;
     place_feature(feature, terrain.placement());
     batch.push_back(std::move(feature));
     if (batch.size() == drape_batch) flush();
@@ -210,6 +214,7 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
   source.read(queue, summary, run);
   flush();
 
+  if (delivered > 0) count_features_beyond(vector, options, delivered, summary, run);
   if (const double missed = summary.number("features_off_the_ground"); missed > 0) {
     summary.warn(fmt::format("{}: {} of the features have no ground under them, and were left out",
                              vector, missed));

@@ -4,12 +4,25 @@
 #include <span>
 #include <string>
 
+#include "core/feature.h"
 #include "talus/core/summary.h"
 #include "talus/formats/draped_feature.h"
 #include "talus/runtime/terrain.h"
 
 /// Files of draped features. The caller stages them.
 namespace talus {
+
+/// A JSON object of the attributes that `wanted` accepts.
+template <class Wanted>
+[[nodiscard]] std::string attributes_json(const DrapedFeature& feature, const Wanted& wanted) {
+  std::string text;
+  for (const Attribute& attribute : feature.attributes) {
+    if (!wanted(attribute)) continue;
+    text += (text.empty() ? "" : ",") + attribute_json(attribute.name) + ":" +
+            attribute_json(attribute.value);
+  }
+  return "{" + text + "}";
+}
 
 /// Whether `path` ends in .glb or .gltf.
 [[nodiscard]] bool is_gltf_path(const std::filesystem::path& path);

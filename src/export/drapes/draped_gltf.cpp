@@ -6,7 +6,6 @@
 #include "core/files.h"
 #include "core/globe.h"
 #include "core/text.h"
-#include "export/drapes/attribute_value.h"
 #include "export/drapes/drape_files.h"
 #include "export/gltf/glb_writer.h"
 #include "runtime/drape/ground_scale.h"
@@ -61,8 +60,8 @@ class DrapeScene {
 };
 
 std::string draped_node_name(const DrapedFeature& feature) {
-  for (const DrapedAttribute& attribute : feature.attributes) {
-    if (lower_case(attribute.name) == "name") return attribute_text(value_of(attribute));
+  for (const Attribute& attribute : feature.attributes) {
+    if (lower_case(attribute.name) == "name") return attribute_text(attribute.value);
   }
   return fmt::format("{} {}", feature.layer, feature.id);
 }
@@ -97,7 +96,7 @@ void write_draped_gltf(const std::filesystem::path& path, std::span<const Draped
 
   for (const DrapedFeature& feature : features) {
     GlbNode node{.name = draped_node_name(feature),
-                 .extras = attributes_json(feature, [](const DrapedAttribute&) { return true; })};
+                 .extras = attributes_json(feature, [](const Attribute&) { return true; })};
     for (const glm::dvec3& point : feature.points) {
       node.origin = scene.place(point);
       writer.add_node(node);

@@ -17,8 +17,6 @@ struct ColumnUse {
   size_t rows = 0;
 };
 
-FieldType type_holding(FieldType a, FieldType b) { return std::max(a, b); }
-
 /// In order of first appearance.
 std::vector<ColumnUse> column_uses(const std::vector<DrapedRow>& rows) {
   constexpr std::array types{FieldType::boolean, FieldType::integer, FieldType::real,
@@ -26,12 +24,12 @@ std::vector<ColumnUse> column_uses(const std::vector<DrapedRow>& rows) {
   std::vector<ColumnUse> uses;
   std::unordered_map<std::string, size_t> positions;
   for (const DrapedRow& row : rows) {
-    for (const DrapedAttribute& attribute : row.feature->attributes) {
-      const FieldType type = types.at(attribute.value.index());
+    for (const Attribute& attribute : row.feature->attributes) {
+      const FieldType type = types.at(attribute.value.index() - 1);
       const auto [found, is_new] = positions.try_emplace(attribute.name, uses.size());
       if (is_new) uses.push_back({{attribute.name, type}});
       ColumnUse& use = uses[found->second];
-      use.field.type = type_holding(use.field.type, type);
+      use.field.type = std::max(use.field.type, type);
       ++use.rows;
     }
   }

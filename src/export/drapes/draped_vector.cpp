@@ -10,7 +10,6 @@
 #include "archive/staged_output.h"
 #include "core/fail.h"
 #include "core/text.h"
-#include "export/drapes/attribute_value.h"
 #include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
 #include "sources/crs.h"
@@ -170,12 +169,12 @@ class DrapedVectorWriter {
 
   void set_fields(OGRFeatureH feature, const std::vector<int>& fields, const DrapedLayer& plan,
                   const DrapedFeature& source) {
-    for (const DrapedAttribute& attribute : source.attributes) {
+    for (const Attribute& attribute : source.attributes) {
       const auto column = plan.column_of.find(attribute.name);
       if (column == plan.column_of.end()) continue;
       const int field = fields[column->second];
       if (plan.columns[column->second].type == FieldType::text) {
-        set_text(feature, field, attribute_text(value_of(attribute)));
+        set_text(feature, field, attribute_text(attribute.value));
       } else if (const auto* real = std::get_if<double>(&attribute.value)) {
         OGR_F_SetFieldDouble(feature, field, *real);
       } else if (const auto* whole = std::get_if<int64_t>(&attribute.value)) {
@@ -190,7 +189,7 @@ class DrapedVectorWriter {
     }
     if (plan.overflow_column < 0) return;
     const std::string rest = attributes_json(
-        source, [&](const DrapedAttribute& own) { return !plan.column_of.contains(own.name); });
+        source, [&](const Attribute& own) { return !plan.column_of.contains(own.name); });
     if (rest != "{}") set_text(feature, fields[plan.overflow_column], rest);
   }
 
