@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "formats/height_tile.h"
+#include "sources/mesh/mesh_source.h"
+#include "sources/raster/raster_stack.h"
+#include "talus/bake/bake.h"
+
+namespace talus {
+
+/// The sources of a bake, opened, and the choices that all of its cells depend on.
+struct BakePlan {
+  HeightfieldLayout layout;
+  /// WKT, or empty for none.
+  std::string crs;
+  std::string vertical_datum;
+
+  std::vector<Mosaic> mosaics;
+  /// Sees `mosaics` from `crs`. Its outside height is zero.
+  std::optional<RasterStack> rasters;
+  /// Set when there is one mosaic and its pixels are the samples: the pixel of sample (0, 0).
+  std::optional<glm::ivec2> first_pixel;
+  std::optional<MeshSource> meshes;
+  /// The lattice that the meshes are repaired on.
+  double mesh_steps_per_metre = 1000;
+  /// Whether rasters hide meshes, rather than meshes rasters.
+  bool rasters_first = false;
+};
+
+/// Throws an Error for bad sources, and for options that give no grid or too large a one.
+[[nodiscard]] BakePlan plan_bake(std::span<const SourceFile> files, const BakeOptions& options,
+                                 const RunOptions& run, Summary& summary);
+
+}  // namespace talus
