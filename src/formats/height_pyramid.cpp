@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <glm/common.hpp>
-#include <limits>
 
+#include "core/rounding.h"
 #include "formats/number_plane.h"
 
 namespace talus {
@@ -13,12 +13,6 @@ constexpr int last_tile_sample = height_tile_quads;
 constexpr int half_tile_quads = height_tile_quads / 2;
 /// The four children of a tile, side by side.
 constexpr int brood_samples = 2 * height_tile_quads + 1;
-
-float float_at_most(double value) {
-  const auto near = static_cast<float>(value);
-  return near <= value ? near : std::nextafter(near, -std::numeric_limits<float>::infinity());
-}
-float float_at_least(double value) { return -float_at_most(-value); }
 
 template <class T>
 Grid<T> cut_tile(const Grid<T>& window, glm::ivec2 first, glm::ivec2 used) {
@@ -88,11 +82,11 @@ TileEntry entry_of(const HeightfieldLayout& layout, TileKey key, const HeightTil
   }
   const CodeRange range = whole_range(tile.ranges);
   return {.key = key,
-          .error = float_at_least(error),
+          .error = float_above(error),
           .edge = static_cast<float>(std::sqrt(layout.spacing.x * layout.spacing.y) *
                                      layout.stride(key.level)),
-          .lowest = float_at_most(range.low * layout.step),
-          .highest = float_at_least(range.high * layout.step),
+          .lowest = float_below(range.low * layout.step),
+          .highest = float_above(range.high * layout.step),
           .count = count};
 }
 

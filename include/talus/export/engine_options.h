@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <glm/vec2.hpp>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace talus {
@@ -22,8 +22,8 @@ enum class TileEdges : uint8_t {
 enum class GodotPlugin : uint8_t { both, terrain3d, hterrain };
 
 struct EngineExportOptions {
-  /// Samples along a tile's side, which must be a size that the engine takes. Zero gives one file
-  /// where the engine allows it, else the size that needs the least padding.
+  /// Samples along a tile's side, which must be a size that the engine takes. Zero chooses one that
+  /// needs few tiles and little padding.
   int tile_size = 0;
   /// Metres between the exported samples. By default the heightfield's own samples are kept.
   std::optional<double> spacing;
@@ -38,7 +38,7 @@ struct EngineExportOptions {
   int max_layers = 0;
   /// Vector files with heights in the terrain's coordinates, as `talus drape` writes them. Each
   /// becomes a glTF and a JSON file in the engine's axes.
-  std::vector<std::filesystem::path> features;
+  std::vector<std::string> features;
 };
 
 }  // namespace talus

@@ -281,6 +281,7 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
             run, summary);
   if (options.shard.count == 1) finish_heightfield(writer, run, summary);
   report_fills(writer, options.keep_holes, summary);
+  if (plan.rasters) plan.rasters->report(summary);
   table.extent.add(mesh_extent);
   writer.publish();
 

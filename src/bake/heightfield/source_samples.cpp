@@ -38,7 +38,7 @@ bool lies_over(const Window& window, const glm::dvec3& point) {
 /// `resample` steps from the window's corner, which rounds differently in each window. The samples
 /// that two cells share, and those that their normals need, must not depend on it.
 void redo_cell_borders(const Ground& ground, const HeightfieldLayout& layout, const Window& window,
-                       Grid<GroundPoint>& points) {
+                       Grid<GroundSample>& points) {
   const auto is_near_border = [](int sample) { return (sample + 1) % bake_cell_quads <= 2; };
   const auto redo = [&](int x, int y) {
     points(x, y) = ground.at(layout.position({window.x + x, window.y + y}));
@@ -53,13 +53,13 @@ void redo_cell_borders(const Ground& ground, const HeightfieldLayout& layout, co
 
 ResampledPatch resample_piece(const Ground& ground, const HeightfieldLayout& layout,
                               const Window& window) {
-  Grid<GroundPoint> points = ground.resample(layout.position({window.x, window.y}), layout.spacing,
-                                             window.width, window.height);
+  Grid<GroundSample> points = ground.resample(layout.position({window.x, window.y}), layout.spacing,
+                                              window.width, window.height);
   redo_cell_borders(ground, layout, window, points);
   ResampledPatch piece{HeightPatch(window), HeightPatch(window)};
   float* height = piece.heights.heights.values().data();
   float* weight = piece.weights.heights.values().data();
-  for (const GroundPoint& point : points.values()) {
+  for (const GroundSample& point : points.values()) {
     *height++ = point.height;
     *weight++ = point.measured ? ResampledPatch::measured_weight : point.weight;
   }

@@ -18,7 +18,7 @@ namespace talus {
 [[nodiscard]] HeightPatch copy_pixels(const BakePlan& plan, const Window& window, const Window& own,
                                       CellGround& tally);
 
-/// Bilinear heights, filled and eased to an outside height of zero, and each one's GroundPoint
+/// Bilinear heights, filled and eased to an outside height of zero, and each one's GroundSample
 /// weight. The weight of a measured sample is `measured_weight`.
 struct ResampledPatch {
   static constexpr float measured_weight = 2;
