@@ -1,12 +1,220 @@
+#include <set>
+
+#include "archive/staged_output.h"
 #include "core/fail.h"
+#include "export/engines/engine_plan.h"
+#include "export/engines/feature_files.h"
+#include "export/engines/geotiff.h"
+#include "export/engines/instance_tables.h"
 #include "export/targets.h"
+#include "sources/crs.h"
 
 namespace talus {
+namespace {
 
-Summary export_for_engine(const std::filesystem::path& terrain,
-                          const std::filesystem::path& /*output*/, const ExportOptions& /*options*/,
-                          const RunOptions& /*run*/) {
-  fail("{}: this build has no such export target.", terrain.string());
+/// Engines have one spacing for both directions.
+std::optional<glm::dvec2> exported_spacing(const TileStore& store, const ExportOptions& options,
+                                           Summary& summary) {
+  if (options.engine.spacing) return glm::dvec2(*options.engine.spacing);
+  const glm::dvec2 own = heightfield_layout(store.table(), store.path().string()).spacing;
+  if (options.to == ExportTarget::geotiff || own.x == own.y) return std::nullopt;
+  const double finer = std::min(own.x, own.y);
+  summary.note(
+      fmt::format("The heightfield's quads are not square, so it was resampled at {} m.", finer));
+  return glm::dvec2(finer);
+}
+
+/// Paint on an earlier heightfield can be exported while it still lies on the same tiles.
+std::optional<Splatmaps> open_current_paint(const GroundReader& ground, Summary& summary) {
+  std::optional<Splatmaps> splat = Splatmaps::open(ground.store());
+  if (!splat) {
+    summary.note("The terrain has no layers or instances; `talus paint` adds them.");
+    return splat;
+  }
+  const auto& layers = ground.store()->table().layers;
+  if (layers.at(Layer::splat).root != layers.at(Layer::height).root ||
+      layers.at(Layer::splat).levels.size() != layers.at(Layer::height).levels.size()) {
+    fail("{}: it was painted before it was baked on another grid. Run `talus paint` again.",
+         ground.store()->path().string());
+  }
+  if (layers.at(Layer::splat).stale) {
+    summary.warn("The heights have changed since they were painted. Run `talus paint` again.");
+  }
+  return splat;
+}
+
+void check_layer_count(const EngineSource& source, ExportTarget engine) {
+  const bool is_hdrp_limit = engine == ExportTarget::unity && source.options.max_layers == 0;
+  const int most = source.options.max_layers > 0 ? source.options.max_layers
+                   : is_hdrp_limit               ? 8
+                                                 : max_splat_layers;
+  if (std::ssize(source.layers) <= most) return;
+  fail(
+      "{}: it has {} layers, but {} draws at most {}. Paint fewer, or give --max-layers if your "
+      "material can draw more.",
+      source.name, source.layers.size(), is_hdrp_limit ? "Unity's HDRP" : "the engine", most);
+}
+
+HeightCoding choose_coding(const GroundReader& ground, const ExportOptions& options) {
+  const glm::dvec2 heights = ground.height_range();
+  if (!options.engine.height_range) return HeightCoding::holding(heights, ground.grid().step);
+  const glm::dvec2 range = *options.engine.height_range;
+  const double slack = ground.grid().step / 2;
+  if (!(range.x < range.y && range.x <= heights.x + slack && range.y >= heights.y - slack) ||
+      !std::isfinite(range.y - range.x)) {
+    fail("{}: its ground runs from {:.9g} to {:.9g} m, which --height-range {},{} does not hold.",
+         ground.store()->path().string(), heights.x, heights.y, range.x, range.y);
+  }
+  return HeightCoding::over(range, options.to == ExportTarget::godot ? 65535 : 65536);
+}
+
+ImportJson describe_export(const EngineSource& source, const EnginePlan& plan,
+                           const std::string& crs, const std::optional<Instances>& instances) {
+  const HeightfieldLayout& grid = source.grid;
+  const glm::dvec2 origin = grid.position(plan.origin);
+  ImportJson json{{"generator", made_by_talus},
+                  {"crs", crs.empty() ? ImportJson() : ImportJson(crs)},
+                  {"west", grid.south_west.x},
+                  {"south", grid.south_west.y},
+                  {"spacing", source.spacing()},
+                  {"lowest", source.coding.lowest},
+                  {"highest", source.coding.height(65535)},
+                  {"ground_samples", {grid.size.x, grid.size.y}},
+                  {"origin", {origin.x, origin.y}},
+                  {"tiles", plan.tiles},
+                  {"engine", plan.engine}};
+  for (const char* key : {"layers", "kinds", "instances", "features"})
+    json[key] = ImportJson::array();
+  for (const Material& layer : source.layers) {
+    json["layers"].push_back({{"name", layer.name},
+                              {"colour", json_of(layer.colour)},
+                              {"texture", layer.texture},
+                              {"repeat", layer.texture_repeat}});
+  }
+  if (!instances) return json;
+  for (const InstanceKind& kind : instances->kinds()) {
+    json["kinds"].push_back({{"name", kind.name},
+                             {"shape", to_string(kind.shape)},
+                             {"height", kind.height},
+                             {"model", kind.model}});
+  }
+  return json;
+}
+
+ImportJson write_features(const ExportOptions& options, const GroundReader& ground,
+                          glm::dvec2 origin, const std::filesystem::path& folder,
+                          const RunOptions& run, Summary& summary) {
+  ImportJson files = ImportJson::array();
+  if (options.engine.features.empty()) return files;
+  const Terrain terrain = Terrain::open(ground.store());
+  std::set<std::string> taken;
+  for (const std::filesystem::path file : options.engine.features) {
+    std::string stem = "features/" + safe_file_word(file.stem().string());
+    while (!taken.insert(stem).second) stem += '_';
+    const int64_t count =
+        write_feature_files(file, terrain, options.to, origin, folder / stem, run);
+    if (count == 0) summary.warn(file.string() + " has no features.");
+    summary.count("features", count);
+    files.push_back({{"gltf", stem + ".glb"}, {"json", stem + ".json"}});
+  }
+  return files;
+}
+
+void add_last_steps(ExportTarget engine, const ImportJson& json, std::vector<std::string>& steps) {
+  if (engine == ExportTarget::unreal && !json["instances"].empty()) {
+    steps.emplace_back("Choose Tools, Execute Python Script, and pick place_instances.py.");
+  }
+  if (json["features"].empty()) return;
+  steps.emplace_back("Import the glTF files in the features folder at the world's origin.");
+  if (engine == ExportTarget::unity) {
+    steps.back() += " Unity's glTF importers mirror X, so turn them 180 degrees about Y.";
+  }
+}
+
+void report_plan(const EngineSource& source, const GroundReader& ground, const EnginePlan& plan,
+                 Summary& summary) {
+  const ImportJson& tile = plan.tiles[0];
+  summary.set("tiles", plan.tiles.size());
+  summary.set("tile_samples",
+              std::vector<double>{tile["width"].get<double>(), tile["height"].get<double>()});
+  summary.set("lowest_m", source.coding.lowest);
+  summary.set("highest_m", source.coding.height(65535));
+  summary.set("height_step_m", source.coding.step);
+  summary.set("layers", source.layers.size());
+  const auto is_padded = [&](const ExportImage& image) {
+    return glm::any(glm::greaterThan(image.rect.end(), source.grid.size));
+  };
+  if (std::ranges::any_of(plan.images, is_padded)) {
+    summary.note("To reach a size that the engine takes, the east and north edges are repeated.");
+  }
+  if (ground.is_resampled() && !source.options.features.empty()) {
+    summary.warn(
+        "Features keep the heights that they were draped at, but the ground was resampled.");
+  }
+  if (plan.engine.contains("terrain3d") && (source.spacing() < 0.25 || source.spacing() > 100)) {
+    summary.warn("Terrain3D takes a vertex spacing from 0.25 to 100 m. Give such a --spacing.");
+  }
+}
+
+void export_engine_folder(const GroundReader& ground, const std::filesystem::path& output,
+                          const ExportOptions& options, const RunOptions& run, Summary& summary) {
+  const std::string& crs = ground.store()->table().crs;
+  const std::optional<Splatmaps> splat = open_current_paint(ground, summary);
+  const std::optional<Instances> instances = Instances::open(ground.store());
+  const EngineSource source{ground.store()->path().string(),
+                            options.engine,
+                            ground.grid(),
+                            choose_coding(ground, options),
+                            splat ? splat->layers() : std::vector<Material>(),
+                            ground.has_holes()};
+  check_layer_count(source, options.to);
+  EnginePlan plan = options.to == ExportTarget::unreal  ? plan_unreal(source)
+                    : options.to == ExportTarget::unity ? plan_unity(source)
+                                                        : plan_godot(source);
+  report_plan(source, ground, plan, summary);
+
+  StagedFolder folder(output, run.force);
+  ImportJson json = describe_export(source, plan, crs, instances);
+  json["features"] = write_features(options, ground, source.grid.position(plan.origin),
+                                    folder.path(), run, summary);
+  write_images(plan.images, ground, splat ? &*splat : nullptr, folder.path(), run);
+  if (instances) {
+    json["instances"] =
+        write_instance_tables(*instances, ground, source.coding, plan, folder.path(), run, summary);
+  }
+  if (!plan.script.empty()) folder.write(plan.script_name, bytes_of(plan.script));
+  add_last_steps(options.to, json, plan.steps);
+  json["steps"] = plan.steps;
+  folder.write("import.json",
+               bytes_of(json.dump(2, ' ', false, ImportJson::error_handler_t::replace) + '\n'));
+  folder.publish();
+
+  std::string steps;
+  for (size_t i = 0; i < plan.steps.size(); ++i)
+    steps += fmt::format("\n  {}. {}", i + 1, plan.steps[i]);
+  summary.set("import_steps", steps);
+}
+
+}  // namespace
+
+Summary export_for_engine(const std::filesystem::path& terrain, const std::filesystem::path& output,
+                          const ExportOptions& options, const RunOptions& run) {
+  Summary summary;
+  const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  const GroundReader ground(store, exported_spacing(*store, options, summary));
+  const HeightfieldLayout& grid = ground.grid();
+  const std::string& crs = store->table().crs;
+  summary.set("crs", crs.empty() ? std::string("none") : describe_crs(crs).name);
+  summary.set("columns", grid.size.x);
+  summary.set("rows", grid.size.y);
+  summary.set("spacing_m", std::vector{grid.spacing.x, grid.spacing.y});
+  if (options.to == ExportTarget::geotiff) {
+    write_geotiff(ground, output, run);
+    summary.set("file_bytes", std::filesystem::file_size(output));
+  } else {
+    export_engine_folder(ground, output, options, run, summary);
+  }
+  return summary;
 }
 
 }  // namespace talus

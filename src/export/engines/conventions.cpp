@@ -1,0 +1,97 @@
+#include "export/engines/conventions.h"
+
+#include <bit>
+#include <glm/common.hpp>
+#include <vector>
+
+#include "core/text.h"
+
+namespace talus {
+namespace {
+
+/// Every division that holds `samples`, those that Epic recommends first.
+std::vector<LandscapeSize> landscapes_holding(glm::ivec2 samples) {
+  std::vector<LandscapeSize> sizes;
+  for (const int section_quads : {63, 127, 255, 31, 15, 7}) {
+    for (const int sections : {2, 1}) {
+      const glm::ivec2 components = (samples - 2) / (section_quads * sections) + 1;
+      if (int64_t{components.x} * components.y > LandscapeSize::most_components) continue;
+      sizes.push_back({section_quads, sections, components});
+    }
+  }
+  return sizes;
+}
+
+}  // namespace
+
+glm::dvec3 to_engine_axes(ExportTarget engine, const glm::dvec3& position) {
+  // Subtracting from zero never gives a negative zero.
+  const double south = 0.0 - position.y;
+  if (engine == ExportTarget::unreal) return glm::dvec3(position.x, south, position.z) * 100.0;
+  return {position.x, position.z, engine == ExportTarget::unity ? position.y : south};
+}
+
+std::optional<LandscapeSize> landscape_holding(glm::ivec2 samples) {
+  std::vector<LandscapeSize> sizes = landscapes_holding(samples);
+  // Small sections cost draw calls, so they are only for terrains as small.
+  if (std::max(samples.x, samples.y) > 63) {
+    std::erase_if(sizes, [](const LandscapeSize& size) { return size.section_quads < 63; });
+  }
+  if (sizes.empty()) return std::nullopt;
+  return std::ranges::min(sizes, {}, [](const LandscapeSize& size) {
+    return int64_t{size.samples().x} * size.samples().y;
+  });
+}
+
+std::optional<LandscapeSize> square_landscape(int samples) {
+  if (samples < 2 || samples > 1 << 20) return std::nullopt;
+  for (const LandscapeSize& size : landscapes_holding(glm::ivec2(samples))) {
+    if (size.samples().x == samples) return size;
+  }
+  return std::nullopt;
+}
+
+glm::ivec2 tiles_covering(glm::ivec2 samples, int tile_size, int advance) {
+  return (glm::max(samples - tile_size, 0) + advance - 1) / advance + 1;
+}
+
+int power_of_two_tile(glm::ivec2 samples, int smallest) {
+  // One more tile is as unwelcome as this many samples of padding.
+  constexpr double tile_cost = 1 << 17;
+  int best = 0;
+  double least = 0;
+  for (int size = smallest; size <= 4097; size = 2 * size - 1) {
+    const glm::dvec2 tiles = tiles_covering(samples, size, size - 1);
+    const double cost = tiles.x * tiles.y * (size * size + tile_cost);
+    if (best != 0 && cost >= least) continue;
+    best = size;
+    least = cost;
+  }
+  return best;
+}
+
+bool is_power_of_two_tile(int size, int smallest) {
+  return size >= smallest && size <= 4097 && std::has_single_bit(static_cast<unsigned>(size - 1));
+}
+
+std::optional<int> terrain3d_region_size(glm::ivec2 samples) {
+  for (int size = 256; size <= 2048; size *= 2) {
+    if (std::max(samples.x, samples.y) <= 32 * size) return size;
+  }
+  return std::nullopt;
+}
+
+std::string safe_file_word(std::string_view name) {
+  std::string word;
+  for (const char c : lower_case(name.substr(0, 64))) {
+    const bool is_digit = c >= '0' && c <= '9';
+    if (is_digit && !word.empty() &&
+        std::string_view("xyuv").find(word.back()) != std::string::npos) {
+      word += '_';
+    }
+    word += is_digit || (c >= 'a' && c <= 'z') ? c : '_';
+  }
+  return word.empty() ? "_" : word;
+}
+
+}  // namespace talus

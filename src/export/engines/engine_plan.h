@@ -1,0 +1,81 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "export/engines/images.h"
+
+namespace talus {
+
+using ImportJson = nlohmann::ordered_json;
+
+/// What every engine's files are planned from.
+struct EngineSource {
+  /// The archive's path, for messages.
+  std::string name;
+  const EngineExportOptions& options;
+  /// The exported grid, whose spacing is the same both ways.
+  const HeightfieldLayout& grid;
+  HeightCoding coding;
+  std::vector<Material> layers;
+  bool has_holes = false;
+
+  [[nodiscard]] double spacing() const { return grid.spacing.x; }
+  [[nodiscard]] size_t splat_textures() const { return (layers.size() + 3) / 4; }
+  [[nodiscard]] bool has_gaps_in(const SampleRect& rect) const {
+    return has_holes || rect.end().x > grid.size.x || rect.end().y > grid.size.y;
+  }
+  /// The members that every item of import.json's "tiles" has.
+  [[nodiscard]] ImportJson describe(const ExportImage& heights) const {
+    const glm::dvec2 corner = grid.position(heights.rect.first);
+    return {{"file", heights.file},
+            {"west", corner.x},
+            {"south", corner.y},
+            {"width", heights.rect.size.x},
+            {"height", heights.rect.size.y}};
+  }
+};
+
+/// Which table an instance goes into, and its row there.
+struct InstanceRow {
+  size_t table = 0;
+  glm::dvec3 position{0};
+  double rotation = 0;
+};
+
+/// One engine's files, before any is written.
+struct EnginePlan {
+  /// The sample over the engine's world origin.
+  glm::ivec2 origin{0};
+  /// Whether the engine gets 16-bit heights, rather than floats.
+  bool is_coded = true;
+  std::vector<ExportImage> images;
+  /// Members of import.json.
+  ImportJson tiles = ImportJson::array();
+  ImportJson engine;
+  std::vector<std::string> steps;
+
+  /// CSV files, written only when there are instances.
+  std::vector<std::string> instance_tables;
+  /// Takes metres east, north and up from the origin, and Instance::turn.
+  std::function<InstanceRow(const glm::dvec3& position, double turn)> place;
+  int position_decimals = 3;
+
+  std::string script_name;
+  std::string_view script;
+
+  /// Adds an image, and returns its file name.
+  std::string add(ExportImage image) { return images.emplace_back(std::move(image)).file; }
+};
+
+[[nodiscard]] inline ImportJson json_of(const glm::dvec3& value) {
+  return {value.x, value.y, value.z};
+}
+
+/// Each throws an Error if the options ask for what the engine cannot import.
+[[nodiscard]] EnginePlan plan_unreal(const EngineSource& source);
+[[nodiscard]] EnginePlan plan_unity(const EngineSource& source);
+[[nodiscard]] EnginePlan plan_godot(const EngineSource& source);
+
+}  // namespace talus

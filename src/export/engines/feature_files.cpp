@@ -1,0 +1,141 @@
+#include "export/engines/feature_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <utility>
+
+#include "core/files.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "export/drapes/attribute_value.h"
+#include "export/engines/conventions.h"
+#include "export/engines/row_files.h"
+#include "export/gltf/glb_writer.h"
+#include "talus/runtime/draping.h"
+
+namespace talus {
+namespace {
+
+template <class Items, class Convert>
+std::string json_array(const Items& items, Convert convert) {
+  std::string text = "[";
+  for (const auto& item : items) text.append(text.size() > 1 ? "," : "").append(convert(item));
+  return text + "]";
+}
+
+std::string all_attributes_json(const DrapedFeature& feature) {
+  return attributes_json(feature, [](const DrapedAttribute& /*attribute*/) { return true; });
+}
+
+std::string engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
+                                const glm::dvec3& origin) {
+  const int decimals = engine == ExportTarget::unreal ? 1 : 3;
+  const auto point = [&](const glm::dvec3& position) {
+    const glm::dvec3 p = to_engine_axes(engine, position - origin);
+    return fmt::format("[{0:.{3}f},{1:.{3}f},{2:.{3}f}]", p.x, p.y, p.z, decimals);
+  };
+  const auto points = [&](const std::vector<glm::dvec3>& all) { return json_array(all, point); };
+  std::string text =
+      fmt::format(R"({{"layer":{},"id":{},"attributes":{})", json_quoted(feature.layer), feature.id,
+                  all_attributes_json(feature));
+  if (!feature.points.empty()) text += R"(,"points":)" + points(feature.points);
+  if (!feature.lines.empty()) {
+    text += fmt::format(R"(,"width":{:.{}f},"paths":{})",
+                        to_engine_axes(engine, {feature.width, 0, 0}).x, decimals,
+                        json_array(feature.lines, points));
+  }
+  if (!feature.surface.indices.empty()) {
+    text += fmt::format(
+        R"(,"vertices":{},"triangles":{})", points(feature.surface.positions),
+        json_array(feature.surface.indices, [](uint32_t index) { return std::to_string(index); }));
+  }
+  return text + "}";
+}
+
+GlbPrimitive shaded_primitive(DrapedSurface surface, int material) {
+  // Enough to win the depth test against the ground that it lies on.
+  constexpr double lift = 0.05;
+  std::vector<glm::vec3> normals(surface.positions.size(), glm::vec3(0, 0, 1e-9F));
+  for (size_t i = 0; i + 2 < surface.indices.size(); i += 3) {
+    const auto corner = [&](size_t k) { return surface.positions[surface.indices[i + k]]; };
+    const glm::vec3 normal(glm::cross(corner(1) - corner(0), corner(2) - corner(0)));
+    for (size_t k = 0; k < 3; ++k) normals[surface.indices[i + k]] += normal;
+  }
+  for (glm::dvec3& position : surface.positions) position.z += lift;
+  return {.material = material,
+          .positions = std::move(surface.positions),
+          .normals = std::move(normals),
+          .indices = std::move(surface.indices)};
+}
+
+/// A level ribbon would be half buried on a hillside, so it is only for bridges and tunnels.
+DrapedSurface ribbon_along(const std::vector<glm::dvec3>& line, double width,
+                           const Terrain& terrain) {
+  constexpr double on_the_ground = 0.25;
+  const auto is_off_the_ground = [&](const glm::dvec3& point) {
+    return std::abs(terrain.height(glm::dvec2(point)).value_or(INFINITY) - point.z) > on_the_ground;
+  };
+  bool spans = is_off_the_ground(line[0]);
+  for (size_t i = 1; i < line.size() && !spans; ++i) {
+    spans = is_off_the_ground(line[i]) || is_off_the_ground((line[i - 1] + line[i]) / 2.0);
+  }
+  return spans ? make_ribbon(line, width) : drape_ribbon(terrain, line, width);
+}
+
+/// A node for the feature's lines and areas, and an empty one at each of its points.
+void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
+                       const glm::dvec3& origin, int material, GlbWriter& scene) {
+  GlbNode node{.name = fmt::format("{}_{}", feature.layer, feature.id),
+               .extras = all_attributes_json(feature)};
+  for (const glm::dvec3& point : feature.points) {
+    node.origin = point - origin;
+    scene.add_node(node);
+  }
+  node.primitives.push_back(shaded_primitive(feature.surface, material));
+  for (const std::vector<glm::dvec3>& line : feature.lines) {
+    if (line.size() < 2) continue;
+    node.primitives.push_back(
+        feature.width > 0 ? shaded_primitive(ribbon_along(line, feature.width, terrain), material)
+                          : GlbPrimitive{GlbPrimitive::Mode::line_strip, material, line});
+  }
+  std::erase_if(node.primitives, [](const GlbPrimitive& part) { return part.positions.empty(); });
+  if (node.primitives.empty()) return;
+  for (GlbPrimitive& part : node.primitives) {
+    for (glm::dvec3& position : part.positions) position -= origin;
+  }
+  node.origin = node.primitives[0].positions[0];
+  scene.add_node(node);
+}
+
+}  // namespace
+
+int64_t write_feature_files(const std::filesystem::path& file, const Terrain& terrain,
+                            ExportTarget engine, glm::dvec2 origin,
+                            const std::filesystem::path& stem, const RunOptions& run) {
+  GlbWriter scene;
+  const int material =
+      scene.add_material({.name = stem.filename().string(), .colour{0.2, 0.2, 0.2, 1}});
+  std::string json = R"({"features":[)";
+  uint64_t written = 0;
+  const auto flush = [&] {
+    write_at(std::filesystem::path(stem) += ".json", written, bytes_of(json));
+    written += std::exchange(json, {}).size();
+  };
+  int64_t count = 0;
+  read_draped_features(file, terrain.table().crs, [&](const DrapedFeature& feature) {
+    check_cancelled(run);
+    json.append(count++ == 0 ? "\n" : ",\n")
+        .append(engine_feature_json(feature, engine, {origin, 0}));
+    if (json.size() > 1 << 20) flush();
+    add_feature_nodes(feature, terrain, {origin, 0}, material, scene);
+  });
+  json += "\n]}\n";
+  flush();
+  write_file(std::filesystem::path(stem) += ".glb", scene.finish());
+  return count;
+}
+
+}  // namespace talus

@@ -1,0 +1,91 @@
+#include <numbers>
+
+#include "core/fail.h"
+#include "export/engines/editor_scripts.h"
+#include "export/engines/engine_plan.h"
+
+namespace talus {
+namespace {
+
+constexpr int smallest_unity_tile = 33;
+
+std::string add_unity_tile(const EngineSource& source, glm::ivec2 index, int samples,
+                           EnginePlan& plan) {
+  const std::string suffix = fmt::format("_{}_{}", index.x, index.y);
+  const SampleRect rect{index * (samples - 1), glm::ivec2(samples)};
+  const SampleRect quads{rect.first, rect.size - 1};
+  plan.add({"height" + suffix + ".raw", RowFormat::raw16_south_first, rect,
+            height_codes(source.coding)});
+  ImportJson tile = source.describe(plan.images.back());
+  tile["column"] = index.x;
+  tile["row"] = index.y;
+  tile["position"] = json_of(to_engine_axes(
+      ExportTarget::unity, {glm::dvec2(rect.first) * source.spacing(), source.coding.lowest}));
+  tile["alphamaps"] = ImportJson::array();
+  for (size_t texture = 0; texture < source.splat_textures(); ++texture) {
+    tile["alphamaps"].push_back(
+        plan.add({fmt::format("alphamap{}{}.png", texture, suffix), RowFormat::png_rgba8, quads,
+                  four_layer_texels(texture)}));
+  }
+  if (source.has_gaps_in(rect)) {
+    tile["holes"] = plan.add({"holes" + suffix + ".png", RowFormat::png_grey8, quads, gap_quads()});
+  }
+  plan.tiles.push_back(tile);
+  return "trees" + suffix + ".csv";
+}
+
+}  // namespace
+
+EnginePlan plan_unity(const EngineSource& source) {
+  const int asked = source.options.tile_size;
+  if (asked != 0 && !is_power_of_two_tile(asked, smallest_unity_tile)) {
+    fail(
+        "{}: no Unity terrain is {} samples wide. Give a --tile-size of 33, 65, 129, 257, 513, "
+        "1025, 2049 or 4097.",
+        source.name, asked);
+  }
+  const int samples = asked != 0 ? asked : power_of_two_tile(source.grid.size, smallest_unity_tile);
+  const glm::ivec2 count = tiles_covering(source.grid.size, samples, samples - 1);
+  const double side = (samples - 1) * source.spacing();
+  const glm::dvec3 size(side, 65536 * source.coding.step, side);
+
+  EnginePlan plan;
+  for (int y = 0; y < count.y; ++y) {
+    for (int x = 0; x < count.x; ++x) {
+      plan.instance_tables.push_back(add_unity_tile(source, {x, y}, samples, plan));
+    }
+  }
+  plan.engine = {{"name", "unity"},
+                 {"axes", "metres: X east, Y up, Z north"},
+                 {"first_row", "south"},
+                 {"size", json_of(size)},
+                 {"position", plan.tiles[0]["position"]},
+                 {"heightmap_resolution", samples},
+                 {"alphamap_resolution", samples - 1},
+                 {"byte_order", "Windows"},
+                 {"flip_vertically", false}};
+  plan.steps = {
+      "Copy this folder into your project's Assets folder. Keep one copy of its Editor script.",
+      "Choose Tools, Talus, Import Terrain, and pick import.json. It builds the terrains with "
+      "their "
+      "layers, holes and trees, and links their neighbours.",
+      fmt::format(
+          "Or by hand, with Import Raw: 16 bit, resolution {}, byte order Windows, no flip, "
+          "size X {:.9g}, Y {:.9g}, Z {:.9g}, at each tile's \"position\" in import.json.",
+          samples, size.x, size.y, size.z)};
+
+  plan.position_decimals = 7;
+  plan.place = [=, lowest = source.coding.lowest](const glm::dvec3& position, double turn) {
+    const glm::ivec2 index = glm::min(glm::ivec2(glm::dvec2(position) / side), count - 1);
+    const glm::dvec3 in_tile = position - glm::dvec3(glm::dvec2(index) * side, lowest);
+    // Trees stand at fractions of their terrain's size, and turn clockwise from above.
+    return InstanceRow{static_cast<size_t>(index.y * count.x + index.x),
+                       to_engine_axes(ExportTarget::unity, in_tile) / size,
+                       2 * std::numbers::pi - turn};
+  };
+  plan.script_name = "Editor/TalusImporter.cs";
+  plan.script = unity_script;
+  return plan;
+}
+
+}  // namespace talus
