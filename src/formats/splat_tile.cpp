@@ -13,32 +13,25 @@ constexpr size_t splat_row = SplatTile::side;
 constexpr size_t splat_samples = splat_row * splat_row;
 
 /// Stores each weight as its difference from the one to the south, which is mostly zero.
-void append_row_differences(const Grid<uint8_t>& weights, Bytes& bytes) {
-  const uint8_t* __restrict in = weights.values().data();
-  bytes.resize(bytes.size() + splat_samples);
-  uint8_t* __restrict out = bytes.data() + bytes.size() - splat_samples;
+void take_row_differences(const uint8_t* __restrict in, uint8_t* __restrict out) {
   std::copy_n(in, splat_row, out);
   for (size_t i = splat_row; i < splat_samples; ++i) out[i] = in[i] - in[i - splat_row];
 }
 
-Grid<uint8_t> sum_row_differences(ByteView differences) {
-  Grid<uint8_t> weights(SplatTile::side, SplatTile::side);
-  const uint8_t* __restrict in = differences.data();
-  uint8_t* __restrict out = weights.values().data();
+void sum_row_differences(const uint8_t* __restrict in, uint8_t* __restrict out) {
   std::copy_n(in, splat_row, out);
   for (size_t i = splat_row; i < splat_samples; ++i) out[i] = in[i] + out[i - splat_row];
-  return weights;
 }
 
-void take_from_remainder(const Grid<uint8_t>& weights, Grid<uint8_t>& remainder) {
-  const uint8_t* __restrict taken = weights.values().data();
-  uint8_t* __restrict left = remainder.values().data();
-  uint8_t overdrawn = 0;
-  for (size_t i = 0; i < splat_samples; ++i) {
+/// False if more is taken than is left. The odd first sample apart, this is whole vectors.
+bool take_from_remainder(const uint8_t* __restrict taken, uint8_t* __restrict left) {
+  auto overdrawn = static_cast<uint8_t>(taken[0] > left[0]);
+  left[0] -= taken[0];
+  for (size_t i = 1; i < splat_samples; ++i) {
     overdrawn |= static_cast<uint8_t>(taken[i] > left[i]);
     left[i] -= taken[i];
   }
-  if (overdrawn != 0) fail("its weights sum to more than 255");
+  return overdrawn == 0;
 }
 
 }  // namespace
@@ -53,7 +46,9 @@ Bytes encode_splat_tile(const SplatTile& tile) {
   bytes.reserve(bytes.size() + std::popcount(present) * splat_samples);
   // The first layer present is whatever the others leave of 255.
   for (unsigned rest = present & (present - 1); rest != 0; rest &= rest - 1) {
-    append_row_differences(tile.layers[std::countr_zero(rest)], bytes);
+    bytes.resize(bytes.size() + splat_samples);
+    take_row_differences(tile.layers[std::countr_zero(rest)].values().data(),
+                         bytes.data() + bytes.size() - splat_samples);
   }
   return bytes;
 }
@@ -73,8 +68,12 @@ SplatTile decode_splat_tile(ByteView bytes) {
   remainder = Grid<uint8_t>(SplatTile::side, SplatTile::side, 255);
   for (unsigned rest = present & (present - 1); rest != 0; rest &= rest - 1) {
     Grid<uint8_t>& weights = tile.layers[std::countr_zero(rest)];
-    weights = sum_row_differences(reader.view(splat_samples, "a layer's weights"));
-    take_from_remainder(weights, remainder);
+    const ByteView differences = reader.view(splat_samples, "a layer's weights");
+    weights = Grid<uint8_t>(SplatTile::side, SplatTile::side);
+    sum_row_differences(differences.data(), weights.values().data());
+    if (!take_from_remainder(weights.values().data(), remainder.values().data())) {
+      fail("its weights sum to more than 255");
+    }
   }
   if (reader.remaining() != 0) fail("{} bytes follow its last layer", reader.remaining());
   return tile;

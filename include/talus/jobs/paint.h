@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+#include "talus/sources/source_options.h"
+
+namespace talus {
+
+struct PaintOptions {
+  /// A TOML file of rules. Without one, built-in rules are used.
+  std::filesystem::path rules;
+  /// An OpenStreetMap extract, which rules know as "osm". Rules with no layers of their own then
+  /// start from the built-in set for its tags, not the one for shape alone.
+  std::string osm;
+  /// The meshes that rules by material look at: by default those that were baked.
+  std::vector<std::string> meshes;
+  /// How to read them, as the bake did.
+  SourceOptions source;
+  /// Fetches from servers and URLs again although they are cached.
+  bool refresh = false;
+};
+
+/// Paints splatmaps and scatters instances on an archive's heightfield.
+///
+/// Only the parts whose ground, rules or data have changed are redone, and the archive stays whole
+/// until the new one is complete. Throws an Error that gives file and line for a wrong rule.
+Summary paint(const std::filesystem::path& archive, const PaintOptions& options = {},
+              const RunOptions& run = {});
+
+/// The text of the built-in rules "shape" or "osm", as a rules file. Throws Error for other names.
+[[nodiscard]] std::string built_in_rules(std::string_view name);
+
+}  // namespace talus
