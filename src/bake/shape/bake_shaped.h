@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "bake/shape/shape_rule.h"
+#include "talus/bake/bake.h"
+
+namespace talus::painting {
+
+/// `bake`, with the rules applied in order. Levels and grades are measured on the plain ground,
+/// which is baked to the archive `unshaped` first; keeping that makes the next run faster.
+Summary bake_shaped(const std::vector<std::string>& sources, const std::filesystem::path& output,
+                    const std::filesystem::path& unshaped, const BakeOptions& options,
+                    std::span<const ShapeRule> rules, const RunOptions& run);
+
+}  // namespace talus::painting

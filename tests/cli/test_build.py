@@ -1,0 +1,232 @@
+import functools
+import json
+import shutil
+import threading
+import zipfile
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from osgeo import gdal
+from painted_world import Landscape, feature, square, statuses, write_features, write_ground
+
+RECIPE = """\
+[ground]
+sources = "ground.tif"
+
+[data]
+roads = { source = "map.geojson", where = "class = 'road'", width = 8 }
+lakes = { source = "map.geojson", where = "class = 'lake'" }
+
+[[layer]]
+name = "grass"
+
+[[layer]]
+name = "road"
+colour = "#555555"
+
+[[paint]]
+layer = "road"
+lines = "roads"
+
+[[drape]]
+name = "roads"
+source = "roads"
+
+[[export]]
+to = "unreal"
+output = "out/unreal"
+
+[[export]]
+to = "geotiff"
+output = "out/heights.tif"
+"""
+ROAD = feature("LineString", [(-20, 100), (300, 100)], **{"class": "road", "name": '=1+1"<b>'})
+LAKE = square(60, 180, 40, **{"class": "lake"})
+
+
+def bumpy(east, north):
+    return 100 + 0.05 * east + 0.2 * north + np.sin(east / 3)
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    folder = tmp_path / "Höhen daten" / "地形"
+    folder.mkdir(parents=True)
+    write_ground(folder / "ground.tif", bumpy)
+    write_features(folder / "map.geojson", [ROAD, LAKE])
+    (folder / "world.toml").write_text(RECIPE)
+    return folder / "world.toml"
+
+
+def edit(recipe, old, new):
+    assert old in recipe.read_text()
+    recipe.write_text(recipe.read_text().replace(old, new))
+
+
+def made(talus, recipe, *options):
+    steps = statuses(talus.json("build", recipe, *options))
+    return [step for step, status in steps.items() if status == "made"]
+
+
+def test_a_second_run_redoes_only_what_changed(talus, recipe):
+    folder = recipe.parent
+    exports = ["export unreal", "export geotiff"]
+    assert made(talus, recipe) == ["bake", "paint", "drape roads", *exports]
+    assert made(talus, recipe) == []
+
+    edit(recipe, "[ground]", "# A comment changes nothing.\n[ground]")
+    (folder / "out/unreal/notes.txt").write_text("nor does a file of the user's")
+    assert made(talus, recipe) == []
+
+    edit(recipe, "#555555", "#333333")
+    assert made(talus, recipe) == ["paint", "export unreal"]
+    edit(recipe, "width = 8", "width = 12")
+    assert made(talus, recipe) == ["paint", "drape roads", "export unreal"]
+    (folder / "out/unreal/import.json").unlink()
+    assert made(talus, recipe) == ["export unreal"]
+    write_ground(folder / "ground.tif", lambda east, north: bumpy(north, east))
+    assert made(talus, recipe) == ["bake", "paint", "drape roads", *exports]
+
+
+def test_the_export_holds_the_paint_and_the_drapes(talus, recipe):
+    talus.run("build", recipe)
+    world = Landscape(recipe.parent / "out/unreal")
+    assert list(world.weights()["road"][46:55, 30]) == [0, 0, 128, 255, 255, 255, 128, 0, 0]
+    (paths,) = world.about["features"]
+    assert json.dumps(ROAD["properties"]["name"]) in (world.folder / paths["json"]).read_text()
+
+
+def test_roads_and_lakes_shape_the_ground(talus, recipe):
+    shapes = """
+[[shape]]
+lines = "roads"
+smooth = 60
+bank = 20
+
+[[shape]]
+areas = "lakes"
+level = "lowest"
+offset = -1
+bank = 10
+"""
+    recipe.write_text(RECIPE + shapes)
+    talus.run("build", recipe)
+    heights = gdal.Open(str(recipe.parent / "out/heights.tif")).ReadAsArray()[::-1]
+    north, east = np.mgrid[:129, :129] * 2.0
+    before = bumpy(east, north)
+
+    road = heights[48:53, 35:95]
+    assert np.ptp(road, axis=0).max() <= 0.011
+    assert np.abs(road - (120 + 0.05 * east[48:53, 35:95])).max() < 0.05
+    # The bank leads back to the ground without a step, and nothing moves beyond it.
+    assert np.abs(np.diff(heights[30:70, 35:95], axis=0)).max() < 0.8
+    assert np.abs(heights - before)[63:84].max() < 0.011
+    assert np.abs(heights[90:111, 30:51] - (before[90, 30:51].min() - 1)).max() < 0.02
+
+
+def test_a_river_never_runs_uphill(talus, recipe):
+    write_features(recipe.parent / "map.geojson", [feature("LineString", [(250, 100), (0, 100)], **{"class": "road"})])
+    recipe.write_text(RECIPE + '[[shape]]\nlines = "roads"\nsmooth = 0\ndownhill = true\n')
+    talus.run("build", recipe)
+    bed = gdal.Open(str(recipe.parent / "out/heights.tif")).ReadAsArray()[::-1][50, :126]
+    assert np.diff(bed).min() >= 0
+    assert bed[-1] - bed[0] > 10
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("[ground]", "[grund]", 1, 'Did you mean "ground"?'),
+        ("sources =", "source =", 2, 'Did you mean "sources"?'),
+        ("ground.tif", "absent.tif", 2, "absent.tif"),
+        ("class = 'road'", "clas = 'road'", 5, "class"),
+        ("class = 'road'", "class = ", 5, "expected"),
+        ("width = 8", 'width = "8"', 5, "must be a number"),
+        ('lines = "roads"', 'lines = "raods"', 17, 'Did you mean "roads"?'),
+        ('"unreal"', '"unrael"', 24, 'Did you mean "unreal"?'),
+        ('"unreal"', '"unreal"\nmax_layers = 1', 23, "the rules have 2 layers"),
+        ('"geotiff"', '"cesium"', 27, "Add a [cook]"),
+        ("out/heights.tif", "out/unreal/", 27, "also written"),
+        ('"out/unreal"', "“out/unreal”", 25, "straight quotes"),
+    ],
+)
+def test_a_mistake_is_reported_before_any_work(talus, recipe, old, new, line, words):
+    edit(recipe, old, new)
+    message = talus.error("build", recipe)
+    assert f"world.toml:{line}: " in message
+    assert words in message
+    assert sorted(path.name for path in recipe.parent.iterdir()) == ["ground.tif", "map.geojson", "world.toml"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_recipe_as_windows_saves_it(talus, recipe, encoding):
+    text = "# Höhen\n" + RECIPE.replace('"out/unreal"', r"'out\unreal'")
+    plain = talus.json("build", recipe, "--check")
+    recipe.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert talus.json("build", recipe, "--check") == plain
+
+
+def test_vectors_that_miss_the_terrain_give_a_warning(talus, recipe):
+    far = feature("LineString", [(90000, 0), (90100, 0)], **{"class": "road"})
+    write_features(recipe.parent / "map.geojson", [far])
+    warnings = "\n".join(talus.json("build", recipe)["warnings"])
+    assert "world.toml:15: this rule matches nothing" in warnings
+    assert "map.geojson" in warnings
+
+
+def test_a_url_is_fetched_once(talus, recipe, tmp_path):
+    with zipfile.ZipFile(tmp_path / "ground.zip", "w") as archive:
+        archive.write(recipe.parent / "ground.tif", "ground.tif")
+    asked = []
+
+    class Files(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Files, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        edit(recipe, "ground.tif", f"http://127.0.0.1:{server.server_port}/ground.zip?key=1")
+        assert "bake" in made(talus, recipe)
+        assert made(talus, recipe) == []
+        assert asked == ["/ground.zip?key=1"]
+        (tmp_path / "ground.zip").unlink()
+        assert "404" in talus.error("build", recipe, "--refresh")
+        server.shutdown()
+    assert made(talus, recipe) == []
+
+
+def test_one_recipe_cooks_a_globe_with_polygons(talus, recipe):
+    recipe.write_text("""
+ground = { sources = "ground.tif" }
+cook = { max_error = 1 }
+polygons = { source = "map.geojson", output = "out/polygons" }
+drape = { name = "all", source = "map.geojson", where = "class = 'road'", output = "out/road.geojson" }
+export = { to = "cesium", output = "out/cesium" }
+""")
+    assert made(talus, recipe) == ["cook", "polygons", "drape all", "export cesium"]
+    assert (recipe.parent / "out/cesium/layer.json").exists()
+    assert (recipe.parent / "out/polygons/tileset.json").exists()
+    assert made(talus, recipe) == []
+
+
+def test_printed_built_in_rules_paint_the_same(talus, recipe):
+    archive, rules = recipe.with_suffix(".talus"), recipe.with_name("rules.toml")
+    talus.run("bake", recipe.with_name("ground.tif"), "-o", archive)
+    built_in = talus.json("paint", archive)
+    rules.write_text(talus.run("paint", "--show-rules", "shape").stdout)
+    printed = talus.json("paint", archive, rules)
+    assert (printed["layers"], printed["kinds"]) == (built_in["layers"], built_in["kinds"])
+    assert built_in["warnings"] == []
+
+
+def test_the_generated_example_builds(talus, tmp_path):
+    for file in (ROOT / "examples").glob("generated.*"):
+        shutil.copy(file, tmp_path)
+    edit(tmp_path / "generated.toml", "sample = 1024", "sample = 256")
+    summary = talus.json("build", tmp_path / "generated.toml")
+    assert summary["warnings"] == []
+    shares = {layer["name"]: layer["percent"] for layer in summary["paint_layers"]}
+    assert min(shares["water"], shares["forest"], shares["grass"]) > 5
+    assert shares["road"] > 0.1
