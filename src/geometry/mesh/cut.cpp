@@ -94,7 +94,8 @@ class FaceClipper {
   /// Keeps the side of the line that `sign` points to.
   void clip(CutPolygon& polygon, int axis, int line, int sign) const {
     const auto depth = [&](const CutPoint& p) { return (int64_t{p.position[axis]} - line) * sign; };
-    if (std::all_of(polygon.points.begin(), polygon.points.begin() + static_cast<ptrdiff_t>(polygon.size),
+    if (std::all_of(polygon.points.begin(),
+                    polygon.points.begin() + static_cast<ptrdiff_t>(polygon.size),
                     [&](const CutPoint& p) { return depth(p) >= 0; })) {
       return;
     }
@@ -108,7 +109,8 @@ class FaceClipper {
         if (here == 0 && there < 0) kept.points[kept.size - 1].edge = -1;
       }
       if ((here > 0 && there < 0) || (here < 0 && there > 0)) {
-        CutPoint point = from.edge < 0 ? inside(from.position.x, line) : on_edge(from.edge, axis, line);
+        CutPoint point =
+            from.edge < 0 ? inside(from.position.x, line) : on_edge(from.edge, axis, line);
         if (here > 0) point.edge = -1;
         kept.points[kept.size++] = point;
       }
@@ -127,7 +129,8 @@ size_t best_apex(const CutPolygon& polygon) {
   for (size_t apex = 0; apex < polygon.size; ++apex) {
     const auto at = [&](size_t i) { return polygon.points[(apex + i) % polygon.size].position; };
     int64_t area = INT64_MAX;
-    for (size_t i = 1; i + 1 < polygon.size; ++i) area = std::min(area, plan_area(at(0), at(i), at(i + 1)));
+    for (size_t i = 1; i + 1 < polygon.size; ++i)
+      area = std::min(area, plan_area(at(0), at(i), at(i + 1)));
     if (area > best_area) {
       best = apex;
       best_area = area;
@@ -140,31 +143,50 @@ class CutCellBuilder {
  public:
   CutCellBuilder(const LatticeMesh& mesh, const LatticeRect& cell, const CutOptions& options,
                  std::vector<uint32_t>& numbers)
-      : mesh_(mesh), cell_(cell), interior_(within_area(cell, options).grown(-1)), options_(options), numbers_(numbers) {}
+      : mesh_(mesh),
+        cell_(cell),
+        interior_(within_area(cell, options).grown(-1)),
+        options_(options),
+        numbers_(numbers) {}
 
   void add(const Face& face) {
     const auto [a, b, c] = face.corners;
     const std::array at{mesh_.vertices[a], mesh_.vertices[b], mesh_.vertices[c]};
-    PatchFace part = attributes(face, at);
     if (interior_.contains(at[0]) && interior_.contains(at[1]) && interior_.contains(at[2])) {
-      part.corners = {inner_number(a), inner_number(b), inner_number(c)};
-      result.patch.faces.push_back(part);
-      return;
+      PatchFace& whole = result.patch.faces.emplace_back();
+      whole.corners = {inner_number(a), inner_number(b), inner_number(c)};
+      describe(face, at, whole);
+    } else {
+      add_clipped(face, at);
     }
-    const FaceClipper clipper(mesh_, face, options_);
-    const LatticeRect bounds = plan_bounds(at[0], at[1], at[2]);
-    for (int row = -1; row <= 1; ++row) {
-      for (int column = -1; column <= 1; ++column) {
-        const glm::i64vec2 low = glm::i64vec2(cell_.low) + glm::i64vec2(column, row) * int64_t{options_.cell};
-        const LatticeRect rect = within_area({low, glm::min(low + int64_t{options_.cell}, int64_t{INT32_MAX})}, options_);
-        if (owns(rect, bounds)) add_polygon(clipper.clip(rect), part, row == 0 && column == 0);
-      }
-    }
+  }
+
+  /// Leaves the numbers as they were given.
+  CutCell finish() {
+    for (const uint32_t vertex : numbered_) numbers_[vertex] = no_index;
+    result.pinned.resize(result.patch.vertices.size());
+    return std::move(result);
   }
 
   CutCell result;
 
  private:
+  void add_clipped(const Face& face, const std::array<glm::ivec3, 3>& at) {
+    PatchFace part;
+    describe(face, at, part);
+    const FaceClipper clipper(mesh_, face, options_);
+    const LatticeRect bounds = plan_bounds(at[0], at[1], at[2]);
+    for (int row = -1; row <= 1; ++row) {
+      for (int column = -1; column <= 1; ++column) {
+        const glm::i64vec2 low =
+            glm::i64vec2(cell_.low) + glm::i64vec2(column, row) * int64_t{options_.cell};
+        const LatticeRect rect = within_area(
+            {low, glm::min(low + int64_t{options_.cell}, int64_t{INT32_MAX})}, options_);
+        if (owns(rect, bounds)) add_polygon(clipper.clip(rect), part, row == 0 && column == 0);
+      }
+    }
+  }
+
   static LatticeRect within_area(const LatticeRect& rect, const CutOptions& options) {
     return {glm::max(rect.low, options.area.low), glm::min(rect.high, options.area.high)};
   }
@@ -185,36 +207,38 @@ class CutCellBuilder {
 
   /// The source's vertices are rounded once and the points of the cut once more, each by half a
   /// step. On a slope, rounding in plan moves the surface up or down as well.
-  [[nodiscard]] PatchFace attributes(const Face& face, const std::array<glm::ivec3, 3>& at) const {
+  void describe(const Face& face, const std::array<glm::ivec3, 3>& at, PatchFace& part) const {
     const glm::dvec3 normal = area_normal(at[0], at[1], at[2]);
-    PatchFace part{{}, face.material};
+    part.material = face.material;
     float slack = 1 + (face.mended ? options_.mended_slack : 0);
     if (face.wall) {
-      part.wall_normal = options_.pack_normal(normal == glm::dvec3(0) ? glm::dvec3(1, 0, 0) : normal);
+      part.wall_normal =
+          options_.pack_normal(normal == glm::dvec3(0) ? glm::dvec3(1, 0, 0) : normal);
     } else if (normal.z > 0) {
       slack += static_cast<float>((std::abs(normal.x) + std::abs(normal.y)) / normal.z);
     }
-    slack = std::min(slack, options_.most_slack);
+    slack = least(slack, options_.most_slack);
     part.deviation = {-slack, slack, 0};
-    return part;
   }
 
   uint32_t new_vertex(const glm::ivec3& position, uint16_t normal) {
     result.patch.vertices.push_back(position);
     result.patch.normals.push_back(normal);
-    result.pinned.push_back(0);
-    return static_cast<uint32_t>(result.pinned.size() - 1);
+    return static_cast<uint32_t>(result.patch.normals.size() - 1);
   }
 
   uint32_t inner_number(uint32_t vertex) {
     if (numbers_[vertex] == no_index) {
-      numbers_[vertex] = new_vertex(mesh_.vertices[vertex], options_.pack_normal(mesh_.normals[vertex]));
+      numbered_.push_back(vertex);
+      numbers_[vertex] =
+          new_vertex(mesh_.vertices[vertex], options_.pack_normal(mesh_.normals[vertex]));
     }
     return numbers_[vertex];
   }
 
   uint32_t number(const CutPoint& point) {
-    if (point.vertex != no_index && interior_.contains(point.position)) return inner_number(point.vertex);
+    if (point.vertex != no_index && interior_.contains(point.position))
+      return inner_number(point.vertex);
     const uint16_t normal = options_.pack_normal(point.normal);
     const auto [entry, is_new] = outer_.try_emplace(point.position, 0);
     if (is_new) entry->second = new_vertex(point.position, normal);
@@ -228,13 +252,18 @@ class CutCellBuilder {
     if (polygon.size < 3) return;
     std::array<uint32_t, 8> corners{};
     const size_t apex = best_apex(polygon);
-    for (size_t i = 0; i < polygon.size; ++i) corners[i] = number(polygon.points[(apex + i) % polygon.size]);
-    const auto touches = [&](uint32_t corner) { return cell_.contains(result.patch.vertices[corner]); };
+    for (size_t i = 0; i < polygon.size; ++i)
+      corners[i] = number(polygon.points[(apex + i) % polygon.size]);
+    const auto touches = [&](uint32_t corner) {
+      return cell_.contains(result.patch.vertices[corner]);
+    };
     for (size_t i = 1; i + 1 < polygon.size; ++i) {
       part.corners = {corners[0], corners[i], corners[i + 1]};
-      if (corners[0] == corners[i] || corners[i] == corners[i + 1] || corners[i + 1] == corners[0]) continue;
+      if (corners[0] == corners[i] || corners[i] == corners[i + 1] || corners[i + 1] == corners[0])
+        continue;
       const auto touching = std::ranges::count_if(part.corners, touches);
       if (!is_own && (touching == 3 || part.wall_normal != 0)) {
+        result.pinned.resize(result.patch.vertices.size());
         for (const uint32_t corner : part.corners) result.pinned[corner] = 1;
       } else if (touching > 0) {
         result.patch.faces.push_back(part);
@@ -247,6 +276,7 @@ class CutCellBuilder {
   LatticeRect interior_;
   const CutOptions& options_;
   std::vector<uint32_t>& numbers_;
+  std::vector<uint32_t> numbered_;
   std::unordered_map<glm::ivec3, uint32_t, LatticePointHash> outer_;
 };
 
@@ -260,12 +290,22 @@ GridCutter::GridCutter(const LatticeMesh& mesh, const LatticeRect& block, const 
       faces_(static_cast<size_t>(columns_) * ((block.high.y - block.low.y) / options.cell)),
       numbers_(mesh.vertices.size(), no_index) {
   const int cell = options.cell;
+  // Most faces lie well inside the same cell as the one before.
+  LatticeRect latest{{0, 0}, {-1, -1}};
+  size_t latest_cell = 0;
   for (uint32_t index = 0; index < mesh.faces.size(); ++index) {
     const auto [a, b, c] = mesh.faces[index].corners;
     const LatticeRect bounds = plan_bounds(mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]);
+    if (latest.contains({bounds.low, 0}) && latest.contains({bounds.high, 0})) {
+      faces_[latest_cell].push_back(index);
+      continue;
+    }
+
     if (!bounds.intersects(block)) continue;
     const glm::ivec2 first = (glm::max(bounds.low - 1, block.low) - block.low) / cell;
     const glm::ivec2 last = (glm::min(bounds.high, block.high - 1) - block.low) / cell;
+    latest = LatticeRect{block.low + last * cell, block.low + (last + 1) * cell}.grown(-1);
+    latest_cell = static_cast<size_t>(last.y) * columns_ + last.x;
     for (int row = first.y; row <= last.y; ++row) {
       for (int column = first.x; column <= last.x; ++column) {
         faces_[static_cast<size_t>(row) * columns_ + column].push_back(index);
@@ -280,10 +320,7 @@ CutCell GridCutter::cut(const LatticeRect& cell) {
   CutCellBuilder builder(mesh_, cell, options_, numbers_);
   builder.result.patch.faces.reserve(faces.size() + faces.size() / 4);
   for (const uint32_t face : faces) builder.add(mesh_.faces[face]);
-  for (const uint32_t face : faces) {
-    for (const uint32_t corner : mesh_.faces[face].corners) numbers_[corner] = no_index;
-  }
-  return std::move(builder.result);
+  return builder.finish();
 }
 
 }  // namespace talus

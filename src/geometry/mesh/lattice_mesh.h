@@ -16,6 +16,16 @@ inline constexpr int lattice_reach = 1 << 30;
 
 inline constexpr uint32_t no_index = UINT32_MAX;
 
+/// As std::min and std::max, but by value, which compiles to one instruction and no branch.
+template <class T>
+[[nodiscard]] T least(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+[[nodiscard]] T greatest(T a, T b) {
+  return a > b ? a : b;
+}
+
 struct Face {
   /// Counter-clockwise from above, unless it is a wall.
   std::array<uint32_t, 3> corners{};
@@ -63,8 +73,8 @@ struct LatticeRect {
 
 [[nodiscard]] inline LatticeRect plan_bounds(const glm::ivec3& a, const glm::ivec3& b,
                                              const glm::ivec3& c) {
-  return {glm::min(glm::ivec2(a), glm::min(glm::ivec2(b), glm::ivec2(c))),
-          glm::max(glm::ivec2(a), glm::max(glm::ivec2(b), glm::ivec2(c)))};
+  return {{least(a.x, least(b.x, c.x)), least(a.y, least(b.y, c.y))},
+          {greatest(a.x, greatest(b.x, c.x)), greatest(a.y, greatest(b.y, c.y))}};
 }
 
 /// Twice the area of a triangle in plan, positive if it is counter-clockwise.

@@ -8,16 +8,6 @@
 
 namespace talus {
 
-/// As std::min and std::max, but by value, which compiles to one instruction and no branch.
-template <class T>
-[[nodiscard]] T least(T a, T b) {
-  return a < b ? a : b;
-}
-template <class T>
-[[nodiscard]] T greatest(T a, T b) {
-  return a > b ? a : b;
-}
-
 /// How far a face is from the source that it stands for, in steps. Each point of either has a point
 /// of the other within `shift` in plan, and source minus face is there from `low` to `high`.
 struct Deviation {

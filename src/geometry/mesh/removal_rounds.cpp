@@ -22,23 +22,24 @@ void keep_numbers(std::vector<uint32_t>& numbers, const Keep& keep) {
 
 /// Sums over the faces around a vertex.
 struct Surroundings {
-  /// Their normals, and how many they are.
-  std::array<float, 4> normal{};
-  /// The steps from the vertex to the next corner of each.
-  std::array<float, 3> steps{};
-  /// Their largest deviation.
-  float deviation = 0;
+  /// Their normals, and how many they are; then the steps from the vertex to the next corners.
+  std::array<float, 8> sums{};
+  float low = 0;
+  float high = 0;
 
-  void add(const std::array<float, 4>& face_normal, const glm::vec3& step, float face_deviation) {
-    for (size_t i = 0; i < 4; ++i) normal[i] += face_normal[i];
-    steps = {steps[0] + step.x, steps[1] + step.y, steps[2] + step.z};
-    deviation = greatest(deviation, face_deviation);
+  void add(const std::array<float, 4>& normal, const glm::vec3& step, const Deviation& deviation) {
+    const std::array<float, 8> terms{normal[0], normal[1], normal[2], normal[3],
+                                     step.x,    step.y,    step.z,    0};
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
+    low = least(low, deviation.low);
+    high = greatest(high, deviation.high);
   }
 
-  /// How far the vertex is above or below the mean plane of its neighbours.
-  [[nodiscard]] float gap() const {
-    const float along = normal[0] * steps[0] + normal[1] * steps[1] + normal[2] * steps[2];
-    return std::abs(along) / (std::abs(normal[2]) * normal[3] + 1);
+  /// The deviation if the faces gave way to the mean plane of the neighbours.
+  [[nodiscard]] float guess() const {
+    const float rise = sums[0] * sums[4] + sums[1] * sums[5] + sums[2] * sums[6];
+    const float gap = -rise / (std::abs(sums[2]) * sums[3] + 1);
+    return greatest(high + greatest(gap, 0.F), -low - least(gap, 0.F));
   }
 };
 
@@ -68,14 +69,14 @@ void RemovalRounds::guess_costs() {
     const glm::vec3 v(at[c] - at[b]);
     const std::array normal{u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x,
                             1.F};
-    const float deviation = face.deviation.size();
+    const Deviation deviation = face.deviation;
     around[a].add(normal, u, deviation);
     around[b].add(normal, v, deviation);
     around[c].add(normal, -u - v, deviation);
   }
   for (const uint32_t vertex : left_) {
     Standing& standing = standings_[vertex];
-    const float guess = around[vertex].deviation + around[vertex].gap();
+    const float guess = around[vertex].guess();
     standing.cost = standing.tried ? standing.cost : guess;
   }
 }
@@ -86,13 +87,10 @@ void RemovalRounds::forget_guesses(uint32_t nth) {
   }
 }
 
-size_t RemovalRounds::run(float limit, float worth_trying) {
+size_t RemovalRounds::run(float limit) {
   ++round_;
   std::vector<uint32_t> cheap = left_;
-  keep_numbers(cheap, [&](uint32_t vertex) {
-    const Standing& standing = standings_[vertex];
-    return standing.cost <= (standing.tried ? limit : worth_trying);
-  });
+  keep_numbers(cheap, [&](uint32_t vertex) { return standings_[vertex].cost <= limit; });
   size_t removed = 0;
   for (const uint32_t vertex : cheap) {
     if (standings_[vertex].changed_in == round_) continue;

@@ -21,8 +21,8 @@ class RemovalRounds {
   /// Makes every `nth` guess zero.
   void forget_guesses(uint32_t nth);
 
-  /// Tries the vertices that cost at most `worth_trying`. Returns how many went.
-  size_t run(float limit, float worth_trying);
+  /// Tries the vertices that cost at most `limit`. Returns how many went.
+  size_t run(float limit);
 
   /// How many vertices are left that are not known to be stuck.
   [[nodiscard]] size_t open_count() const;

@@ -49,18 +49,21 @@ void merge_equal_vertices(LatticeMesh& mesh) {
 }
 
 /// Sorts the faces by their vertices, and drops repeats and those without area.
-void merge_equal_faces(LatticeMesh& mesh, const RepairOptions& options, RepairCounts& counts) {
-  for (Face& face : mesh.faces) {
+void merge_equal_faces(std::span<const glm::ivec3> vertices, std::vector<Face>& faces,
+                       const RepairOptions& options, RepairCounts& counts) {
+  for (Face& face : faces) {
     const auto [a, b, c] = face.corners;
-    if (b < a && b <= c) face.corners = {b, c, a};
-    if (c < a && c < b) face.corners = {c, a, b};
+    const std::array twice{a, b, c, a, b};
+    const size_t first = (static_cast<size_t>(b < a) & static_cast<size_t>(b <= c)) +
+                         2 * (static_cast<size_t>(c < a) & static_cast<size_t>(c < b));
+    face.corners = {twice[first], twice[first + 1], twice[first + 2]};
   }
   Buckets<Face> fans(
-      mesh.faces.size(), mesh.vertices.size(), [&](size_t i) { return mesh.faces[i].corners[0]; },
-      [&](size_t i) { return mesh.faces[i]; });
+      faces.size(), vertices.size(), [&](size_t i) { return faces[i].corners[0]; },
+      [&](size_t i) { return faces[i]; });
   const auto far_edge = [](const Face& face) {
-    const auto [low, high] = std::minmax(face.corners[1], face.corners[2]);
-    return uint64_t{low} << 32 | high;
+    return uint64_t{least(face.corners[1], face.corners[2])} << 32 |
+           greatest(face.corners[1], face.corners[2]);
   };
   const auto rank = [&](const Face& face) {
     return std::tuple(face.material == options.unnamed_material, face.material, face.corners[1],
@@ -70,18 +73,18 @@ void merge_equal_faces(LatticeMesh& mesh, const RepairOptions& options, RepairCo
     return far_edge(a) != far_edge(b) ? far_edge(a) < far_edge(b) : rank(a) < rank(b);
   });
 
-  mesh.faces.clear();
+  faces.clear();
   for (const Face& face : fans.items) {
-    const glm::ivec3& a = mesh.vertices[face.corners[0]];
-    const glm::ivec3& b = mesh.vertices[face.corners[1]];
-    const glm::ivec3& c = mesh.vertices[face.corners[2]];
+    const glm::ivec3& a = vertices[face.corners[0]];
+    const glm::ivec3& b = vertices[face.corners[1]];
+    const glm::ivec3& c = vertices[face.corners[2]];
     if (plan_area(a, b, c) == 0 && area_normal(a, b, c) == glm::dvec3(0)) {
       counts.without_area += options.count.contains(a) ? 1 : 0;
-    } else if (!mesh.faces.empty() && mesh.faces.back().corners[0] == face.corners[0] &&
-               far_edge(mesh.faces.back()) == far_edge(face)) {
+    } else if (!faces.empty() && faces.back().corners[0] == face.corners[0] &&
+               far_edge(faces.back()) == far_edge(face)) {
       counts.duplicates += options.count.contains(a) ? 1 : 0;
     } else {
-      mesh.faces.push_back(face);
+      faces.push_back(face);
     }
   }
 }
@@ -104,18 +107,27 @@ void set_vertex_normals(LatticeMesh& mesh, std::span<const VertexMove> moves) {
 }
 
 /// Also takes the moved vertices out of `open`.
-void apply_welds(LatticeMesh& mesh, std::span<const VertexMove> moves,
-                 std::vector<uint32_t>& open) {
+void apply_welds(LatticeMesh& mesh, std::span<const VertexMove> moves, std::vector<uint32_t>& open,
+                 const RepairOptions& options, RepairCounts& counts) {
   std::vector<uint32_t> target(mesh.vertices.size(), no_index);
-  for (const VertexMove& move : moves) target[move.from] = move.to;
-  for (Face& face : mesh.faces) {
+  for (const VertexMove& move : moves) target[move.from] = target[move.to] = move.to;
+  std::vector<Face> at_welds;
+  std::erase_if(mesh.faces, [&](Face face) {
+    if ((target[face.corners[0]] & target[face.corners[1]] & target[face.corners[2]]) == no_index)
+      return false;
     for (uint32_t& corner : face.corners) {
-      if (target[corner] == no_index) continue;
+      if (target[corner] == no_index || target[corner] == corner) continue;
       corner = target[corner];
       face.mended = true;
     }
-  }
-  std::erase_if(open, [&](uint32_t vertex) { return target[vertex] != no_index; });
+    at_welds.push_back(face);
+    return true;
+  });
+  merge_equal_faces(mesh.vertices, at_welds, options, counts);
+  mesh.faces.insert(mesh.faces.end(), at_welds.begin(), at_welds.end());
+  std::erase_if(open, [&](uint32_t vertex) {
+    return target[vertex] != no_index && target[vertex] != vertex;
+  });
 }
 
 }  // namespace
@@ -151,7 +163,7 @@ RepairCounts repair(LatticeMesh& mesh, const RepairOptions& options) {
   merge_equal_vertices(mesh);
   counts.positions = std::ranges::count_if(
       mesh.vertices, [&](const glm::ivec3& point) { return options.count.contains(point); });
-  merge_equal_faces(mesh, options, counts);
+  merge_equal_faces(mesh.vertices, mesh.faces, options, counts);
   counts.walls = std::ranges::count_if(
       mesh.faces, [&](const Face& face) { return face.wall && face_counted(face); });
 
@@ -159,10 +171,7 @@ RepairCounts repair(LatticeMesh& mesh, const RepairOptions& options) {
   const std::vector<VertexMove> moves = find_welds(mesh, open, options.gap);
   counts.gaps = std::ranges::count_if(moves, counted, &VertexMove::from);
   set_vertex_normals(mesh, moves);
-  if (!moves.empty()) {
-    apply_welds(mesh, moves, open);
-    merge_equal_faces(mesh, options, counts);
-  }
+  if (!moves.empty()) apply_welds(mesh, moves, open, options, counts);
   counts.t_junctions = std::ranges::count_if(close_t_junctions(mesh, open, options.gap), counted);
   counts.walls_turned = std::ranges::count_if(
       wind_walls(mesh), [&](uint32_t face) { return face_counted(mesh.faces[face]); });

@@ -24,16 +24,15 @@ void thin_side(VertexRemover& remover, const MeshPatch& patch, std::vector<uint3
 void remove_three_quarters(MeshPatch& patch, const CoarsenOptions& options) {
   constexpr double share_left = 0.28;
   constexpr size_t most_left = 8192;
-  // Guesses are a little low, and an attempt that fails is wasted.
-  constexpr float allowance = 1.3F;
+  constexpr double share_tried = 0.4;
   float limit = patch.error();
   const float highest = std::max(limit, options.limit);
   RemovalRounds rounds(patch, options.borders, Freedom::materials);
   for (size_t removed = 0; rounds.open_count() > 0;) {
     rounds.guess_costs();
     const bool may_rise = limit < highest && patch.faces.size() > options.few_faces + 2 * removed;
-    if (may_rise) limit = std::clamp(allowance * rounds.cost_at(0.6), limit, highest);
-    const size_t removed_now = rounds.run(limit, may_rise ? limit / allowance : limit);
+    if (may_rise) limit = std::clamp(rounds.cost_at(share_tried), limit, highest);
+    const size_t removed_now = rounds.run(limit);
     removed += removed_now;
     const size_t left = rounds.open_count();
     const bool enough =
@@ -53,7 +52,7 @@ void fit_face_budget(MeshPatch& patch, const CoarsenOptions& options) {
   float limit = std::max(patch.error(), 1.F);
   while (patch.faces.size() > budget && limit <= highest) {
     const size_t before = patch.faces.size();
-    RemovalRounds(patch, options.borders, Freedom::materials_and_outlines).run(limit, limit);
+    RemovalRounds(patch, options.borders, Freedom::materials_and_outlines).run(limit);
     patch.compact();
     if (patch.faces.size() > budget) collapse_short_edges(patch, options.borders, limit);
     if (patch.faces.size() * 8 > before * 7) limit *= 1.5F;
@@ -106,12 +105,12 @@ void simplify_within(MeshPatch& patch, const LatticeRect& borders, float limit) 
   // The cheapest vertices go first, while they are many.
   size_t removed = 0;
   for (size_t now = patch.vertices.size(); now * 16 > patch.vertices.size(); removed += now) {
-    now = rounds.run(0.3F * limit, 0.3F * limit);
+    now = rounds.run(0.3F * limit);
   }
-  for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit, limit);
+  for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit);
   if (removed * 8 > patch.vertices.size()) {
     rounds.forget_guesses(1);
-    while (rounds.run(limit, limit) > 0) {
+    while (rounds.run(limit) > 0) {
     }
   }
   patch.compact();

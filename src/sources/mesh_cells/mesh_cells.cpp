@@ -215,7 +215,7 @@ Box2 MeshCells::reach(const Box2& box) const {
   Box2 reached = box;
   for (const MeshFile& file : source().files()) {
     const Box2 bounds = plan_of_file(file);
-    if (bounds.intersects(near)) reached.add(bounds);
+    if (bounds.intersects(near)) reached.add(bounds.intersection(near.grown(file.longest_edge)));
   }
   return reached;
 }
