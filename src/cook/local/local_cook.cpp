@@ -6,6 +6,7 @@
 #include "archive/hash.h"
 #include "cook/local/local_ground.h"
 #include "cook/local/local_pyramid.h"
+#include "cook/tile_report.h"
 #include "core/fail.h"
 
 namespace talus {
@@ -61,13 +62,14 @@ void describe_local_plan(const LocalGround& ground, Summary& summary) {
 
 /// Simplifying can only make the terrain smaller than this.
 void estimate_local(const LocalGround& ground, Summary& summary) {
-  constexpr double bytes_per_triangle = 8;
+  constexpr double bytes_per_triangle = 10;
   const LocalPlan& plan = ground.plan();
   const auto cells = static_cast<int64_t>(list_local_cells(ground, false).size());
   const int64_t finest = cells << (2 * (plan.depth - plan.shard_level));
-  summary.set("most_levels", plan.depth + 1);
-  summary.set("most_tiles", finest + finest / 3 + plan.shard_level);
-  summary.set("estimated_bytes",
+  summary.set("cells", cells);
+  summary.set("estimated_deepest_level", plan.depth);
+  summary.set("estimated_tiles", finest + finest / 3 + plan.shard_level);
+  summary.set("estimated_size_bytes",
               std::llround(ground.triangles_in({}) * bytes_per_triangle * 4 / 3));
 }
 
@@ -144,6 +146,7 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
     }
   } else {
     add_cell_counts(writer, summary);
+    report_mesh_tiles(writer.index(Layer::mesh), summary);
   }
   summary.set("changed", writer.publish());
 }
@@ -163,6 +166,7 @@ void finish_local(TerrainWriter& writer, const RunOptions& run, Summary& summary
   add_cell_counts(writer, summary);
 
   const std::vector<TileEntry> index = writer.index(Layer::mesh);
+  report_mesh_tiles(index, summary);
   if (index.empty()) return;
   table.lowest = std::ranges::min(index, {}, &TileEntry::lowest).lowest;
   table.highest = std::ranges::max(index, {}, &TileEntry::highest).highest;

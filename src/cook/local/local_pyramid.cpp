@@ -17,8 +17,10 @@ MeshPatch join_children(TileKey key, std::span<const MeshPatch> children, const 
 
 void coarsen_tile(MeshPatch& patch, TileKey key, const LocalPlan& plan) {
   const LatticeRect rect = plan.rect(key);
+  // The first coarse level is three quarters of the work, and of the least account in the bound.
+  const bool tighten = key.level + 1 < plan.depth;
   coarsen(patch, {plan.borders(key), static_cast<float>(rect.high.x - rect.low.x) / 64,
-                  plan.sizes.few_faces, plan.sizes.most_faces});
+                  plan.sizes.few_faces, plan.sizes.most_faces, tighten});
 }
 
 CutOptions cut_options(const LocalPlan& plan) {

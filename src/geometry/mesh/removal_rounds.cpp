@@ -1,8 +1,12 @@
 #include "geometry/mesh/removal_rounds.h"
 
 #include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/vec4.hpp>
 #include <limits>
 #include <numeric>
+
+#include "geometry/mesh/overlay.h"
 
 namespace talus {
 namespace {
@@ -22,24 +26,24 @@ void keep_numbers(std::vector<uint32_t>& numbers, const Keep& keep) {
 
 /// Sums over the faces around a vertex.
 struct Surroundings {
-  /// Their normals, and how many they are; then the steps from the vertex to the next corners.
-  std::array<float, 8> sums{};
+  /// Their normals, and in w how many they are.
+  glm::vec4 normal{0};
+  /// The steps from the vertex to the next corner of each.
+  glm::vec3 steps{0};
   float low = 0;
   float high = 0;
 
-  void add(const std::array<float, 4>& normal, const glm::vec3& step, const Deviation& deviation) {
-    const std::array<float, 8> terms{normal[0], normal[1], normal[2], normal[3],
-                                     step.x,    step.y,    step.z,    0};
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
+  void add(const glm::vec3& face_normal, const glm::vec3& step, const Deviation& deviation) {
+    normal += glm::vec4(face_normal, 1);
+    steps += step;
     low = least(low, deviation.low);
     high = greatest(high, deviation.high);
   }
 
   /// The deviation if the faces gave way to the mean plane of the neighbours.
   [[nodiscard]] float guess() const {
-    const float rise = sums[0] * sums[4] + sums[1] * sums[5] + sums[2] * sums[6];
-    const float gap = -rise / (std::abs(sums[2]) * sums[3] + 1);
-    return greatest(high + greatest(gap, 0.F), -low - least(gap, 0.F));
+    const float gap = -glm::dot(glm::vec3(normal), steps) / (std::abs(normal.z) * normal.w + 1);
+    return greatest(greatest(high, -low), greatest(high + gap, -low - gap));
   }
 };
 
@@ -49,6 +53,8 @@ RemovalRounds::RemovalRounds(MeshPatch& patch, const LatticeRect& borders, Freed
     : patch_(patch),
       remover_(patch, vertices_on_sides(patch, borders)),
       freedom_(freedom),
+      first_faces_(patch.faces),
+      first_twins_(remover_.twins()),
       left_(patch.vertices.size()),
       live_faces_(patch.faces.size()),
       standings_(patch.vertices.size()) {
@@ -67,8 +73,7 @@ void RemovalRounds::guess_costs() {
     const auto [a, b, c] = face.corners;
     const glm::vec3 u(at[b] - at[a]);
     const glm::vec3 v(at[c] - at[b]);
-    const std::array normal{u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x,
-                            1.F};
+    const glm::vec3 normal = glm::cross(u, v);
     const Deviation deviation = face.deviation;
     around[a].add(normal, u, deviation);
     around[b].add(normal, v, deviation);
@@ -87,12 +92,21 @@ void RemovalRounds::forget_guesses(uint32_t nth) {
   }
 }
 
+void RemovalRounds::tighten() {
+  if (freedom_ != Freedom::materials_and_outlines)
+    tighten_deviations(patch_, first_faces_, first_twins_);
+  for (const uint32_t vertex : left_) standings_[vertex] = {};
+}
+
 size_t RemovalRounds::run(float limit) {
   ++round_;
   std::vector<uint32_t> cheap = left_;
   keep_numbers(cheap, [&](uint32_t vertex) { return standings_[vertex].cost <= limit; });
   size_t removed = 0;
-  for (const uint32_t vertex : cheap) {
+  constexpr size_t look_ahead = 6;
+  for (size_t i = 0; i < cheap.size(); ++i) {
+    remover_.prefetch(cheap[least(i + look_ahead, cheap.size() - 1)]);
+    const uint32_t vertex = cheap[i];
     if (standings_[vertex].changed_in == round_) continue;
     const float cost = remover_.remove(vertex, limit, freedom_);
     standings_[vertex] = {cost, 0, true};

@@ -21,6 +21,9 @@ class RemovalRounds {
   /// Makes every `nth` guess zero.
   void forget_guesses(uint32_t nth);
 
+  /// Calls tighten_deviations, unless outlines may move, and makes every cost zero.
+  void tighten();
+
   /// Tries the vertices that cost at most `limit`. Returns how many went.
   size_t run(float limit);
 
@@ -37,9 +40,11 @@ class RemovalRounds {
     bool tried = false;
   };
 
-  const MeshPatch& patch_;
+  MeshPatch& patch_;
   VertexRemover remover_;
   Freedom freedom_;
+  std::vector<PatchFace> first_faces_;
+  std::vector<uint32_t> first_twins_;
   std::vector<uint32_t> left_;
   std::vector<uint32_t> live_faces_;
   std::vector<Standing> standings_;

@@ -37,9 +37,12 @@ void remove_three_quarters(MeshPatch& patch, const CoarsenOptions& options) {
     const size_t left = rounds.open_count();
     const bool enough =
         static_cast<double>(left) <= share_left * static_cast<double>(left + removed);
-    if ((enough && left <= most_left) || (removed_now == 0 && !may_rise)) break;
+    // Where most vertices are stuck, more error would buy few faces.
+    const bool futile = 5 * left <= patch.vertices.size() - removed;
+    if (((enough || futile) && left <= most_left) || (removed_now == 0 && !may_rise)) break;
     if (removed_now == 0) limit = std::min(highest, 1.1F * limit + 1);
   }
+  if (options.tighten) rounds.tighten();
   patch.compact();
 }
 
@@ -108,10 +111,12 @@ void simplify_within(MeshPatch& patch, const LatticeRect& borders, float limit) 
     now = rounds.run(0.3F * limit);
   }
   for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit);
-  if (removed * 8 > patch.vertices.size()) {
-    rounds.forget_guesses(1);
-    while (rounds.run(limit) > 0) {
-    }
+  // Where many went, their gaps have added up to far more than the truth.
+  for (size_t left = patch.vertices.size(); removed * 10 > left;) {
+    left -= removed;
+    removed = 0;
+    rounds.tighten();
+    for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit);
   }
   patch.compact();
 }

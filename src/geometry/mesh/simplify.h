@@ -24,6 +24,8 @@ struct CoarsenOptions {
   /// Outlines and walls move, and small holes close, only to come down to this many faces, beside
   /// the two that each vertex on a border needs.
   size_t most_faces = 0;
+  /// Measures the result once more as a whole, which is slow, for a closer bound.
+  bool tighten = false;
 };
 
 /// Removes about three quarters of the vertices that can go, with as little error as it finds.

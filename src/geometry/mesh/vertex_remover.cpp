@@ -1,5 +1,7 @@
 #include "geometry/mesh/vertex_remover.h"
 
+#include <hwy/cache_control.h>
+
 #include <limits>
 #include <utility>
 
@@ -69,6 +71,13 @@ void VertexRemover::link_edges() {
     }
     for (size_t i = 0; i < count; ++i) arriving[behind[i]] = no_index;
   }
+}
+
+void VertexRemover::prefetch(uint32_t vertex) const {
+  const uint32_t edge = edge_from_[vertex];
+  if (edge == no_index) return;
+  hwy::Prefetch(&twins_[edge]);
+  hwy::Prefetch(&patch_.faces[edge / 4]);
 }
 
 void VertexRemover::gather_from(uint32_t vertex, uint32_t first) {

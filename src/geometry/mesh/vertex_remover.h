@@ -28,6 +28,9 @@ class VertexRemover {
   /// the faces along that side of that cell.
   bool remove_from_grid_line(uint32_t vertex, int axis, int cell, float limit);
 
+  /// Starts to fetch the memory that removing the vertex will need first.
+  void prefetch(uint32_t vertex) const;
+  [[nodiscard]] const std::vector<uint32_t>& twins() const { return twins_; }
   [[nodiscard]] bool is_locked(uint32_t vertex) const { return locked_[vertex] != 0; }
   /// Those of the vertex that was removed last.
   [[nodiscard]] std::span<const uint32_t> neighbours() const {

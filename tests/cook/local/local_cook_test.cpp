@@ -236,7 +236,7 @@ TEST_F(LocalCook, ADryRunWritesNothing) {
   EXPECT_FALSE(std::filesystem::exists(archive));
   options.dry_run = false;
   cook_files(files, archive, options);
-  EXPECT_GE(estimate.number("most_tiles"), tile_bytes(archive).size());
+  EXPECT_GE(estimate.number("estimated_tiles"), tile_bytes(archive).size());
 }
 
 TEST_F(LocalCook, RefusesGroundWithoutAreaAndAnImpossibleBound) {
