@@ -72,6 +72,7 @@ std::optional<MeshTile> Inspection::mesh_if_sound(TileKey key) const {
 }
 
 std::optional<double> Inspection::recorded(Layer layer, const char* name) const {
+  if (!store.table().layers.contains(layer)) return std::nullopt;
   const auto options =
       nlohmann::json::parse(store.table().layers.at(layer).options, nullptr, false);
   const auto found = options.find(name);

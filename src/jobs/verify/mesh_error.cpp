@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/globe.h"
 #include "core/progress.h"
 #include "jobs/verify/probes.h"
@@ -14,6 +16,11 @@ struct Nearness {
   double repaired = 0;
   double weld = 0;
 };
+
+double mesh_step_in_degrees(const SourceGround& source) {
+  if (!source.meshes()) return 0;
+  return source.mesh_step() / globe::degree_size(source.meshes()->extent().centre().y).x;
+}
 
 /// The rules that one tile is held to, and its breaches of them.
 class TileVerdict {
@@ -72,6 +79,7 @@ class PatchMeasure {
   }
 
   [[nodiscard]] const ErrorTally& tally() const { return tally_; }
+  [[nodiscard]] double between_samples() const { return between_samples_; }
   [[nodiscard]] int64_t repaired_points() const { return repaired_points_; }
 
  private:
@@ -133,15 +141,19 @@ class PatchMeasure {
   void measure(const View& view, const Box2& box, bool is_finest,
                std::span<const glm::dvec3> pixels, const TriangleSet& mesh) {
     // A coarse tile's outlines may move by as much as its error.
-    const double reach = is_finest || on_globe_
-                             ? view.near.repaired
-                             : std::max(view.near.repaired, view.stored_error.value_or(0));
+    const double drift = on_globe_   ? mesh_step_in_degrees(comparison_.source)
+                         : is_finest ? 0
+                                     : view.stored_error.value_or(0);
+    const double reach = std::max(view.near.repaired, drift);
     const Surface surface(view.triangles, box.grown(reach));
     TileVerdict verdict(comparison_, view.key, view.stored_error, is_finest);
     measure_pixels(view, surface, is_finest, reach, pixels, verdict);
     if (const std::optional<MeshSource>& meshes = comparison_.source.meshes()) {
       const Box2 kept = box.intersection(meshes->area().value_or(box));
-      if (!kept.empty()) measure_mesh(view, surface, kept, is_finest, reach, mesh, verdict);
+      if (!kept.empty() && !on_globe_)
+        measure_mesh(view, surface, kept, is_finest, reach, mesh, verdict);
+      if (!kept.empty() && on_globe_ && is_finest)
+        measure_between_samples(view, surface, kept, reach, mesh);
     }
     verdict.report();
   }
@@ -158,8 +170,8 @@ class PatchMeasure {
         std::max(patch_.ground ? patch_.ground->position_error() : 0, view.near.step * 1e-6);
     uint32_t hint = 0;
     for (const glm::dvec3& pixel : pixels) {
-      double gap =
-          patch_.mesh.triangles.empty() ? surface.sheet_gap_at(pixel, hint) : surface.gap_at(pixel);
+      double gap = on_globe_ || patch_.mesh.triangles.empty() ? surface.sheet_gap_at(pixel, hint)
+                                                              : surface.gap_at(pixel);
       if (gap > verdict.allowed()) gap = surface.gap_within(pixel, blur);
       if (std::isinf(gap) || (gap > verdict.allowed() && !is_finest && !on_globe_)) {
         gap = surface.gap_within(pixel, is_finest ? view.near.step : reach);
@@ -183,16 +195,28 @@ class PatchMeasure {
     return std::min(gap, allowed - height_slack);
   }
 
+  /// On the globe the bound is about samples of a mesh. This finds how far its top is from the
+  /// terrain anywhere, allowing `reach` across.
+  void measure_between_samples(const View& view, const Surface& surface, const Box2& box,
+                               double reach, const TriangleSet& mesh) {
+    const Surface source(mesh, box.grown(view.near.step));
+    const Box2 inner = tile_box(layer_.root, view.key).grown(-reach);
+    probe_closely(source, surface, box, view.near.repaired, metres(), [&](const glm::dvec3& point) {
+      if (!inner.contains(point) || surface.gap_at(point) <= between_samples_) return;
+      if (source.top_within(point, view.near.step * 1e-3) > point.z + height_slack) return;
+      const double gap = surface.gap_within(point, reach, between_samples_);
+      if (std::isfinite(gap)) between_samples_ = std::max(between_samples_, gap);
+    });
+  }
+
   void measure_mesh(const View& view, const Surface& surface, const Box2& box, bool is_finest,
                     double reach, const TriangleSet& mesh, TileVerdict& verdict) {
     const Nearness& near = view.near;
     std::optional<Surface> source;
-    if (is_finest || on_globe_) source.emplace(mesh, box.grown(near.repaired));
+    if (is_finest) source.emplace(mesh, box.grown(near.repaired));
     const auto is_hidden = [&](const glm::dvec3& point) {
-      if (comparison_.source.rasters_first() && patch_.ground && patch_.ground->at(point).measured)
-        return true;
-      return on_globe_ && source && source->top_within(point, near.step) > point.z + height_slack &&
-             source->top_within(point, near.step * 1e-3) > point.z + height_slack;
+      return comparison_.source.rasters_first() && patch_.ground &&
+             patch_.ground->at(point).measured;
     };
     const auto from_source = [&](const glm::dvec3& point) {
       double gap = surface.gap_at(point);
@@ -205,12 +229,11 @@ class PatchMeasure {
       verdict.judge(point, gap, true);
       if (is_finest) tally_.add(point, gap);
     };
-    if (!is_finest || !source)
-      return probe_vertices(mesh, box, near.repaired, metres(), from_source);
-    probe_closely(*source, surface, box, near.repaired, metres(), from_source);
+    if (!source) return probe_vertices(mesh, box, near.repaired, 1, from_source);
+    probe_closely(*source, surface, box, near.repaired, 1, from_source);
 
-    // Where holes are filled, the terrain has ground that the meshes lack.
-    if (on_globe_ || patch_.ground) return;
+    // Rasters are ground where the meshes have none.
+    if (patch_.ground) return;
     probe_closely(surface, *source, box, near.repaired, 1, [&](const glm::dvec3& point) {
       const double gap = finest_gap(point, *source, near, verdict.allowed());
       verdict.judge(point, gap, false);
@@ -225,6 +248,7 @@ class PatchMeasure {
   double weld_;
   ErrorTally tally_;
   int64_t repaired_points_ = 0;
+  double between_samples_ = 0;
 };
 
 /// Whether the source has two edges along the border there, at different heights.
@@ -267,6 +291,7 @@ ErrorTally measure_mesh_layer(const Comparison& comparison, std::vector<OpenSeam
   std::mutex mutex;
   ErrorTally total(nullptr);
   int64_t repaired_points = 0;
+  double between_samples = 0;
   const auto seams = std::ssize(open_seams);
   const std::array<TileKey, 2> roots{{{0, 0, 0}, {0, 1, 0}}};
   comparison.source.each_patch(
@@ -276,12 +301,23 @@ ErrorTally measure_mesh_layer(const Comparison& comparison, std::vector<OpenSeam
         const std::scoped_lock lock(mutex);
         total.merge(measure.tally());
         repaired_points += measure.repaired_points();
+        between_samples = std::max(between_samples, measure.between_samples());
         if (open_seams.empty()) return;
         const Surface source(patch.mesh, patch.box.grown(margin));
         std::erase_if(open_seams, [&](const OpenSeam& seam) {
           return patch.box.contains(seam.position) && source_steps_at(seam, source, weld);
         });
       });
+  if (on_globe && comparison.source.meshes()) {
+    inspection.summary.set("mesh_step_m", comparison.source.mesh_step());
+    inspection.summary.set("error_between_samples_m", between_samples);
+    if (between_samples > comparison.max_error.value_or(INFINITY) + height_slack) {
+      inspection.summary.warn(fmt::format(
+          "on the globe the bound holds at samples of a mesh, {} m apart; between them its top is "
+          "up to {:.3f} m from the terrain. The local frame holds it everywhere.",
+          comparison.source.mesh_step(), between_samples));
+    }
+  }
   inspection.summary.count("samples_at_repairs", repaired_points);
   inspection.summary.count("source_steps_on_borders", seams - std::ssize(open_seams));
   return total;

@@ -2,6 +2,7 @@
 
 #include "core/progress.h"
 #include "schedule/parallel.h"
+#include "sources/globe_ground.h"
 
 namespace talus::checks {
 namespace {
@@ -24,10 +25,14 @@ SourceGround::SourceGround(const Inspection& inspection, const VerifyOptions& op
   const std::vector<SourceFile> files = list_sources(options.sources, reading);
   const std::vector<SourceFile> raster_files = sources_of_kind(files, SourceKind::raster);
   const std::vector<SourceFile> mesh_files = sources_of_kind(files, SourceKind::mesh);
-  if (!raster_files.empty()) {
+  if (on_globe) {
+    const std::optional<double> bound = inspection.recorded(Layer::mesh, "max_error");
+    GlobeGround ground = open_globe_ground(files, options.source, bound, {}, reading);
+    rasters_.emplace(std::move(ground.stack));
+    mesh_step_ = ground.mesh_step;
+  } else if (!raster_files.empty()) {
     rasters_.emplace(open_mosaics(raster_files, options.source, reading),
-                     RasterStack::View{.crs = crs, .ellipsoidal = on_globe}, options.source,
-                     reading);
+                     RasterStack::View{.crs = crs}, options.source, reading);
   }
   if (!mesh_files.empty()) {
     const auto for_each = [this](size_t count, const std::function<void(size_t)>& task,
@@ -38,8 +43,8 @@ SourceGround::SourceGround(const Inspection& inspection, const VerifyOptions& op
       mesh_geoid_ = Geoid::find(options.source.geoid, describe_crs(meshes.declared_crs()),
                                 mesh_files[0].path);
     }
-    rasters_first_ = options.source.priority == Priority::order && rasters_ &&
-                     raster_files[0].argument < mesh_files[0].argument;
+    rasters_first_ = on_globe || (options.source.priority == Priority::order && rasters_ &&
+                                  raster_files[0].argument < mesh_files[0].argument);
   }
   for (const std::string& warning : reading.warnings()) inspection.summary.warn(warning);
 }

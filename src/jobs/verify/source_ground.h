@@ -27,7 +27,10 @@ class SourceGround {
   SourceGround(const Inspection& inspection, const VerifyOptions& options);
 
   [[nodiscard]] const std::optional<MeshSource>& meshes() const { return meshes_; }
-  /// Whether rasters hide meshes, rather than meshes rasters.
+  /// On the globe, the metres between the samples of the meshes' top surface, which count as
+  /// pixels.
+  [[nodiscard]] double mesh_step() const { return mesh_step_; }
+  /// Whether pixels hide meshes, rather than meshes pixels.
   [[nodiscard]] bool rasters_first() const { return rasters_first_; }
   [[nodiscard]] Box2 extent() const;
   /// Roughly how many pixels and triangles lie in the box.
@@ -49,6 +52,7 @@ class SourceGround {
   std::optional<MeshSource> meshes_;
   std::shared_ptr<const Geoid> mesh_geoid_;
   bool rasters_first_ = false;
+  double mesh_step_ = 0;
 };
 
 /// The valid pixel centres of a patch, but for those that its mesh hides.

@@ -1,9 +1,10 @@
 #include "sources/mesh/mesh_report.h"
 
 #include <algorithm>
-#include <set>
+#include <filesystem>
 
 #include "core/fail.h"
+#include "sources/mesh/mesh_input.h"
 
 namespace talus {
 namespace {
@@ -40,6 +41,19 @@ void warn_of_idle_patterns(const std::vector<std::string>& patterns, std::string
   }
 }
 
+/// The whole path of a texture that is on disk, or else its name as the mesh gives it.
+std::string locate_texture(const std::string& name, const std::string& mesh_path) {
+  if (name.empty() || mesh_path.starts_with("/vsi")) return name;
+  // Files often hold a path from their maker's disk. A scenery's textures lie beside its folder.
+  const std::string beside = "../textures/" + name;
+  for (const std::string& guess : {name, file_name_of(name), beside + ".png", beside + ".jpg"}) {
+    if (const std::optional<std::string> path = find_side_file(folder_of(mesh_path), guess)) {
+      return std::filesystem::weakly_canonical(*path).string();
+    }
+  }
+  return name;
+}
+
 double rounded_to_digits(double value) {
   const double scale = std::pow(10.0, 4 - std::floor(std::log10(value)));
   return std::round(value * scale) / scale;
@@ -65,7 +79,7 @@ std::vector<MeshName> merge_names(std::span<const SurveyedMesh> meshes) {
 
 std::vector<Material> merge_materials(std::span<const SurveyedMesh> meshes) {
   struct Merged {
-    const Material* look = nullptr;
+    std::optional<Material> look;
     double mapped_area = 0;
     double texture_area = 0;
   };
@@ -78,8 +92,9 @@ std::vector<Material> merge_materials(std::span<const SurveyedMesh> meshes) {
       entry.mapped_area += mesh.uses[i].mapped_area;
       entry.texture_area += mesh.uses[i].texture_area;
       const auto look = mesh.findings.materials.find(name);
-      if (entry.look == nullptr && look != mesh.findings.materials.end())
-        entry.look = &look->second;
+      if (entry.look || look == mesh.findings.materials.end()) continue;
+      entry.look.emplace(look->second).texture =
+          locate_texture(look->second.texture, mesh.file.source.path);
     }
   }
   if (merged.size() > MeshSink::max_materials) {
@@ -88,7 +103,7 @@ std::vector<Material> merge_materials(std::span<const SurveyedMesh> meshes) {
   }
   std::vector<Material> materials;
   for (const auto& [name, entry] : merged) {
-    Material& material = materials.emplace_back(entry.look == nullptr ? Material{} : *entry.look);
+    Material& material = materials.emplace_back(entry.look.value_or(Material{}));
     material.name = name;
     for (int i = 0; i < 3; ++i) material.colour[i] = std::fmin(std::fmax(material.colour[i], 0), 1);
     if (entry.mapped_area > 0 && entry.texture_area > 0) {

@@ -55,6 +55,8 @@ struct MeshFindings {
   std::map<std::string, Material> materials;
   std::map<std::pair<MeshName::Kind, std::string>, MeshName> names;
   std::vector<std::string> side_files;
+  /// Set if one that it can do without was not found.
+  bool lacks_side_file = false;
   std::vector<SceneryNode> nodes;
   Summary summary;
 };

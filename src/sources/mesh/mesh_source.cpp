@@ -7,6 +7,7 @@
 #include "sources/mesh/mesh_report.h"
 #include "sources/mesh/origins.h"
 #include "sources/mesh/readers/readers.h"
+#include "sources/mesh/survey_cache.h"
 
 namespace talus {
 namespace {
@@ -35,27 +36,6 @@ std::vector<SurveyedMesh> meshes_in_path_order(std::span<const SourceFile> files
   return meshes;
 }
 
-/// FNV-1a.
-std::string digest_of(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : text) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
-std::string fingerprint_of(const SurveyedMesh& mesh, const MeshPlacement& placement,
-                           const SourceOptions& options, const std::string& crs) {
-  std::string text = mesh.file.source.fingerprint;
-  for (const std::string& side : mesh.findings.side_files) text += "\n" + file_fingerprint(side);
-  for (const std::string& pattern : options.mesh.include) text += "\n+" + pattern;
-  for (const std::string& pattern : options.mesh.exclude) text += "\n-" + pattern;
-  for (int i = 0; i < 3; ++i)
-    text += fmt::format("\n{} {}", placement.scale[i], placement.shift[i]);
-  text += fmt::format("\n{} {} {} {}", placement.y_up, options.mesh.placed, mesh.left_out.size(),
-                      options.nodata.value_or(NAN));
-  if (placement.reprojection) text += placement.crs + crs;
-  return digest_of(text);
-}
-
 }  // namespace
 
 struct MeshSource::State {
@@ -80,7 +60,7 @@ struct MeshSource::State {
     std::vector<std::string> errors(which.size());
     const auto task = [&](size_t i) {
       try {
-        survey_mesh(meshes[which[i]], options, declared_crs);
+        survey_or_recall(meshes[which[i]], options, declared_crs, crs);
       } catch (const Error& error) {
         errors[i] = error.what();
       }
@@ -161,8 +141,7 @@ struct MeshSource::State {
   void add_up() {
     double surface = 0;
     for (SurveyedMesh& mesh : meshes) {
-      if (mesh.placement)
-        mesh.file.fingerprint = fingerprint_of(mesh, *mesh.placement, options, crs);
+      mesh.file.fingerprint = short_digest(reading_key(mesh, options, crs));
       files.push_back(mesh.file);
       bounds.add(mesh.file.bounds);
       triangles += mesh.file.triangles;

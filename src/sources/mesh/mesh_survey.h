@@ -8,7 +8,7 @@
 
 namespace talus {
 
-/// One file, how it is read, and what reading it that way found.
+/// One file, how it is read, and what reading it that way found. survey_cache.cpp lists its parts.
 struct SurveyedMesh {
   struct MaterialUse {
     int64_t triangles = 0;

@@ -46,12 +46,22 @@ bool could_be_degrees(std::span<const glm::dvec3> positions, bool y_up, double u
   return static_cast<size_t>(inside) * 2 > positions.size();
 }
 
-void note_unit(const MeshDeclaration& declared, const SourceOptions& options, Summary& summary) {
-  if (options.mesh.unit || !declared.unit || *declared.unit == 1) return;
-  summary.note(
-      fmt::format("a mesh declares a unit of {:.9g} m, which was applied. If that is wrong, "
-                  "give --mesh-unit.",
-                  *declared.unit));
+void note_unit(const std::string& path, const MeshDeclaration& declared, const glm::dvec3& vertex,
+               Summary& summary) {
+  if (!declared.unit || *declared.unit == 1) return;
+  // Maps in metres are often drawn on a template that says inches or millimetres.
+  if (*declared.unit < 0.1 &&
+      std::min(std::abs(vertex.x), std::abs(vertex.y) + std::abs(vertex.z)) > 1e5) {
+    summary.warn(
+        fmt::format("{}: it declares a unit of {:.9g} m, which was applied, but {}, {} looks like "
+                    "a place on a map. If those are metres, give --mesh-unit 1.",
+                    path, *declared.unit, vertex.x, vertex.y));
+  } else {
+    summary.note(
+        fmt::format("a mesh declares a unit of {:.9g} m, which was applied. If that is wrong, give "
+                    "--mesh-unit.",
+                    *declared.unit));
+  }
 }
 
 }  // namespace
@@ -100,7 +110,7 @@ MeshPlacement place_mesh(const std::string& path, const MeshDeclaration& declare
   if (!unit && !crs.vertical_unit && upwards != 1) {
     summary.note("mesh heights were taken to be in the unit of the CRS. If not, give --z-scale.");
   }
-  note_unit(declared, options, summary);
+  if (!options.mesh.unit) note_unit(path, declared, first[0], summary);
 
   placement.scale = {across, across, upwards * options.z_scale};
   placement.shift.z = options.z_offset;

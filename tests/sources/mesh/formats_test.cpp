@@ -99,6 +99,16 @@ TEST_F(MeshFiles, ObjTakesNamesColoursAndTheTextureRepeat) {
               Contains(HasSubstr("gone.mtl")));
 }
 
+TEST_F(MeshFiles, TexturesAreFoundFromAnyWorkingFolder) {
+  const std::filesystem::path picture =
+      std::filesystem::canonical(write("site/grass.png", "picture"));
+  write("site/a.mtl", "newmtl grass\nmap_Kd C:\\Users\\me\\Grass.PNG\n");
+  EXPECT_EQ(load("site/a.obj", "mtllib a.mtl\nusemtl grass\n" + sample_obj())
+                .source.materials()[0]
+                .texture,
+            picture);
+}
+
 TEST_F(MeshFiles, ConcaveFacesAndHolesKeepTheirArea) {
   EXPECT_EQ(load("dart.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nf 1 2 3 4\n").area(), 6);
   const std::string wall =
@@ -218,6 +228,13 @@ TEST_F(MeshFiles, DxfPlacesBlocksAndObeysItsUnit) {
   EXPECT_THAT(mesh.bounds(), are_near({99 * 0.3048, 0, 3.048, 100 * 0.3048, 7 * 0.3048, 3.048}));
   EXPECT_EQ(mesh.materials, (std::vector<std::string>{"łąka", "łąka"}));
   EXPECT_EQ(mesh.summary.number("other_entities_skipped"), 2);
+}
+
+TEST_F(MeshFiles, AMapDrawnInInchesGetsAWarning) {
+  const std::string text = dxf_drawing(dxf_face(), dxf_section("HEADER", "9\n$INSUNITS\n70\n1\n"));
+  EXPECT_THAT(load("a.dxf", text).summary.warnings(), Contains(HasSubstr("--mesh-unit 1")));
+  options.mesh.unit = 1;
+  EXPECT_THAT(load("a.dxf", text).bounds(), are_near(sample_bounds));
 }
 
 TEST_F(MeshFiles, DxfRefusesBlocksWithoutEnd) {

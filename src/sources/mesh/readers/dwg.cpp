@@ -58,6 +58,11 @@ void read_dwg(MeshInput& input, MeshSink& sink) {
     fail("{}: LibreDWG could not convert it, and said {}. Save the drawing as DXF.", input.path(),
          last_line_of(log));
   }
+  if (MeshInput(log).text().find("ERROR") != std::string_view::npos) {
+    sink.findings().summary.warn(
+        input.path() +
+        ": LibreDWG met parts that it cannot read. If ground is missing, save the drawing as DXF.");
+  }
   const MeshInput bytes(converted);
   MeshInput drawing(input.path() + " (as DXF)", bytes.bytes());
   read_dxf(drawing, sink);

@@ -110,6 +110,7 @@ class ObjReader {
       found = found || path;
     }
     if (found) return;
+    sink_.findings().lacks_side_file = true;
     sink_.findings().summary.warn(
         fmt::format("the material library {} is missing, so colours and textures are unknown",
                     quoted_excerpt(whole)));

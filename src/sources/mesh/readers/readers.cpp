@@ -62,8 +62,7 @@ constexpr auto mesh_formats = std::to_array<MeshFormat>({
 });
 
 const MeshFormat* mesh_format_of(const std::string& path) {
-  std::string name = lower_case(path);
-  if (name.starts_with("/vsigzip/") && name.ends_with(".gz")) name.resize(name.size() - 3);
+  const std::string name = lower_case(path);
   const auto* found = std::ranges::find_if(
       mesh_formats, [&](const MeshFormat& format) { return name.ends_with(format.extension); });
   return found == mesh_formats.end() ? nullptr : found;

@@ -1,0 +1,202 @@
+#include "sources/mesh/survey_cache.h"
+
+#include <fmt/core.h>
+
+#include "core/files.h"
+#include "core/platform.h"
+#include "talus/core/error.h"
+#include "talus/core/version.h"
+
+namespace talus {
+namespace {
+
+/// Raise this when a reader's results, or what is kept below, change.
+constexpr int survey_rules = 1;
+/// Smaller files are read about as quickly as their surveys.
+constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
+
+template <class T>
+concept PlainValue = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, glm::dvec2> ||
+                     std::same_as<T, glm::dvec3> || std::same_as<T, Box3>;
+
+/// Writes or reads a survey: one list of its parts serves both ways.
+class SurveyCodec {
+ public:
+  SurveyCodec() = default;
+  explicit SurveyCodec(ByteView bytes) : in_(ByteReader(bytes)) {}
+
+  [[nodiscard]] Bytes take() { return out_.take(); }
+
+  template <class... Parts>
+  void all(Parts&... parts) {
+    (one(parts), ...);
+  }
+
+ private:
+  template <PlainValue T>
+  void one(T& value) {
+    if (in_) {
+      value = in_->get<T>("a survey");
+    } else {
+      out_.put(value);
+    }
+  }
+  template <class List>
+  void items(List& list) {
+    uint64_t size = list.size();
+    one(size);
+    list.resize(size);
+    for (auto& item : list) one(item);
+  }
+  void one(std::string& text) { items(text); }
+  template <class T>
+  void one(std::vector<T>& list) {
+    items(list);
+  }
+  template <class A, class B>
+  void one(std::pair<A, B>& pair) {
+    all(pair.first, pair.second);
+  }
+  template <class Key, class T>
+  void one(std::map<Key, T>& map) {
+    std::vector<std::pair<Key, T>> list(map.begin(), map.end());
+    items(list);
+    map = {list.begin(), list.end()};
+  }
+  template <class T>
+  void one(std::optional<T>& value) {
+    bool is_set = value.has_value();
+    one(is_set);
+    if (is_set) one(value ? *value : value.emplace());
+  }
+  /// Readers only count, note and warn.
+  void one(Summary& summary) {
+    std::vector<std::pair<std::string, double>> counts;
+    for (const Summary::Fact& fact : summary.facts())
+      counts.emplace_back(fact.key, summary.number(fact.key));
+    std::vector<std::string> notes = summary.notes();
+    std::vector<std::string> warnings = summary.warnings();
+    all(counts, notes, warnings);
+    for (const auto& [key, count] : counts) summary.set(key, static_cast<int64_t>(count));
+    for (const std::string& text : notes) summary.note(text);
+    for (const std::string& text : warnings) summary.warn(text);
+  }
+  void one(Material& m) { all(m.name, m.texture, m.colour); }
+  void one(MeshName& n) { all(n.kind, n.name, n.triangles, n.taken); }
+  void one(SceneryNode& n) { all(n.file, n.line, n.included_from); }
+  void one(SurveyedMesh::MaterialUse& u) { all(u.triangles, u.mapped_area, u.texture_area); }
+  void one(MeshPlacement& p) {
+    all(p.crs, p.geographic, p.crs_metres, p.y_up, p.scale, p.shift, p.metres);
+  }
+  void one(MeshFile& f) {
+    all(f.format, f.bounds, f.triangles, f.area, f.mean_edge, f.longest_edge);
+  }
+  void one(MeshDeclaration& d) {
+    all(d.format, d.crs, d.unit, d.height_unit, d.up, d.origin, d.single_precision);
+  }
+  void one(MeshFindings& f) {
+    all(f.declared, f.material_names, f.materials, f.names, f.side_files, f.nodes, f.summary);
+  }
+  void one(SurveyedMesh& m) {
+    all(m.file, m.placement, m.left_out, m.remarks, m.findings, m.uses, m.facing);
+    for (int64_t& count : m.size_classes) one(count);
+  }
+
+  std::optional<ByteReader> in_;
+  ByteWriter out_;
+};
+
+std::string versions_of_files(const SurveyedMesh& mesh) {
+  std::string text = mesh.file.source.fingerprint;
+  for (const std::string& side : mesh.findings.side_files) text += "\n" + file_fingerprint(side);
+  return text;
+}
+
+std::string options_key(const SourceOptions& options) {
+  const MeshOptions& mesh = options.mesh;
+  std::string text =
+      fmt::format("\n{} {} {}", mesh.placed, mesh.keep_strays, options.nodata.value_or(NAN));
+  text += fmt::format(" {} {}", mesh.up ? static_cast<int>(*mesh.up) : -1, mesh.unit.value_or(0));
+  for (const std::string& pattern : mesh.include) text += "\n+" + pattern;
+  for (const std::string& pattern : mesh.exclude) text += "\n-" + pattern;
+  return text;
+}
+
+std::string placement_key(const std::optional<MeshPlacement>& placement,
+                          const std::string& target_crs) {
+  if (!placement) return "";
+  std::string text = placement->reprojection ? placement->crs + target_crs : "";
+  for (int i = 0; i < 3; ++i)
+    text += fmt::format("\n{} {}", placement->scale[i], placement->shift[i]);
+  return text;
+}
+
+/// An entry is the digest of what follows, the versions of the files, and the survey.
+bool recall_survey(const std::filesystem::path& entry, SurveyedMesh& mesh) {
+  const Bytes bytes = read_file(entry);
+  const std::string_view digest = text_of(bytes).substr(0, 16);
+  const ByteView body = ByteView(bytes).subspan(digest.size());
+  if (digest != short_digest(text_of(body))) return false;
+  SurveyedMesh recalled{.file = mesh.file, .placement = mesh.placement};
+  std::string versions;
+  SurveyCodec(body).all(versions, recalled);
+  if (versions != versions_of_files(recalled)) return false;
+  mesh = std::move(recalled);
+  return true;
+}
+
+void keep_survey(const std::filesystem::path& entry, SurveyedMesh& mesh) {
+  std::string versions = versions_of_files(mesh);
+  SurveyCodec codec;
+  codec.all(versions, mesh);
+  const std::string body(text_of(codec.take()));
+  write_file(entry, bytes_of(short_digest(body) + body));
+}
+
+/// The cache is only a shortcut: one that cannot be read or written is no error.
+template <class Action>
+bool if_cache_allows(Action action) {
+  try {
+    return action();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string short_digest(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const char byte : text) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+std::string reading_key(const SurveyedMesh& mesh, const SourceOptions& options,
+                        const std::string& target_crs) {
+  return versions_of_files(mesh) + options_key(options) + placement_key(mesh.placement, target_crs);
+}
+
+void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
+                      const std::string& shared_crs, const std::string& target_crs) {
+  const std::string& path = mesh.file.source.path;
+  std::error_code not_on_disk;
+  const uint64_t size = std::filesystem::file_size(path, not_on_disk);
+  if (not_on_disk || size < least_cached_bytes) return survey_mesh(mesh, options, shared_crs);
+
+  const std::string key = fmt::format(
+      "{} {}\n{}\n{}\n{}\n{}\n{} {}{}{}", version(), survey_rules, path,
+      std::filesystem::absolute(path).string(), options.crs, shared_crs, options.z_scale,
+      options.z_offset, options_key(options), placement_key(mesh.placement, target_crs));
+  const auto entry = [&key] {
+    return platform::cache_folder() / "mesh-surveys" / short_digest(key);
+  };
+  if (if_cache_allows([&] { return recall_survey(entry(), mesh); })) return;
+  survey_mesh(mesh, options, shared_crs);
+  if (mesh.findings.lacks_side_file) return;
+  if_cache_allows([&] {
+    keep_survey(entry(), mesh);
+    return true;
+  });
+}
+
+}  // namespace talus

@@ -1,0 +1,132 @@
+"""`talus info` and `talus verify` on what the other commands, and other programs, write."""
+
+import shutil
+
+import numpy as np
+import pytest
+from osgeo import gdal, osr
+
+gdal.UseExceptions()
+
+
+def write_hills(path, spike=0.0):
+    """96 by 64 pixels of 10 m, with 12 voids."""
+    north, east = np.mgrid[0:64, 0:96]
+    heights = (500 + east + 20 * np.sin(east / 9) * np.cos(north / 7)).astype(np.float32)
+    heights[10:13, 20:24] = np.nan
+    heights[16, 72] += spike
+    raster = gdal.GetDriverByName("GTiff").Create(str(path), 96, 64, 1, gdal.GDT_Float32)
+    raster.SetGeoTransform((500000, 10, 0, 5200000, 0, -10))
+    crs = osr.SpatialReference()
+    crs.ImportFromEPSG(32633)
+    raster.SetSpatialRef(crs)
+    raster.GetRasterBand(1).WriteArray(heights)
+    raster.FlushCache()
+    return heights
+
+
+def fault_names(report):
+    return {row["fault"] for row in report["faults"]}
+
+
+def test_info_describes_a_raster(talus, tmp_path):
+    heights = write_hills(tmp_path / "hills.tif")
+    facts = talus.json("info", tmp_path / "hills.tif")
+    assert (facts["kind"], facts["columns"], facts["rows"], facts["voids"]) == ("raster", 96, 64, 12)
+    assert facts["extent"] == [500005, 5199365, 500955, 5199995]
+    assert facts["highest_m"] == pytest.approx(np.nanmax(heights))
+    assert "32633" in facts["crs"]
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        ("cook", "--max-error", 1),
+        ("cook", "--max-error", 1, "--frame", "local"),
+        ("bake",),
+        ("bake", "--spacing", 7, "--keep-holes"),
+    ],
+)
+def test_verify_passes_the_true_source_and_fails_another(talus, tmp_path, making):
+    source, other, terrain = (tmp_path / name for name in ("a.tif", "b.tif", "out.talus"))
+    write_hills(source)
+    write_hills(other, spike=3)
+    talus.run(*making, source, "-o", terrain)
+    assert talus.json("verify", terrain, "--source", source)["samples"] > 5500
+    assert not talus.json("verify", terrain, "--source", other, status=1)["passed"]
+
+
+def test_the_error_map_shows_where_the_error_is(talus, tmp_path):
+    source, terrain, picture = (tmp_path / name for name in ("a.tif", "out.talus", "map.png"))
+    write_hills(source)
+    talus.run("cook", source, "-o", terrain, "--max-error", 1)
+    write_hills(source, spike=3)
+    talus.run("verify", terrain, "--source", source, "--error-map", picture, status=1)
+    red, green, _, _ = gdal.Open(str(picture)).ReadAsArray()
+    rows, columns = np.nonzero((red > 200) & (green < 50))
+    assert rows / red.shape[0] == pytest.approx([0.25], abs=0.04)
+    assert columns / red.shape[1] == pytest.approx([0.75], abs=0.04)
+
+    facts = talus.json("info", terrain)
+    assert [layer["stale"] for layer in facts["layers"]] == [True]
+    assert facts["max_error_m"] == 1
+
+
+def test_several_sources_follow_one_option(talus, tmp_path):
+    write_hills(tmp_path / "whole.tif")
+    halves = [tmp_path / "west.tif", tmp_path / "east.tif"]
+    for half, first in zip(halves, (0, 48), strict=True):
+        gdal.Translate(str(half), str(tmp_path / "whole.tif"), srcWin=[first, 0, 48, 64])
+    talus.run("cook", *halves, "-o", tmp_path / "out.talus")
+    assert talus.json("verify", tmp_path / "out.talus", "--source", *halves)["samples"] >= 6132
+    talus.run("verify", tmp_path / "out.talus", *halves, status=2)
+
+
+def test_a_folder_without_our_records_is_judged_too(talus, tmp_path):
+    source, folder = tmp_path / "a.tif", tmp_path / "tiles"
+    write_hills(source)
+    talus.run("cook", source, "-o", folder, "--max-error", 2, "--gzip")
+    for hidden in folder.glob(".*"):
+        shutil.rmtree(hidden)
+    assert talus.json("info", folder)["kind"] == "Cesium folder"
+    assert 1 < talus.json("verify", folder, "--source", source)["max_error_m"] <= 2
+    strict = talus.json("verify", folder, "--source", source, "--max-error", 1, status=1)
+    assert fault_names(strict) == {"error beyond the terrain's bound"}
+
+    tile = folder / "0/0/0.terrain"
+    assert talus.json("info", tile)["gzipped"]
+    tile.write_bytes(tile.read_bytes()[:50])
+    assert fault_names(talus.json("verify", folder, status=1)) == {"mesh tile is damaged"}
+    assert "0.terrain" in talus.error("info", tile)
+
+
+def test_a_damaged_archive_fails(talus, tmp_path):
+    source, terrain = tmp_path / "a.tif", tmp_path / "out.talus"
+    write_hills(source)
+    talus.run("cook", source, "-o", terrain, "--max-error", 0.1)
+    whole = terrain.read_bytes()
+    terrain.write_bytes(whole[: len(whole) // 2])
+    talus.run("verify", terrain, status=1)
+    terrain.write_bytes(whole.replace(b"\x28\xb5\x2f\xfd", b"\x28\xb5\x2f\xfc"))
+    assert "mesh tile is damaged" in fault_names(talus.json("verify", terrain, status=1))
+
+
+def test_a_mesh_on_the_globe_reports_the_error_between_its_samples(talus, tmp_path):
+    source, terrain = tmp_path / "tent.obj", tmp_path / "out.talus"
+    corners = [(0, 0, 0), (64, 0, 0), (64, 64, 0), (0, 64, 0), (30.5, 30.5, 40)]
+    source.write_text(
+        "".join(f"v {500000 + x} {5200000 + y} {z}\n" for x, y, z in corners)
+        + "f 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n"
+    )
+    place = ("--source-crs", "EPSG:32633")
+    talus.run("cook", source, "-o", terrain, "--frame", "globe", "--max-error", 0.1, *place)
+    report = talus.json("verify", terrain, "--source", source, *place)
+    assert report["max_error_m"] <= 0.1 < report["error_between_samples_m"]
+
+
+def test_info_reads_other_programs_tiles(talus, data):
+    facts = talus.json("info", data / "qmesh/here/tile-with-extensions.terrain")
+    assert (facts["vertices"], facts["triangles"]) == (627, 1175)
+    assert facts["extensions"] == ["1 (normals)", "2 (water mask)"]
+    assert talus.json("info", data / "vctr/VectorTilePolygons")["tiles"] == 5
+    assert talus.json("info", data / "vctr/VectorTilePolygons/parent.vctr")["polygons"] == 1
