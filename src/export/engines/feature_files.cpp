@@ -10,7 +10,7 @@
 #include "core/files.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "export/drapes/attribute_value.h"
+#include "export/drapes/drape_files.h"
 #include "export/engines/conventions.h"
 #include "export/engines/row_files.h"
 #include "export/gltf/glb_writer.h"
@@ -27,7 +27,7 @@ std::string json_array(const Items& items, Convert convert) {
 }
 
 std::string all_attributes_json(const DrapedFeature& feature) {
-  return attributes_json(feature, [](const DrapedAttribute& /*attribute*/) { return true; });
+  return attributes_json(feature, [](const Attribute& /*attribute*/) { return true; });
 }
 
 std::string engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
