@@ -60,25 +60,37 @@ def coast(vertices: int) -> bytes:
 
 def tile(source: Path, *options: object) -> Usage:
     """Tiles into a folder beside the source."""
-    return measure(TALUS, "polygons", source, "-o", source.with_suffix(""), "--json", "--quiet", *options)
+    return measure(
+        TALUS, "polygons", source, "-o", source.with_suffix(""), "--json", "--quiet", *options
+    )
 
 
 def compare_parcels(folder: Path, count: int, with_peer: bool) -> None:
-    """Web Mercator's zoom z + 1 has tiles as wide as level z."""
+    """Web Mercator's tiles are as wide as those of the same level."""
     source = write_rings(folder / "parcels.gpkg", parcels(count))
     ours = tile(source)
     summary = json.loads(ours.output)
     first, last = summary["coarsest_level"], summary["deepest_level"]
-    detail = f"{ours.peak_mb:.0f} MB peak, {summary['tiles']} tiles, {summary['size_bytes'] / 1e6:.0f} MB"
-    report(f"talus polygons, {count:,} parcels, levels {first}-{last}", f"{ours.cpu:.2f} s CPU", detail)
+    size = summary["size_bytes"] / 1e6
+    detail = f"{ours.peak_mb:.0f} MB peak, {summary['tiles']} tiles, {size:.0f} MB"
+    report(
+        f"talus polygons, {count:,} parcels, levels {first}-{last}", f"{ours.cpu:.2f} s CPU", detail
+    )
     if not with_peer:
         return
-    settings = [f"MINZOOM={first + 1}", f"MAXZOOM={last + 1}", "COMPRESS=NO", "MAX_SIZE=1000000000",
-                "MAX_FEATURES=100000000"]
-    flags = [word for setting in settings for word in ("-dsco", setting)]
-    peer = measure("ogr2ogr", "--config", "GDAL_NUM_THREADS", 1, "-f", "MVT", folder / "mvt", source, *flags)
+    settings = [
+        f"MINZOOM={first}",
+        f"MAXZOOM={last}",
+        "COMPRESS=NO",
+        "MAX_SIZE=1000000000",
+        "MAX_FEATURES=100000000",
+    ]
+    flags: list[str] = [word for setting in settings for word in ("-dsco", setting)]
+    peer = measure(
+        "ogr2ogr", "--config", "GDAL_NUM_THREADS", 1, "-f", "MVT", folder / "mvt", source, *flags
+    )
     detail = f"{peer.peak_mb:.0f} MB peak, {size_of(folder / 'mvt') / 1e6:.0f} MB"
-    report(f"ogr2ogr -f MVT, zooms {first + 1}-{last + 1}", f"{peer.cpu:.2f} s CPU", detail)
+    report(f"ogr2ogr -f MVT, zooms {first}-{last}", f"{peer.cpu:.2f} s CPU", detail)
     report("  talus / ogr2ogr", f"{ours.cpu / peer.cpu:.3f}", "target: at most 0.5, under 1000 MB")
 
 
@@ -86,14 +98,24 @@ def compare_rings(folder: Path) -> None:
     """As users tile it, and then in one tile, where the triangulator meets it whole."""
     sizes = (100, 100_000, 1_000_000)
     sources = [write_rings(folder / f"ring{size}.gpkg", [coast(size)]) for size in sizes]
-    for name, options in (("tiled", []), ("whole", ["--layout", "draft", "--max-level", "3"])):
+    ways: dict[str, list[str]] = {"tiled": [], "whole": ["--layout", "draft", "--max-level", "4"]}
+    for name, options in ways.items():
         start, small, large = (
-            min((tile(source, *options) for _ in range(3)), key=lambda run: run.cpu) for source in sources
+            min((tile(source, *options) for _ in range(3)), key=lambda run: run.cpu)
+            for source in sources
         )
         report(f"one ring, {name}: 100,000 vertices", f"{small.cpu:.2f} s CPU")
-        report(f"one ring, {name}: 1,000,000 vertices", f"{large.cpu:.2f} s CPU", f"{large.peak_mb:.0f} MB peak")
+        report(
+            f"one ring, {name}: 1,000,000 vertices",
+            f"{large.cpu:.2f} s CPU",
+            f"{large.peak_mb:.0f} MB peak",
+        )
         net = (large.cpu - start.cpu) / (small.cpu - start.cpu)
-        report("  ratio", f"{large.cpu / small.cpu:.1f}", f"{net:.1f} less start-up; target: at most 15")
+        report(
+            "  ratio",
+            f"{large.cpu / small.cpu:.1f}",
+            f"{net:.1f} less start-up; target: at most 15",
+        )
 
 
 def main() -> None:

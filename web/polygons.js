@@ -15,8 +15,8 @@ const otherColour = "#666666";
 const opacity = 0.65;
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children
+ * Strings among the children become text, never markup.
+ * @param {string} tag @param {object} properties @param {(Node | string)[]} children
  */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -84,7 +84,9 @@ function colourControls(tileset, scene) {
   /** @type {Property[]} */
   const properties = tileset.extras?.properties ?? [];
   const names = ["nothing", ...properties.map(({ name }) => name)];
-  const select = element("select", { id: "polygon-colour" }, ...names.map((name) => element("option", {}, name)));
+  const select = document.createElement("select");
+  select.id = "polygon-colour";
+  select.append(...names.map((name) => element("option", {}, name)));
   select.style.maxWidth = "100%";
   select.selectedIndex = likeliestClass(properties) + 1;
   const legend = element("div", { id: "polygon-legend" });
@@ -138,7 +140,7 @@ export async function showPolygons({ scene }, url, panel) {
 
   /** @param {string} id @param {string} label @param {boolean} checked @param {(on: boolean) => void} set */
   const toggle = (id, label, checked, set) => {
-    const box = element("input", { id, type: "checkbox", checked });
+    const box = Object.assign(document.createElement("input"), { id, type: "checkbox", checked });
     box.addEventListener("change", () => {
       set(box.checked);
       scene.requestRender();

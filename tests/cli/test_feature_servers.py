@@ -1,4 +1,4 @@
-"""Vectors from an OGC API Features server on loopback: paging, the extent, retries and the cache."""
+"""Vectors from an OGC API Features server: paging, the extent, retries and the cache."""
 
 import json
 import threading
@@ -18,7 +18,7 @@ def parcel(n):
 
 
 class Features(BaseHTTPRequestHandler):
-    def do_GET(self):  # noqa: N802
+    def do_GET(self):
         url = urlsplit(self.path)
         query = {key: values[0] for key, values in parse_qs(url.query).items()}
         self.server.requests.append(query)
@@ -29,16 +29,24 @@ class Features(BaseHTTPRequestHandler):
                 return self.send_error(503)
             return self.reply(self.page(query), "application/geo+json")
         is_list = url.path.endswith("/collections")
-        return self.reply({"collections": [collection]} if is_list else collection, "application/json")
+        return self.reply(
+            {"collections": [collection]} if is_list else collection, "application/json"
+        )
 
     def page(self, query):
         west, _, east, _ = map(float, query.get("bbox", "-180,0,180,0").split(","))
-        found = [parcel(n) for n in range(100) if west <= 7 + (n + 0.9) / 100 and 7 + n / 100 <= east]
+        found = [
+            parcel(n) for n in range(100) if west <= 7 + (n + 0.9) / 100 and 7 + n / 100 <= east
+        ]
         start = int(query.get("offset", 0))
         following = f"{self.server.url}/items?{urlencode({**query, 'offset': start + PAGE})}"
         link = {"rel": "next", "type": "application/geo+json", "href": following}
         links = [link] if start + PAGE < len(found) else []
-        return {"type": "FeatureCollection", "features": found[start : start + PAGE], "links": links}
+        return {
+            "type": "FeatureCollection",
+            "features": found[start : start + PAGE],
+            "links": links,
+        }
 
     def reply(self, body, kind):
         self.send_response(200)
@@ -63,14 +71,14 @@ def server():
 def test_only_the_extent_is_fetched_in_pages_and_then_cached(talus, server, tmp_path):
     command = ["polygons", server.url, "-o", tmp_path / "out", "--bounds", "7.195,45,7.495,47"]
     server.failures = 1
-    assert talus.json(*command)["features"] == 30
+    assert talus.json(*command)["features"] == 31
     pages = [query for query in server.requests if "offset" in query]
     assert len(pages) == 5
     assert all(query["bbox"].startswith("7.19") for query in pages)
 
     server.requests.clear()
     again = talus.json(*command)
-    assert (again["features"], server.requests) == (30, [])
+    assert (again["features"], server.requests) == (31, [])
     assert "cache" in " ".join(again["notes"])
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -18,7 +19,9 @@ def write(path, geometries, properties=None, crs=None):
             "type": "Feature",
             "id": n,
             "properties": {"n": n, **(properties[n] if properties else {})},
-            "geometry": json.loads(shape.ExportToJson()) if isinstance(shape, ogr.Geometry) else shape,
+            "geometry": json.loads(shape.ExportToJson())
+            if isinstance(shape, ogr.Geometry)
+            else shape,
         }
         for n, shape in enumerate(geometries)
     ]
@@ -41,7 +44,9 @@ def areas_by(found, key):
 def check_areas(talus, tmp_path, geometries, *options):
     """Rounding may move each outline by the reported error; the moves mostly cancel."""
     out = tmp_path / "tiles"
-    summary = talus.json("polygons", write(tmp_path / "in.geojson", geometries), "-o", out, *options)
+    summary = talus.json(
+        "polygons", write(tmp_path / "in.geojson", geometries), "-o", out, *options
+    )
     areas = areas_by(shapes(out), "n")
     step = summary["max_error_m"] / 111_000
     for n, geometry in enumerate(geometries):
@@ -52,22 +57,37 @@ def check_areas(talus, tmp_path, geometries, *options):
 
 
 def parcels(count, seed=1):
-    """A square of 0.02 degrees in rows of skewed parcels, whose corners lie on neighbours' edges."""
+    """A square of 0.02 degrees in skewed parcels, whose corners lie on neighbours' edges."""
     random = np.random.default_rng(seed)
     rows = np.linspace(46.01, 46.03, count + 1)
-    for south, north in zip(rows, rows[1:]):
+    for south, north in pairwise(rows):
         cuts = np.linspace(7.01, 7.03, count + 1) + np.zeros((2, 1))
         cuts[:, 1:-1] += random.uniform(-0.008, 0.008, (2, count - 1)) / count
         for i in range(count):
             below, above = cuts[:, i : i + 2]
-            yield polygon([[(below[0], south), (below[1], south), (above[1], north), (above[0], north)]])
+            yield polygon(
+                [[(below[0], south), (below[1], south), (above[1], north), (above[0], north)]]
+            )
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("name", ["water", "water-huge", "water-huge2", "touching-holes",
-                                  "hole-touching-outer", "self-touching", "dude", "bad-hole"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "water",
+        "water-huge",
+        "water-huge2",
+        "touching-holes",
+        "hole-touching-outer",
+        "self-touching",
+        "dude",
+        "bad-hole",
+    ],
+)
 def test_hard_polygons_keep_their_area(talus, data, tmp_path, name, layout):
-    rings = [np.array(ring) for ring in json.loads((data / f"vector/earcut/{name}.json").read_text())]
+    rings = [
+        np.array(ring) for ring in json.loads((data / f"vector/earcut/{name}.json").read_text())
+    ]
     scale = 0.01 / np.ptp(rings[0], axis=0).max()
     rings = [(ring - rings[0].min(axis=0)) * scale + (7, 46) for ring in rings]
     rings = [ring for ring in rings if len(ring) >= 3]
@@ -77,12 +97,21 @@ def test_hard_polygons_keep_their_area(talus, data, tmp_path, name, layout):
     expected = outline.Difference(holes[0])
     source = write(tmp_path / "in.geojson", [polygon(rings)])
     talus.run("polygons", source, "-o", tmp_path / "out", "--layout", layout)
-    assert sum(s.area for s in shapes(tmp_path / "out")) == pytest.approx(expected.GetArea(), rel=2e-4)
+    assert sum(s.area for s in shapes(tmp_path / "out")) == pytest.approx(
+        expected.GetArea(), rel=2e-4
+    )
 
 
-@pytest.mark.parametrize(("name", "layout"), [
-    ("naturalearth/naturalearth_lowres.shp", "cesium"), ("naturalearth/naturalearth_lowres.shp", "draft"),
-    ("delft_bgt.gpkg", "cesium"), ("bayreuth_landuse.gpkg", "cesium"), ("andorra_landuse.gpkg", "draft")])
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("naturalearth/naturalearth_lowres.shp", "cesium"),
+        ("naturalearth/naturalearth_lowres.shp", "draft"),
+        ("delft_bgt.gpkg", "cesium"),
+        ("bayreuth_landuse.gpkg", "cesium"),
+        ("andorra_landuse.gpkg", "draft"),
+    ],
+)
 def test_real_features_keep_their_areas(talus, data, tmp_path, name, layout):
     source = data / "vector" / name
     degrees = gdal.VectorTranslate("", str(source), format="Memory", dstSRS="EPSG:4326")
@@ -106,39 +135,44 @@ def test_random_polygons_keep_their_areas(talus, tmp_path, seed):
 
 def test_neighbours_meet_at_every_level(talus, tmp_path):
     # A frame surrounds the parcels, so that together they fill whole tiles exactly.
-    side = 180 / 2**12
-    whole = box(159 * side, 1046 * side, 161 * side, 1048 * side)
-    source = write(tmp_path / "in.geojson", [whole.Difference(box(7.01, 46.01, 7.03, 46.03)), *parcels(24)])
+    side = 360 / 2**13
+    whole = box(5620 * side - 240, 4460 * side - 150, 5622 * side - 240, 4462 * side - 150)
+    source = write(
+        tmp_path / "in.geojson", [whole.Difference(box(7.01, 46.01, 7.03, 46.03)), *parcels(40)]
+    )
     out = tmp_path / "out"
-    summary = talus.json("polygons", source, "-o", out, "--max-level", 14, "--precision", 0.02)
-    assert summary["deepest_level"] == 14
-    for level in range(12, 15):
+    summary = talus.json("polygons", source, "-o", out, "--max-level", 15, "--precision", 0.02)
+    assert (summary["coarsest_level"], summary["deepest_level"]) == (12, 15)
+    step = 360 / 2**15 / 32767
+    for level in range(12, 16):
         found = shapes(out, level)
         assert sum(shape.area for shape in found) == pytest.approx(whole.GetArea(), rel=1e-11)
-        # With the areas' sum exact, a crack would need an overlap, and that would leave an edge over.
+        # A crack or an overlap would leave an edge unmatched, away from the tiles' sides.
         edges = Counter()
         for shape in found:
-            for a, b, c in np.rint(shape.triangles / (180 / 2**14 / 32767)).astype(int).tolist():
+            for a, b, c in np.rint(np.add(shape.triangles, (240, 150)) / step).astype(int).tolist():
                 for p, q in ((a, b), (b, c), (c, a)):
                     edges[(*p, *q)] += 1
                     edges[(*q, *p)] -= 1
         loose = [edge for edge, count in edges.items() if count]
-        assert all((x == u and x % 32767 == 0) or (y == v and y % 32767 == 0) for x, y, u, v in loose)
+        assert all(
+            (x == u and x % 32767 == 0) or (y == v and y % 32767 == 0) for x, y, u, v in loose
+        )
 
 
 def test_coarse_levels_have_fewer_triangles(talus, tmp_path):
     angles = np.linspace(0, 2 * np.pi, 40_000, endpoint=False)
     disc = polygon([np.c_[np.cos(angles), np.sin(angles)] * 0.02 + (7, 46)])
     out = check_areas(talus, tmp_path, [disc])
-    top = shapes(out, 12)
+    top = shapes(out, 13)
     assert sum(len(shape.triangles) for shape in top) < 6000
     assert sum(shape.area for shape in top) == pytest.approx(disc.GetArea(), rel=1e-3)
 
 
 def test_the_draft_splits_a_large_polygon_under_one_batch_id(talus, tmp_path):
     angles = np.linspace(0, 2 * np.pi, 70_000, endpoint=False)
-    disc = polygon([np.c_[np.cos(angles), np.sin(angles)] * 10 + (11, 11)])
-    out = check_areas(talus, tmp_path, [disc], "--layout", "draft", "--max-level", 3)
+    disc = polygon([np.c_[np.cos(angles), np.sin(angles)] * 10 + (19, 19)])
+    out = check_areas(talus, tmp_path, [disc], "--layout", "draft", "--max-level", 4)
     assert [shape.properties for shape in shapes(out)] == [{"n": 0}, {"n": 0}]
 
 
@@ -171,7 +205,9 @@ def test_a_pole(talus, tmp_path, layout):
 
 def test_properties_are_typed_and_can_be_chosen(talus, tmp_path):
     row = {"name": "Höhe <b>地形</b>", "area": 2.0, "wet": True, "extras": "x", "big": 2**53 + 1}
-    source = write(tmp_path / "地形.geojson", [box(7, 46, 7.01, 46.01), box(7.01, 46, 7.02, 46.01)], [row, {}])
+    source = write(
+        tmp_path / "地形.geojson", [box(7, 46, 7.01, 46.01), box(7.01, 46, 7.02, 46.01)], [row, {}]
+    )
     out = tmp_path / "Höhen daten"
     talus.run("polygons", source, "-o", out)
     rows = {shape.properties["n"]: shape.properties for shape in shapes(out)}
@@ -183,7 +219,9 @@ def test_properties_are_typed_and_can_be_chosen(talus, tmp_path):
     assert all(shape.properties == {"wet": True, "name": row["name"]} for shape in shapes(out))
     talus.run("polygons", source, "-o", out, "--properties", "none")
     assert shapes(out)[0].properties == {}
-    assert 'nearest name is "name"' in talus.error("polygons", source, "-o", out, "--properties", "nme")
+    assert 'nearest name is "name"' in talus.error(
+        "polygons", source, "-o", out, "--properties", "nme"
+    )
 
 
 def test_bad_features_are_counted_with_their_ids(talus, tmp_path):
@@ -195,12 +233,19 @@ def test_bad_features_are_counted_with_their_ids(talus, tmp_path):
         None,
         box(7.001, 46.005, 7.009, 46.005 + 1e-11),
     ]
-    summary = talus.json("polygons", write(tmp_path / "in.geojson", geometries), "-o", tmp_path / "out")
+    summary = talus.json(
+        "polygons", write(tmp_path / "in.geojson", geometries), "-o", tmp_path / "out"
+    )
     expected = {0: 1e-4, 1: 0.5e-4, 2: 0.5e-4, 3: 0.5e-4}
     assert areas_by(shapes(tmp_path / "out"), "n") == pytest.approx(expected, rel=1e-3)
     messages = " ".join(summary["warnings"] + summary["notes"])
-    keys = ["repaired_invalid_polygons", "repaired_open_rings", "repaired_winding",
-            "skipped_without_geometry", "skipped_slivers"]
+    keys = [
+        "repaired_invalid_polygons",
+        "repaired_open_rings",
+        "repaired_winding",
+        "skipped_without_geometry",
+        "skipped_slivers",
+    ]
     for n, key in enumerate(keys, 1):
         assert summary[key] == 1
         assert f"feature {n}." in messages
@@ -231,7 +276,9 @@ def test_threads_and_updates_give_the_same_tiles(talus, tmp_path):
     assert update["tiles"] / 2 < update["tiles_kept"] < update["tiles"]
     talus.run("export", archive, "-o", tmp_path / "updated", "--to", "cesium")
     for threads in (1, 4):
-        talus.run("polygons", source, "-o", tmp_path / "fresh", "--precision", 0.02, "--threads", threads)
+        talus.run(
+            "polygons", source, "-o", tmp_path / "fresh", "--precision", 0.02, "--threads", threads
+        )
         assert files(tmp_path / "fresh") == files(tmp_path / "updated/polygons") != {}
 
 
@@ -239,7 +286,9 @@ def test_threads_and_updates_give_the_same_tiles(talus, tmp_path):
 def hills(tmp_path):
     """0.04 degrees of rolling ground from 7 E, 46 N."""
     x, y = np.meshgrid(np.arange(128), np.arange(128))
-    raster = gdal.GetDriverByName("GTiff").Create(str(tmp_path / "hills.tif"), 128, 128, 1, gdal.GDT_Float32)
+    raster = gdal.GetDriverByName("GTiff").Create(
+        str(tmp_path / "hills.tif"), 128, 128, 1, gdal.GDT_Float32
+    )
     raster.SetGeoTransform([7, 0.04 / 128, 0, 46.04, 0, -0.04 / 128])
     raster.SetProjection(osr.GetUserInputAsWKT("EPSG:4326"))
     raster.WriteArray(500 + 3 * x + 60 * np.sin(x / 7) * np.cos(y / 5))
@@ -260,8 +309,11 @@ def level_surface(terrain, level):
         codes = np.frombuffer(data, "<u2", 3 * int(np.frombuffer(data, "<u4", 1, at)[0]), at + 4)
         indices = np.cumsum(codes == 0) - (codes == 0) - codes
         side = 180 / 2**level
-        places = np.c_[(int(tile.parent.name) + u) * side - 180, (int(tile.stem) + v) * side - 90,
-                       lowest + h * (highest - lowest)]
+        places = np.c_[
+            (int(tile.parent.name) + u) * side - 180,
+            (int(tile.stem) + v) * side - 90,
+            lowest + h * (highest - lowest),
+        ]
         found.append(places[indices].reshape(-1, 3, 3))
     return np.concatenate(found)
 
@@ -293,15 +345,17 @@ def test_height_ranges_enclose_every_level_and_little_more(talus, tmp_path, hill
         heights = ground(shape, 0)
         assert heights.min() - 15 < shape.lowest < heights.min()
         assert heights.max() < shape.highest < heights.max() + 15
-    talus.run("polygons", source, "-o", out, "--terrain", terrain, "--precision", 0.05, "--shown-levels")
+    talus.run(
+        "polygons", source, "-o", out, "--terrain", terrain, "--precision", 0.05, "--shown-levels"
+    )
     for shape in shapes(out):
-        heights = ground(shape, 12)
+        heights = ground(shape, -1)
         assert heights.min() - 30 < shape.lowest < heights.min()
         assert heights.max() < shape.highest < heights.max() + 30
 
 
 def test_without_a_terrain_the_range_is_safe_and_stated(talus, tmp_path):
-    source = write(tmp_path / "in.geojson", [box(1, 1, 21, 21)])
+    source = write(tmp_path / "in.geojson", [box(8, 8, 28, 28)])
     summary = talus.json("polygons", source, "-o", tmp_path / "out")
     assert "between -11500 and 9000 m" in " ".join(summary["notes"])
     (shape,) = shapes(tmp_path / "out")
@@ -318,9 +372,11 @@ def test_a_layer_of_a_local_archive_stands_where_the_source_does(talus, tmp_path
     source = write(tmp_path / "in.geojson", [parcel, box(8, 46, 8.1, 46.1)])
     summary = talus.json("polygons", source, "-o", archive)
     assert (summary["frame"], summary["features"]) == ("local", 1)
-    assert "archive" in talus.error("polygons", source, "-o", tmp_path / "out", "--terrain", archive)
+    assert "archive" in talus.error(
+        "polygons", source, "-o", tmp_path / "out", "--terrain", archive
+    )
     if command[0] == "cook":
-        talus.run("export", archive, "-o", tmp_path / "site", "--to", "3dtiles")
+        talus.run("export", archive, "-o", tmp_path / "site", "--to", "cesium", "--site")
         (shape,) = shapes(tmp_path / "site/polygons")
         assert shape.geometry().SymDifference(parcel).GetArea() < parcel.GetArea() * 1e-3
         assert 500 < shape.lowest < shape.highest < 800

@@ -4,6 +4,7 @@ import json
 import struct
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from osgeo import ogr
@@ -45,7 +46,7 @@ def check_prism(ring, triangles):
     """CesiumJS's walls must close the caps, and repeat a position only at keyholes and touches."""
     assert (twice_areas(triangles) > 0).all()
     keys = (ring[:, 0] << 15 | ring[:, 1]).tolist()
-    edges = Counter(zip(keys, keys[1:] + keys[:1]))
+    edges = Counter(pairwise(keys + keys[:1]))
     assert max(edges.values()) == 1
     for a, b, c in (triangles[..., 0] << 15 | triangles[..., 1]).tolist():
         edges.update([(b, a), (c, b), (a, c)])
@@ -57,7 +58,7 @@ def read_cesium(data):
     starts = np.cumsum([44, *lengths])
     assert starts[-1] == len(data)
     assert not (starts[1:5] % 8).any()
-    features, binary, batch, _, indices, positions = (data[a:b] for a, b in zip(starts, starts[1:7]))
+    features, binary, batch, _, indices, positions = (data[a:b] for a, b in pairwise(starts[:7]))
     table, columns = json.loads(features), json.loads(batch or "{}")
 
     def array(name, kind):
@@ -71,8 +72,10 @@ def read_cesium(data):
     rings = np.split(uv, np.cumsum(array("POLYGON_COUNTS", "<u4"))[:-1])
     corners = uv[np.frombuffer(indices, "<u4")]
     caps = np.split(corners, np.cumsum(array("POLYGON_INDEX_COUNTS", "<u4"))[:-1])
-    heights = zip(array("POLYGON_MINIMUM_HEIGHTS", "<f4"), array("POLYGON_MAXIMUM_HEIGHTS", "<f4"))
-    for i, (ring, cap, (lowest, highest)) in enumerate(zip(rings, caps, heights)):
+    heights = np.c_[
+        array("POLYGON_MINIMUM_HEIGHTS", "<f4"), array("POLYGON_MAXIMUM_HEIGHTS", "<f4")
+    ]
+    for i, (ring, cap, (lowest, highest)) in enumerate(zip(rings, caps, heights, strict=True)):
         triangles = cap.reshape(-1, 3, 2)
         check_prism(ring, triangles)
         assert table["REGION"][4] <= lowest < highest <= table["REGION"][5]

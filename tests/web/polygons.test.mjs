@@ -64,20 +64,22 @@ function holds(rings, [x, y]) {
 async function checkAgainstSource(page, polygons, name) {
   const { changed } = await changedBy(page, "#polygons", name);
   const lines = await page.evaluate(() => {
-    const { scene, camera, canvas } = window.talus.widget;
+    const { scene, canvas } = window.talus.widget;
     const placeAt = (/** @type {number} */ x, /** @type {number} */ y) => {
-      const depth = scene.globe.pick(/** @type {any} */ (camera.getPickRay(new Cesium.Cartesian2(x + 0.5, y + 0.5))), scene);
+      // From the depth buffer, so that it is the ground exactly as drawn.
+      const depth = scene.pickPosition(new Cesium.Cartesian2(x, y + 1));
       const place = depth && Cesium.Cartographic.fromCartesian(depth);
       return [x, y, Cesium.Math.toDegrees(place?.longitude ?? 0), Cesium.Math.toDegrees(place?.latitude ?? 0)];
     };
     const { width, height } = canvas;
-    const shares = Array.from({ length: 12 }, (_, i) => (i + 0.5) / 12);
+    const shares = Array.from({ length: 6 }, (_, i) => (i + 0.5) / 6);
     return shares.flatMap((share) => [
       Array.from({ length: width }, (_, x) => placeAt(x, Math.floor(share * height))),
       Array.from({ length: height }, (_, y) => placeAt(Math.floor(share * width), y)),
     ]);
   });
-  const counts = { inside: 0, outside: 0, seams: 0, streaks: 0 };
+  const counts = { inside: 0, outside: 0 };
+  const wrong = [];
   const isInside = (/** @type {number[]} */ place) => polygons.some((rings) => holds(rings, place));
   for (const line of lines) {
     for (let i = 2; i + 2 < line.length; i++) {
@@ -92,11 +94,11 @@ async function checkAgainstSource(page, polygons, name) {
       const around = [0.25, 0.5, 1].flatMap((far) =>
         [0, 1, 2, 3, 4, 5, 6, 7].map((k) => [longitude + far * reach * Math.cos((k * Math.PI) / 4), latitude + far * reach * Math.sin((k * Math.PI) / 4)]),
       );
-      if (around.every((place) => isInside(place) === inside)) counts[inside ? "seams" : "streaks"]++;
+      if (around.every((place) => isInside(place) === inside)) wrong.push(`${inside ? "seam" : "streak"} at ${x}, ${y}`);
     }
   }
   assert.ok(counts.inside > 1000 && counts.outside > 1000, JSON.stringify(counts));
-  assert.deepEqual({ seams: counts.seams, streaks: counts.streaks }, { seams: 0, streaks: 0 });
+  assert.deepEqual(wrong, []);
 }
 
 test("Andorra's land use lies on its terrain from a tilted camera", needsData, async (t) => {

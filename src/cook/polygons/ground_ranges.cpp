@@ -15,7 +15,7 @@
 namespace talus {
 namespace {
 
-constexpr int most_footprint_cells = 32;
+constexpr int most_footprint_cells = 60;
 
 /// How far below the ellipsoid a flat triangle can sag that fits a circle of this diameter.
 double flat_cap_sag(double diameter) {
@@ -90,7 +90,6 @@ GroundRanges::GroundRanges(std::shared_ptr<const TileStore> terrain, const Polyg
   const TerrainTable& table = terrain->table();
   fingerprint_ = shown_levels_only_ ? "shown" : "all";
   assumed_ = {table.lowest, table.highest};
-  detail_ = std::numeric_limits<double>::infinity();
   for (const Layer layer : {Layer::mesh, Layer::height}) {
     const auto info = table.layers.find(layer);
     if (info == table.layers.end()) continue;
@@ -100,13 +99,11 @@ GroundRanges::GroundRanges(std::shared_ptr<const TileStore> terrain, const Polyg
     fingerprint_ += info->second.digest != 0
                         ? fmt::format(" {:x}", info->second.digest)
                         : platform::file_identity(terrain->path() / "layer.json");
-    for (const LevelInfo& level : info->second.levels) detail_ = std::min(detail_, level.edge);
   }
   if (surfaces_.empty()) {
     fail("{}: has no ground. Cook or bake one into it, or leave out --terrain.",
          terrain->path().string());
   }
-  if (table.frame == Frame::globe) detail_ /= globe::metres_per_degree;
 }
 
 HeightRange GroundRanges::under(const Box2& area, int coarsest_level) const {
@@ -117,7 +114,10 @@ HeightRange GroundRanges::under(const Box2& area, int coarsest_level) const {
 
 HeightRange GroundRanges::under(const PolygonTile& tile, const PolygonShape& shape,
                                 const Box2& bounds, int coarsest_level) const {
-  const double wanted = 4 * std::max(bounds.size().x, bounds.size().y) / detail_;
+  // Enough cells that the ground rises only a few metres across each.
+  constexpr double rise_per_cell = 6;
+  const HeightRange finest = under(bounds, TileKey::max_level);
+  const double wanted = (finest.high - finest.low) / rise_per_cell;
   if (!(wanted >= 2)) return under(bounds, coarsest_level);
   ShapeFootprint footprint(bounds,
                            static_cast<int>(std::min<double>(wanted, most_footprint_cells)));

@@ -31,8 +31,6 @@ class GroundRanges {
   std::vector<Terrain> surfaces_;
   HeightRange assumed_;
   bool shown_levels_only_;
-  /// The spacing of the finest ground, in the terrain's coordinates.
-  double detail_ = 0;
   std::string fingerprint_;
 };
 

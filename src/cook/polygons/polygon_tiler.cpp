@@ -22,7 +22,7 @@ namespace {
 constexpr size_t most_leaf_edges = 16384;
 constexpr double smallest_crowded_tile = 16;
 /// Flat prisms make no sense over tiles wider than 22.5 degrees.
-constexpr int coarsest_globe_level = 3;
+constexpr int coarsest_globe_level = 4;
 
 // Aligned to an eighth of its side, so that a small change in the data seldom moves it.
 Box2 local_polygon_root(const Box2& extent) {
@@ -51,11 +51,11 @@ class PolygonTiler {
         top_level_(frame == Frame::globe ? coarsest_globe_level : 0),
         max_level_(std::max(options.max_level.value_or(TileKey::max_level), top_level_)),
         output_(output),
-        tiling_{frame == Frame::globe ? globe::root() : local_polygon_root(input.extent),
+        tiling_{frame == Frame::globe ? globe_polygon_root() : local_polygon_root(input.extent),
                 std::vector<bool>(input.features.size())} {
     // The coarsest tiles are the smallest of which two by two hold everything.
     const double reach = std::max(input.extent.size().x, input.extent.size().y);
-    constexpr int finest_top_level = 20;
+    constexpr int finest_top_level = 21;
     while (frame == Frame::globe && top_level_ < std::min(max_level_, finest_top_level) &&
            side_of(top_level_ + 1) >= reach) {
       ++top_level_;
@@ -98,17 +98,19 @@ class PolygonTiler {
     std::vector<TilePieces> roots;
     const Box2& extent = input_.extent;
     // Skips the levels at which one tile holds everything.
-    for (int level = top_level_; level >= 0; --level) {
-      all.key = frame_ == Frame::globe ? globe::tile_at(level, extent.low) : TileKey{};
+    const bool wraps = frame_ == Frame::globe && extent.high.x > 180;
+    for (int level = top_level_; level >= 0 && !wraps; --level) {
+      const glm::ivec2 place((extent.low - tiling_.root.low) / side_of(level));
+      all.key = {level, place.x, place.y};
       const Box2 box = tile_box(tiling_.root, all.key);
       if (!box.contains(extent.low) || !box.contains(extent.high)) continue;
       roots.push_back(std::move(all));
       return roots;
     }
     int x = 0;
-    for (TilePieces& hemisphere : halve_pieces(all, 0, 0)) {
-      hemisphere.key = {0, x++, 0};
-      if (!hemisphere.pieces.empty()) roots.push_back(std::move(hemisphere));
+    for (TilePieces& half : halve_pieces(all, 0, tiling_.root.high.x)) {
+      half.key = {0, x++, 0};
+      if (!half.pieces.empty()) roots.push_back(std::move(half));
     }
     return roots;
   }
@@ -140,7 +142,7 @@ class PolygonTiler {
 
   /// Returns whether the tile is a leaf.
   bool make_tile(const TilePieces& tile) {
-    const Box2 box = tile_box(tiling_.root, tile.key);
+    const Box2 box = polygon_tile_box(frame_, tiling_.root, tile.key);
     const Demand demand = demand_of(tile, box);
     const double metres = metres_of(tile.key.level);
     // Both layouts get the same tree, so that either can be served to CesiumJS.

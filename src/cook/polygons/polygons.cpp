@@ -85,12 +85,13 @@ std::vector<VectorSource> open_polygon_sources(std::span<const std::string> path
   if (table.frame == Frame::local && has_terrain && !reading.area) reading.area = table.extent;
   if (table.frame == Frame::local && table.crs.empty()) {
     const std::string crs = VectorSource(paths[0], reading).source_crs();
-    if (!crs.empty() && describe_crs(crs).geographic) {
-      fail("{}: is in degrees, and {} has no CRS to project it to. {}", paths[0],
+    const CrsInfo info = crs.empty() ? CrsInfo() : describe_crs(crs);
+    if (info.geographic || info.unit != 1) {
+      fail("{}: is not in metres, and {} has no CRS to project it to. {}", paths[0],
            has_terrain ? "the terrain" : "the new archive",
            has_terrain ? "Make the terrain again with --source-crs." : "Give a --terrain.");
     }
-    if (!crs.empty() && !has_terrain) table.crs = reading.target_crs = metric_crs(crs, {});
+    if (!has_terrain) table.crs = reading.target_crs = info.horizontal;
   }
   std::vector<VectorSource> sources;
   for (const std::string& path : paths) sources.emplace_back(path, reading);

@@ -31,7 +31,7 @@ class TileLattice {
     // Clients join vertices by chords, which stray from a parallel by an eighth of their angle
     // squared. Shorter edges keep that within a step.
     if (frame == Frame::globe) {
-      const double angle = glm::radians(box.size().x);
+      const double angle = glm::radians(std::max(box.size().x, box.size().y));
       chords_ = static_cast<int>(std::ceil(std::sqrt(angle * std::min(steps, vctr_span) / 8)));
     }
     const glm::dvec2 scale = static_cast<double>(side_) / box.size();

@@ -109,7 +109,8 @@ class PolygonFiles final : public TileFiles {
     }
     try {
       VctrTile tile = decode_vctr(*bytes, frame_);
-      const Box2 square = tile_box(store_->table().layers.at(Layer::polygons).root, *key);
+      const Box2 square =
+          polygon_tile_box(frame_, store_->table().layers.at(Layer::polygons).root, *key);
       if (frame_ == Frame::local) {
         placer_.place(tile, square);
       } else {

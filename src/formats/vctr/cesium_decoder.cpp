@@ -25,6 +25,10 @@ uint64_t sum_of_counts(std::span<const uint32_t> counts) {
   return std::accumulate(counts.begin(), counts.end(), uint64_t{0});
 }
 
+bool is_zero_padding(ByteView bytes) {
+  return bytes.size() < 8 && std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; });
+}
+
 class CesiumDecoder {
  public:
   CesiumDecoder(ByteView bytes, Frame frame) {
@@ -33,6 +37,7 @@ class CesiumDecoder {
     const auto lengths = in.get_array<uint32_t>(sections_.size(), "header");
     for (size_t i = 0; i < sections_.size(); ++i) {
       if (Section(i) == Section::indices && sum_of_counts(std::span(lengths).subspan(i)) > 0) {
+        // CesiumJS's own samples have stray bytes here.
         std::ignore = in.view((4 - in.offset() % 4) % 4, "padding");
       }
       sections_.at(i) = in.view(lengths[i], "sections");
@@ -134,7 +139,7 @@ class CesiumDecoder {
     ByteReader in(section(which));
     std::vector<T> values = in.get_array<T>(count, what);
     const ByteView rest = in.view(in.remaining(), what);
-    if (rest.size() >= 8 || std::ranges::any_of(rest, [](uint8_t byte) { return byte != 0; })) {
+    if (!is_zero_padding(rest)) {
       fail("the {} take {} bytes more than their counts say", what, rest.size());
     }
     return values;

@@ -75,6 +75,11 @@ Box3 tighten_across_antimeridian(const PolygonNode& root, std::span<const Polygo
 
 }  // namespace
 
+Box2 polygon_tile_box(Frame frame, const Box2& root, TileKey key) {
+  const Box2 square = tile_box(root, key);
+  return frame == Frame::globe ? square.intersection({{-180, -90}, {180, 90}}) : square;
+}
+
 std::string polygon_tile_name(TileKey key) { return to_string(key) + ".vctr"; }
 
 std::optional<TileKey> polygon_tile_key(std::string_view name) {
@@ -114,7 +119,7 @@ std::vector<PolygonNode> build_polygon_tree(Frame frame, const Box2& root,
   for (const auto& [key, entry] : entries) {
     const auto number = numbers[key] = static_cast<uint32_t>(nodes.size());
     nodes[key.level == top ? 0 : numbers[key.parent()]].children.push_back(number);
-    const Box2 box = tile_box(root, key);
+    const Box2 box = polygon_tile_box(frame, root, key);
     constexpr double finest_coarse_grid = 1057;
     const double error =
         entry != nullptr ? entry->error : diagonal_in_metres(frame, box) / finest_coarse_grid;

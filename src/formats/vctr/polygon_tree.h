@@ -14,6 +14,14 @@ namespace talus {
 /// How much larger a node's error is than its outlines' true one. See PolygonNode::error.
 inline constexpr double polygon_error_factor = 8;
 
+/// Tile 0/0/0 of polygons on the globe. Its sides lie a third of the way across the terrain's tiles
+/// at every level: a terrain's skirts would flicker through walls in their own plane.
+[[nodiscard]] inline Box2 globe_polygon_root() { return {{-240, -150}, {120, 210}}; }
+
+/// The ground that a polygon tile covers, which on the globe ends at the poles and the
+/// antimeridian.
+[[nodiscard]] Box2 polygon_tile_box(Frame frame, const Box2& root, TileKey key);
+
 /// As in "12/4130/3015.vctr".
 [[nodiscard]] std::string polygon_tile_name(TileKey key);
 /// Nothing unless polygon_tile_name gives exactly this name.

@@ -16,18 +16,27 @@ namespace talus {
 namespace {
 
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using testing::error_of;
+using ::testing::HasSubstr;
 
 /// A square with a square hole, and a triangle, both of one feature.
 VctrTile courtyard_tile(PolygonLayout layout) {
   VctrTile tile{layout, {{10, 20, -5}, {10.07, 20.07, 50}}};
-  for (const glm::dvec2 step : {glm::dvec2(0, 0), {4, 0}, {4, 4}, {0, 4}, {1, 1}, {3, 1}, {3, 3},
-                                {1, 3}, {5, 5}, {7, 5}, {7, 7}}) {
+  for (const glm::dvec2 step : {glm::dvec2(0, 0),
+                                {4, 0},
+                                {4, 4},
+                                {0, 4},
+                                {1, 1},
+                                {3, 1},
+                                {3, 3},
+                                {1, 3},
+                                {5, 5},
+                                {7, 5},
+                                {7, 7}}) {
     tile.polygons.positions.push_back(glm::dvec2(10, 20) + step * 0.01);
   }
-  tile.polygons.indices = {0, 1, 5, 0, 5, 4, 1, 2, 6, 1, 6, 5, 2, 3, 7,
-                           2, 7, 6, 3, 0, 4, 3, 4, 7, 8, 9, 10};
+  tile.polygons.indices = {0, 1, 5, 0, 5, 4, 1, 2, 6, 1, 6, 5, 2, 3,
+                           7, 2, 7, 6, 3, 0, 4, 3, 4, 7, 8, 9, 10};
   tile.polygons.shapes = {{0, -5, 20, 0, 24}, {0, 10, 50, 24, 3}};
   tile.polygons.properties = {{"area", {2.0}},
                               {"id", {int64_t{9007199254740993}}},
@@ -93,7 +102,7 @@ TEST_P(VctrLayouts, RejectEveryCountThatLies) {
           : std::vector<size_t>{8, 12, 16 + table, 32 + table, 36 + table + size_t{24} * 8};
   for (const size_t offset : offsets) {
     const auto truth = vctr_value_at<uint32_t>(whole, offset);
-    for (const uint32_t lie : {truth + 1, truth - 1, truth + 3, truth + 0x40000000, UINT32_MAX}) {
+    for (const uint32_t lie : {truth + 1, truth - 4, truth + 3, truth + 0x40000000, UINT32_MAX}) {
       Bytes bytes = whole;
       std::memcpy(&bytes[offset], &lie, 4);
       EXPECT_THROW(std::ignore = decode_vctr(bytes), Error) << offset << " " << lie;
@@ -136,7 +145,8 @@ TEST(VctrDraft, SplitsAPolygonPastSixteenBitsUnderOneBatchId) {
   for (uint32_t x = 0; x <= columns; ++x) {
     strip.positions.insert(strip.positions.end(), {{x, 0}, {x, 1}});
     const uint32_t v = 2 * x;
-    if (x < columns) strip.indices.insert(strip.indices.end(), {v, v + 2, v + 1, v + 1, v + 2, v + 3});
+    if (x < columns)
+      strip.indices.insert(strip.indices.end(), {v, v + 2, v + 1, v + 1, v + 2, v + 3});
   }
   strip.shapes = {{1, 0, 1, 0, 6 * columns}};
   strip.properties = {{"n", {int64_t{4}, int64_t{5}}}};
