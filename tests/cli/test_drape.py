@@ -120,6 +120,15 @@ def test_each_format_keeps_attributes_and_can_be_written_again(talus, grounds, t
     assert expected.items() <= road["properties"].items()
 
 
+@pytest.mark.parametrize("extension", ["kml", "gpx"])
+def test_formats_that_hold_only_degrees_get_degrees(talus, grounds, tmp_path, extension):
+    source = write_geojson(tmp_path / "in.geojson", [("Point", [501280, 5198720], {})])
+    talus.run("drape", grounds / "ramp.talus", source, "-o", tmp_path / f"out.{extension}")
+    (point,) = read(tmp_path / f"out.{extension}")
+    assert point["geometry"]["coordinates"][:2] == pytest.approx(CENTRE, abs=1e-6)
+    assert "692" in (tmp_path / f"out.{extension}").read_text()
+
+
 def test_gltf_has_ribbons_on_the_ground_and_attributes_as_extras(talus, grounds, tmp_path):
     features = [
         ("LineString", [[500100, 5199900], [500300, 5199900]], {"name": "</a>", "highway": "primary"}),

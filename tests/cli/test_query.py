@@ -9,6 +9,7 @@ import pytest
 from osgeo import gdal, osr
 
 CENTRE = "501280,5198720"
+NORMAL = [part / math.hypot(0.1, 0.05, 1) for part in (-0.1, 0.05, 1)]
 
 
 def write_ramp(path, bumps=0):
@@ -43,10 +44,10 @@ def test_every_kind_of_terrain_answers_in_any_crs(talus, ramps, terrain):
         (f"x,y\n{CENTRE}\n400000,5198720\n", "EPSG:32633"),
         ("lat,lon\n46.942009,15.016818\n46.9,14\n", "EPSG:4326"),
     ]:
-        inside, outside = rows(talus, ramps / terrain, table, "--crs", crs, "--normal")
+        inside, outside = rows(talus, ramps / terrain, table, "--crs", crs, "--sharp-normal")
         assert float(inside["height"]) == pytest.approx(692, abs=0.07)
         normal = [float(inside[f"normal_{axis}"]) for axis in "xyz"]
-        assert normal == pytest.approx(np.array([-0.1, 0.05, 1]) / math.hypot(0.1, 0.05, 1), abs=0.02)
+        assert normal == pytest.approx(NORMAL, abs=0.003)
         assert (outside["height"], outside["normal_z"]) == ("", "")
 
 
@@ -58,6 +59,17 @@ def test_rows_keep_their_fields_and_no_ground_is_empty(talus, ramps):
         "out,500004,5199995,\nnan,NaN,1,\nnone,,,\n"
     )
     assert "datum" in done.stderr
+
+
+def test_smooth_normals_and_materials_are_added_on_request(talus, ramps, tmp_path):
+    (row,) = rows(talus, ramps / "grid.talus", f"x,y\n{CENTRE}\n", "--normal", "--material")
+    assert [float(row[f"normal_{axis}"]) for axis in "xyz"] == pytest.approx(NORMAL, abs=1e-5)
+    assert row["material"] == ""
+    mesh = "v 0 0 1\nv 90 0 1\nv 90 90 1\nv 0 90 1\nusemtl sand\nf 1 2 3\nusemtl turf\nf 1 3 4\n"
+    (tmp_path / "a.obj").write_text(mesh)
+    talus.run("cook", tmp_path / "a.obj", "-o", tmp_path / "a.talus", "--up", "z")
+    found = rows(talus, tmp_path / "a.talus", "x,y\n50,49\n49,50\n", "--material")
+    assert [row["material"] for row in found] == ["sand", "turf"]
 
 
 def test_a_spreadsheets_table_gives_the_same_heights(talus, ramps, tmp_path):

@@ -109,13 +109,20 @@ class DrapedVectorWriter {
   }
 
   void set_crs(const std::string& crs) {
+    const bool only_degrees =
+        format_.ends_with("KML") || format_ == "GPX" || format_ == "GeoJSONSeq";
+    if (crs.empty() && only_degrees) {
+      fail("{}: {} holds longitude and latitude, but the terrain has no CRS. Write a .gpkg.", name_,
+           format_);
+    }
     if (crs.empty()) return;
     crs_.reset(OSRNewSpatialReference(nullptr));
     check(OSRSetFromUserInput(crs_.get(), crs.c_str()) == OGRERR_NONE);
-    if (format_ == "GeoJSON" && OSRGetAuthorityCode(crs_.get(), nullptr) == nullptr) {
+    const bool has_code = OSRGetAuthorityCode(crs_.get(), nullptr) != nullptr;
+    if (!same_crs(crs, wgs84_crs) && (only_degrees || (format_ == "GeoJSON" && !has_code))) {
       to_file_ = Reprojection(crs, wgs84_crs);
       check(OSRSetFromUserInput(crs_.get(), wgs84_crs) == OGRERR_NONE);
-      summary_.note("GeoJSON cannot name the terrain's CRS, so it has longitude and latitude");
+      summary_.note(format_ + " cannot name the terrain's CRS, so it has longitude and latitude");
     }
     OSRSetAxisMappingStrategy(crs_.get(), OAMS_TRADITIONAL_GIS_ORDER);
   }

@@ -1,59 +1,31 @@
 #include "runtime/heightfield/heightfield.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "formats/splat_tile.h"
+#include "runtime/heightfield/height_batch.h"
 #include "runtime/terrain/by_tile.h"
 #include "runtime/terrain/read_tile.h"
 
 namespace talus {
 namespace {
 
-/// From world points to grid positions, and from a tile's values to world heights.
-struct GridPlacement {
-  glm::dvec2 origin;
-  glm::dvec2 per_metre;
-  glm::dvec2 quads;
-  double z_offset;
-  double z_scale;
-
-  GridPlacement(const HeightfieldLayout& layout, const Placement& placement)
-      : origin(placement.to_world({layout.south_west, 0})),
-        per_metre(1.0 / (layout.spacing * glm::dvec2(placement.scale))),
-        quads(layout.size - 1),
-        z_offset(placement.offset.z),
-        z_scale(placement.scale.z) {}
-
-  [[nodiscard]] glm::dvec2 position(glm::dvec2 point) const { return (point - origin) * per_metre; }
-  /// Whether the position lies in a quad, which the northern and eastern edges do not.
-  [[nodiscard]] bool in_quad(glm::dvec2 p) const {
-    return p.x >= 0 && p.x < quads.x && p.y >= 0 && p.y < quads.y;
-  }
-  [[nodiscard]] double world(double height) const { return z_offset + z_scale * height; }
-};
-
-/// The hot path. It has no branch, since random points would mispredict the choice of triangle
-/// half the time, and a hole's NaN simply spreads to the result.
-template <Interpolation Kind>
-inline double height_in_tile(const HeightSamples& tile, glm::ivec2 quad, glm::dvec2 position) {
+/// What batch_of_heights does, for one position. A hole's NaN spreads to the result.
+double height_in_tile(const HeightSamples& tile, glm::dvec2 position, Interpolation interpolation) {
   constexpr int row = height_tile_samples;
-  constexpr int mask = height_tile_quads - 1;
+  const glm::ivec2 quad(position);
+  const glm::ivec2 local = quad & (height_tile_quads - 1);
   const double east = position.x - quad.x;
   const double north = position.y - quad.y;
-  const float* v = &tile.values[(quad.y & mask) * row + (quad.x & mask)];
-  const double first = v[0];
-  double value = 0;
-  if constexpr (Kind == Interpolation::bilinear) {
-    const double south_side = first + east * (v[1] - first);
-    const double north_side = v[row] + east * (double{v[row + 1]} - v[row]);
-    value = south_side + north * (north_side - south_side);
-  } else {
-    const double middle = v[1 + height_tile_quads * static_cast<int>(north > east)];
-    const double sum = east + north;
-    const double gap = std::abs(east - north);
-    value = first + 0.5 * ((sum + gap) * (middle - first) + (sum - gap) * (v[row + 1] - middle));
+  const float* v = &tile.values[local.y * row + local.x];
+  if (interpolation == Interpolation::exact) {
+    return (tile.base + height_in_quad<double>(v[0], v[1], v[row], v[row + 1], east, north)) *
+           tile.step;
   }
-  return (tile.base + value) * tile.step;
+  const double south_side = v[0] + east * (double{v[1]} - v[0]);
+  const double north_side = v[row] + east * (double{v[row + 1]} - v[row]);
+  return (tile.base + (south_side + north * (north_side - south_side))) * tile.step;
 }
 
 glm::dvec2 smooth_slope(SampleReader& reader, glm::ivec2 quad, glm::dvec2 within) {
@@ -177,48 +149,30 @@ void Heightfield::group_by_tile(std::span<const glm::dvec2> points, const Placem
                 [&](uint32_t /*slot*/, std::span<const uint32_t> items) { visit(items); });
 }
 
-template <Interpolation Kind>
-void Heightfield::heights_by(std::span<const glm::dvec2> points, std::span<double> answers,
-                             const Placement& placement) const {
-  const GridPlacement grid(tiles_.layout, placement);
-  SampleReader reader(*this);
-  const auto any_height = [&](glm::dvec2 p) {
-    const double height =
-        grid.in_quad(p) ? height_in_tile<Kind>(reader.tile_over(p), glm::ivec2(p), p) : no_ground;
-    return std::isnan(height) ? reader.height_at(p) : height;
-  };
-  if (cache_.kept() == nullptr) {
-    group_by_tile(points, placement, [&](std::span<const uint32_t> items) {
-      for (const uint32_t i : items) answers[i] = grid.world(any_height(grid.position(points[i])));
-    });
-    return;
-  }
-  const auto [first_slot, rows] = tiles_.levels.back();
-  const std::atomic<const HeightSamples*>* finest = cache_.kept() + first_slot;
-  for (size_t i = 0; i < points.size(); ++i) {
-    // The inner loop calls nothing, so its constants stay in registers.
-    for (const GridPlacement fast = grid; i < points.size(); ++i) {
-      const glm::dvec2 p = fast.position(points[i]);
-      if (!fast.in_quad(p)) break;
-      const glm::ivec2 quad(p);
-      const int slot = (quad.x >> height_tile_shift) * rows + (quad.y >> height_tile_shift);
-      const HeightSamples* tile = finest[slot].load(std::memory_order_acquire);
-      if (tile == nullptr) break;
-      const double height = height_in_tile<Kind>(*tile, quad, p);
-      if (std::isnan(height)) break;
-      answers[i] = fast.world(height);
-    }
-    if (i < points.size()) answers[i] = grid.world(any_height(grid.position(points[i])));
-  }
-}
-
 void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> answers,
                           const Placement& placement, Interpolation interpolation) const {
-  if (interpolation == Interpolation::exact) {
-    heights_by<Interpolation::exact>(points, answers, placement);
-  } else {
-    heights_by<Interpolation::bilinear>(points, answers, placement);
+  const GridPlacement grid(tiles_.layout, placement);
+  SampleReader reader(*this);
+  const auto answer = [&](size_t i) {
+    const glm::dvec2 p = grid.position(points[i]);
+    const double height =
+        grid.in_quad(p) ? height_in_tile(reader.tile_over(p), p, interpolation) : no_ground;
+    answers[i] = grid.world(std::isnan(height) ? reader.height_at(p) : height);
+  };
+  if (cache_.kept() == nullptr) {
+    group_by_tile(points, placement,
+                  [&](std::span<const uint32_t> items) { std::ranges::for_each(items, answer); });
+    return;
   }
+  const FinestTiles finest{cache_.kept() + tiles_.levels.back().first, tiles_.levels.back().second};
+  size_t first = 0;
+  for (; first + height_batch_points <= points.size(); first += height_batch_points) {
+    if (batch_of_heights(grid, finest, interpolation, &points[first], &answers[first])) continue;
+    for (size_t i = first; i < first + height_batch_points; ++i) {
+      if (std::isnan(answers[i])) answer(i);
+    }
+  }
+  for (; first < points.size(); ++first) answer(first);
 }
 
 int Heightfield::material_at(glm::dvec2 position) const {

@@ -45,9 +45,6 @@ class Heightfield final : public Surface {
     [[nodiscard]] uint64_t bytes() const { return layers.values().size(); }
   };
 
-  template <Interpolation Kind>
-  void heights_by(std::span<const glm::dvec2> points, std::span<double> answers,
-                  const Placement& placement) const;
   [[nodiscard]] int material_at(glm::dvec2 position) const;
 
   HeightTiles tiles_;

@@ -1,5 +1,7 @@
 #include "runtime/mesh/mesh_ground.h"
 
+#include <hwy/cache_control.h>
+
 #include <cmath>
 
 #include "archive/tile_store.h"
@@ -24,7 +26,8 @@ std::vector<Box2> ground_extents(const TerrainTable& table) {
   const Box2 world{{-180, -90}, {180, 90}};
   // Other programs' bounds are often wrong.
   if (table.layers.at(Layer::mesh).rules == 0) return {world};
-  if (table.extent.size().x >= 360) return {{{-180, table.extent.low.y}, {180, table.extent.high.y}}};
+  if (table.extent.size().x >= 360)
+    return {{{-180, table.extent.low.y}, {180, table.extent.high.y}}};
   std::vector<Box2> extents;
   for (const double turn : {0.0, -360.0, 360.0}) {
     const Box2 part = shifted(table.extent, turn).intersection(world);
@@ -38,6 +41,37 @@ uint64_t likely_grid_bytes(std::span<const TileEntry> index) {
   for (const TileEntry& entry : index) bytes += TriangleGrid::likely_bytes(entry.count);
   return bytes;
 }
+
+/// Gathers points from tiles that have few, and calls `answer(item, grid, point)` for each once the
+/// memory that it needs is on its way.
+template <class Answer>
+class ProbeQueue {
+ public:
+  explicit ProbeQueue(const Answer& answer) : answer_(answer) {}
+
+  void add(uint32_t item, const std::shared_ptr<const TriangleGrid>& grid, glm::dvec2 point) {
+    if (held_.empty() || held_.back() != grid) held_.push_back(grid);
+    items_.push_back(item);
+    probes_.push_back({grid.get(), point});
+    if (probes_.size() == TriangleGrid::most_probes) flush();
+  }
+
+  void flush() {
+    if (probes_.empty()) return;
+    TriangleGrid::prefetch(probes_);
+    for (size_t i = 0; i < probes_.size(); ++i)
+      answer_(items_[i], probes_[i].grid, probes_[i].point);
+    held_.clear();
+    items_.clear();
+    probes_.clear();
+  }
+
+ private:
+  const Answer& answer_;
+  std::vector<std::shared_ptr<const TriangleGrid>> held_;
+  std::vector<uint32_t> items_;
+  std::vector<TriangleGrid::Probe> probes_;
+};
 
 }  // namespace
 
@@ -89,26 +123,31 @@ void MeshGround::heights(std::span<const glm::dvec2> points, std::span<double> a
   const auto own = [&](uint32_t i) {
     return wrapped((points[i] - glm::dvec2(placement.offset)) / glm::dvec2(placement.scale));
   };
+  const auto answer = [&](uint32_t i, const TriangleGrid* grid, glm::dvec2 point) {
+    double height = grid != nullptr ? grid->quick_height(point) : no_ground;
+    if (std::isnan(height)) height = ground(point).value_or(GroundPoint{no_ground}).height;
+    answers[i] = placement.offset.z + placement.scale.z * height;
+  };
+  ProbeQueue queue(answer);
   const auto answer_group = [&](uint32_t slot, std::span<const uint32_t> items) {
     const auto grid = slot < index().size() ? cache_.get(slot) : nullptr;
-    if (grid && items.size() * 8 > grid->triangle_count()) grid->prefetch();
-    // Gathering and scattering in loops of their own lets their cache misses overlap.
-    std::array<glm::dvec2, 256> part;
-    for (size_t first = 0; first < items.size(); first += part.size()) {
-      const size_t count = std::min(part.size(), items.size() - first);
-      for (size_t i = 0; i < count; ++i) part[i] = own(items[first + i]);
-      if (grid) grid->heights({part.data(), count});
-      for (size_t i = 0; i < count; ++i) {
-        double height = grid ? part[i].x : no_ground;
-        if (std::isnan(height)) {
-          if (const auto beside = ground(own(items[first + i]))) height = beside->height;
-        }
-        answers[items[first + i]] = placement.offset.z + placement.scale.z * height;
-      }
+    const bool crowded = grid && items.size() * 4 > grid->triangle_count();
+    if (crowded) grid->prefetch();
+    if (grid && !crowded && points.size() > 1) {
+      for (const uint32_t i : items) queue.add(i, grid, own(i));
+      return;
+    }
+    for (size_t k = 0; k < items.size(); ++k) {
+      const uint32_t soon = items[std::min(k + 8, items.size() - 1)];
+      hwy::Prefetch(&points[soon]);
+      hwy::Prefetch(&answers[soon]);
+      answer(items[k], grid.get(), own(items[k]));
     }
   };
-  visit_by_tile(static_cast<uint32_t>(points.size()), static_cast<uint32_t>(index().size() + 1),
-                [&](uint32_t i) { return slot_at(own(i)); }, answer_group);
+  visit_by_tile(
+      static_cast<uint32_t>(points.size()), static_cast<uint32_t>(index().size() + 1),
+      [&](uint32_t i) { return slot_at(own(i)); }, answer_group);
+  queue.flush();
 }
 
 std::optional<GroundPoint> MeshGround::ground(glm::dvec2 point) const {
@@ -182,6 +221,8 @@ HeightRange MeshGround::height_range(const Box2& area, int coarsest_level) const
     const auto grid = cache_.get(node);
     for (const uint32_t triangle : grid->triangles_near(window)) {
       ConvexPiece piece = grid->triangle(triangle);
+      const auto [low, high] = std::minmax({piece[0].z, piece[1].z, piece[2].z});
+      if (low >= range.low && high <= range.high) continue;
       piece.keep_within(window.grown(slack_));
       for (const glm::dvec3& point : piece) range.add(point.z);
     }

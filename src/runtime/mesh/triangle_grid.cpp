@@ -1,7 +1,5 @@
 #include "runtime/mesh/triangle_grid.h"
 
-#include <hwy/cache_control.h>
-
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <numeric>
@@ -21,10 +19,15 @@ uint64_t bytes_in(const std::vector<T>& values) {
   return values.capacity() * sizeof(T);
 }
 
+/// A read and not a hint: processors drop hints when busy, and compilers drop loops of them.
+inline void touch(const void* memory) {
+  static_cast<void>(*static_cast<const volatile char*>(memory) + 0);
+}
+
 template <class T>
 void prefetch_all(const std::vector<T>& values) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(values.data());
-  for (size_t i = 0; i < values.size() * sizeof(T); i += 64) hwy::Prefetch(bytes + i);
+  for (size_t i = 0; i < values.size() * sizeof(T); i += 64) touch(bytes + i);
 }
 
 /// Twice the plan area that `point` makes with each side: its weights, but for their sum.
@@ -176,22 +179,44 @@ void TriangleGrid::prefetch() const {
   prefetch_all(vertices_);
 }
 
-void TriangleGrid::heights(std::span<glm::dvec2> points) const {
-  for (glm::dvec2& point : points) {
-    const glm::dvec2 p = to_steps(point);
-    // Which triangle holds a random point cannot be predicted, so the loop does not branch on it.
-    uint32_t holder = 0;
-    int holders = 0;
-    for (const uint32_t triangle : cell(cell_of(p.x, 0), cell_of(p.y, 1))) {
-      const glm::dvec3 areas = side_areas(corners(triangle), p);
-      const auto inside = static_cast<int>(std::min(std::min(areas.x, areas.y), areas.z) >= 0);
-      holder += triangle * inside;
-      holders += inside;
-    }
-    double steps = no_ground;
-    if (holders == 1) steps = weighted_height(corners(holder), side_areas(corners(holder), p));
-    point.x = std::isnan(steps) ? height(point) : origin_.z + steps / steps_per_unit_.z;
+void TriangleGrid::prefetch(std::span<const Probe> probes) {
+  std::array<const uint32_t*, most_probes> starts{};
+  for (size_t i = 0; i < probes.size(); ++i) {
+    const TriangleGrid& grid = *probes[i].grid;
+    const glm::dvec2 p = grid.to_steps(probes[i].point);
+    starts[i] = &grid.starts_[grid.cell_of(p.y, 1) * grid.cells_.x + grid.cell_of(p.x, 0)];
+    touch(starts[i]);
   }
+  const auto each_listed = [&](const auto& visit) {
+    for (size_t i = 0; i < probes.size(); ++i) {
+      const TriangleGrid& grid = *probes[i].grid;
+      for (uint32_t item = starts[i][0]; item < starts[i][1]; ++item)
+        visit(grid, grid.listed_[item]);
+    }
+  };
+  for (size_t i = 0; i < probes.size(); ++i) {
+    if (starts[i][0] < starts[i][1]) touch(&probes[i].grid->listed_[starts[i][0]]);
+  }
+  each_listed([](const TriangleGrid& grid, uint32_t t) { touch(&grid.triangles_[t]); });
+  each_listed([](const TriangleGrid& grid, uint32_t t) {
+    for (int corner = 0; corner < 3; ++corner) touch(&grid.vertices_[grid.triangles_[t][corner]]);
+  });
+}
+
+double TriangleGrid::quick_height(glm::dvec2 point) const {
+  const glm::dvec2 p = to_steps(point);
+  // Which triangle holds a random point cannot be predicted, so the loop does not branch on it.
+  uint32_t holder = 0;
+  int holders = 0;
+  for (const uint32_t triangle : cell(cell_of(p.x, 0), cell_of(p.y, 1))) {
+    const glm::dvec3 areas = side_areas(corners(triangle), p);
+    const auto inside = static_cast<int>(std::min(std::min(areas.x, areas.y), areas.z) >= 0);
+    holder += triangle * inside;
+    holders += inside;
+  }
+  double steps = no_ground;
+  if (holders == 1) steps = weighted_height(corners(holder), side_areas(corners(holder), p));
+  return std::isnan(steps) ? height(point) : origin_.z + steps / steps_per_unit_.z;
 }
 
 TriangleGrid::Found TriangleGrid::find(glm::dvec2 point) const {

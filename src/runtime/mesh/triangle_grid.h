@@ -29,10 +29,19 @@ class TriangleGrid {
   /// About what `bytes` will be.
   [[nodiscard]] static uint64_t likely_bytes(uint64_t triangles) { return 512 + 48 * triangles; }
 
-  /// The height of the highest triangle over each of `points`, in place of the point's x. NaN where
-  /// there is none.
-  void heights(std::span<glm::dvec2> points) const;
-  /// Asks the processor for the whole grid, which is quicker than missing it line by line.
+  /// The height of the highest triangle over the point, or NaN. Quicker than `height`, and the
+  /// same.
+  [[nodiscard]] double quick_height(glm::dvec2 point) const;
+
+  /// A height reads a cell, its list, their triangles and their vertices, each found from the one
+  /// before. Taking many points through each stage together lets those cache misses overlap.
+  struct Probe {
+    const TriangleGrid* grid;
+    glm::dvec2 point;
+  };
+  static constexpr size_t most_probes = 32;
+  static void prefetch(std::span<const Probe> probes);
+  /// For a grid that has many points, asking for all of it is quicker still.
   void prefetch() const;
   [[nodiscard]] size_t triangle_count() const { return triangles_.size(); }
 

@@ -83,6 +83,7 @@ Terrain Terrain::open(const std::filesystem::path& path, const TerrainOptions& o
 }
 
 Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptions& options) {
+  if (!store) fail("a terrain cannot be opened from a null store.");
   auto data = std::make_shared<detail::TerrainData>();
   data->name = store->path().string();
   data->table = store->table();

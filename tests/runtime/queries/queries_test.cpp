@@ -87,6 +87,24 @@ TEST_P(Queries, HeightsAndSharpNormalsAreTheTopTriangles) {
   EXPECT_THAT(found, ::testing::AllOf(::testing::Gt(100), ::testing::Lt(290)));
 }
 
+TEST_P(Queries, BatchesOfAnySizeGiveTheSingleAnswers) {
+  for (const size_t count : {0, 2, 129, 3000}) {
+    std::vector<glm::dvec2> points = random_points(count);
+    if (count > 0) points[0].y = NAN;
+    std::vector<double> exact(count);
+    std::vector<double> bilinear(count);
+    terrain.heights(points, exact);
+    terrain.bilinear_heights(points, bilinear);
+    for (size_t i = 0; i < count; i += 7) {
+      const auto known = [](double height) {
+        return std::isnan(height) ? std::nullopt : std::optional(height);
+      };
+      ASSERT_EQ(known(exact[i]), terrain.height(points[i]));
+      ASSERT_EQ(known(bilinear[i]), terrain.bilinear_height(points[i]));
+    }
+  }
+}
+
 TEST_P(Queries, EveryCornerAndEdgeHasGround) {
   for (size_t i = 0; i < triangles.size(); i += 1 + triangles.size() / 1500) {
     for (int corner = 0; corner < 3; ++corner) {

@@ -3,7 +3,9 @@
 #include <glm/trigonometric.hpp>
 
 #include "archive/terrain_writer.h"
+#include "core/files.h"
 #include "core/globe.h"
+#include "formats/quantized_mesh.h"
 #include "formats/splat_tile.h"
 #include "runtime/fixtures/ground.h"
 #include "support/fixtures.h"
@@ -106,6 +108,33 @@ TEST(Terrain, AnArrayOfHolesHasNoGround) {
   EXPECT_FALSE(terrain.height({1, 1}));
   EXPECT_FALSE(terrain.ray_cast({{1, 1, 5}, {1, 0, -1}}));
   EXPECT_TRUE(terrain.height_range({{0, 0}, {300, 3}}, 0).empty());
+}
+
+using RealDataTerrain = RealData;
+
+TEST_F(RealDataTerrain, AnotherProgramsFolderAnswersAsItsTrianglesDo) {
+  const TempFolder folder;
+  const Bytes bytes = read_file(data("qmesh/cesium/tile.terrain"));
+  write_file(folder / "0/0/0.terrain", bytes);
+  write_file(folder / "0/1/0.terrain", read_file(data("qmesh/cesium/tile.32bitIndices.terrain")));
+  folder.write("layer.json",
+               R"({"tilejson": "2.1.0", "format": "quantized-mesh-1.0", "scheme": "tms",
+      "tiles": ["{z}/{x}/{y}.terrain"], "bounds": [0, -90, 180, 90],
+      "available": [[{"startX": 0, "startY": 0, "endX": 1, "endY": 0}]]})");
+  const MeshTile tile = decode_mesh_tile(bytes);
+  const std::vector<glm::dvec3> p = vertex_positions(tile, globe::root());
+  std::vector<Triangle> triangles;
+  for (size_t i = 0; i < tile.indices.size(); i += 3) {
+    triangles.push_back({p[tile.indices[i]], p[tile.indices[i + 1]], p[tile.indices[i + 2]]});
+  }
+  const Terrain terrain = Terrain::open(folder.path());
+  Dice dice(1);
+  for (int i = 0; i < 300; ++i) {
+    const glm::dvec2 point = dice.in(globe::root());
+    EXPECT_NEAR(terrain.height(point).value(),
+                height_on(*top_triangle(triangles, point), point).value(), 1e-6);
+    EXPECT_TRUE(terrain.ground({point.x + 180, point.y}));
+  }
 }
 
 /// Hills either side of the antimeridian, in tiles of level 9.
