@@ -1,5 +1,9 @@
 """Real meshes and rasters, cooked into the local frame."""
 
+import itertools
+import math
+import random
+
 import pytest
 
 MESHES = [
@@ -40,3 +44,33 @@ def test_a_raster_in_degrees_keeps_its_voids_and_its_bound(talus, data, tmp_path
     summary = talus.json("cook", source, "-o", archive, "--frame", "local", "--max-error", 20, *area)
     assert summary["void_pixels"] > 0
     assert talus.json("verify", archive, "--source", source, *area)["passed"]
+
+
+def write_town(path, size):
+    """Rolling ground with a house on every ninth square."""
+    jitter = random.Random(1)
+    nodes = [
+        (5 * x + jitter.uniform(-1, 1), 5 * y + jitter.uniform(-1, 1), 5 * math.sin(x / 18 + y / 30))
+        for y in range(size + 1)
+        for x in range(size + 1)
+    ]
+    lines = [f"v {x:.3f} {y:.3f} {z + lift:.3f}" for lift in (0, 8) for x, y, z in nodes]
+    for y, x in itertools.product(range(size), repeat=2):
+        first = y * (size + 1) + x + 1
+        ring = [first, first + 1, first + size + 2, first + size + 1]
+        if x % 3 == 1 and y % 3 == 1:
+            for a, b in itertools.pairwise([*ring, first]):
+                lines.append(f"f {a} {b} {b + len(nodes)} {a + len(nodes)}")
+            ring = [corner + len(nodes) for corner in ring]
+        lines.append("f " + " ".join(map(str, ring)))
+    path.write_text("\n".join(lines))
+
+
+def test_the_coarse_tiles_of_a_town_stay_small_enough_to_draw(talus, tmp_path):
+    write_town(tmp_path / "town.obj", 180)
+    archive, root = tmp_path / "a.talus", tmp_path / "root.obj"
+    summary = talus.json("cook", tmp_path / "town.obj", "--up", "z", "-o", archive)
+    assert summary["finest_triangles"] > 65000
+    assert talus.json("verify", archive)["passed"]
+    talus.run("export", archive, "-o", root, "--to", "obj", "--level", 0)
+    assert root.read_text().count("\nf ") <= 32768

@@ -107,13 +107,11 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
 }
 
 double steps_for_error(double max_error) {
-  constexpr double least = 1e-4;
-  if (!(max_error >= least && std::isfinite(max_error))) {
-    fail("--max-error is {} m, and the local frame needs at least {} m.", max_error, least);
+  constexpr double smallest = 1e-3;
+  if (!(max_error >= smallest && std::isfinite(max_error))) {
+    fail("--max-error is {} m, and the local frame needs at least {} m.", max_error, smallest);
   }
-  double steps = 1000;
-  while (max_error * steps < 5) steps *= 10;
-  return steps;
+  return max_error < 0.005 ? 10000 : 1000;
 }
 
 LocalPlan plan_local(const GroundMeasures& ground, double max_error, double weld,

@@ -5,6 +5,7 @@
 #include "core/fail.h"
 #include "formats/quantized_mesh.h"
 #include "geometry/mesh/buckets.h"
+#include "geometry/mesh/repair.h"
 
 namespace talus {
 namespace {
@@ -40,8 +41,8 @@ class TileVertices {
     copies_.reserve(patch.vertices.size());
   }
 
-  uint32_t number(uint32_t vertex, const PatchFace& face) {
-    const uint16_t normal = face.wall_normal != 0 ? face.wall_normal : patch_.normals[vertex];
+  uint32_t number(uint32_t vertex, const PatchFace& face, bool is_wall) {
+    const uint16_t normal = is_wall ? face.wall_normal : patch_.normals[vertex];
     const uint32_t look = uint32_t{face.material} << 16 | normal;
     for (uint32_t copy = latest_[vertex]; copy != no_index; copy = copies_[copy].earlier) {
       if (copies_[copy].look == look) return copy;
@@ -94,10 +95,13 @@ void add_patch_tile(const MeshPatch& patch, TileKey key, const LocalPlan& plan,
     const PatchFace& face = patch.faces[index];
     auto [a, b, c] = face.corners;
     const int64_t area = plan_area(patch.vertices[a], patch.vertices[b], patch.vertices[c]);
-    // Rounding to the lattice can turn a sliver over.
-    if (area < 0 && face.wall_normal == 0) std::swap(b, c);
+    // Rounding can turn a sliver over, and a wall that has been moved may have become a slope.
+    const bool is_wall = face.wall_normal != 0 && facing_of(patch.vertices[a], patch.vertices[b],
+                                                            patch.vertices[c]) == Facing::wall;
+    if (area < 0 && !is_wall) std::swap(b, c);
     doubled_area += static_cast<double>(std::abs(area));
-    for (const uint32_t vertex : {a, b, c}) tile.indices.push_back(vertices.number(vertex, face));
+    for (const uint32_t vertex : {a, b, c})
+      tile.indices.push_back(vertices.number(vertex, face, is_wall));
   }
   set_from_lattice(tile);
   order_vertices(tile);

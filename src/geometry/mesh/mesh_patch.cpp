@@ -3,6 +3,37 @@
 #include <unordered_map>
 
 namespace talus {
+namespace {
+
+/// Turns a face's corners so that its longest edge comes first.
+std::array<uint32_t, 3> longest_edge_first(const MeshPatch& patch,
+                                           std::array<uint32_t, 3> corners) {
+  const auto length = [&](size_t edge) {
+    const glm::i64vec3 span =
+        glm::abs(patch.vertices[corners[edge]] - patch.vertices[corners[(edge + 1) % 3]]);
+    return span.x + span.y + span.z;
+  };
+  const size_t longest = std::ranges::max({size_t{0}, size_t{1}, size_t{2}}, {}, length);
+  std::ranges::rotate(corners, corners.begin() + longest);
+  return corners;
+}
+
+/// Splits every face that has the edge from `a` to `b` at `middle`.
+void split_edge(MeshPatch& patch, uint32_t a, uint32_t b, uint32_t middle,
+                const Deviation& deviation) {
+  for (size_t i = patch.faces.size(); i-- > 0;) {
+    PatchFace face = patch.faces[i];
+    const auto has = [&](uint32_t vertex) { return std::ranges::count(face.corners, vertex) != 0; };
+    if (face.corners[0] == no_index || !has(a) || !has(b)) continue;
+    patch.faces[i].corners[0] = no_index;
+    if (has(middle)) continue;
+    face.deviation.add(deviation);
+    for (const uint32_t end : {a, b})
+      std::ranges::replace(patch.faces.emplace_back(face).corners, end, middle);
+  }
+}
+
+}  // namespace
 
 float MeshPatch::error() const {
   Deviation all;
@@ -61,6 +92,27 @@ MeshPatch join_patches(std::span<const MeshPatch> parts, glm::ivec2 middle) {
     }
   }
   return whole;
+}
+
+void dissolve_flat_faces(MeshPatch& patch, const LatticeRect& borders) {
+  bool changed = false;
+  // Splitting a flat face makes more of them, each shorter than it was.
+  for (size_t i = 0; i < patch.faces.size(); ++i) {
+    const std::array<uint32_t, 3> corners = patch.faces[i].corners;
+    if (corners[0] == no_index) continue;
+    const std::array at{patch.vertices[corners[0]], patch.vertices[corners[1]],
+                        patch.vertices[corners[2]]};
+    if (plan_area(at[0], at[1], at[2]) != 0 || area_normal(at[0], at[1], at[2]) != glm::dvec3(0))
+      continue;
+    const LatticeRect bounds = plan_bounds(at[0], at[1], at[2]);
+    if (bounds.high.x == borders.low.x || bounds.low.x == borders.high.x ||
+        bounds.high.y == borders.low.y || bounds.low.y == borders.high.y)
+      continue;
+    const auto [a, b, middle] = longest_edge_first(patch, corners);
+    split_edge(patch, a, b, middle, Deviation(patch.faces[i].deviation));
+    changed = true;
+  }
+  if (changed) patch.compact();
 }
 
 std::vector<uint8_t> vertices_on_sides(const MeshPatch& patch, const LatticeRect& rect) {

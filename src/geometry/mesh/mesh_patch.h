@@ -47,6 +47,10 @@ struct MeshPatch {
 /// One patch from several that meet only on the vertical and horizontal lines through `middle`.
 [[nodiscard]] MeshPatch join_patches(std::span<const MeshPatch> parts, glm::ivec2 middle);
 
+/// Takes out each face whose corners are in one line, and splits the faces along its longest edge
+/// at its middle corner, which changes no point of the surface. Edges on `borders` stay whole.
+void dissolve_flat_faces(MeshPatch& patch, const LatticeRect& borders);
+
 /// For each vertex, whether it lies on the line of one of the rectangle's sides.
 [[nodiscard]] std::vector<uint8_t> vertices_on_sides(const MeshPatch& patch,
                                                      const LatticeRect& rect);

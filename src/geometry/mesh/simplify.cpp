@@ -58,6 +58,7 @@ void fit_face_budget(MeshPatch& patch, const CoarsenOptions& options) {
     RemovalRounds(patch, options.borders, Freedom::materials_and_outlines).run(limit);
     patch.compact();
     if (patch.faces.size() > budget) collapse_short_edges(patch, options.borders, limit);
+    dissolve_flat_faces(patch, options.borders);
     if (patch.faces.size() * 8 > before * 7) limit *= 1.5F;
   }
 }
@@ -97,6 +98,7 @@ void thin_borders(MeshPatch& patch, const LatticeRect& cell, std::vector<uint8_t
   }
   patch.faces = std::move(inner);
   patch.compact();
+  dissolve_flat_faces(patch, cell);
 }
 
 void simplify_within(MeshPatch& patch, const LatticeRect& borders, float limit) {

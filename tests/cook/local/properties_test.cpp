@@ -96,8 +96,8 @@ TEST_P(DirtyMesh, AreaHolesAndMaterialsAreKept) {
     for (const GroundTriangle& triangle : tile.triangles) {
       ASSERT_LT(source.gap(points_on(triangle, random).back(), reach, triangle.material), INFINITY)
           << to_string(key);
-      if (triangle.material == "wall") continue;
-      ASSERT_GE(area_in_plan({triangle}), -1e-8);
+      const auto& [a, b, c] = triangle.corners;
+      ASSERT_GT(glm::normalize(glm::cross(b - a, c - a)).z, -0.011);
     }
   }
 }
