@@ -58,6 +58,7 @@ def main() -> None:
         update = cook(source, archive)
         report("update of 1% of the files / whole cook", f"{update.cpu / whole.cpu:.3f}")
 
+        os.environ["TALUS_CACHE"] = str(folder / "cache of the shards")
         parts = [folder / f"{index}.talus" for index in range(1, SHARDS + 1)]
         cpu = sum(cook(source, part, "--shard", f"{part.stem}/{SHARDS}").cpu for part in parts)
         cpu += measure(TALUS, "merge", *parts, "-o", folder / "merged.talus", "--quiet").cpu
