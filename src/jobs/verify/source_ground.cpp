@@ -142,9 +142,13 @@ std::vector<glm::dvec3> visible_pixels(const SourcePatch& patch, bool rasters_fi
       pixels.emplace_back(run.x[i], run.y[i], run.height[i]);
   });
   if (rasters_first || patch.mesh.triangles.empty()) return pixels;
-  const Surface mesh(patch.mesh, patch.box);
-  std::erase_if(pixels,
-                [&mesh](const glm::dvec3& pixel) { return std::isfinite(mesh.top_at(pixel)); });
+  // A pixel this near to the outline is joined to it.
+  constexpr double outline_reach = 0.0025;
+  const Surface mesh(patch.mesh, patch.box.grown(outline_reach));
+  std::erase_if(pixels, [&mesh](const glm::dvec3& pixel) {
+    return std::isfinite(mesh.top_at(pixel)) ||
+           std::isfinite(mesh.top_within(pixel, outline_reach));
+  });
   return pixels;
 }
 
