@@ -32,7 +32,12 @@ def fault_names(report):
 def test_info_describes_a_raster(talus, tmp_path):
     heights = write_hills(tmp_path / "hills.tif")
     facts = talus.json("info", tmp_path / "hills.tif")
-    assert (facts["kind"], facts["columns"], facts["rows"], facts["voids"]) == ("raster", 96, 64, 12)
+    assert (facts["kind"], facts["columns"], facts["rows"], facts["voids"]) == (
+        "raster",
+        96,
+        64,
+        12,
+    )
     assert facts["extent"] == [500005, 5199365, 500955, 5199995]
     assert facts["highest_m"] == pytest.approx(np.nanmax(heights))
     assert "32633" in facts["crs"]

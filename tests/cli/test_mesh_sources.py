@@ -10,7 +10,11 @@ from pathlib import Path
 import pytest
 from osgeo import gdal
 
-CORNERS = [(500000.001, 5200000.002, 10), (500004.001, 5200000.002, 10), (500004.001, 5200003.002, 14)]
+CORNERS = [
+    (500000.001, 5200000.002, 10),
+    (500004.001, 5200000.002, 10),
+    (500004.001, 5200003.002, 14),
+]
 EXTENT = pytest.approx([500000.001, 5200000.002, 500004.001, 5200003.002], abs=1e-6, rel=0)
 OBJ = "".join(f"v {x} {y} {z}\n" for x, y, z in CORNERS) + "f 1 2 3\n"
 
