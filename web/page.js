@@ -66,7 +66,7 @@ function steerCamera(camera, sphere) {
   const { toDegrees, toRadians } = Cesium.Math;
   const showAll = (/** @type {number} */ duration) => {
     if (!sphere) return camera.flyHome(duration);
-    const offset = new Cesium.HeadingPitchRange(0, toRadians(-40), 2.1 * sphere.radius);
+    const offset = new Cesium.HeadingPitchRange(0, toRadians(-40), 1.8 * sphere.radius);
     camera.flyToBoundingSphere(sphere, { offset, duration });
   };
   const followAddress = () => {

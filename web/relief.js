@@ -46,6 +46,9 @@ export function shadeGlobe(globe, [lowest, highest], hasImagery) {
                                                : vec4(land * light, 1.0));
       float water = ${hasWaterMask ? "smoothstep(0.3, 0.7, ground.waterMask)" : "0.0"};
       colour = mix(colour, vec4(0.20, 0.42, 0.62, 1.0 - 0.6 * overImagery), water);
+      float far = length(position) / max(9.0 * czm_eyeHeight, 30000.0);
+      float haze = relief * (1.0 - overImagery) * (1.0 - exp(-far * far));
+      colour.rgb = mix(colour.rgb, czm_backgroundColor.rgb, haze);
 
       vec2 inside = min(ground.st, 1.0 - ground.st) / max(fwidth(ground.st), 1e-9);
       colour = mix(colour, vec4(1.0, 0.1, 0.6, 1.0), borders * step(min(inside.x, inside.y), 1.0));

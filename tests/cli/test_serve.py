@@ -147,14 +147,15 @@ def test_200_connections_are_served_beside_slow_clients(serve, globe):
 def test_a_new_cook_is_picked_up_and_a_broken_one_is_not(talus, serve, globe, tmp_path):
     archive = shutil.copy(globe, tmp_path)
     server = serve(archive)
-    old = server.get("/layer.json").body, server.get(TILE).body
+    tile = "/9/555/389.terrain"
+    old = server.get("/layer.json").body, server.get(tile).body
     talus.run("cook", globe.with_name("dem.tif"), "-o", archive, "--max-error", 20, "--z-offset", 900)
-    new = server.get("/layer.json").body, server.get(TILE).body
+    new = server.get("/layer.json").body, server.get(tile).body
     assert new[0] != old[0] and new[1] != old[1]
 
     (tmp_path / "half").write_bytes(globe.read_bytes()[:5000])
     (tmp_path / "half").replace(archive)
-    assert (server.get("/layer.json").body, server.get(TILE).body) == new
+    assert (server.get("/layer.json").body, server.get(tile).body) == new
     assert server.get("/0/0/0.terrain").status == 200
 
 

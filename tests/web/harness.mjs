@@ -180,6 +180,7 @@ export async function settle(page) {
       );
     // Software drawing is slow, so the workers and the network get the time between frames.
     widget.useDefaultRenderLoop = false;
+    scene.msaaSamples = 1;
     const deadline = Date.now() + 300_000;
     for (let quiet = 0; quiet < 3; quiet = loaded() ? quiet + 1 : 0) {
       if (Date.now() > deadline) throw new Error("the scene never finished loading");

@@ -43,7 +43,7 @@ test("the served page flies to the data and draws relief, water, borders and wir
   const page = await openPage(t, await serve(t, archive));
   const home = await screenshot(page, "terrain-home");
   assert.ok(home.share(isLowland) > 0.1, "the land is in view");
-  assert.ok(home.share(([r, g, b]) => r + g + b < 200) > 0.005, "slopes lie in shade");
+  assert.ok(home.share(([r, g, b]) => r + g + b < 240) > 0.002, "slopes lie in shade");
 
   await page.evaluate((hash) => (location.hash = hash), aboveLake);
   await settle(page);

@@ -78,7 +78,7 @@ test("the page draws a heightfield", async (t) => {
   const page = await openPage(t, `${await serve(t, archive)}#${lake},22000,0,-90`, { width: 400, height: 300 });
   const picture = await screenshot(page, "heightfield");
   assert.ok(picture.share(isLowland) > 0.2);
-  assert.ok(picture.share(([r, g, b]) => r + g + b < 200) > 0.005, "slopes lie in shade");
+  assert.ok(picture.share(([r, g, b]) => r + g + b < 240) > 0.002, "slopes lie in shade");
   await page.mouse.move(200, 150);
   assert.match(String(await page.locator("#cursor:not(:empty)").textContent()), / (29\d|30\d)\.\d\d m$/);
 });
