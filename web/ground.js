@@ -128,6 +128,7 @@ async function addTileset(scene, site) {
     const frame = Cesium.Transforms.eastNorthUpToFixedFrame(Cartesian3.fromDegrees(0, 0));
     tileset.modelMatrix = Matrix4.multiplyByTranslation(frame, shift, frame);
   }
+  scene.backgroundColor = Cesium.Color.fromCssColorString("#39434e");
   scene.globe.show = placed && site.imagery !== null;
   return {
     tileset,

@@ -12,8 +12,8 @@ namespace {
 
 void warn_of_idle_options(const ExportOptions& options, Summary& summary) {
   using enum ExportTarget;
-  const auto check = [&](bool is_set, std::string_view flag, std::initializer_list<ExportTarget> targets,
-                         bool otherwise_used = false) {
+  const auto check = [&](bool is_set, std::string_view flag,
+                         std::initializer_list<ExportTarget> targets, bool otherwise_used = false) {
     if (is_set && !otherwise_used && std::ranges::count(targets, options.to) == 0) {
       summary.warn(fmt::format("{} has no effect on this export", flag));
     }
@@ -45,6 +45,22 @@ std::unique_ptr<const TileFiles> cesium_files(const std::shared_ptr<const TileSt
   return files;
 }
 
+std::unique_ptr<const TileFiles> tiles_3d_files(const std::shared_ptr<const TileStore>& store,
+                                                const TileExportOptions& options,
+                                                Summary& summary) {
+  auto files = std::make_unique<JoinedFiles>();
+  files->add("", tileset_files(store, options, summary));
+  const TerrainTable& table = store->table();
+  if (table.frame == Frame::globe || !table.crs.empty()) {
+    add_polygons(*files, store, options.geoid, summary);
+  } else if (table.layers.contains(Layer::polygons)) {
+    summary.note(
+        "the polygons are left out, since they need a place on the globe; --to cesium --site shows "
+        "them");
+  }
+  return files;
+}
+
 }  // namespace
 
 Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem::path& output,
@@ -68,7 +84,7 @@ Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem
       write_folder(*cesium_files(store, tiles, summary), tiles.gzip);
       break;
     case ExportTarget::tiles_3d:
-      write_folder(*tileset_files(store, tiles, summary));
+      write_folder(*tiles_3d_files(store, tiles, summary));
       break;
     case ExportTarget::maszyna:
       write_folder(*maszyna_files(store, summary));

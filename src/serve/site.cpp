@@ -36,6 +36,10 @@ Site::Site(const std::filesystem::path& terrain, const ServeOptions& options, Su
   } else {
     scene = add_store(terrain, options, summary);
   }
+  if (std::filesystem::exists(terrain / "polygons/tileset.json", ignored)) {
+    files_.add("polygons/", std::make_unique<FolderFiles>(terrain / "polygons"));
+    scene.has_polygons = true;
+  }
   if (!add_page(files_, scene, options.page))
     summary.warn(fmt::format("the page will not work: {}", missing_cesium));
 }

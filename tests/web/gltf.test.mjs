@@ -29,9 +29,9 @@ before(() => {
 
 /** @param {string} file */
 async function validate(file) {
-  const { issues } = await validateBytes(fs.readFileSync(file), {
+  const { issues } = await validateBytes(new Uint8Array(fs.readFileSync(file)), {
     externalResourceFunction: async (/** @type {string} */ uri) =>
-      fs.readFileSync(path.join(path.dirname(file), decodeURIComponent(uri))),
+      new Uint8Array(fs.readFileSync(path.join(path.dirname(file), decodeURIComponent(uri)))),
   });
   const faults = issues.messages.filter((/** @type {any} */ issue) => issue.severity < 2);
   assert.deepEqual(faults, [], file);
@@ -183,4 +183,23 @@ test("CesiumJS draws Delft where PROJ puts it", needsData, async (t) => {
     return (await scene.sampleHeightMostDetailed(places)).map((place) => place?.height);
   }, toDegrees("EPSG:28992", middles));
   found.forEach((height, i) => assert.ok(Math.abs(Number(height) - middles[i][2] - 43.5) < 0.15, `${height} at ${middles[i]}`));
+});
+
+test("3D Tiles put a projected terrain's corners where PROJ does, to the centimetre", async () => {
+  talus("export", terrains.local, "-o", temporary("placed"), "--to", "3dtiles");
+  const { Cartesian3, Matrix4 } = CesiumJS;
+  const points = [];
+  for (const { file, line } of contentsOf(temporary("placed/tileset.json"))) {
+    const transform = Matrix4.fromArray(line[0].transform);
+    for (const { position } of (await readGlb(file)).vertices) {
+      const point = Matrix4.multiplyByPoint(transform, Cartesian3.fromArray(position), new Cartesian3());
+      points.push(CesiumJS.Ellipsoid.WGS84.scaleToGeodeticSurface(point));
+    }
+  }
+  const corners = [500080, 520400].flatMap((east) => [5179600, 5199920].map((north) => [east, north]));
+  for (const [longitude, latitude] of toDegrees("EPSG:32633", corners)) {
+    const corner = Cartesian3.fromDegrees(longitude, latitude);
+    const nearest = points.reduce((least, point) => Math.min(least, Cartesian3.distance(point, corner)), Infinity);
+    assert.ok(nearest < 0.01, `${nearest} m`);
+  }
 });

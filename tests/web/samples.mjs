@@ -32,7 +32,7 @@ export function pixelCentres(raster, every) {
 }
 
 /** @param {number[]} colour */
-export const isSky = ([r, g, b]) => r === 0xc5 && g === 0xd5 && b === 0xe4;
+export const isSky = (colour) => ["197,213,228", "57,67,78"].includes(String(colour));
 /** @param {number[]} colour */
 export const isLowland = ([r, g, b]) => g > r + 10 && g > b + 10;
 /** @param {number[]} colour */

@@ -34,6 +34,10 @@ struct Scene {
 Scene add_cesium_layers(JoinedFiles& files, const std::shared_ptr<const TileStore>& store,
                         const TileExportOptions& options, Summary& summary);
 
+/// Adds a terrain's polygons under "polygons/", where its 3D Tiles stand. False if it has none.
+bool add_polygons(JoinedFiles& files, const std::shared_ptr<const TileStore>& store,
+                  const std::string& geoid, Summary& summary);
+
 /// Adds the page, and CesiumJS under "cesium/". Returns false if CesiumJS is not installed.
 /// Throws Error for an imagery address of an unknown kind.
 [[nodiscard]] bool add_page(JoinedFiles& files, const Scene& scene, const PageOptions& options);

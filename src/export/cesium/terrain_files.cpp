@@ -26,15 +26,17 @@ LayerJson layer_of(const TileStore& store) {
   return layer;
 }
 
+glm::dvec3 anchor_of(const TerrainTable& table) { return {table.extent.centre(), table.lowest}; }
+
 /// From a local terrain's coordinates to where the page draws them.
-LocalToGlobe placement_of(const TileStore& store, const Scene& scene, const std::string& geoid,
-                          Summary& summary) {
-  if (!scene.anchor) {
+LocalToGlobe placement_of(const TileStore& store, const std::string& geoid, Summary& summary) {
+  if (store.table().frame == Frame::globe) return {};
+  if (!store.table().crs.empty()) {
     return [frame = SceneFrame(store, geoid, summary)](std::span<glm::dvec3> positions) {
       frame.to_globe(positions);
     };
   }
-  return [anchor = *scene.anchor](std::span<glm::dvec3> positions) {
+  return [anchor = anchor_of(store.table())](std::span<glm::dvec3> positions) {
     const glm::dvec3 origin = globe::to_ecef({0, 0, 0});
     const glm::dmat3 axes = globe::east_north_up({0, 0});
     for (glm::dvec3& position : positions)
@@ -80,6 +82,15 @@ std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> 
   return std::make_unique<TerrainFiles>(std::move(store));
 }
 
+bool add_polygons(JoinedFiles& files, const std::shared_ptr<const TileStore>& store,
+                  const std::string& geoid, Summary& summary) {
+  if (!store->table().layers.contains(Layer::polygons)) return false;
+  auto polygons = polygon_files(store, placement_of(*store, geoid, summary));
+  if (!polygons) return false;
+  files.add("polygons/", std::move(polygons));
+  return true;
+}
+
 Scene add_cesium_layers(JoinedFiles& files, const std::shared_ptr<const TileStore>& store,
                         const TileExportOptions& options, Summary& summary) {
   const TerrainTable& table = store->table();
@@ -88,23 +99,17 @@ Scene add_cesium_layers(JoinedFiles& files, const std::shared_ptr<const TileStor
   if (on_globe || !table.crs.empty()) {
     scene.extent = Reprojection(table.crs, wgs84_crs).apply(table.extent);
   } else {
-    scene.anchor = {table.extent.centre(), table.lowest};
+    scene.anchor = anchor_of(table);
   }
   if (table.lowest < table.highest) scene.heights = {table.lowest, table.highest};
   if (table.layers.contains(Layer::mesh)) {
     scene.ground = on_globe ? Scene::Ground::terrain : Scene::Ground::tileset;
     files.add("", on_globe ? terrain_files(store) : tileset_files(store, options, summary));
   }
-  if (table.layers.contains(Layer::polygons)) {
-    // A heightfield is drawn from Terrain-RGB, whose heights no geoid has raised.
-    const std::string geoid =
-        scene.ground == Scene::Ground::none && table.layers.contains(Layer::height) ? "none"
-                                                                                    : options.geoid;
-    auto polygons = polygon_files(
-        store, on_globe ? LocalToGlobe() : placement_of(*store, scene, geoid, summary));
-    scene.has_polygons = polygons != nullptr;
-    if (polygons) files.add("polygons/", std::move(polygons));
-  }
+  // A heightfield is drawn from Terrain-RGB, whose heights no geoid has raised.
+  const bool on_heightfield =
+      scene.ground == Scene::Ground::none && table.layers.contains(Layer::height);
+  scene.has_polygons = add_polygons(files, store, on_heightfield ? "none" : options.geoid, summary);
   return scene;
 }
 

@@ -28,16 +28,37 @@ std::vector<uint32_t> order_for_drawing(std::vector<uint32_t>& indices, size_t v
   return old_numbers;
 }
 
+/// A texture is named as its source named it, so it is looked for beside the sources, and then
+/// beside the terrain. Sceneries leave out the extension.
+std::filesystem::path find_texture(const TileStore& store, const std::string& name) {
+  std::vector<std::filesystem::path> folders;
+  for (const SourceRecord& source : store.table().layers.at(Layer::mesh).sources) {
+    const std::filesystem::path folder = std::filesystem::path(source.path).parent_path();
+    if (folders.empty() || folders.back() != folder) folders.push_back(folder);
+  }
+  folders.push_back(store.path().parent_path());
+  for (const std::filesystem::path& folder : folders) {
+    for (const char* extension : {"", ".png", ".jpg"}) {
+      std::filesystem::path file = folder / (name + extension);
+      if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) return file;
+    }
+  }
+  fail("{}: is neither beside the terrain nor beside its sources.", name);
+}
+
 }  // namespace
 
 Bytes GroundMaterial::read_image() const { return read_file(texture, 256 << 20); }
 
 GlbMaterial GroundMaterial::for_gltf() const {
   // Walls have no outside, so both sides are drawn.
-  return {.name = name, .colour = {image_name.empty() ? colour : glm::dvec3(1), 1}, .double_sided = true};
+  return {.name = name,
+          .colour = {image_name.empty() ? colour : glm::dvec3(1), 1},
+          .double_sided = true};
 }
 
-std::vector<GroundMaterial> ground_materials(const TerrainTable& table, Summary& summary) {
+std::vector<GroundMaterial> ground_materials(const TileStore& store, Summary& summary) {
+  const TerrainTable& table = store.table();
   if (table.materials.empty()) return {{{.name = "ground"}, {}}};
   std::vector<GroundMaterial> materials;
   for (const Material& source : table.materials) {
@@ -46,12 +67,15 @@ std::vector<GroundMaterial> ground_materials(const TerrainTable& table, Summary&
     if (!(material.texture_repeat > 0)) material.texture_repeat = Material().texture_repeat;
     if (!material.texture.empty()) {
       try {
+        material.texture = find_texture(store, material.texture).string();
         const std::string_view type = image_media_type(material.read_image());
         if (type.empty()) fail("{}: is neither PNG nor JPEG.", material.texture);
-        material.image_name = fmt::format("textures/{}.{}", materials.size(), type == "image/png" ? "png" : "jpg");
+        material.image_name =
+            fmt::format("textures/{}.{}", materials.size(), type == "image/png" ? "png" : "jpg");
       } catch (const Error& error) {
         summary.count("textures_left_out");
-        summary.warn(fmt::format("{} The material \"{}\" is a plain colour.", error.what(), material.name));
+        summary.warn(
+            fmt::format("{} The material \"{}\" is a plain colour.", error.what(), material.name));
       }
     }
     materials.push_back(std::move(material));
@@ -66,8 +90,9 @@ glm::dvec2 texture_place(const TerrainTable& table, glm::dvec2 position, double 
   return position / repeat;
 }
 
-GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table, const SceneFrame& frame,
-                    std::span<const GroundMaterial> materials, GroundUvs uvs) {
+GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table,
+                    const SceneFrame& frame, std::span<const GroundMaterial> materials,
+                    GroundUvs uvs) {
   GlbNode node{.name = object_name(key)};
   if (mesh.indices.empty()) return node;
   Box3 bounds;
@@ -89,13 +114,15 @@ GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table, con
     const GroundMaterial& material = materials[number];
     const bool with_uvs = uvs == GroundUvs::always || !material.image_name.empty();
     // Whole repeats are dropped, which keeps the floats small and the texture where it is.
-    const glm::dvec2 whole = glm::floor(texture_place(table, bounds.centre(), material.texture_repeat));
+    const glm::dvec2 whole =
+        glm::floor(texture_place(table, bounds.centre(), material.texture_repeat));
     primitive.material = number;
     for (const uint32_t i : order_for_drawing(primitive.indices, placed.size())) {
       primitive.positions.push_back(placed[i]);
       if (!mesh.normals.empty()) primitive.normals.push_back(turn * mesh.normals[i]);
       if (!with_uvs) continue;
-      const glm::dvec2 place = texture_place(table, mesh.positions[i], material.texture_repeat) - whole;
+      const glm::dvec2 place =
+          texture_place(table, mesh.positions[i], material.texture_repeat) - whole;
       primitive.uvs.emplace_back(place.x, -place.y);
     }
     node.primitives.push_back(std::move(primitive));

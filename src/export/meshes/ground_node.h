@@ -20,19 +20,21 @@ struct GroundMaterial : Material {
 
 /// The terrain's materials, or one plain one. Warns of textures that are missing, or are neither
 /// PNG nor JPEG.
-[[nodiscard]] std::vector<GroundMaterial> ground_materials(const TerrainTable& table, Summary& summary);
+[[nodiscard]] std::vector<GroundMaterial> ground_materials(const TileStore& store,
+                                                           Summary& summary);
 
 /// As in "7_41_18".
 [[nodiscard]] std::string object_name(TileKey key);
 
 /// A position's place in a texture that repeats every `repeat` metres, with v growing northwards.
-[[nodiscard]] glm::dvec2 texture_place(const TerrainTable& table, glm::dvec2 position, double repeat);
+[[nodiscard]] glm::dvec2 texture_place(const TerrainTable& table, glm::dvec2 position,
+                                       double repeat);
 
 enum class GroundUvs : uint8_t { always, where_textured };
 
 /// A tile as a glTF node in `frame`. Its primitives' materials are positions in `materials`.
 [[nodiscard]] GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table,
-                                  const SceneFrame& frame, std::span<const GroundMaterial> materials,
-                                  GroundUvs uvs);
+                                  const SceneFrame& frame,
+                                  std::span<const GroundMaterial> materials, GroundUvs uvs);
 
 }  // namespace talus

@@ -44,7 +44,7 @@ struct ObjTile {
 class ObjWriter {
  public:
   ObjWriter(const MeshPyramid& pyramid, Summary& summary)
-      : pyramid_(pyramid), materials_(ground_materials(pyramid.table(), summary)) {
+      : pyramid_(pyramid), materials_(ground_materials(pyramid.store(), summary)) {
     for (const GroundMaterial& material : materials_) {
       std::string word = obj_word(material.name);
       while (std::ranges::count(words_, word) > 0) word += '_';

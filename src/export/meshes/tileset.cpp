@@ -26,7 +26,7 @@ class TilesetFiles final : public TileFiles {
         frame_(pyramid_.on_globe() || !pyramid_.table().crs.empty()
                    ? SceneFrame(pyramid_.store(), options.geoid, summary)
                    : SceneFrame(glm::dvec3(0))),
-        materials_(ground_materials(pyramid_.table(), summary)),
+        materials_(ground_materials(pyramid_.store(), summary)),
         compress_(!options.uncompressed) {
     if (!frame_.on_globe()) {
       summary.note(
