@@ -146,7 +146,7 @@ def check_ramp(heights, west, north, pixel, tolerance):
     utm.ImportFromEPSG(32633)
     x, y, _ = np.array(osr.CoordinateTransformation(mercator, utm).TransformPoints(centres.reshape(-1, 2))).T
     inside = np.maximum(abs(x - WEST - 1280), abs(y - NORTH + 1280)) < 1274
-    assert (abs(heights[::3, ::3].ravel() - ramp(x, y))[inside] <= tolerance).all()
+    assert (abs(heights[::3, ::3].ravel()[inside] - ramp(x[inside], y[inside])) <= tolerance).all()
     return inside.sum()
 
 

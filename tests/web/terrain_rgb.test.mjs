@@ -6,12 +6,20 @@ import path from "node:path";
 import { before, test } from "node:test";
 import { PMTiles } from "pmtiles";
 import { checkFaults, openBrowser, openPage, root, screenshot, serve, serveStatic, talus, temporary } from "./harness.mjs";
-import { isLowland, lake, pixelCentres, sampleRaster } from "./samples.mjs";
+import { isLowland, lake, sampleRaster, toDegrees } from "./samples.mjs";
 
-const archive = temporary("baked.talus");
+const archive = temporary("ramp.talus");
+
+/** A plane, so that resampling loses nothing and any shift shows. @param {number[]} place */
+const ramp = ([east, north]) => 500 + 0.1 * (east - 500000) + 0.05 * (5200000 - north);
+const middle = [15.016818, 46.942009];
 
 before(() => {
-  talus("bake", sampleRaster(128), "-o", archive);
+  const centres = Array.from({ length: 64 }, (_, i) => 20 + 40 * i);
+  const rows = centres.map((y) => centres.map((x) => ramp([500000 + x, 5200000 - y])).join(" "));
+  const header = "ncols 64\nnrows 64\nxllcorner 500000\nyllcorner 5197440\ncellsize 40\n";
+  fs.writeFileSync(temporary("ramp.asc"), header + rows.join("\n"));
+  talus("bake", temporary("ramp.asc"), "-o", archive, "--source-crs", "EPSG:32633");
   const zoom = ["--to", "terrain-rgb", "--level", 12, "--tile-pixels", 256];
   talus("export", archive, "-o", temporary("rgb"), ...zoom, "--base-url", "/rgb");
   talus("export", archive, "-o", temporary("rgb.mbtiles"), ...zoom, "--encoding", "terrarium");
@@ -24,7 +32,7 @@ test("the PMTiles reader finds the same tiles as the MBTiles has", async (t) => 
   const header = await tiles.getHeader();
   const names = fs.readdirSync(temporary("rgb"), { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".png"));
   assert.deepEqual([header.maxZoom, header.numAddressedTiles], [12, names.length]);
-  assert.ok(header.minLon < lake[0] && lake[0] < header.maxLon && header.minLat < lake[1] && lake[1] < header.maxLat);
+  assert.ok(header.minLon < middle[0] && middle[0] < header.maxLon && header.minLat < middle[1] && middle[1] < header.maxLat);
   assert.equal(/** @type {any} */ (await tiles.getMetadata()).encoding, "terrarium");
 
   const servers = [await serve(t, temporary("rgb.mbtiles")), await serve(t, temporary("rgb.pmtiles"))];
@@ -38,19 +46,18 @@ test("the PMTiles reader finds the same tiles as the MBTiles has", async (t) => 
 test("MapLibre reports the source's elevations from every container and encoding", async (t) => {
   const site = await serveStatic(t, { "/npm/": path.join(root, "node_modules"), "/": temporary("") });
   const live = await serve(t, archive);
-  const pixels = pixelCentres(sampleRaster(128), 3).filter(([x, y]) => Math.hypot(x - 15.1, y - 46.89) < 0.006);
-  assert.ok(pixels.length > 3 && pixels.every(([, , height]) => height > 500));
-  // A map resamples the tiles' pixels, which rounds off the crease at each sample of the source.
+  const points = [[501280, 5198720], [500613, 5199377], [502011, 5198103]];
+  const places = toDegrees("EPSG:32633", points);
   const sources = [
-    { tolerance: 10, source: { url: `${site}rgb/tiles.json` } },
-    { tolerance: 10, source: { url: `pmtiles://${site}rgb.pmtiles`, encoding: "terrarium", tileSize: 256 } },
-    { tolerance: 10, source: { url: `${await serve(t, temporary("rgb.mbtiles"))}terrain-rgb/tiles.json` } },
-    { tolerance: 70, source: { url: `${live}terrain-rgb/tiles.json` } },
-    { tolerance: 70, source: { url: `${live}terrarium/tiles.json` } },
+    { url: `${site}rgb/tiles.json` },
+    { url: `pmtiles://${site}rgb.pmtiles`, encoding: "terrarium", tileSize: 256 },
+    { url: `${await serve(t, temporary("rgb.mbtiles"))}terrain-rgb/tiles.json` },
+    { url: `${live}terrain-rgb/tiles.json` },
+    { url: `${live}terrarium/tiles.json` },
   ];
   const page = await openBrowser(t, site);
-  for (const { source, tolerance } of sources) {
-    const [atLake, ...found] = await page.evaluate(
+  for (const source of sources) {
+    const found = await page.evaluate(
       async ({ source, places, module }) => {
         const maplibre = await import(module);
         maplibre.addProtocol("pmtiles", new /** @type {any} */ (window).pmtiles.Protocol().tile);
@@ -66,16 +73,16 @@ test("MapLibre reports the source's elevations from every container and encoding
         map.remove();
         return heights;
       },
-      { source, places: [lake, ...pixels.slice(0, 4).map(([x, y]) => [x, y])], module: `${site}npm/maplibre-gl/dist/maplibre-gl.mjs` },
+      { source, places, module: `${site}npm/maplibre-gl/dist/maplibre-gl.mjs` },
     );
-    assert.ok(Math.abs(atLake - 300) < 0.06, `${source.url}: the lake is at ${atLake}`);
-    found.forEach((height, i) => assert.ok(Math.abs(height - pixels[i][2]) < tolerance, `${source.url}: ${height} for ${pixels[i]}`));
+    found.forEach((height, i) => assert.ok(Math.abs(height - ramp(points[i])) < 0.07, `${source.url}: ${height} for ${ramp(points[i])}`));
   }
   checkFaults(page);
 });
 
 test("the page draws a heightfield", async (t) => {
-  const page = await openPage(t, `${await serve(t, archive)}#${lake},22000,0,-90`, { width: 400, height: 300 });
+  talus("bake", sampleRaster(128), "-o", temporary("hills.talus"));
+  const page = await openPage(t, `${await serve(t, temporary("hills.talus"))}#${lake},22000,0,-90`, { width: 400, height: 300 });
   const picture = await screenshot(page, "heightfield");
   assert.ok(picture.share(isLowland) > 0.2);
   assert.ok(picture.share(([r, g, b]) => r + g + b < 240) > 0.002, "slopes lie in shade");
