@@ -28,22 +28,13 @@ std::vector<uint32_t> order_for_drawing(std::vector<uint32_t>& indices, size_t v
   return old_numbers;
 }
 
-/// A texture is named as its source named it, so it is looked for beside the sources, and then
-/// beside the terrain. Sceneries leave out the extension.
-std::filesystem::path find_texture(const TileStore& store, const std::string& name) {
-  std::vector<std::filesystem::path> folders;
-  for (const SourceRecord& source : store.table().layers.at(Layer::mesh).sources) {
-    const std::filesystem::path folder = std::filesystem::path(source.path).parent_path();
-    if (folders.empty() || folders.back() != folder) folders.push_back(folder);
-  }
-  folders.push_back(store.path().parent_path());
-  for (const std::filesystem::path& folder : folders) {
-    for (const char* extension : {"", ".png", ".jpg"}) {
-      std::filesystem::path file = folder / (name + extension);
-      if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) return file;
-    }
-  }
-  fail("{}: is neither beside the terrain nor beside its sources.", name);
+/// Where the cook found it, or else beside a terrain that has since been moved.
+std::filesystem::path texture_file(const TileStore& store, const std::filesystem::path& name) {
+  const std::filesystem::path beside = store.path().parent_path() / name.filename();
+  std::error_code ignored;
+  return !std::filesystem::exists(name, ignored) && std::filesystem::exists(beside, ignored)
+             ? beside
+             : name;
 }
 
 }  // namespace
@@ -67,7 +58,7 @@ std::vector<GroundMaterial> ground_materials(const TileStore& store, Summary& su
     if (!(material.texture_repeat > 0)) material.texture_repeat = Material().texture_repeat;
     if (!material.texture.empty()) {
       try {
-        material.texture = find_texture(store, material.texture).string();
+        material.texture = texture_file(store, material.texture).string();
         const std::string_view type = image_media_type(material.read_image());
         if (type.empty()) fail("{}: is neither PNG nor JPEG.", material.texture);
         material.image_name =
