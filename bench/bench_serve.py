@@ -86,7 +86,9 @@ def compare(folder: Path, nginx: str) -> None:
     measure(TALUS, "cook", folder / "land.tif", "-o", archive, "--max-error", 5, "--quiet")
     measure(TALUS, "export", archive, "-o", folder / "tiles", "--to", "cesium", "--gzip", "--quiet")
     tiles = sorted((folder / "tiles").rglob("*.terrain"))
-    script.write_text(WRK.format(paths=",".join(f'"/{t.relative_to(folder / "tiles")}"' for t in tiles)))
+    script.write_text(
+        WRK.format(paths=",".join(f'"/{t.relative_to(folder / "tiles")}"' for t in tiles))
+    )
     report("tiles", f"{len(tiles)}", f"{size_of(folder / 'tiles') / len(tiles) / 1e3:.1f} kB each")
 
     port = free_port()
@@ -94,10 +96,17 @@ def compare(folder: Path, nginx: str) -> None:
     with running(port, nginx, "-e", "stderr", "-c", config) as pid:
         load(port, pid, script, 1)
         peer_rate, peer_per_cpu, peer_errors = load(port, pid, script)
-    report("nginx, one worker", f"{peer_rate:.0f} requests/s", f"{peer_per_cpu:.0f} a CPU second, {peer_errors} errors")
+    report(
+        "nginx, one worker",
+        f"{peer_rate:.0f} requests/s",
+        f"{peer_per_cpu:.0f} a CPU second, {peer_errors} errors",
+    )
 
     port = free_port()
-    with running(port, TALUS, "serve", archive, "--port", port, "--quiet") as pid, ExitStack() as slow:
+    with (
+        running(port, TALUS, "serve", archive, "--port", port, "--quiet") as pid,
+        ExitStack() as slow,
+    ):
         load(port, pid, script, 1)
         memory = [usage_of(pid)[1]]
         rate, per_cpu, errors = load(port, pid, script)
@@ -107,8 +116,16 @@ def compare(folder: Path, nginx: str) -> None:
         hindered_rate, _, hindered_errors = load(port, pid, script)
         memory.append(usage_of(pid)[1])
     report("talus serve", f"{rate:.0f} requests/s", f"{per_cpu:.0f} a CPU second, {errors} errors")
-    report("  against nginx (a third is wanted)", f"{rate / peer_rate:.2f}", f"{per_cpu / peer_per_cpu:.2f} by CPU time")
-    report("  beside 200 stalled clients", f"{hindered_rate:.0f} requests/s", f"{hindered_errors} errors")
+    report(
+        "  against nginx (a third is wanted)",
+        f"{rate / peer_rate:.2f}",
+        f"{per_cpu / peer_per_cpu:.2f} by CPU time",
+    )
+    report(
+        "  beside 200 stalled clients",
+        f"{hindered_rate:.0f} requests/s",
+        f"{hindered_errors} errors",
+    )
     report("  memory after each load", ", ".join(f"{mb:.0f}" for mb in memory) + " MB")
 
 

@@ -83,7 +83,9 @@ def test_tiles_have_the_headers_that_cesium_needs(serve, globe):
 
 
 @pytest.mark.parametrize("options", [[], ["--gzip"]])
-def test_an_archive_and_its_exported_folder_serve_the_exported_bytes(talus, serve, globe, tmp_path, options):
+def test_an_archive_and_its_exported_folder_serve_the_exported_bytes(
+    talus, serve, globe, tmp_path, options
+):
     summary = talus.json("export", globe, "-o", tmp_path / "out", "--to", "cesium", *options)
     assert any("Content-Encoding" in note for note in summary["notes"]) == bool(options)
     tiles = list((tmp_path / "out").rglob("*.terrain"))
@@ -103,9 +105,17 @@ def test_no_path_leads_outside_the_terrain(talus, serve, globe, tmp_path, target
     (tmp_path / "out/link.json").symlink_to(private)
     server = serve(tmp_path / "out")
     for path in [
-        "/../private.json", "/%2e%2e/private.json", "/0/..%2f..%2fprivate.json", f"/{private}", "/link.json",
-        f"/cesium/{private}", "/cesium/../../package.json", "/layer.json%00", "/40/0/0.terrain", "/3/0/0.terrain",
-    ]:  # fmt: skip
+        "/../private.json",
+        "/%2e%2e/private.json",
+        "/0/..%2f..%2fprivate.json",
+        f"/{private}",
+        "/link.json",
+        f"/cesium/{private}",
+        "/cesium/../../package.json",
+        "/layer.json%00",
+        "/40/0/0.terrain",
+        "/3/0/0.terrain",
+    ]:
         assert server.get(path).status == 404, path
 
 
@@ -131,8 +141,12 @@ def test_200_connections_are_served_beside_slow_clients(serve, globe):
         # More than the server holds: some never finish asking, and some never read their answer.
         for i in range(540):
             slow = stack.enter_context(server.socket())
-            slow.sendall(b"GET /cesium/Cesium.js HTTP/1.1\r\n" + (b"\r\n" if i % 60 == 0 else b"Hos"))
-        connections = [stack.enter_context(contextlib.closing(server.connect())) for _ in range(200)]
+            slow.sendall(
+                b"GET /cesium/Cesium.js HTTP/1.1\r\n" + (b"\r\n" if i % 60 == 0 else b"Hos")
+            )
+        connections = [
+            stack.enter_context(contextlib.closing(server.connect())) for _ in range(200)
+        ]
 
         def ask(connection):
             connection.request("GET", TILE)
@@ -149,7 +163,9 @@ def test_a_new_cook_is_picked_up_and_a_broken_one_is_not(talus, serve, globe, tm
     server = serve(archive)
     tile = "/8/277/194.terrain"
     old = server.get("/layer.json").body, server.get(tile).body
-    talus.run("cook", globe.with_name("dem.tif"), "-o", archive, "--max-error", 20, "--z-offset", 900)
+    talus.run(
+        "cook", globe.with_name("dem.tif"), "-o", archive, "--max-error", 20, "--z-offset", 900
+    )
     new = server.get("/layer.json").body, server.get(tile).body
     assert new[0] != old[0] and new[1] != old[1]
 
@@ -178,5 +194,7 @@ def test_errors_name_the_cause(talus, serve, globe, tmp_path):
 
 def test_a_site_needs_cesiumjs(talus, globe, tmp_path, monkeypatch):
     monkeypatch.setenv("TALUS_CESIUM", str(tmp_path))
-    assert "scripts/setup" in talus.error("export", globe, "-o", tmp_path / "out", "--to", "cesium", "--site")
+    assert "scripts/setup" in talus.error(
+        "export", globe, "-o", tmp_path / "out", "--to", "cesium", "--site"
+    )
     assert not (tmp_path / "out").exists()

@@ -16,7 +16,9 @@ def ramp(east, north):
 
 
 def write_raster(path, heights, placement, epsg):
-    raster = gdal.GetDriverByName("GTiff").Create(str(path), *heights.shape[::-1], 1, gdal.GDT_Float32)
+    raster = gdal.GetDriverByName("GTiff").Create(
+        str(path), *heights.shape[::-1], 1, gdal.GDT_Float32
+    )
     raster.SetGeoTransform(placement)
     if epsg:
         raster.SetProjection(f"EPSG:{epsg}")
@@ -30,20 +32,29 @@ def folder(talus, tmp_path_factory):
     """The ramp, baked and on the globe, and a bumpy mesh of two materials on it."""
     folder = tmp_path_factory.mktemp("tiles")
     east, north = np.meshgrid(WEST + 5 + 10 * np.arange(256), NORTH - 5 - 10 * np.arange(256))
-    raster = write_raster(folder / "ramp.tif", ramp(east, north), (WEST, 10, 0, NORTH, 0, -10), 32633)
+    raster = write_raster(
+        folder / "ramp.tif", ramp(east, north), (WEST, 10, 0, NORTH, 0, -10), 32633
+    )
     talus.run("bake", raster, "-o", folder / "baked.talus")
     talus.run("cook", raster, "-o", folder / "globe.talus", "--max-error", 0.1)
 
     side = 130
     bumps = np.random.default_rng(1).uniform(-0.2, 0.2, side * side)
-    places = [(WEST + 0.001 + 2 * x, NORTH + 0.007 + 2 * y) for y in range(side) for x in range(side)]
-    lines = [f"v {x:.3f} {y:.3f} {ramp(x, y) + bump:.3f}" for (x, y), bump in zip(places, bumps)]
+    places = [
+        (WEST + 0.001 + 2 * x, NORTH + 0.007 + 2 * y) for y in range(side) for x in range(side)
+    ]
+    lines = [
+        f"v {x:.3f} {y:.3f} {ramp(x, y) + bump:.3f}"
+        for (x, y), bump in zip(places, bumps, strict=True)
+    ]
     for name, rows in ("wet grass", range(60)), ("rock", range(60, side - 1)):
         lines.append(f"usemtl {name}")
         corners = [y * side + x + 1 for y in rows for x in range(side - 1)]
         lines += [f"f {i} {i + 1} {i + side + 1} {i + side}" for i in corners]
     (folder / "mesh.obj").write_text("\n".join(lines))
-    talus.run("cook", folder / "mesh.obj", "-o", folder / "local.talus", "--max-error", 0.05, "--up", "z")
+    talus.run(
+        "cook", folder / "mesh.obj", "-o", folder / "local.talus", "--max-error", 0.05, "--up", "z"
+    )
     return folder
 
 
@@ -72,12 +83,16 @@ def test_obj_keeps_millimetres_materials_and_shared_borders(talus, folder, tmp_p
     assert "newmtl wet_grass" in (tmp_path / "a.mtl").read_text()
 
     triangles = np.concatenate(list(objects.values()))
-    assert triangles[..., :2].min((0, 1)) == pytest.approx((WEST + 0.001, NORTH + 0.007), abs=6e-4, rel=0)
+    assert triangles[..., :2].min((0, 1)) == pytest.approx(
+        (WEST + 0.001, NORTH + 0.007), abs=6e-4, rel=0
+    )
     edges = Counter((tuple(t[i]), tuple(t[i - 1])) for t in triangles for i in range(3))
     rim = sum(math.dist(a[:2], b[:2]) for a, b in edges if (b, a) not in edges)
     assert rim == pytest.approx(4 * 258, abs=0.1)
 
-    talus.run("export", folder / "local.talus", "-o", tmp_path / "a.obj", "--to", "obj", "--level", 0)
+    talus.run(
+        "export", folder / "local.talus", "-o", tmp_path / "a.obj", "--to", "obj", "--level", 0
+    )
     assert list(read_obj(tmp_path / "a.obj")[0]) == ["0_0_0"]
 
 
@@ -126,7 +141,9 @@ def test_maszyna_tiles_are_in_the_simulators_axes(talus, folder, tmp_path):
         assert np.cross(b - a, c - a)[:, 1].sum() > 0
         assert sorted(extensions) == [1, 64]
         names = materials[np.frombuffer(extensions[64], "<u2")]
-        assert set(names[-z > NORTH + 130]) <= {"rock"} and set(names[-z < NORTH + 110]) <= {"wet_grass"}
+        assert set(names[-z > NORTH + 130]) <= {"rock"} and set(names[-z < NORTH + 110]) <= {
+            "wet_grass"
+        }
         normals.append(np.frombuffer(extensions[1], "u1").reshape(-1, 2) / 127.5 - 1)
     # The ground rises 0.1 along x and 0.05 along z.
     assert np.concatenate(normals).mean(0) == pytest.approx((-0.1 / 1.15, -0.05 / 1.15), abs=0.012)
@@ -134,7 +151,11 @@ def test_maszyna_tiles_are_in_the_simulators_axes(talus, folder, tmp_path):
 
 def decode(rgb, encoding):
     r, g, b = rgb[:3].astype(float)
-    return 256 * r + g + b / 256 - 32768 if encoding == "terrarium" else (65536 * r + 256 * g + b) / 10 - 10000
+    return (
+        256 * r + g + b / 256 - 32768
+        if encoding == "terrarium"
+        else (65536 * r + 256 * g + b) / 10 - 10000
+    )
 
 
 def check_ramp(heights, west, north, pixel, tolerance):
@@ -144,7 +165,9 @@ def check_ramp(heights, west, north, pixel, tolerance):
     mercator, utm = osr.SpatialReference(), osr.SpatialReference()
     mercator.ImportFromEPSG(3857)
     utm.ImportFromEPSG(32633)
-    x, y, _ = np.array(osr.CoordinateTransformation(mercator, utm).TransformPoints(centres.reshape(-1, 2))).T
+    x, y, _ = np.array(
+        osr.CoordinateTransformation(mercator, utm).TransformPoints(centres.reshape(-1, 2))
+    ).T
     inside = np.maximum(abs(x - WEST - 1280), abs(y - NORTH + 1280)) < 1274
     assert (abs(heights[::3, ::3].ravel()[inside] - ramp(x[inside], y[inside])) <= tolerance).all()
     return inside.sum()
@@ -154,9 +177,28 @@ def check_ramp(heights, west, north, pixel, tolerance):
     ("terrain", "encoding", "tolerance"),
     [("baked", "mapbox", 0.06), ("baked", "terrarium", 0.012), ("globe", "terrarium", 0.15)],
 )
-def test_terrain_rgb_pixels_are_the_ground_at_their_centres(talus, folder, tmp_path, terrain, encoding, tolerance):
-    options = ["--encoding", encoding, "--level", 14, "--tile-pixels", 256, "--attribution", "<b>A & B</b>"]
-    talus.run("export", folder / f"{terrain}.talus", "-o", tmp_path / "out", "--to", "terrain-rgb", *options)
+def test_terrain_rgb_pixels_are_the_ground_at_their_centres(
+    talus, folder, tmp_path, terrain, encoding, tolerance
+):
+    options = [
+        "--encoding",
+        encoding,
+        "--level",
+        14,
+        "--tile-pixels",
+        256,
+        "--attribution",
+        "<b>A & B</b>",
+    ]
+    talus.run(
+        "export",
+        folder / f"{terrain}.talus",
+        "-o",
+        tmp_path / "out",
+        "--to",
+        "terrain-rgb",
+        *options,
+    )
     description = json.loads((tmp_path / "out/tiles.json").read_text())
     assert (description["encoding"], description["maxzoom"]) == (encoding, 14)
     assert "<" not in description["attribution"]
@@ -166,14 +208,18 @@ def test_terrain_rgb_pixels_are_the_ground_at_their_centres(talus, folder, tmp_p
         heights = decode(gdal.Open(str(tile)).ReadAsArray(), encoding)
         assert heights.min() > (499 if terrain == "baked" else -1) and heights.max() < 890
         size = world / 2**zoom
-        checked[zoom] += check_ramp(heights, x * size - world / 2, world / 2 - y * size, size / 256, tolerance)
+        checked[zoom] += check_ramp(
+            heights, x * size - world / 2, world / 2 - y * size, size / 256, tolerance
+        )
     assert len(checked) == 15
     assert checked[14] == pytest.approx((2548 / 6.52 / 3) ** 2, rel=0.02)
 
 
 def test_gdal_reads_the_mbtiles_which_may_be_written_again(talus, folder, tmp_path):
     for name in "a.mbtiles", "a.mbtiles", "a.pmtiles", "a.pmtiles":
-        summary = talus.json("export", folder / "baked.talus", "-o", tmp_path / name, "--to", "terrain-rgb")
+        summary = talus.json(
+            "export", folder / "baked.talus", "-o", tmp_path / name, "--to", "terrain-rgb"
+        )
     assert summary["max_zoom"] == 13  # 6.5 m pixels for a 10 m grid
     raster = gdal.Open(str(tmp_path / "a.mbtiles"))
     west, pixel, _, north, _, _ = raster.GetGeoTransform()
@@ -185,9 +231,14 @@ def test_terrain_rgb_reaches_across_the_antimeridian(talus, tmp_path):
     heights = np.tile(100 + np.arange(64.0), (64, 1))
     raster = write_raster(tmp_path / "a.tif", heights, (179.5, 1 / 64, 0, -16.5, 0, -1 / 64), 4326)
     talus.run("bake", raster, "-o", tmp_path / "a.talus")
-    talus.run("export", tmp_path / "a.talus", "-o", tmp_path / "out", "--to", "terrain-rgb", "--level", 5)
+    talus.run(
+        "export", tmp_path / "a.talus", "-o", tmp_path / "out", "--to", "terrain-rgb", "--level", 5
+    )
     assert sorted(path.name for path in (tmp_path / "out/5").iterdir()) == ["0", "31"]
-    west, east = (decode(gdal.Open(str(tmp_path / f"out/5/{x}/17.png")).ReadAsArray(), "mapbox") for x in (31, 0))
+    west, east = (
+        decode(gdal.Open(str(tmp_path / f"out/5/{x}/17.png")).ReadAsArray(), "mapbox")
+        for x in (31, 0)
+    )
     assert (west[270, -1], east[270, 0]) == pytest.approx((130.8, 132.2), abs=0.2)
 
 
@@ -203,18 +254,28 @@ def test_terrain_rgb_reaches_across_the_antimeridian(talus, tmp_path):
         ("baked", ["terrain-rgb", "--level", 30], "--level"),
     ],
 )
-def test_an_impossible_export_says_what_would_help(talus, folder, tmp_path, terrain, options, advice):
-    assert advice in talus.error("export", folder / f"{terrain}.talus", "-o", tmp_path / "out", "--to", *options)
+def test_an_impossible_export_says_what_would_help(
+    talus, folder, tmp_path, terrain, options, advice
+):
+    assert advice in talus.error(
+        "export", folder / f"{terrain}.talus", "-o", tmp_path / "out", "--to", *options
+    )
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("output", "target", "foreign"), [("a.obj", "obj", "a.mtl"), ("a.gltf", "gltf", "a.bin")])
+@pytest.mark.parametrize(
+    ("output", "target", "foreign"), [("a.obj", "obj", "a.mtl"), ("a.gltf", "gltf", "a.bin")]
+)
 def test_a_foreign_side_file_is_not_replaced(talus, folder, tmp_path, output, target, foreign):
     (tmp_path / foreign).write_text("mine")
-    assert foreign in talus.error("export", folder / "local.talus", "-o", tmp_path / output, "--to", target)
+    assert foreign in talus.error(
+        "export", folder / "local.talus", "-o", tmp_path / output, "--to", target
+    )
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_an_option_of_another_target_gives_a_warning(talus, folder, tmp_path):
-    summary = talus.json("export", folder / "globe.talus", "-o", tmp_path / "a", "--to", "cesium", "--level", 3)
+    summary = talus.json(
+        "export", folder / "globe.talus", "-o", tmp_path / "a", "--to", "cesium", "--level", 3
+    )
     assert "--level" in summary["warnings"][0]

@@ -8,14 +8,22 @@ import * as CesiumJS from "cesium";
 import { validateBytes } from "gltf-validator";
 import { MeshoptDecoder } from "meshoptimizer";
 import { PNG } from "pngjs";
-import { data, needsData, openPage, screenshot, serve, talus, temporary } from "./harness.mjs";
+import { data, needsData, openPage, run, screenshot, serve, talus, temporary } from "./harness.mjs";
 import { isLowland, isSky, lake, sampleRaster, toDegrees } from "./samples.mjs";
 
-const terrains = { local: temporary("local.talus"), globe: temporary("globe.talus"), yard: temporary("yard.talus") };
+const terrains = { local: temporary("local.talus"), globe: temporary("globe.talus"), yard: temporary("yard.talus"), deep: temporary("deep.talus") };
 
 before(() => {
   talus("cook", sampleRaster(128), "-o", terrains.local, "--frame", "local", "--max-error", 10);
   talus("cook", sampleRaster(128), "-o", terrains.globe, "--max-error", 10);
+
+  // Two fine patches far apart make a deep tree of few tiles.
+  const patches = [300000, 700000].map((west) => {
+    const [patch, corners] = [temporary(`${west}.tif`), [west, 5190016, west + 16, 5190000]];
+    run("gdal_translate", ["-q", "-scale", 0, 2000, 0, 3, "-a_ullr", ...corners, sampleRaster(8), patch]);
+    return patch;
+  });
+  talus("cook", ...patches, "-o", terrains.deep, "--max-error", 0.1);
 
   const image = new PNG({ width: 4, height: 4 });
   image.data.fill(Buffer.from([0, 0, 255, 255]));
@@ -110,13 +118,17 @@ for (const [name, terrain] of Object.entries(terrains)) {
     const written = fs.readdirSync(packed, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".glb"));
     assert.deepEqual(contents.map(({ file }) => path.relative(packed, file)).sort(), written.sort());
 
+    assert.equal(contents.some(({ line }) => line.some((tile) => tile.content?.uri.endsWith(".json"))), name === "deep");
+
     for (const { file, line } of contents) {
       const twin = file.replace(packed, plain);
       await validate(file);
       await validate(twin);
       const [{ vertices }, exact] = [await readGlb(file), await readGlb(twin)];
+      const [first] = vertices;
+      const width = vertices.reduce((most, { position }) => Math.max(most, ...position.map((v, i) => Math.abs(v - first.position[i]))), 0);
       vertices.forEach(({ position, normal }, i) => {
-        assert.ok(position.every((value, axis) => Math.abs(value - exact.vertices[i].position[axis]) < 0.003));
+        assert.ok(position.every((value, axis) => Math.abs(value - exact.vertices[i].position[axis]) < 0.001 + width / 2 ** 22));
         assert.ok(normal.every((value, axis) => Math.abs(value - exact.vertices[i].normal[axis]) < 0.03));
         assert.ok(normal[2] > 0);
         assert.ok(line.every((tile) => encloses(tile.boundingVolume, position, line[0].transform)), `${file}: ${position}`);
