@@ -59,7 +59,9 @@ def large(folder: Path) -> None:
     for side, cap in [(4111, "512M"), (13000, "512M"), (40000, "1G")]:
         usage, _ = bake(stretched(folder, side), folder / f"{side}.talus", "--memory", cap)
         cpu[side] = usage.cpu
-        report(f"{side} x {side} within {cap}: peak", f"{usage.peak_mb:.0f} MB", f"{usage.cpu:.1f} s")
+        report(
+            f"{side} x {side} within {cap}: peak", f"{usage.peak_mb:.0f} MB", f"{usage.cpu:.1f} s"
+        )
     report("ten times the pixels: time", f"{cpu[13000] / cpu[4111]:.1f}")
 
     source = folder / "13000.vrt"

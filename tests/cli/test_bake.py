@@ -47,7 +47,9 @@ def test_spacing_resamples_and_reports_what_that_loses(talus, tmp_path):
 
 def test_feet_become_metres(talus, tmp_path):
     transform = (1000000, 10, 0, 200000, 0, -10)
-    source = write_raster(tmp_path / "a.tif", np.full((40, 50), 1000), None, transform, "EPSG:2263+6360")
+    source = write_raster(
+        tmp_path / "a.tif", np.full((40, 50), 1000), None, transform, "EPSG:2263+6360"
+    )
     baked = bake(talus, tmp_path, source)
     assert baked.heights.shape == (40, 50)
     assert baked.summary["spacing_m"] == pytest.approx([3.048006] * 2, abs=1e-6)
@@ -77,7 +79,9 @@ def test_other_crs_gives_true_ground_metres(talus, tmp_path, crs):
     utm = osr.SpatialReference()
     utm.ImportFromEPSG(32633)
     points = np.column_stack([baked.east[middle].ravel(), baked.north[middle].ravel()])
-    east, north, _ = np.array(osr.CoordinateTransformation(baked.crs, utm).TransformPoints(points)).T
+    east, north, _ = np.array(
+        osr.CoordinateTransformation(baked.crs, utm).TransformPoints(points)
+    ).T
     assert np.abs(baked.heights[middle].ravel() - ramp(east, north)).max() < 0.02
     plane = np.column_stack([points - points[0], np.ones(len(points))])
     slopes = np.linalg.lstsq(plane, baked.heights[middle].ravel(), rcond=None)[0][:2]
@@ -138,7 +142,9 @@ def test_far_from_data_follows_the_lowest_ground_through_an_update(talus, tmp_pa
     sources.mkdir()
     write_raster(sources / "west.tif", np.full((20, 20), 300))
     for lowest in (100, 50):
-        write_raster(sources / "east.tif", np.full((20, 20), lowest), None, (530000, 10, 0, 5200000, 0, -10))
+        write_raster(
+            sources / "east.tif", np.full((20, 20), lowest), None, (530000, 10, 0, 5200000, 0, -10)
+        )
         baked = bake(talus, tmp_path, sources, "--fill-distance", 16)
         assert (baked.heights[:, :20] == 300).all()
         assert (baked.heights[:, 40:] == lowest).all()
@@ -148,7 +154,12 @@ def test_an_update_redoes_only_what_changed(talus, tmp_path):
     sources = tmp_path / "sources"
     sources.mkdir()
     for part in range(4):
-        write_raster(sources / f"{part}.tif", waves, (1000, 8), (500000 + 10000 * part, 10, 0, 5200000, 0, -10))
+        write_raster(
+            sources / f"{part}.tif",
+            waves,
+            (1000, 8),
+            (500000 + 10000 * part, 10, 0, 5200000, 0, -10),
+        )
     assert bake(talus, tmp_path, sources).summary["cells_made"] == 4
     assert bake(talus, tmp_path, sources).summary["cells_made"] == 0
     write_raster(sources / "3.tif", ramp, (1000, 8), (530000, 10, 0, 5200000, 0, -10))
@@ -165,7 +176,9 @@ def test_an_area_is_cut_out(talus, tmp_path):
     cut = bake(talus, tmp_path, source, "--bounds", "500500,5198000,501000,5198300")
     assert cut.heights.shape == (30, 50)
     assert cut.off_from(ramp).max() <= ROUNDING
-    around = bake(talus, tmp_path, source, "--around", "15.016818,46.942009", "--size", 1000, "--spacing", 4)
+    around = bake(
+        talus, tmp_path, source, "--around", "15.016818,46.942009", "--size", 1000, "--spacing", 4
+    )
     assert around.heights.shape == (251, 251)
     assert around.heights[125, 125] == pytest.approx(692, abs=0.02)
     assert around.off_from(ramp).max() <= ROUNDING
@@ -176,11 +189,22 @@ def test_an_untidy_mesh_equals_the_clean_one(talus, tmp_path):
         return ramp(east, north) + 3
 
     lower, upper = sheet(ramp, 6, 8), sheet(stepped, 6, 8, west=500065)
-    clean = bake(talus, tmp_path, write_obj(tmp_path / "clean.obj", lower + upper), "--up", "z", "--spacing", 2)
+    clean = bake(
+        talus,
+        tmp_path,
+        write_obj(tmp_path / "clean.obj", lower + upper),
+        "--up",
+        "z",
+        "--spacing",
+        2,
+    )
     a, b, c = lower[20]
     middle = tuple((np.array(a) + c) / 2)
     untidy = [t[::-1] if i % 2 else t for i, t in enumerate(lower + upper) if i != 20]
-    foot, far_foot = (500065, 5199005, ramp(500065, 5199005)), (500065, 5199015, ramp(500065, 5199015))
+    foot, far_foot = (
+        (500065, 5199005, ramp(500065, 5199005)),
+        (500065, 5199015, ramp(500065, 5199015)),
+    )
     untidy += [(a, b, middle), (middle, b, c), (a, a, b), lower[3], (foot, far_foot, upper[0][0])]
     source = write_obj(tmp_path / "untidy.obj", untidy)
     baked = bake(talus, tmp_path, source, "--up", "z", "--spacing", 2, "--keep-holes")
@@ -206,7 +230,9 @@ def test_a_mesh_lies_over_a_raster_unless_the_order_says_otherwise(talus, tmp_pa
     both = bake(talus, tmp_path, raster, mesh, "--up", "z", "--spacing", 10)
     assert (both.off_from(raised) <= ROUNDING).sum() == 5 * 6
     assert (both.off_from(ramp) <= ROUNDING).sum() == 256 * 256 - 5 * 6
-    ordered = bake(talus, tmp_path, raster, mesh, "--up", "z", "--spacing", 5, "--priority", "order")
+    ordered = bake(
+        talus, tmp_path, raster, mesh, "--up", "z", "--spacing", 5, "--priority", "order"
+    )
     assert ordered.off_from(ramp).max() <= ROUNDING
 
 
@@ -233,3 +259,50 @@ def test_a_raster_of_voids_is_refused(talus, tmp_path):
     source = write_raster(tmp_path / "a.tif", np.full((9, 9), np.nan))
     assert "no valid height" in talus.error("bake", source, "-o", tmp_path / "a.talus")
     assert ".talus" in talus.error("bake", source, "-o", tmp_path / "folder")
+
+
+@pytest.mark.parametrize("kind", ["raster", "mesh"])
+def test_merged_shards_equal_one_run(talus, tmp_path, kind):
+    if kind == "mesh":
+        source = [
+            write_obj(tmp_path / "a.obj", sheet(waves, 22, 2, without=[(10, 1)])),
+            "--up",
+            "z",
+        ]
+        source += ["--spacing", 0.1]
+    else:
+        source = [write_raster(tmp_path / "a.tif", waves, (1500, 9)), "--spacing", 7]
+    whole = bake(talus, tmp_path, *source, "--threads", 1)
+    # There are three cells, so one shard is empty.
+    shards = [tmp_path / f"{index}.talus" for index in (3, 1, 4, 2)]
+    for shard in shards:
+        talus.run("bake", *source, "-o", shard, "--shard", f"{shard.stem}/4")
+    merged = talus.json("merge", *shards, "-o", tmp_path / "merged.talus")
+    assert merged["max_error_m"] == whole.summary["max_error_m"]
+    talus.run("export", tmp_path / "merged.talus", "-o", tmp_path / "merged.tif", "--to", "geotiff")
+    assert (tmp_path / "merged.tif").read_bytes() == (tmp_path / "baked.export.tif").read_bytes()
+
+
+def test_a_cooked_archive_keeps_its_mesh_tiles(talus, tmp_path):
+    source, archive = write_raster(tmp_path / "a.tif", waves, (40, 40)), tmp_path / "baked.talus"
+    talus.run("cook", source, "-o", archive, "--frame", "local")
+    assert "another CRS" in talus.error("bake", source, "-o", archive, "--crs", "EPSG:32632")
+    assert bake(talus, tmp_path, source).off_from(waves).max() <= ROUNDING
+    talus.run("verify", archive, "--source", source)
+    talus.run("export", archive, "-o", tmp_path / "a.obj", "--to", "obj")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "N43E007.hgt.zip",
+        "etopo5_fiji_antimeridian.tif",
+        "slovenia_dtm_1m_nan.tif",
+        "formats/st_helens.dem",
+    ],
+)
+def test_real_rasters_have_the_error_that_verify_finds(talus, tmp_path, data, name):
+    source, archive = data / "dem" / name, tmp_path / "a.talus"
+    reported = talus.json("bake", source, "-o", archive)["max_error_m"]
+    found = talus.json("verify", archive, "--source", source)["max_error_m"]
+    assert reported == pytest.approx(found, abs=1e-3)

@@ -101,7 +101,9 @@ def test_unreal_tiles_share_their_edge_or_not(talus, tmp_path):
     archive = baked_archive(talus, tmp_path, waves, (253, 253))
     for edges, is_shared in [("shared", True), ("separate", False)]:
         folder, _ = export(talus, archive, "unreal", "--tile-size", 127, "--edges", edges)
-        first, east, south = (read_image(folder / f"height_{at}.png") for at in ("x0_y0", "x1_y0", "x0_y1"))
+        first, east, south = (
+            read_image(folder / f"height_{at}.png") for at in ("x0_y0", "x1_y0", "x0_y1")
+        )
         assert (first[:, -1] == east[:, 0]).all() == is_shared
         assert (first[-1] == south[0]).all() == is_shared
 
@@ -116,11 +118,16 @@ def test_the_numbers_to_type_in(talus, tmp_path):
     assert (about["engine"]["size"], about["engine"]["position"][1]) == ([2048, 1000, 2048], 200)
 
     folder, about = export(talus, archive, "godot", "--tile-size", 513)
-    assert (about["tiles"][0]["width"], about["engine"]["terrain3d"]["region_size"]) == (5 * 256, 256)
+    assert (about["tiles"][0]["width"], about["engine"]["terrain3d"]["region_size"]) == (
+        5 * 256,
+        256,
+    )
     assert (folder / about["engine"]["hterrain"]["tiles"][0]["file"]).stat().st_size == 526338
 
     archive = baked_archive(talus, tmp_path, heights[16:, :1009], None, (0, 2, 0, 0, 0, -2))
-    folder, about = export(talus, archive, "unreal", "--height-range", "200,1200", "--height-format", "r16")
+    folder, about = export(
+        talus, archive, "unreal", "--height-range", "200,1200", "--height-format", "r16"
+    )
     assert (folder / "height.r16").stat().st_size == 2036162
     assert about["engine"]["scale"] == [200, 200, 195.3125]
     assert about["engine"]["location"] == [0, -201600, 70000]
@@ -139,7 +146,9 @@ def test_flat_ground_has_a_usable_scale(talus, tmp_path):
 def test_holes_and_padding_are_marked(talus, tmp_path):
     heights = np.full((60, 60), 5.0)
     heights[-11, 20] = np.nan
-    archive = bake(talus, tmp_path, write_raster(tmp_path / "a.tif", heights), "--keep-holes").archive
+    archive = bake(
+        talus, tmp_path, write_raster(tmp_path / "a.tif", heights), "--keep-holes"
+    ).archive
     folder, about = export(talus, archive, "unity")
     holes = read_image(folder / about["tiles"][0]["holes"])[::-1]
     assert np.argwhere(holes[:59, :59]).tolist() == [[9, 19], [9, 20], [10, 19], [10, 20]]
@@ -208,7 +217,9 @@ def test_bad_options_leave_the_earlier_export(talus, tmp_path, engine, options, 
     archive = baked_archive(talus, tmp_path, ramp, (40, 40))
     write_features(tmp_path / "flat.geojson", {"type": "Point", "coordinates": [500100, 5199900]})
     folder, about = export(talus, archive, engine)
-    assert message in talus.error("export", archive, "-o", folder, "--to", engine, *options, cwd=tmp_path)
+    assert message in talus.error(
+        "export", archive, "-o", folder, "--to", engine, *options, cwd=tmp_path
+    )
     assert json.loads((folder / "import.json").read_text()) == about
 
 
@@ -252,7 +263,13 @@ def test_godot_finds_the_heights_in_the_exr(talus, tmp_path):
 def test_a_draped_road_lies_on_the_hillside(talus, tmp_path):
     archive = baked_archive(talus, tmp_path, ramp, (40, 40))
     line = {"type": "LineString", "coordinates": [[500100, 5199700], [500100, 5199900]]}
-    talus.run("drape", archive, write_features(tmp_path / "flat.geojson", line), "-o", tmp_path / "road.gpkg")
+    talus.run(
+        "drape",
+        archive,
+        write_features(tmp_path / "flat.geojson", line),
+        "-o",
+        tmp_path / "road.gpkg",
+    )
     folder, about = export(talus, archive, "unity", "--features", tmp_path / "road.gpkg")
     (road,) = json.loads((folder / "features/road.json").read_text())["features"]
     x, y, z = np.array(road["paths"][0]).T

@@ -208,8 +208,8 @@ void report_fills(const TerrainWriter& writer, bool keep_holes, Summary& summary
     summary.set("holes", static_cast<int64_t>(summary.number("samples_filled") + far));
   } else if (far > 0) {
     summary.note(
-        "Samples beyond --fill-distance of any data ease to the lowest ground (--outside-height); "
-        "--keep-holes marks them instead.");
+        "Gaps that are too wide for --fill-distance ease to the lowest ground (--outside-height). "
+        "--keep-holes marks them as holes.");
   }
 }
 

@@ -72,8 +72,8 @@ std::string crs_for_rasters(const std::vector<Mosaic>& mosaics, SourceOptions& s
     summary.note("--bounds was read as degrees, like the source.");
   }
   if (!same_crs(own, crs)) {
-    summary.note(fmt::format("{} is not in ground metres, so the heightfield is in {} (--crs).",
-                             describe_crs(own).name, describe_crs(crs).name));
+    summary.note(describe_crs(own).name +
+                 " is not in ground metres, so a CRS that is was chosen (--crs).");
   }
   return crs;
 }
@@ -233,6 +233,23 @@ void open_raster_stack(BakePlan& plan, SourceOptions source, const std::optional
   if (plan.vertical_datum.empty()) plan.vertical_datum = rasters.vertical_datum();
 }
 
+/// Says where the heightfield's metres may not be the ground's.
+void report_scale(const BakePlan& plan, bool crs_was_given, Summary& summary) {
+  // A transverse Mercator this wide stretches its edges by over 1%.
+  constexpr double too_wide = 2e6;
+  const Box2 extent = plan.layout.extent();
+  if (plan.crs.empty()) {
+    // Opening rasters has said so already.
+    if (plan.rasters) return;
+    summary.note("The meshes have no CRS, so their coordinates are local metres (--source-crs).");
+  } else if (crs_was_given && !same_crs(plan.crs, metric_crs(plan.crs, extent))) {
+    summary.warn(
+        "The metres of --crs are not true ground metres here, so sizes and slopes are off.");
+  } else if (extent.size().x > too_wide) {
+    summary.warn("No flat grid this wide keeps true distances. `talus cook` makes a globe.");
+  }
+}
+
 }  // namespace
 
 BakePlan plan_bake(std::span<const SourceFile> files, const BakeOptions& options,
@@ -253,13 +270,7 @@ BakePlan plan_bake(std::span<const SourceFile> files, const BakeOptions& options
   if (options.height_step.value_or(1) < 1e-3) plan.mesh_steps_per_metre = 10000;
   choose_layout(plan, options, area, files[0].path, summary);
 
-  if (plan.crs.empty()) {
-    summary.note("The sources have no CRS, so their coordinates are local metres (--source-crs).");
-  } else if (!options.crs.empty() &&
-             !same_crs(plan.crs, metric_crs(plan.crs, plan.layout.extent()))) {
-    summary.warn(
-        "The metres of --crs are not true ground metres here, so sizes and slopes are off.");
-  }
+  report_scale(plan, !options.crs.empty(), summary);
   return plan;
 }
 

@@ -138,14 +138,15 @@ void CellSampler::fill(CellGround& ground) const {
   for (const Window& strip : windows_around(around.window, patch.window)) {
     around.paste(measure(strip, {}, ground));
   }
-  const Window& wide = around.window;
-  const HeightPatch weights(wide, fill_voids(around.heights, {wide.x, wide.y}, fill_distance_));
+  const glm::ivec2 first(around.window.x, around.window.y);
+  const Filled filled = fill_part(around.heights, first, fill_distance_,
+                                  glm::ivec2(gaps.x, gaps.y) - first, {gaps.width, gaps.height});
+  const glm::ivec2 corner(gaps.x - patch.window.x, gaps.y - patch.window.y);
   GapFinisher finisher(ground, *this);
-  for (int y = gaps.y; y < gaps.y + gaps.height; ++y) {
-    for (int x = gaps.x; x < gaps.x + gaps.width; ++x) {
-      if (!std::isnan(patch.at(x, y))) continue;
-      const float weight = weights.at(x, y);
-      finisher.set(x - patch.window.x, y - patch.window.y, around.at(x, y) * weight, weight);
+  for (int y = 0; y < gaps.height; ++y) {
+    for (int x = 0; x < gaps.width; ++x) {
+      if (!std::isnan(patch.heights(corner.x + x, corner.y + y))) continue;
+      finisher.set(corner.x + x, corner.y + y, filled.weighted(x, y), filled.weight(x, y));
     }
   }
 }

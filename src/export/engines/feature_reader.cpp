@@ -97,7 +97,7 @@ void read_attributes(OGRFeatureH source, DrapedFeature& feature) {
     if (OGR_F_IsFieldSetAndNotNull(source, i) == 0) continue;
     OGRFieldDefnH field = OGR_F_GetFieldDefnRef(source, i);
     const OGRFieldType type = OGR_Fld_GetType(field);
-    DrapedAttribute& attribute = feature.attributes.emplace_back();
+    Attribute& attribute = feature.attributes.emplace_back();
     attribute.name = OGR_Fld_GetNameRef(field);
     if (type == OFTInteger && OGR_Fld_GetSubType(field) == OFSTBoolean) {
       attribute.value = OGR_F_GetFieldAsInteger(source, i) != 0;

@@ -5,8 +5,7 @@
 #include <ImfHeader.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
-#define ZLIB_CONST
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +15,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "export/engines/run_deflate.h"
 
 namespace talus {
 namespace {
@@ -51,21 +51,14 @@ class RawRows final : public RowFile {
   std::vector<Bytes> rows_;
 };
 
-/// Each row is stored as its difference from the one above, and deflate looks only for runs. On
-/// ground that is within a few percent of its best, and many times as fast.
+/// Each row is stored as its difference from the one above.
 class PngRows final : public RowFile {
  public:
   PngRows(std::filesystem::path path, RowFormat format, glm::ivec2 size)
       : path_(std::move(path)),
         rows_left_(size.y),
         is_16_bit_(format == RowFormat::png_grey16),
-        above_(static_cast<size_t>(size.x) * pixel_bytes(format)),
-        filtered_(above_.size() + 1, up_filter) {
-    constexpr int window_bits = 12;
-    constexpr int memory_level = 6;
-    if (deflateInit2(&stream_, 1, Z_DEFLATED, window_bits, memory_level, Z_RLE) != Z_OK) {
-      throw std::bad_alloc();
-    }
+        above_(static_cast<size_t>(size.x) * pixel_bytes(format)) {
     pending_.put_array(bytes_of("\x89PNG\r\n\x1a\n"));
     ByteWriter header;
     header.put(big_endian(size.x));
@@ -74,50 +67,58 @@ class PngRows final : public RowFile {
     header.put<uint8_t>(format == RowFormat::png_rgba8 ? 6 : 0);
     header.put(std::array<uint8_t, 3>{});
     put_chunk("IHDR", header.take());
+    constexpr std::array<uint8_t, 2> zlib_header{0x78, 0x01};
+    put_chunk("IDAT", zlib_header);
   }
-  PngRows(const PngRows&) = delete;
-  PngRows& operator=(const PngRows&) = delete;
-  ~PngRows() override { deflateEnd(&stream_); }
 
   void add_row(ByteView row) override {
-    uint8_t* filtered = filtered_.data() + 1;
-    std::ranges::transform(row, above_, filtered, std::minus<uint8_t>());
+    constexpr uint8_t up_filter = 2;
+    constexpr size_t part_bytes = 1 << 17;
+    filtered_.push_back(up_filter);
+    filtered_.resize(filtered_.size() + row.size());
+    const std::span<uint8_t> differences = std::span(filtered_).last(row.size());
+    std::ranges::transform(row, above_, differences.begin(), std::minus<>());
     std::ranges::copy(row, above_.begin());
-    for (size_t i = 0; is_16_bit_ && i < row.size(); i += 2)
-      std::swap(filtered[i], filtered[i + 1]);
-
-    stream_.next_in = filtered_.data();
-    stream_.avail_in = filtered_.size();
-    --rows_left_;
-    std::array<uint8_t, 1 << 15> packed;
-    do {
-      stream_.next_out = packed.data();
-      stream_.avail_out = packed.size();
-      deflate(&stream_, rows_left_ == 0 ? Z_FINISH : Z_NO_FLUSH);
-      const size_t size = packed.size() - stream_.avail_out;
-      if (size > 0) put_chunk("IDAT", std::span(packed).first(size));
-    } while (stream_.avail_out == 0);
-    if (rows_left_ == 0) put_chunk("IEND", {});
+    if (is_16_bit_) swap_byte_pairs(differences);
+    if (--rows_left_ == 0 || filtered_.size() >= part_bytes) compress();
   }
 
   void flush() override {
+    if (!filtered_.empty()) compress();
+    filtered_.shrink_to_fit();
     const Bytes bytes = std::exchange(pending_, {}).take();
     write_at(path_, written_, bytes);
     written_ += bytes.size();
   }
 
  private:
-  static constexpr uint8_t up_filter = 2;
-
   static std::array<uint8_t, 4> big_endian(uint32_t value) {
     auto bytes = std::bit_cast<std::array<uint8_t, 4>>(value);
     std::ranges::reverse(bytes);
     return bytes;
   }
 
+  static void swap_byte_pairs(std::span<uint8_t> bytes) {
+    for (size_t i = 0; i < bytes.size(); i += 2) {
+      uint16_t pair = 0;
+      std::memcpy(&pair, &bytes[i], 2);
+      pair = std::rotl(pair, 8);
+      std::memcpy(&bytes[i], &pair, 2);
+    }
+  }
+
+  void compress() {
+    checksum_ = libdeflate_adler32(checksum_, filtered_.data(), filtered_.size());
+    put_chunk("IDAT", deflate_runs(filtered_, rows_left_ == 0));
+    filtered_.clear();
+    if (rows_left_ > 0) return;
+    put_chunk("IDAT", big_endian(checksum_));
+    put_chunk("IEND", {});
+  }
+
   void put_chunk(std::string_view type, ByteView data) {
-    uLong crc = crc32(0, bytes_of(type).data(), type.size());
-    if (!data.empty()) crc = crc32(crc, data.data(), data.size());
+    uint32_t crc = libdeflate_crc32(0, type.data(), type.size());
+    if (!data.empty()) crc = libdeflate_crc32(crc, data.data(), data.size());
     pending_.put(big_endian(data.size()));
     pending_.put_array(type);
     pending_.put_array(data);
@@ -129,7 +130,7 @@ class PngRows final : public RowFile {
   bool is_16_bit_;
   Bytes above_;
   Bytes filtered_;
-  z_stream stream_{};
+  uint32_t checksum_ = 1;
   ByteWriter pending_;
   uint64_t written_ = 0;
 };

@@ -156,7 +156,8 @@ void TopSurface::add(std::span<const glm::dvec3> positions, std::span<const glm:
 
 Grid<float> TopSurface::take() && {
   for (float& height : heights_.values()) {
-    height = height < std::numeric_limits<float>::lowest() ? NAN : height;
+    // Without vectors, Highway narrows minus infinity to the lowest float.
+    height = height <= std::numeric_limits<float>::lowest() ? NAN : height;
   }
   return std::move(heights_);
 }
