@@ -1,0 +1,23 @@
+#include "talus/viewer/viewer.h"
+#include "viewer_flags.h"
+
+namespace talus::cli {
+namespace {
+
+void define_view(Command& command) {
+  auto& scene = command.state<SceneArguments>();
+  auto& options = command.state<ViewerOptions>();
+  add_viewer_flags(command, scene, options);
+  command.on_job([&](const RunOptions& run) {
+    Summary summary;
+    const std::vector<Terrain> terrains = open_scene(scene, options, run, summary);
+    summary.merge(view(terrains, options, run));
+    return summary;
+  });
+}
+
+const Registration view_command("view", "Fly, orbit and walk over terrains in a window",
+                                define_view);
+
+}  // namespace
+}  // namespace talus::cli

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "archive/hash.h"
+#include "archive/tile_store.h"
+#include "core/platform.h"
+#include "core/text.h"
+#include "sources/catalogue.h"
+#include "talus/bake/bake.h"
+#include "talus/bake/drape.h"
+#include "talus/jobs/cook.h"
+#include "viewer_flags.h"
+
+namespace talus::cli {
+namespace {
+
+void pass_on_remarks(const Summary& from, Summary& to) {
+  for (const std::string& note : from.notes()) to.note(note);
+  for (const std::string& warning : from.warnings()) to.warn(warning);
+}
+
+/// The jobs themselves see whether the source or its options have changed since the last time.
+std::filesystem::path make_in_cache(const std::string& source, const SceneArguments& scene,
+                                    const RunOptions& run, Summary& summary) {
+  const std::vector<std::string> sources{source};
+  Summary listing;
+  const bool baked =
+      !scene.frame && sources_of_kind(list_sources(sources, listing), SourceKind::mesh).empty();
+  const Frame frame = scene.frame.value_or(Frame::local);
+  const std::filesystem::path folder = platform::cache_folder() / "view";
+  std::filesystem::path archive =
+      folder / fmt::format("{:016x}-{}.talus",
+                           hash_text(std::filesystem::absolute(source).string()),
+                           baked ? "baked" : to_string(frame));
+  std::filesystem::create_directories(folder);
+  pass_on_remarks(baked ? bake(sources, archive, {.source = scene.source}, run)
+                        : cook(sources, archive, {.frame = frame, .source = scene.source}, run),
+                  summary);
+  summary.note(fmt::format("{} is {} in {}", source, baked ? "baked" : "cooked", archive.string()));
+  return archive;
+}
+
+void drape_roads(const Terrain& terrain, const std::string& vector, ViewerOptions& options,
+                 const RunOptions& run, Summary& summary) {
+  constexpr double tolerance = 0.1;
+  DrapeOptions drape{.tolerance = tolerance, .span = true, .outlines = true};
+  const std::string name = lower_case(std::filesystem::path(vector).filename().string());
+  if (name.find(".osm") != std::string::npos || name.ends_with(".pbf")) {
+    drape.layers = {"lines"};
+    drape.where =
+        "highway IS NOT NULL OR waterway IS NOT NULL OR other_tags LIKE '%\"railway\"=>%'";
+  }
+  const size_t before = options.roads.size();
+  const auto take = [&](DrapedFeature&& feature) {
+    if (!feature.lines.empty()) options.roads.push_back(std::move(feature));
+  };
+  pass_on_remarks(drape_features(terrain, vector, drape, take, run), summary);
+  summary.count("roads", static_cast<int64_t>(options.roads.size() - before));
+}
+
+}  // namespace
+
+std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& options,
+                                const RunOptions& run, Summary& summary) {
+  if (scene.eye.has_value() != scene.look.has_value())
+    throw UsageError("--eye and --look go together");
+  if (scene.offsets.size() > scene.terrains.size())
+    throw UsageError("there are more --offsets than terrains");
+  if (!(scene.exaggeration > 0 && scene.exaggeration <= 1000)) {
+    throw UsageError("--exaggerate must be above 0 and at most 1000");
+  }
+  if (scene.eye && scene.look) options.camera = CameraPose{*scene.eye, *scene.look};
+  if (run.memory > 0) options.cache_bytes = std::min(options.cache_bytes, run.memory / 4);
+  options.polygons.assign(scene.polygons.begin(), scene.polygons.end());
+
+  std::vector<Terrain> terrains;
+  for (const std::string& argument : scene.terrains) {
+    Placement placement{.scale = {1, 1, scene.exaggeration}};
+    if (terrains.size() < scene.offsets.size()) {
+      const std::vector<double> offset = parse_numbers(scene.offsets[terrains.size()], 3);
+      placement.offset = {offset[0], offset[1], offset[2]};
+    }
+    std::filesystem::path path = argument;
+    if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
+      path = make_in_cache(argument, scene, run, summary);
+    }
+    terrains.push_back(Terrain::open(path, {.surface = scene.surface}).placed(placement));
+  }
+  for (const std::string& vector : scene.roads) {
+    for (const Terrain& terrain : terrains) drape_roads(terrain, vector, options, run, summary);
+  }
+  return terrains;
+}
+
+}  // namespace talus::cli

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "talus/runtime/instances.h"
+#include "viewer/draw/ground_renderer.h"
+#include "viewer/draw/plant_library.h"
+#include "viewer/draw/tile_loads.h"
+
+namespace talus::viewer {
+
+/// Streams and draws what was scattered over one terrain: as models while they are large on the
+/// screen, then as impostors, and then fewer and fewer of those.
+class VegetationRenderer {
+ public:
+  VegetationRenderer(const TerrainSetup& setup, Instances instances);
+
+  void update(const Selection& selection);
+  void draw(const Pass& pass);
+
+  /// Instances of one kind that stand together, by rank, so that any prefix is an even thinning.
+  struct Stand {
+    size_t kind = 0;
+    Box3 bounds;
+    int first = 0;
+    int count = 0;
+  };
+  struct Plants {
+    glm::dvec3 origin{0};
+    std::vector<PlantInstance> instances;
+    std::vector<Stand> stands;
+  };
+
+ private:
+  struct PlantTile {
+    Plants plants;
+    gl::Buffer buffer;
+    gl::VertexArray array;
+  };
+
+  /// Metres from the eye at which an instance of this kind is `pixels` tall.
+  [[nodiscard]] double distance_at(size_t kind, double pixels) const;
+  void stream_tiles(FrameStats& stats);
+  void gather_models();
+  void draw_impostors(size_t kind, const Pass& pass) const;
+
+  Instances instances_;
+  Placement placement_;
+  uint64_t budget_;
+  PlantLibrary library_;
+  View view_;
+  double detail_ = 1;
+  std::map<TileKey, PlantTile> tiles_;
+  /// For each kind, those near enough to be models, relative to the view's eye.
+  std::vector<std::vector<PlantInstance>> models_;
+  TileLoads<Plants> loads_;
+};
+
+}  // namespace talus::viewer

@@ -1,0 +1,114 @@
+#include "viewer/image/image.h"
+
+#include <stb_image.h>
+#include <stb_image_resize.h>
+#include <stb_image_write.h>
+#include <webp/decode.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/fail.h"
+#include "core/files.h"
+
+namespace talus::viewer {
+namespace {
+
+using Decoded = std::unique_ptr<uint8_t, void (*)(void*)>;
+
+/// The rows from the top down, without alpha.
+Bytes rgb_rows(const Image& image) {
+  Bytes rows;
+  rows.reserve(image.values().size() * 3);
+  for (int y = image.height() - 1; y >= 0; --y) {
+    for (const glm::u8vec4& pixel : image.row(y)) rows.insert(rows.end(), &pixel.r, &pixel.a);
+  }
+  return rows;
+}
+
+void append_to_bytes(void* bytes, void* data, int size) {
+  auto& file = *static_cast<Bytes*>(bytes);
+  file.insert(file.end(), static_cast<uint8_t*>(data), static_cast<uint8_t*>(data) + size);
+}
+
+std::string big_endian(size_t value, int bytes) {
+  std::string text;
+  while (bytes-- > 0) text += static_cast<char>(value >> (8 * bytes));
+  return text;
+}
+
+uint32_t png_checksum(std::string_view chunk) {
+  uint32_t crc = ~0U;
+  for (const uint8_t byte : bytes_of(chunk)) {
+    crc ^= byte;
+    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) * 0xedb88320U);
+  }
+  return ~crc;
+}
+
+Bytes with_insertion(Bytes file, ptrdiff_t at, const std::string& text) {
+  if (std::ssize(file) < at) throw std::bad_alloc();  // The only way in which stb fails.
+  file.insert(file.begin() + at, text.begin(), text.end());
+  return file;
+}
+
+}  // namespace
+
+Image read_image(const std::filesystem::path& path) {
+  const Bytes file = read_file(path, 1U << 30);
+  const int length = static_cast<int>(file.size());
+  int width = 0;
+  int height = 0;
+  const bool webp = WebPGetInfo(file.data(), file.size(), &width, &height) != 0;
+  if (!webp && stbi_info_from_memory(file.data(), length, &width, &height, nullptr) == 0) {
+    fail("{}: not a PNG, JPEG, WebP, TGA or BMP image", path.string());
+  }
+  if (std::min(width, height) < 1 || std::max(width, height) > max_image_side) {
+    fail("{}: the image is {} x {}, and a side must be from 1 to {}", path.string(), width, height,
+         max_image_side);
+  }
+  const Decoded pixels =
+      webp ? Decoded(WebPDecodeRGBA(file.data(), file.size(), &width, &height), WebPFree)
+           : Decoded(stbi_load_from_memory(file.data(), length, &width, &height, nullptr, 4),
+                     stbi_image_free);
+  if (!pixels) fail("{}: the image is damaged", path.string());
+
+  Image image(width, height);
+  const size_t row_bytes = size_t{4} * width;
+  for (int y = 0; y < height; ++y) {
+    std::copy_n(pixels.get() + y * row_bytes, row_bytes, &image(0, height - 1 - y).r);
+  }
+  return image;
+}
+
+Image resized(const Image& image, glm::ivec2 size) {
+  if (size == glm::ivec2(image.width(), image.height())) return image;
+  Image result(size.x, size.y);
+  stbir_resize_uint8_generic(&image(0, 0).r, image.width(), image.height(), 0, &result(0, 0).r,
+                             size.x, size.y, 0, 4, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_WRAP,
+                             STBIR_FILTER_DEFAULT, STBIR_COLORSPACE_LINEAR, nullptr);
+  return result;
+}
+
+Bytes encode_png(const Image& image, std::string_view comment) {
+  Bytes file;
+  stbi_write_png_to_func(append_to_bytes, &file, image.width(), image.height(), 3,
+                         rgb_rows(image).data(), 0);
+  const std::string chunk = std::string("tEXtComment") + '\0' + std::string(comment);
+  constexpr int end_of_header = 33;
+  return with_insertion(
+      std::move(file), end_of_header,
+      big_endian(chunk.size() - 4, 4) + chunk + big_endian(png_checksum(chunk), 4));
+}
+
+Bytes encode_jpeg(const Image& image, std::string_view comment) {
+  constexpr int quality = 88;
+  Bytes file;
+  stbi_write_jpg_to_func(append_to_bytes, &file, image.width(), image.height(), 3,
+                         rgb_rows(image).data(), quality);
+  constexpr int end_of_header = 20;
+  return with_insertion(std::move(file), end_of_header,
+                        "\xff\xfe" + big_endian(comment.size() + 2, 2) + std::string(comment));
+}
+
+}  // namespace talus::viewer

@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "archive/staged_output.h"
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "talus/viewer/viewer.h"
+#include "viewer/draw/renderer.h"
+#include "viewer/gl/context.h"
+#include "viewer/scene/camera_path.h"
+
+namespace talus {
+namespace viewer {
+namespace {
+
+void check_render_options(const RenderOptions& options) {
+  if (options.supersample != 1 && options.supersample != 2) {
+    fail("--supersample must be 1 or 2, not {}", options.supersample);
+  }
+  if (options.frames < 0 || options.frames > max_frames || options.path.size() > max_frames) {
+    fail("a path may have from 1 to {} frames", max_frames);
+  }
+  if (options.frames > 0 && options.path.empty()) fail("--frames needs a --path to fly along");
+}
+
+bool names_a_jpeg(const std::filesystem::path& output) {
+  const std::string extension = lower_case(output.extension().string());
+  if (extension == ".jpg" || extension == ".jpeg") return true;
+  if (extension == ".png") return false;
+  fail("{}: a picture's name must end in .png or .jpg. A folder of frames needs a --path.",
+       output.string());
+}
+
+/// Takes pictures, each with all of its tiles loaded, and keeps their largest figures.
+class Photographer {
+ public:
+  Photographer(const Scene& scene, const ViewerOptions& options, Summary& summary)
+      : scene_(scene), summary_(summary), renderer_(scene, options, Loading::blocking, summary) {}
+
+  Image take(const Shot& shot) {
+    renderer_.settle(shot);
+    renderer_.draw();
+    const FrameStats& stats = renderer_.stats();
+    raise("triangles", stats.triangles);
+    raise("draw_calls", stats.draw_calls);
+    raise("cache_bytes", static_cast<int64_t>(stats.cache_bytes));
+    if (stats.over_budget) summary_.warn("the view wants more tiles than --cache holds");
+    const glm::dvec3 place = scene_.to_place(shot.camera.eye);
+    if (renderer_.drawn_height(place).value_or(place.z) > place.z) {
+      summary_.warn("the eye is under the ground. `talus query` gives the ground's height.");
+    }
+    return renderer_.read_picture();
+  }
+
+ private:
+  void raise(const char* key, int64_t value) {
+    summary_.set(key, std::max(value, static_cast<int64_t>(summary_.number(key))));
+  }
+
+  const Scene& scene_;
+  Summary& summary_;
+  gl::HeadlessContext context_;
+  Renderer renderer_;
+};
+
+void render_picture(const Scene& scene, const Shot& shot, const std::filesystem::path& output,
+                    const RenderOptions& options, const RunOptions& run, Summary& summary) {
+  const auto encode = names_a_jpeg(output) ? encode_jpeg : encode_png;
+  StagedFile file(output, run.force);
+  Progress progress(run, "drawing", 1);
+  const Image picture = Photographer(scene, options.viewer, summary).take(shot);
+  progress.advance();
+  write_file(file.path(), encode(picture, made_by_talus));
+  file.publish();
+}
+
+void render_frames(const Scene& scene, Shot shot, const std::filesystem::path& output,
+                   const RenderOptions& options, const RunOptions& run, Summary& summary) {
+  constexpr double frames_per_second = 30;
+  if (lower_case(output.extension().string()) == ".png") {
+    fail("{}: with --path the output is a folder of frames; name it without .png", output.string());
+  }
+  const int frames = options.frames > 0 ? options.frames : static_cast<int>(options.path.size());
+  StagedFolder folder(output, run.force);
+  Progress progress(run, "drawing", frames);
+  Photographer photographer(scene, options.viewer, summary);
+  for (int frame = 0; frame < frames; ++frame) {
+    shot.camera = scene.camera_at(pose_along(options.path, frame / std::max(frames - 1.0, 1.0)));
+    shot.seconds = frame / frames_per_second;
+    folder.write(fmt::format("frame_{:05}.png", frame + 1),
+                 encode_png(photographer.take(shot), made_by_talus));
+    progress.advance();
+  }
+  folder.publish();
+  summary.set("frames", frames);
+}
+
+}  // namespace
+}  // namespace viewer
+
+Summary render(const std::vector<Terrain>& terrains, const std::filesystem::path& output,
+               const RenderOptions& options, const RunOptions& run) {
+  viewer::check_render_options(options);
+  const viewer::Scene scene(terrains);
+  ViewerOptions first = options.viewer;
+  if (!options.path.empty()) first.camera = options.path.front();
+  viewer::Shot shot = viewer::first_shot(scene, first);
+  // Past this, the buffers alone would take gigabytes.
+  constexpr int most_supersampled_pixels = 4096 * 4096;
+  shot.supersample =
+      shot.size.x * shot.size.y <= most_supersampled_pixels ? options.supersample : 1;
+
+  Summary summary;
+  summary.set("output", output.string());
+  summary.set("size", fmt::format("{}x{}", shot.size.x, shot.size.y));
+  viewer::describe_shot(scene, shot, summary);
+  if (shot.supersample != options.supersample) summary.note("too many pixels to supersample");
+  if (options.path.empty()) {
+    viewer::render_picture(scene, shot, output, options, run, summary);
+  } else {
+    viewer::render_frames(scene, shot, output, options, run, summary);
+  }
+  return summary;
+}
+
+}  // namespace talus

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "viewer/scene/scene.h"
+
+namespace talus::viewer {
+
+/// A camera that shows the scene well: across a valley to the summit where there are mountains,
+/// and otherwise from the air, over the part with the most detail.
+[[nodiscard]] CameraPose default_camera(const Scene& scene);
+
+}  // namespace talus::viewer
