@@ -38,7 +38,9 @@ def selection() -> None:
             f"{run['microseconds']:.1f} us",
             f"{run['patches']:.0f} patches; {80 * per_patch[-1]:.1f} us for 80 (Strugar: 80 us)",
         )
-    report("  time for each patch, large over small", f"{per_patch[1] / per_patch[0]:.2f}", "target 2")
+    report(
+        "  time for each patch, large over small", f"{per_patch[1] / per_patch[0]:.2f}", "target 2"
+    )
 
 
 def main() -> None:
@@ -47,7 +49,9 @@ def main() -> None:
         measure(TALUS, "sample", ground, "--size", 1025, "--quiet")
         measure(TALUS, "bake", ground, "-o", grid, "--quiet")
         # A bound this tight keeps nearly every sample.
-        measure(TALUS, "cook", ground, "-o", mesh, "--frame", "local", "--max-error", 0.002, "--quiet")
+        measure(
+            TALUS, "cook", ground, "-o", mesh, "--frame", "local", "--max-error", 0.002, "--quiet"
+        )
         heights("a heightfield", grid, 60)
         heights("mesh tiles", mesh, 5)
     selection()

@@ -11,8 +11,20 @@ from test_query import write_ramp
 
 CENTRE = [15.016818, 46.942009]
 ROAD = [[500100, 5199900], [502000, 5198100], [502400, 5199000]]
-SQUARE = [[501000, 5199000], [501300, 5199000], [501300, 5199300], [501000, 5199300], [501000, 5199000]]
-COURT = [[501100, 5199100], [501100, 5199200], [501200, 5199200], [501200, 5199100], [501100, 5199100]]
+SQUARE = [
+    [501000, 5199000],
+    [501300, 5199000],
+    [501300, 5199300],
+    [501000, 5199300],
+    [501000, 5199000],
+]
+COURT = [
+    [501100, 5199100],
+    [501100, 5199200],
+    [501200, 5199200],
+    [501200, 5199100],
+    [501100, 5199100],
+]
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +83,9 @@ def test_lines_stay_within_the_tolerance_all_along(talus, grounds, tmp_path, ter
     source = write_geojson(tmp_path / "in.geojson", [("LineString", ROAD, {})])
     counts = []
     for tolerance, options in [(0.02, []), (1, ["--tolerance", 1])]:
-        talus.run("drape", grounds / terrain, source, "-o", tmp_path / "out.gpkg", "--lift", 3, *options)
+        talus.run(
+            "drape", grounds / terrain, source, "-o", tmp_path / "out.gpkg", "--lift", 3, *options
+        )
         line = np.array(read(tmp_path / "out.gpkg")[0]["geometry"]["coordinates"])
         along = np.vstack([np.linspace(a, b, 12) for a, b in pairwise(line)])
         gaps = along[:, 2] - 3 - heights(talus, grounds / terrain, along)
@@ -87,15 +101,24 @@ def test_areas_become_surfaces_with_their_holes(talus, grounds, tmp_path):
     assert ogr.CreateGeometryFromJson(json.dumps(geometry)).GetArea() == pytest.approx(80000)
     middles = np.array(geometry["coordinates"])[:, 0, :3].mean(axis=1)
     assert np.abs(middles[:, 2] - heights(talus, grounds / "hills.talus", middles)).max() < 1e-3
-    assert talus.json("drape", grounds / "hills.talus", source, "-o", tmp_path / "out.gpkg", "--outlines")["lines"] == 2
+    assert (
+        talus.json(
+            "drape", grounds / "hills.talus", source, "-o", tmp_path / "out.gpkg", "--outlines"
+        )["lines"]
+        == 2
+    )
 
 
 def test_a_bridge_of_several_lines_spans_between_its_outer_ends(talus, grounds, tmp_path):
     stops = [[500200 + 130 * i, 5199000] for i in range(5)]
     tags = [{"bridge": "yes"}, {"bridge": "viaduct"}, {"bridge": "yes"}, {"bridge": "no"}]
-    features = [("LineString", list(ends), tag) for ends, tag in zip(pairwise(stops), tags, strict=True)]
+    features = [
+        ("LineString", list(ends), tag) for ends, tag in zip(pairwise(stops), tags, strict=True)
+    ]
     source = write_geojson(tmp_path / "in.geojson", features)
-    summary = talus.json("drape", grounds / "hills.talus", source, "-o", tmp_path / "out.gpkg", "--span")
+    summary = talus.json(
+        "drape", grounds / "hills.talus", source, "-o", tmp_path / "out.gpkg", "--span"
+    )
     assert summary["spans"] == 3
     *deck, road = (f["geometry"]["coordinates"] for f in read(tmp_path / "out.gpkg"))
     ground = heights(talus, grounds / "hills.talus", stops)
@@ -131,11 +154,17 @@ def test_formats_that_hold_only_degrees_get_degrees(talus, grounds, tmp_path, ex
 
 def test_gltf_has_ribbons_on_the_ground_and_attributes_as_extras(talus, grounds, tmp_path):
     features = [
-        ("LineString", [[500100, 5199900], [500300, 5199900]], {"name": "</a>", "highway": "primary"}),
+        (
+            "LineString",
+            [[500100, 5199900], [500300, 5199900]],
+            {"name": "</a>", "highway": "primary"},
+        ),
         ("Point", [501280, 5198720], {"name": "mast"}),
     ]
     source = write_geojson(tmp_path / "in.geojson", features)
-    origin = talus.json("drape", grounds / "ramp.talus", source, "-o", tmp_path / "out.glb")["origin"]
+    origin = talus.json("drape", grounds / "ramp.talus", source, "-o", tmp_path / "out.glb")[
+        "origin"
+    ]
     glb = (tmp_path / "out.glb").read_bytes()
     scene = json.loads(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])
     nodes = {node.get("name"): node for node in scene["nodes"]}
@@ -165,7 +194,9 @@ def test_invalid_features_are_repaired_or_skipped_with_their_ids(talus, grounds,
     source = write_geojson(tmp_path / "in.geojson", features)
     summary = talus.json("drape", grounds / "ramp.talus", source, "-o", tmp_path / "out.geojson")
     areas = {
-        f["properties"]["what"]: round(ogr.CreateGeometryFromJson(json.dumps(f["geometry"])).GetArea())
+        f["properties"]["what"]: round(
+            ogr.CreateGeometryFromJson(json.dumps(f["geometry"])).GetArea()
+        )
         for f in read(tmp_path / "out.geojson")
         if f["geometry"]["type"] == "MultiPolygon"
     }
@@ -186,7 +217,9 @@ def test_features_that_miss_the_terrain_are_reported(talus, grounds, tmp_path):
 
 
 def test_bad_arguments_lose_nothing(talus, grounds, tmp_path):
-    source = write_geojson(tmp_path / "in.geojson", [("LineString", ROAD, {}), ("Point", ROAD[0], {})])
+    source = write_geojson(
+        tmp_path / "in.geojson", [("LineString", ROAD, {}), ("Point", ROAD[0], {})]
+    )
     command = ("drape", grounds / "ramp.talus", source, "-o")
     (tmp_path / "mine.gpkg").write_text("my work")
     assert "--force" in talus.error(*command, tmp_path / "mine.gpkg")
@@ -201,7 +234,9 @@ def test_bad_arguments_lose_nothing(talus, grounds, tmp_path):
 def test_delfts_streets_lie_on_its_mesh(talus, data, tmp_path):
     ground = tmp_path / "delft.talus"
     talus.run("cook", data / "mesh/delft/ground.obj", "-o", ground, "--source-crs", "EPSG:28992")
-    summary = talus.json("drape", ground, data / "vector/delft_bgt.gpkg", "-o", tmp_path / "out.gpkg")
+    summary = talus.json(
+        "drape", ground, data / "vector/delft_bgt.gpkg", "-o", tmp_path / "out.gpkg"
+    )
     assert summary["features"] > 100
     middles = np.vstack(
         [

@@ -35,7 +35,9 @@ def ramps(talus, tmp_path_factory):
 
 
 def rows(talus, terrain, text, *options):
-    return list(csv.DictReader(io.StringIO(talus.run("query", terrain, *options, input=text).stdout)))
+    return list(
+        csv.DictReader(io.StringIO(talus.run("query", terrain, *options, input=text).stdout))
+    )
 
 
 @pytest.mark.parametrize("terrain", ["grid.talus", "local.talus", "globe"])
@@ -77,7 +79,10 @@ def test_a_spreadsheets_table_gives_the_same_heights(talus, ramps, tmp_path):
     for encoding in ("utf-8-sig", "utf-16"):
         (tmp_path / "points.csv").write_bytes(text.encode(encoding))
         found = rows(talus, ramps / "grid.talus", "", tmp_path / "points.csv")
-        assert [(row["X"], row["height_2"]) for row in found] == [("500005", "500.75"), ("501280.5", "692.05")]
+        assert [(row["X"], row["height_2"]) for row in found] == [
+            ("500005", "500.75"),
+            ("501280.5", "692.05"),
+        ]
 
 
 def test_a_table_longer_than_one_batch_keeps_its_order(talus, ramps):

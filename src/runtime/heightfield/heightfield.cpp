@@ -140,13 +140,12 @@ void Heightfield::group_by_tile(std::span<const glm::dvec2> points, const Placem
                                 const GroupVisitor& visit) const {
   const GridPlacement grid(tiles_.layout, placement);
   const auto outside = static_cast<uint32_t>(tiles_.index.size());
-  const auto slot_of = [&](uint32_t i) {
+  const auto slot_of = [&](size_t i) {
     const glm::dvec2 p = grid.position(points[i]);
     if (!grid.in_quad(p)) return outside;
     return static_cast<uint32_t>(tiles_.slot(tiles_.tile_over(glm::ivec2(p), tiles_.depth)));
   };
-  visit_by_tile(static_cast<uint32_t>(points.size()), outside + 1, slot_of,
-                [&](uint32_t /*slot*/, std::span<const uint32_t> items) { visit(items); });
+  TileOrder(points.size(), tiles_.index.size() + 1, slot_of).visit_groups(visit);
 }
 
 void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> answers,
@@ -159,6 +158,7 @@ void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> 
         grid.in_quad(p) ? height_in_tile(reader.tile_over(p), p, interpolation) : no_ground;
     answers[i] = grid.world(std::isnan(height) ? reader.height_at(p) : height);
   };
+  if (points.size() == 1) return answer(0);
   if (cache_.kept() == nullptr) {
     group_by_tile(points, placement,
                   [&](std::span<const uint32_t> items) { std::ranges::for_each(items, answer); });

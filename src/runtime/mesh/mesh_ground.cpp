@@ -1,7 +1,5 @@
 #include "runtime/mesh/mesh_ground.h"
 
-#include <hwy/cache_control.h>
-
 #include <cmath>
 
 #include "archive/tile_store.h"
@@ -42,35 +40,39 @@ uint64_t likely_grid_bytes(std::span<const TileEntry> index) {
   return bytes;
 }
 
-/// Gathers points from tiles that have few, and calls `answer(item, grid, point)` for each once the
-/// memory that it needs is on its way.
-template <class Answer>
+/// Answers points a few at a time, whichever tiles they are on, and calls `take(item, probe)`.
+template <class Take>
 class ProbeQueue {
  public:
-  explicit ProbeQueue(const Answer& answer) : answer_(answer) {}
+  explicit ProbeQueue(const Take& take) : take_(take) {}
 
-  void add(uint32_t item, const std::shared_ptr<const TriangleGrid>& grid, glm::dvec2 point) {
-    if (held_.empty() || held_.back() != grid) held_.push_back(grid);
-    items_.push_back(item);
-    probes_.push_back({grid.get(), point});
-    if (probes_.size() == TriangleGrid::most_probes) flush();
+  /// Call before adding a tile's `count` points.
+  void start(std::shared_ptr<const TriangleGrid> grid, size_t count) {
+    cold_ = 4 * count < grid->triangle_count();
+    if (!cold_) grid->warm();
+    held_.push_back(std::move(grid));
+  }
+
+  void add(uint32_t item, glm::dvec2 point) {
+    items_[size_] = item;
+    probes_[size_++] = {held_.back().get(), point};
+    if (size_ == probes_.size()) flush();
   }
 
   void flush() {
-    if (probes_.empty()) return;
-    TriangleGrid::prefetch(probes_);
-    for (size_t i = 0; i < probes_.size(); ++i)
-      answer_(items_[i], probes_[i].grid, probes_[i].point);
-    held_.clear();
-    items_.clear();
-    probes_.clear();
+    TriangleGrid::answer({probes_.data(), size_}, cold_);
+    for (size_t i = 0; i < size_; ++i) take_(items_[i], probes_[i]);
+    size_ = 0;
+    if (held_.size() > 1) held_.erase(held_.begin(), held_.end() - 1);
   }
 
  private:
-  const Answer& answer_;
+  const Take& take_;
   std::vector<std::shared_ptr<const TriangleGrid>> held_;
-  std::vector<uint32_t> items_;
-  std::vector<TriangleGrid::Probe> probes_;
+  std::array<uint32_t, TriangleGrid::most_probes> items_{};
+  std::array<TriangleGrid::Probe, TriangleGrid::most_probes> probes_{};
+  size_t size_ = 0;
+  bool cold_ = true;
 };
 
 }  // namespace
@@ -112,42 +114,46 @@ void MeshGround::each_turn(const Box2& area, const Visit& visit) const {
 
 void MeshGround::group_by_tile(std::span<const glm::dvec2> points, const Placement& placement,
                                const GroupVisitor& visit) const {
-  visit_by_tile(
-      static_cast<uint32_t>(points.size()), static_cast<uint32_t>(index().size() + 1),
-      [&](uint32_t i) { return slot_at(wrapped(placement.to_own({points[i], 0}))); },
-      [&](uint32_t /*slot*/, std::span<const uint32_t> items) { visit(items); });
+  const auto slot_of = [&](size_t i) { return slot_at(wrapped(placement.to_own({points[i], 0}))); };
+  TileOrder(points.size(), index().size() + 1, slot_of).visit_groups(visit);
 }
 
 void MeshGround::heights(std::span<const glm::dvec2> points, std::span<double> answers,
                          const Placement& placement, Interpolation /*interpolation*/) const {
-  const auto own = [&](uint32_t i) {
-    return wrapped((points[i] - glm::dvec2(placement.offset)) / glm::dvec2(placement.scale));
-  };
-  const auto answer = [&](uint32_t i, const TriangleGrid* grid, glm::dvec2 point) {
-    double height = grid != nullptr ? grid->quick_height(point) : no_ground;
+  const glm::dvec2 offset(placement.offset);
+  const glm::dvec2 shrink = 1.0 / glm::dvec2(placement.scale);
+  const auto own = [&](size_t i) { return wrapped((points[i] - offset) * shrink); };
+  const auto in_world = [&](glm::dvec2 point, double height) {
     if (std::isnan(height)) height = ground(point).value_or(GroundPoint{no_ground}).height;
-    answers[i] = placement.offset.z + placement.scale.z * height;
+    return placement.offset.z + placement.scale.z * height;
   };
-  ProbeQueue queue(answer);
-  const auto answer_group = [&](uint32_t slot, std::span<const uint32_t> items) {
-    const auto grid = slot < index().size() ? cache_.get(slot) : nullptr;
-    const bool crowded = grid && items.size() * 4 > grid->triangle_count();
-    if (crowded) grid->prefetch();
-    if (grid && !crowded && points.size() > 1) {
-      for (const uint32_t i : items) queue.add(i, grid, own(i));
-      return;
-    }
-    for (size_t k = 0; k < items.size(); ++k) {
-      const uint32_t soon = items[std::min(k + 8, items.size() - 1)];
-      hwy::Prefetch(&points[soon]);
-      hwy::Prefetch(&answers[soon]);
-      answer(items[k], grid.get(), own(items[k]));
-    }
+  if (points.size() == 1) {
+    const uint32_t slot = slot_at(own(0));
+    answers[0] =
+        in_world(own(0), slot < index().size() ? cache_.get(slot)->height(own(0)) : no_ground);
+    return;
+  }
+
+  // The points themselves are sorted, and each is replaced by its answer, so that memory is read
+  // and written in runs.
+  const TileOrder order(points.size(), index().size() + 1,
+                        [&](size_t i) { return slot_at(own(i)); });
+  std::vector<glm::dvec2> sorted(points.size());
+  for (size_t i = 0; i < points.size(); ++i) sorted[order.places[i]] = own(i);
+  const auto take = [&](uint32_t place, const TriangleGrid::Probe& probe) {
+    sorted[place].x = in_world(probe.point, probe.height);
   };
-  visit_by_tile(
-      static_cast<uint32_t>(points.size()), static_cast<uint32_t>(index().size() + 1),
-      [&](uint32_t i) { return slot_at(own(i)); }, answer_group);
+  ProbeQueue queue(take);
+  for (const auto& [slot, first, end] : order.groups) {
+    if (slot == index().size()) {
+      for (uint32_t place = first; place < end; ++place) take(place, {nullptr, sorted[place]});
+      continue;
+    }
+    queue.start(cache_.get(slot), end - first);
+    for (uint32_t place = first; place < end; ++place) queue.add(place, sorted[place]);
+  }
   queue.flush();
+  for (size_t i = 0; i < points.size(); ++i) answers[i] = sorted[order.places[i]].x;
 }
 
 std::optional<GroundPoint> MeshGround::ground(glm::dvec2 point) const {

@@ -25,7 +25,7 @@ inline void touch(const void* memory) {
 }
 
 template <class T>
-void prefetch_all(const std::vector<T>& values) {
+void touch_all(const std::vector<T>& values) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(values.data());
   for (size_t i = 0; i < values.size() * sizeof(T); i += 64) touch(bytes + i);
 }
@@ -172,51 +172,52 @@ uint64_t TriangleGrid::bytes() const {
          bytes_in(materials_) + bytes_in(starts_) + bytes_in(listed_);
 }
 
-void TriangleGrid::prefetch() const {
-  prefetch_all(starts_);
-  prefetch_all(listed_);
-  prefetch_all(triangles_);
-  prefetch_all(vertices_);
+void TriangleGrid::warm() const {
+  touch_all(starts_);
+  touch_all(listed_);
+  touch_all(triangles_);
+  touch_all(vertices_);
 }
 
-void TriangleGrid::prefetch(std::span<const Probe> probes) {
-  std::array<const uint32_t*, most_probes> starts{};
-  for (size_t i = 0; i < probes.size(); ++i) {
-    const TriangleGrid& grid = *probes[i].grid;
-    const glm::dvec2 p = grid.to_steps(probes[i].point);
-    starts[i] = &grid.starts_[grid.cell_of(p.y, 1) * grid.cells_.x + grid.cell_of(p.x, 0)];
-    touch(starts[i]);
-  }
-  const auto each_listed = [&](const auto& visit) {
-    for (size_t i = 0; i < probes.size(); ++i) {
-      const TriangleGrid& grid = *probes[i].grid;
-      for (uint32_t item = starts[i][0]; item < starts[i][1]; ++item)
-        visit(grid, grid.listed_[item]);
-    }
-  };
-  for (size_t i = 0; i < probes.size(); ++i) {
-    if (starts[i][0] < starts[i][1]) touch(&probes[i].grid->listed_[starts[i][0]]);
-  }
-  each_listed([](const TriangleGrid& grid, uint32_t t) { touch(&grid.triangles_[t]); });
-  each_listed([](const TriangleGrid& grid, uint32_t t) {
-    for (int corner = 0; corner < 3; ++corner) touch(&grid.vertices_[grid.triangles_[t][corner]]);
-  });
-}
-
-double TriangleGrid::quick_height(glm::dvec2 point) const {
-  const glm::dvec2 p = to_steps(point);
+inline double TriangleGrid::only_height(std::span<const uint32_t> triangles,
+                                        glm::dvec2 point) const {
   // Which triangle holds a random point cannot be predicted, so the loop does not branch on it.
   uint32_t holder = 0;
   int holders = 0;
-  for (const uint32_t triangle : cell(cell_of(p.x, 0), cell_of(p.y, 1))) {
-    const glm::dvec3 areas = side_areas(corners(triangle), p);
+  for (const uint32_t triangle : triangles) {
+    const glm::dvec3 areas = side_areas(corners(triangle), point);
     const auto inside = static_cast<int>(std::min(std::min(areas.x, areas.y), areas.z) >= 0);
     holder += triangle * inside;
     holders += inside;
   }
-  double steps = no_ground;
-  if (holders == 1) steps = weighted_height(corners(holder), side_areas(corners(holder), p));
-  return std::isnan(steps) ? height(point) : origin_.z + steps / steps_per_unit_.z;
+  if (holders != 1) return no_ground;
+  const std::array<glm::dvec3, 3> t = corners(holder);
+  return origin_.z + weighted_height(t, side_areas(t, point)) / steps_per_unit_.z;
+}
+
+void TriangleGrid::answer(std::span<Probe> probes, bool cold) {
+  std::array<std::span<const uint32_t>, most_probes> lists;
+  for (size_t i = 0; i < probes.size(); ++i) {
+    const TriangleGrid& grid = *probes[i].grid;
+    const glm::dvec2 p = grid.to_steps(probes[i].point);
+    lists[i] = grid.cell(grid.cell_of(p.x, 0), grid.cell_of(p.y, 1));
+  }
+  for (size_t i = 0; i < probes.size(); ++i) {
+    if (lists[i].empty()) continue;
+    touch(&probes[i].grid->triangles_[lists[i].front()]);
+    touch(&probes[i].grid->triangles_[lists[i].back()]);
+  }
+  for (size_t i = 0; cold && i < probes.size(); ++i) {
+    const TriangleGrid& grid = *probes[i].grid;
+    for (const uint32_t t : lists[i]) {
+      for (int corner = 0; corner < 3; ++corner) touch(&grid.vertices_[grid.triangles_[t][corner]]);
+    }
+  }
+  for (size_t i = 0; i < probes.size(); ++i) {
+    Probe& probe = probes[i];
+    probe.height = probe.grid->only_height(lists[i], probe.grid->to_steps(probe.point));
+    if (std::isnan(probe.height)) probe.height = probe.grid->height(probe.point);
+  }
 }
 
 TriangleGrid::Found TriangleGrid::find(glm::dvec2 point) const {

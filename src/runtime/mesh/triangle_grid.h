@@ -29,20 +29,19 @@ class TriangleGrid {
   /// About what `bytes` will be.
   [[nodiscard]] static uint64_t likely_bytes(uint64_t triangles) { return 512 + 48 * triangles; }
 
-  /// The height of the highest triangle over the point, or NaN. Quicker than `height`, and the
-  /// same.
-  [[nodiscard]] double quick_height(glm::dvec2 point) const;
-
-  /// A height reads a cell, its list, their triangles and their vertices, each found from the one
-  /// before. Taking many points through each stage together lets those cache misses overlap.
+  /// A point on its way to a height.
   struct Probe {
     const TriangleGrid* grid;
     glm::dvec2 point;
+    double height = no_ground;
   };
   static constexpr size_t most_probes = 32;
-  static void prefetch(std::span<const Probe> probes);
-  /// For a grid that has many points, asking for all of it is quicker still.
-  void prefetch() const;
+  /// Gives each probe its `height`. One reads a cell, its list, their triangles and their vertices,
+  /// each found from the one before; taking many through each stage together lets those cache
+  /// misses overlap. The last stages only pay if the grids are `cold`.
+  static void answer(std::span<Probe> probes, bool cold);
+  /// Reads the whole grid into the processor's cache, which is quicker if it has many points.
+  void warm() const;
   [[nodiscard]] size_t triangle_count() const { return triangles_.size(); }
 
   /// Also takes a point that rounding has left just outside a triangle.
@@ -80,6 +79,8 @@ class TriangleGrid {
     const glm::uvec3& t = triangles_[triangle];
     return {vertices_[t.x], vertices_[t.y], vertices_[t.z]};
   }
+  /// NaN unless exactly one of the triangles holds the point, which is in steps.
+  [[nodiscard]] double only_height(std::span<const uint32_t> triangles, glm::dvec2 point) const;
   [[nodiscard]] Found find(glm::dvec2 point) const;
 
   bool on_globe_;

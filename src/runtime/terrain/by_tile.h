@@ -2,43 +2,67 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace talus {
 
-/// Calls `visit(slot, items)` for the numbers below `count`, grouped by `slot_of`, which is below
-/// `slots`. A batch of random points then reads each tile once, from the disk and from memory.
-template <class SlotOf, class Visit>
-void visit_by_tile(uint32_t count, uint32_t slots, const SlotOf& slot_of, const Visit& visit) {
-  if (count == 1) {
-    const uint32_t only = 0;
-    visit(slot_of(only), std::span(&only, 1));
-    return;
-  }
-  std::vector<uint32_t> slot(count);
-  std::vector<uint32_t> order(count);
-  for (uint32_t i = 0; i < count; ++i) slot[i] = slot_of(i);
+/// An order for a batch of random points that reads each tile once, from the disk and from memory.
+struct TileOrder {
+  struct Group {
+    uint32_t slot;
+    uint32_t first;
+    uint32_t end;
+  };
 
-  if (slots / 8 > count) {
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](uint32_t i) { return slot[i]; });
-    for (auto first = order.begin(); first != order.end();) {
-      const auto last =
-          std::find_if(first, order.end(), [&](uint32_t i) { return slot[i] != slot[*first]; });
-      visit(slot[*first], std::span<const uint32_t>(first, last));
-      first = last;
+  /// Each point's position in the order.
+  std::vector<uint32_t> places;
+  std::vector<Group> groups;
+
+  /// For the numbers below `count`, by `slot_of`, which is below `slots`.
+  template <class SlotOf>
+  TileOrder(size_t count, size_t slots, const SlotOf& slot_of) : places(count) {
+    for (size_t i = 0; i < count; ++i) places[i] = slot_of(i);
+    if (slots / 8 > count) {
+      sort_few();
+    } else {
+      sort_many(slots);
     }
-    return;
   }
-  std::vector<uint32_t> next(slots);
-  for (const uint32_t s : slot) ++next[s];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), uint32_t{0});
-  for (uint32_t i = 0; i < count; ++i) order[next[slot[i]]++] = i;
-  for (uint32_t s = 0, first = 0; s < slots; first = next[s++]) {
-    if (next[s] > first) visit(s, std::span<const uint32_t>(order).subspan(first, next[s] - first));
+
+  /// Calls `visit(items)` with the numbers of each group.
+  template <class Visit>
+  void visit_groups(const Visit& visit) const {
+    std::vector<uint32_t> items(places.size());
+    for (uint32_t i = 0; i < places.size(); ++i) items[places[i]] = i;
+    for (const Group& group : groups) {
+      visit(std::span<const uint32_t>(items).subspan(group.first, group.end - group.first));
+    }
   }
-}
+
+ private:
+  void sort_few() {
+    std::vector<std::pair<uint32_t, uint32_t>> sorted(places.size());
+    for (uint32_t i = 0; i < places.size(); ++i) sorted[i] = {places[i], i};
+    std::ranges::sort(sorted);
+    for (uint32_t place = 0; place < sorted.size(); ++place) {
+      const auto [slot, item] = sorted[place];
+      if (groups.empty() || groups.back().slot != slot) groups.push_back({slot, place, place});
+      places[item] = groups.back().end++;
+    }
+  }
+
+  void sort_many(size_t slots) {
+    std::vector<uint32_t> next(slots);
+    for (const uint32_t slot : places) ++next[slot];
+    for (uint32_t slot = 0, first = 0; slot < slots; ++slot) {
+      if (next[slot] > 0) groups.push_back({slot, first, first + next[slot]});
+      const uint32_t count = std::exchange(next[slot], first);
+      first += count;
+    }
+    for (uint32_t& place : places) place = next[place]++;
+  }
+};
 
 }  // namespace talus

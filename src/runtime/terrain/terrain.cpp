@@ -17,7 +17,7 @@ namespace talus {
 namespace {
 
 /// Batches go to the surface in parts, which bounds the memory that sorting them takes.
-constexpr size_t batch_part = size_t{1} << 22;
+constexpr size_t batch_part = size_t{1} << 20;
 constexpr double sight_margin = 0.001;
 
 bool all_finite(const glm::dvec3& v) {
