@@ -54,7 +54,10 @@ def test_every_kind_of_terrain_answers_in_any_crs(talus, ramps, terrain):
 
 
 def test_rows_keep_their_fields_and_no_ground_is_empty(talus, ramps):
-    table = f'name,x,y\n"a, ""b""",{CENTRE}\nedge,500005,5199995\nout,500004,5199995\nnan,NaN,1\nnone,,\n'
+    table = (
+        f'name,x,y\n"a, ""b""",{CENTRE}\nedge,500005,5199995\n'
+        "out,500004,5199995\nnan,NaN,1\nnone,,\n"
+    )
     done = talus.run("query", ramps / "grid.talus", input=table)
     assert done.stdout == (
         f'name,x,y,height\n"a, ""b""",{CENTRE},692\nedge,500005,5199995,500.75\n'
