@@ -47,14 +47,14 @@ def parcels(count: int) -> Iterator[bytes]:
         yield corners[rows + number // side, columns + 2 * (number % side)].tobytes()
 
 
-def coast(vertices: int) -> bytes:
-    """An island 40 km wide, with bays at every scale down to a few vertices."""
+def coast(vertices: int, degrees: float) -> bytes:
+    """An island of about this radius, with bays at every scale down to a few vertices."""
     random = np.random.default_rng(2)
     waves = np.arange(1, vertices // 8)
     spectrum = np.r_[0, np.exp(2j * np.pi * random.random(len(waves))) / waves**1.4]
-    radius = 0.2 * np.exp(0.1 * vertices * np.fft.irfft(spectrum, vertices))
+    radius = degrees * np.exp(0.1 * vertices * np.fft.irfft(spectrum, vertices))
     angle = np.linspace(0, 2 * np.pi, vertices, endpoint=False)
-    ring = np.c_[radius * np.cos(angle) + 7.1, radius * np.sin(angle) + 46.1]
+    ring = np.c_[radius * np.cos(angle) + 19, radius * np.sin(angle) + 19]
     return bytes(np.r_[ring, ring[:1]].tobytes())
 
 
@@ -97,9 +97,12 @@ def compare_parcels(folder: Path, count: int, with_peer: bool) -> None:
 def compare_rings(folder: Path) -> None:
     """As users tile it, and then in one tile, where the triangulator meets it whole."""
     sizes = (100, 100_000, 1_000_000)
-    sources = [write_rings(folder / f"ring{size}.gpkg", [coast(size)]) for size in sizes]
-    ways: dict[str, list[str]] = {"tiled": [], "whole": ["--layout", "draft", "--max-level", "4"]}
-    for name, options in ways.items():
+    ways: list[tuple[str, float, list[str]]] = [
+        ("tiled", 0.2, []),
+        ("whole", 8, ["--layout", "draft", "--max-level", "4"]),
+    ]
+    for name, degrees, options in ways:
+        sources = [write_rings(folder / f"{name}{n}.gpkg", [coast(n, degrees)]) for n in sizes]
         start, small, large = (
             min((tile(source, *options) for _ in range(3)), key=lambda run: run.cpu)
             for source in sources

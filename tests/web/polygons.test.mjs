@@ -41,7 +41,7 @@ async function changedBy(page, id, name) {
   await flip();
   /** @param {number} x @param {number} y */
   const changed = (x, y) => before.at(x, y).some((value, i) => Math.abs(value - after.at(x, y)[i]) > 6);
-  return { changed, share: before.share((_, x, y) => changed(x, y)) };
+  return { before, changed, share: before.share((_, x, y) => changed(x, y)) };
 }
 
 /** @param {number[][][]} rings @param {number[]} place */
@@ -56,13 +56,28 @@ function holds(rings, [x, y]) {
   return inside;
 }
 
+/** The pixels that stand out of smooth surroundings. @param {Awaited<ReturnType<typeof screenshot>>} picture */
+function countSpecks({ width, height, at, share }) {
+  const isSpeck = (/** @type {number[]} */ colour, /** @type {number} */ x, /** @type {number} */ y) => {
+    if (Math.min(x, y, width - 1 - x, height - 1 - y) < 2) return false;
+    const around = [at(x - 2, y), at(x + 2, y), at(x, y - 2), at(x, y + 2)];
+    const mean = colour.map((_, i) => around.reduce((sum, other) => sum + other[i], 0) / 4);
+    const fromMean = (/** @type {number[]} */ other) => Math.max(...other.map((value, i) => Math.abs(value - mean[i])));
+    return fromMean(colour) > 12 && around.every((other) => fromMean(other) < 6);
+  };
+  return Math.round(share(isSpeck) * width * height);
+}
+
 /**
  * Compares every pixel of some rows and columns with the source, but for those near its outlines.
  * A streak is a tinted pixel outside the polygons, and a seam an untinted one inside.
  * @param {Page} page @param {number[][][][]} polygons @param {string} name
  */
 async function checkAgainstSource(page, polygons, name) {
-  const { changed } = await changedBy(page, "#polygons", name);
+  const { before, changed } = await changedBy(page, "#polygons", name);
+  // The rasteriser's rounding leaves a few; a dotted seam along a tile's side is well over 100.
+  const specks = countSpecks(before);
+  assert.ok(specks < 60, `${specks} specks`);
   const lines = await page.evaluate(() => {
     const { scene, canvas } = window.talus.widget;
     const placeAt = (/** @type {number} */ x, /** @type {number} */ y) => {
@@ -94,7 +109,8 @@ async function checkAgainstSource(page, polygons, name) {
       const around = [0.25, 0.5, 1].flatMap((far) =>
         [0, 1, 2, 3, 4, 5, 6, 7].map((k) => [longitude + far * reach * Math.cos((k * Math.PI) / 4), latitude + far * reach * Math.sin((k * Math.PI) / 4)]),
       );
-      if (around.every((place) => isInside(place) === inside)) wrong.push(`${inside ? "seam" : "streak"} at ${x}, ${y}`);
+      const isAlone = [[-1, 0], [1, 0], [0, -1], [0, 1]].every(([dx, dy]) => changed(x + dx, y + dy) === inside);
+      if (!isAlone && around.every((place) => isInside(place) === inside)) wrong.push(`${inside ? "seam" : "streak"} at ${x}, ${y}`);
     }
   }
   assert.ok(counts.inside > 1000 && counts.outside > 1000, JSON.stringify(counts));

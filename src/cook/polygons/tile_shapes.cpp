@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <glm/trigonometric.hpp>
+#include <optional>
 #include <utility>
 
 #include "core/fail.h"
@@ -20,6 +21,9 @@ namespace {
 constexpr std::array coarse_grids{1057, 217, usual_coarsest_steps, 31, 7};
 constexpr size_t most_coarse_vertices = 24000;
 constexpr size_t most_unsimplified_vertices = 2048;
+/// The vertices that rounding may add to a tile, which bound its time and memory.
+constexpr size_t most_coarse_bends = 100'000;
+constexpr size_t most_fine_bends = 5'000'000;
 
 /// A tile's rings on a lattice much finer than the grid that they will be rounded to.
 class TileLattice {
@@ -117,9 +121,13 @@ class ShapeMaker {
     }
   }
 
-  [[nodiscard]] TileShapes make(const TilePieces& pieces) {
+  /// Nothing if bending the edges gives more than `most_points`.
+  [[nodiscard]] std::optional<TileShapes> make(const TilePieces& pieces, size_t most_points) {
     for (uint32_t piece = 0; piece < pieces.pieces.size(); ++piece) {
-      round_rings(pieces.first_ring(piece), pieces.pieces[piece].rings_end);
+      if (!round_rings(pieces.first_ring(piece), pieces.pieces[piece].rings_end, most_points)) {
+        return std::nullopt;
+      }
+      most_points -= rounded_.points.size();
       if (rounded_.points.empty()) continue;
       // Rings that all but touch may cross on the lattice, and very rarely still do when rounded.
       if (!sweep_.run(rounded_) && !sweep_.run(untangle_rings(rounded_))) {
@@ -133,7 +141,7 @@ class ShapeMaker {
   }
 
  private:
-  void round_rings(uint32_t first, uint32_t end) {
+  [[nodiscard]] bool round_rings(uint32_t first, uint32_t end, size_t most_points) {
     rounded_.clear();
     for (uint32_t number = first; number < end; ++number) {
       const std::span<const glm::ivec2> ring = lattice_.ring(number);
@@ -141,6 +149,7 @@ class ShapeMaker {
       glm::ivec2 from = ring.back();
       for (const glm::ivec2 to : ring) {
         rounder_.route(from, to, rounded_.points);
+        if (rounded_.points.size() > most_points) return false;
         from = to;
       }
       if (is_flat(std::span(rounded_.points).subspan(start))) {
@@ -149,6 +158,7 @@ class ShapeMaker {
         rounded_.end_ring();
       }
     }
+    return true;
   }
 
   static bool is_flat(std::span<const glm::ivec2> ring) {
@@ -195,7 +205,15 @@ int finest_steps(PolygonLayout layout) {
 TileShapes make_fine_shapes(const TilePieces& pieces, const Box2& box, Frame frame,
                             PolygonLayout layout) {
   const TileLattice lattice(pieces, box, frame, finest_steps(layout));
-  return ShapeMaker(lattice, lattice.hot_cells(), box, frame).make(pieces);
+  std::optional<TileShapes> shapes = ShapeMaker(lattice, lattice.hot_cells(), box, frame)
+                                         .make(pieces, 2 * pieces.points.size() + most_fine_bends);
+  if (!shapes) {
+    fail(
+        "tile {} has too many edges that run within one step of each other. Give a finer "
+        "--precision or a deeper --max-level, or simplify the polygons.",
+        to_string(pieces.key));
+  }
+  return std::move(*shapes);
 }
 
 TileShapes make_coarse_shapes(const TilePieces& pieces, const Box2& box, Frame frame) {
@@ -207,8 +225,10 @@ TileShapes make_coarse_shapes(const TilePieces& pieces, const Box2& box, Frame f
     const TileLattice lattice(pieces, box, frame, steps);
     const std::vector<glm::ivec2> cells = lattice.hot_cells();
     if (cells.size() > most_coarse_vertices) continue;
-    TileShapes shapes = ShapeMaker(lattice, cells, box, frame).make(pieces);
-    if (shapes.tile.shapes.size() <= vctr_most_ids) return shapes;
+    // Long edges side by side each pass many hot cells, and call for a coarser grid too.
+    std::optional<TileShapes> shapes = ShapeMaker(lattice, cells, box, frame)
+                                           .make(pieces, pieces.points.size() + most_coarse_bends);
+    if (shapes && shapes->tile.shapes.size() <= vctr_most_ids) return std::move(*shapes);
   }
   return {{frame}, {}, box, coarse_grids.back()};
 }
