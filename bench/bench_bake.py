@@ -24,7 +24,7 @@ def rasteriser(_: Path) -> None:
     seconds = json.loads(measure(BUILD / "bench/bench_rasterise").output)
     embree = min(seconds["embree_low"], seconds["embree_medium"])
     detail = (
-        f"{embree:.2f} s and {seconds['talus']:.3f} s; heights within {seconds['difference']:.1e} m;"
+        f"{embree:.2f} s and {seconds['talus']:.3f} s; within {seconds['difference']:.1e} m;"
         f" samples lost: {seconds['embree_lost']} and {seconds['talus_lost']}"
     )
     report("mesh to 4097 x 4097: Embree / talus", f"{embree / seconds['talus']:.1f}", detail)
