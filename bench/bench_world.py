@@ -43,7 +43,7 @@ name = "tree"
 
 [[scatter]]
 kind = "tree"
-density = 420
+density = 490
 layer = "forest"
 slope = { below = 45 }
 avoid = { source = "map.gpkg", layer = "roads", distance = 6 }

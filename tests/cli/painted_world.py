@@ -1,4 +1,4 @@
-"""Small inputs for recipes, and a reader of the Unreal export that goes by its import.json alone."""
+"""Small inputs for recipes, and a reader of the Unreal export that goes by import.json alone."""
 
 import json
 
@@ -67,7 +67,9 @@ class Landscape:
         columns, rows = self.about["ground_samples"]
         crs = osr.SpatialReference()
         crs.SetFromUserInput(self.about["crs"])
-        moved = gdal.VectorTranslate("", str(vector), format="Memory", dstSRS=crs.ExportToWkt(), SQLStatement=sql)
+        moved = gdal.VectorTranslate(
+            "", str(vector), format="Memory", dstSRS=crs.ExportToWkt(), SQLStatement=sql
+        )
         step = self.spacing
         raster = gdal.GetDriverByName("MEM").Create("", columns, rows)
         top = self.about["south"] + (rows - 0.5) * step

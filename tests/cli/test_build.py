@@ -127,7 +127,10 @@ bank = 10
 
 
 def test_a_river_never_runs_uphill(talus, recipe):
-    write_features(recipe.parent / "map.geojson", [feature("LineString", [(250, 100), (0, 100)], **{"class": "road"})])
+    write_features(
+        recipe.parent / "map.geojson",
+        [feature("LineString", [(250, 100), (0, 100)], **{"class": "road"})],
+    )
     recipe.write_text(RECIPE + '[[shape]]\nlines = "roads"\nsmooth = 0\ndownhill = true\n')
     talus.run("build", recipe)
     bed = gdal.Open(str(recipe.parent / "out/heights.tif")).ReadAsArray()[::-1][50, :126]
@@ -157,7 +160,11 @@ def test_a_mistake_is_reported_before_any_work(talus, recipe, old, new, line, wo
     message = talus.error("build", recipe)
     assert f"world.toml:{line}: " in message
     assert words in message
-    assert sorted(path.name for path in recipe.parent.iterdir()) == ["ground.tif", "map.geojson", "world.toml"]
+    assert sorted(path.name for path in recipe.parent.iterdir()) == [
+        "ground.tif",
+        "map.geojson",
+        "world.toml",
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -185,7 +192,9 @@ def test_a_url_is_fetched_once(talus, recipe, tmp_path):
         def log_request(self, *_):
             asked.append(self.path)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Files, directory=tmp_path)) as server:
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Files, directory=tmp_path)
+    ) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         edit(recipe, "ground.tif", f"http://127.0.0.1:{server.server_port}/ground.zip?key=1")
         assert "bake" in made(talus, recipe)
@@ -202,7 +211,7 @@ def test_one_recipe_cooks_a_globe_with_polygons(talus, recipe):
 ground = { sources = "ground.tif" }
 cook = { max_error = 1 }
 polygons = { source = "map.geojson", output = "out/polygons" }
-drape = { name = "all", source = "map.geojson", where = "class = 'road'", output = "out/road.geojson" }
+drape = { name = "all", source = "map.geojson", output = "out/draped.geojson" }
 export = { to = "cesium", output = "out/cesium" }
 """)
     assert made(talus, recipe) == ["cook", "polygons", "drape all", "export cesium"]

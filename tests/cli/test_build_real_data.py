@@ -1,4 +1,4 @@
-"""Three real places, each from one recipe to three engines, against GDAL's own rasters of the map."""
+"""Three real places, each from one recipe to three engines, against GDAL's rasters of the map."""
 
 import json
 import shutil
@@ -38,7 +38,12 @@ def test_andorra(talus, data, tmp_path):
     world, weights = check_exports(tmp_path / "out/andorra")
 
     land, roads = data / "vector/andorra_landuse.gpkg", data / "vector/andorra_roads.gpkg"
-    lies_on(weights["forest"], world.burn(land, "SELECT * FROM landuse WHERE class IN ('forest', 'wood')"), 0.9, 0.01)
+    lies_on(
+        weights["forest"],
+        world.burn(land, "SELECT * FROM landuse WHERE class IN ('forest', 'wood')"),
+        0.9,
+        0.01,
+    )
     lakes = world.burn(land, "SELECT * FROM landuse WHERE class IN ('water', 'reservoir')")
     lies_on(weights["water"], lakes, 0.8, 0.01)
     main = world.burn(roads, "SELECT * FROM roads WHERE highway = 'primary' AND tunnel IS NULL")
@@ -63,7 +68,12 @@ drape = {{ name = "roads", source = "osm_roads", span = true }}
         ("field", "'farmland', 'farm'", 0.15),
         ("water", "'water', 'reservoir'", 0.01),
     ]:
-        lies_on(weights[layer], world.burn(land, f"SELECT * FROM landuse WHERE class IN ({classes})"), 0.7, outside)
+        lies_on(
+            weights[layer],
+            world.burn(land, f"SELECT * FROM landuse WHERE class IN ({classes})"),
+            0.7,
+            outside,
+        )
     # The two elevation tiles meet without a step.
     assert np.abs(np.diff(world.heights(), axis=0)).max() < 6
 
@@ -99,5 +109,10 @@ avoid = {{ source = "bgt", layer = "pand", distance = 2 }}
     talus.run("build", tmp_path / "world.toml")
     world, weights = check_exports(tmp_path)
 
-    for layer, table in [("green", "begroeidterreindeel"), ("water", "waterdeel"), ("road", "wegdeel"), ("building", "pand")]:
+    for layer, table in [
+        ("green", "begroeidterreindeel"),
+        ("water", "waterdeel"),
+        ("road", "wegdeel"),
+        ("building", "pand"),
+    ]:
         lies_on(weights[layer], world.burn(bgt, f"SELECT * FROM {table}"), 0.8, 0.01)

@@ -86,7 +86,9 @@ def server(tmp_path):
     write_ground(tmp_path / "ground.tif", lambda east, north: 100 + east / 10 + north / 20)
     with ThreadingHTTPServer(("127.0.0.1", 0), CgiHost) as host:
         url = f"http://127.0.0.1:{host.server_port}/wfs"
-        (tmp_path / "land.map").write_text(MAPFILE.format(url=url, page=PAGE, data=tmp_path / "land.shp"))
+        (tmp_path / "land.map").write_text(
+            MAPFILE.format(url=url, page=PAGE, data=tmp_path / "land.shp")
+        )
         config = tmp_path / "mapserver.conf"
         config.write_text(f'CONFIG ENV MS_MAPFILE "{tmp_path}/land.map" MS_MAP_NO_PATH "1" END END')
         (tmp_path / "world.toml").write_text(RECIPE.format(url=url))

@@ -129,6 +129,8 @@ void read_source(std::span<const FeatureChoice* const> choices, const std::strin
 
 FigureSet::FigureSet(std::vector<Figure> figures) : figures_(std::move(figures)) {
   std::vector<Box2> boxes;
+  boxes.reserve(figures_.size());
+  hashes_.reserve(figures_.size());
   for (const Figure& figure : figures_) {
     boxes.push_back(figure.box());
     const ByteView points(reinterpret_cast<const uint8_t*>(figure.points().data()),

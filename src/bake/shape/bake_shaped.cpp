@@ -14,9 +14,11 @@ std::vector<Earthworks> plan_earthworks(const std::filesystem::path& unshaped,
   const Terrain ground = Terrain::open(unshaped, {.cache_bytes = uint64_t{128} << 20});
   const HeightfieldLayout layout = heightfield_layout(ground.table(), unshaped.string());
   std::vector<const FeatureChoice*> choices;
+  choices.reserve(rules.size());
   for (const ShapeRule& rule : rules) choices.push_back(&rule.features);
   const FigureSets sets = read_figures(choices, ground.table().crs, layout.extent(), summary, run);
   std::vector<Earthworks> works;
+  works.reserve(rules.size());
   for (const ShapeRule& rule : rules) {
     works.emplace_back(rule, sets.at(&rule.features)->figures(), ground,
                        std::min(layout.spacing.x, layout.spacing.y), summary);

@@ -190,13 +190,17 @@ void read_polygon_options(TableReader& reader, PolygonOptions& options) {
   reader.read("shown_levels", options.shown_levels_only);
 }
 
+ExportTarget read_export_target(const Setting& table) {
+  const Setting* to = table.find("to");
+  if (to == nullptr) table.refuse(R"(an export needs a target, as in to = "unreal")");
+  return static_cast<ExportTarget>(
+      to->choice("target", {"cesium", "3dtiles", "gltf", "obj", "maszyna", "terrain-rgb", "unreal",
+                            "unity", "godot", "geotiff"}));
+}
+
 void read_export_options(TableReader& reader, ExportOptions& options) {
-  if (reader.take("to") == nullptr)
-    reader.table().refuse(R"(an export needs a target, as in to = "unreal")");
-  reader.choose<ExportTarget>("to",
-                              {"cesium", "3dtiles", "gltf", "obj", "maszyna", "terrain-rgb",
-                               "unreal", "unity", "godot", "geotiff"},
-                              options.to);
+  reader.take("to");
+  options.to = read_export_target(reader.table());
   if (is_engine(options.to) || options.to == ExportTarget::geotiff) {
     read_engine_options(reader, options.to, options.engine);
   } else {

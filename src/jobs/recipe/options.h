@@ -19,6 +19,7 @@ void read_cook_options(TableReader& reader, DataNames& data, CookOptions& option
 [[nodiscard]] painting::ShapeRule read_shape_rule(const Setting& table, DataNames& data);
 void read_drape_options(TableReader& reader, DrapeOptions& options);
 void read_polygon_options(TableReader& reader, PolygonOptions& options);
+[[nodiscard]] ExportTarget read_export_target(const Setting& table);
 /// Takes only the keys that suit the target, which is the key `to`.
 void read_export_options(TableReader& reader, ExportOptions& options);
 

@@ -58,9 +58,13 @@ class RecipePlanner {
       file_.find("archive")->refuse(R"(the archive's name must end in ".talus")");
     recipe_.work = archive_.parent_path() / ("." + archive_.stem().string() + ".build");
 
-    const bool paints = has_rules(file_) || exports_to({"unreal", "unity", "godot"});
-    bakes_ = paints || exports_to({"geotiff"}) || file_.find("bake") != nullptr ||
-             file_.find("shape") != nullptr || file_.find("cook") == nullptr;
+    std::vector<ExportTarget> targets;
+    std::ranges::transform(reader.each("export"), std::back_inserter(targets), read_export_target);
+    has_engine_ = std::ranges::any_of(targets, is_engine);
+    const bool paints = has_rules(file_) || has_engine_;
+    bakes_ = paints || std::ranges::count(targets, ExportTarget::geotiff) > 0 ||
+             file_.find("bake") != nullptr || file_.find("shape") != nullptr ||
+             file_.find("cook") == nullptr;
     plan_ground(*file_.find("ground"));
     if (bakes_) plan_bake(reader.each("shape"));
     if (const Setting* cook = file_.find("cook")) plan_cook(*cook);
@@ -72,14 +76,6 @@ class RecipePlanner {
   }
 
  private:
-  [[nodiscard]] bool exports_to(std::initializer_list<std::string_view> targets) const {
-    const Setting* exports = file_.find("export");
-    return exports != nullptr && std::ranges::any_of(exports->list(), [&](const Setting& table) {
-             const Setting* to = table.find("to");
-             return to != nullptr && std::ranges::count(targets, to->words) > 0;
-           });
-  }
-
   /// The terrain that polygons and drapes lie on, and its surface.
   [[nodiscard]] const fs::path& surface() const { return bakes_ ? archive_ : cooked_; }
   [[nodiscard]] Layer surface_layer() const { return bakes_ ? Layer::height : Layer::mesh; }
@@ -140,6 +136,7 @@ class RecipePlanner {
       hash = table->fingerprint(hash);
     }
     std::vector<painting::ShapeRule> shapes;
+    shapes.reserve(shape_tables.size());
     for (const Setting& table : shape_tables) {
       shapes.push_back(read_shape_rule(table, data_));
       hash = painting::fingerprint(shapes.back().features, table.fingerprint(hash));
@@ -277,8 +274,7 @@ class RecipePlanner {
       table.find("name")->refuse("a drape's name must do as a file's name");
     }
     drapes_.emplace_back(name, recipe_.work / (name + ".gpkg"));
-    for (const fs::path& file :
-         {exports_to({"unreal", "unity", "godot"}) ? drapes_.back().second : "", output}) {
+    for (const fs::path& file : {has_engine_ ? drapes_.back().second : "", output}) {
       if (file.empty()) continue;
       Step step = feature_step(table, choice, surface(), surface_layer());
       step.name = "drape " + name;
@@ -287,7 +283,7 @@ class RecipePlanner {
                   file](const RunOptions& run) { return drape(terrain, path, file, options, run); };
       add(std::move(step), table);
     }
-    if (output.empty() && !exports_to({"unreal", "unity", "godot"})) {
+    if (output.empty() && !has_engine_) {
       table.refuse(R"(this drape needs an "output", since no engine export takes it)");
     }
   }
@@ -351,6 +347,7 @@ class RecipePlanner {
   /// Empty if nothing is cooked.
   fs::path cooked_;
   bool bakes_ = false;
+  bool has_engine_ = false;
   int layer_count_ = 0;
   std::vector<std::string> sources_;
   SourceOptions source_options_;

@@ -63,7 +63,7 @@ height = 0.5
 colour = "#88a050"
 )";
 
-constexpr std::string_view built_in_ground = R"(
+constexpr std::string_view built_in_grass = R"(
 # Grass dries in patches, and on high slopes that face south.
 [[paint]]
 layer = "field"
@@ -75,11 +75,13 @@ layer = "field"
 opacity = 0.4
 height = { above = 1900, fade = 900 }
 aspect = { facing = "south", within = 90, fade = 150 }
+)";
 
+constexpr std::string_view built_in_rock = R"(
 # Rock shows on steep ground, on high ridges and on the summits.
 [[paint]]
 layer = "rock"
-slope = { above = 40, fade = 12, noise = 5, noise_size = 200 }
+slope = { above = 42, fade = 10, noise = 5, noise_size = 200 }
 
 [[paint]]
 layer = "rock"
@@ -117,13 +119,12 @@ constexpr std::string_view built_in_woods = R"(
 [[paint]]
 layer = "forest"
 height = { below = 1900, fade = 160 }
-slope = { below = 20, fade = 10 }
 patches = { size = 1100, cover = 0.2, fade = 0.06 }
 
 [[paint]]
 layer = "forest"
 height = { below = 1950, fade = 160, noise = 140, noise_size = 200 }
-slope = { above = 11, below = 41, fade = 6, noise = 4, noise_size = 200 }
+slope = { above = 10, fade = 3, noise = 5, noise_size = 200, radius = 60 }
 patches = { size = 1400, cover = 0.78, fade = 0.08 }
 )";
 
@@ -333,14 +334,14 @@ const std::vector<std::string>& recipes::built_in_names() {
 
 std::string built_in_rules(std::string_view name) {
   std::string text(built_in_layers.substr(1));
-  text.append(built_in_ground);
-  if (name == "shape")
-    return text.append(built_in_woods).append(built_in_sea).append(built_in_shape);
+  text.append(built_in_grass).append(name == "shape" ? built_in_woods : "");
+  text.append(built_in_rock).append(built_in_sea);
+  if (name == "shape") return text.append(built_in_shape);
   if (name != "osm") {
     fail(R"(there are no built-in rules "{}". Did you mean "{}"?)", name,
          nearest_name(name, recipes::built_in_names()));
   }
-  text.append(built_in_sea).append(built_in_osm);
+  text.append(built_in_osm);
   constexpr std::string_view mark = "AVOIDED";
   for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at)) {
     text.replace(at, mark.size(), built_in_avoided);

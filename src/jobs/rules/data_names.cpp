@@ -13,6 +13,9 @@ namespace {
 constexpr int longest_name_chain = 8;
 constexpr Limits width_limits{0, 10000};
 
+/// A fault in what a built-in rule reads is reported where the user named the file.
+bool is_built_in(const Setting& setting) { return setting.folder.empty(); }
+
 }  // namespace
 
 void DataNames::define(const Setting& table) {
@@ -42,7 +45,7 @@ painting::FeatureChoice DataNames::features(const Setting& setting,
                                             painting::FeatureChoice::Take take) {
   painting::FeatureChoice choice;
   choice.take = take;
-  choice.source.origin = setting.origin;
+  if (!is_built_in(setting)) choice.source.origin = setting.origin;
   refine(setting, choice, 0);
   if (take == painting::FeatureChoice::Take::lines && choice.width + choice.grow == 0 &&
       choice.width_from.empty()) {
@@ -63,6 +66,7 @@ void DataNames::follow(const Setting& name, painting::FeatureChoice& choice, int
     return;
   }
   choice.source.path = locate(name);
+  if (choice.source.origin.empty()) choice.source.origin = name.origin;
   choice.source.refresh = fetching_.refresh;
   std::error_code ignored;
   if (name.words.find_first_of("./:\\") != std::string::npos ||
@@ -73,6 +77,7 @@ void DataNames::follow(const Setting& name, painting::FeatureChoice& choice, int
         R"(these rules need an OpenStreetMap file. Give --osm FILE, or osm = "FILE" under [data])");
   }
   std::vector<std::string> names;
+  names.reserve(entries_.size());
   for (const auto& [known, entry] : entries_) names.push_back(known);
   name.refuse_name("data name", name.words, names);
 }
@@ -87,7 +92,7 @@ void DataNames::select(TableReader& reader, painting::FeatureChoice& choice, int
   painting::with_origin(where->origin, [&] { return AttributeFilter(where->words); });
   choice.where =
       choice.where.empty() ? where->words : "(" + choice.where + ") AND (" + where->words + ")";
-  choice.source.origin = where->origin;
+  if (!is_built_in(*where)) choice.source.origin = where->origin;
 }
 
 void DataNames::refine(const Setting& setting, painting::FeatureChoice& choice, int depth) {

@@ -99,6 +99,7 @@ Setting read_settings(const std::filesystem::path& file) {
   } else {
     append_utf16(stored, encoding, text);
   }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return parse_settings(text, file.string(), std::filesystem::absolute(file).parent_path());
 }
 
