@@ -106,7 +106,10 @@ export = {{ to = "unreal", output = "unreal" }}
 
 
 def run_gdal(folder: Path, side: int) -> dict[str, float]:
-    """The CPU time of each tool. Its masks are neither antialiased nor made to sum to 255."""
+    """The CPU time of each tool, and of gdal_translate at its "fastest" and "default" compression.
+
+    These masks are neither antialiased nor made to sum to 255.
+    """
     out = folder / "gdal"
     out.mkdir()
     cpu: dict[str, float] = {}
@@ -115,7 +118,12 @@ def run_gdal(folder: Path, side: int) -> dict[str, float]:
         cpu[tool] = cpu.get(tool, 0) + measure(tool, *arguments, "-q").cpu
 
     def to_png(source: str, name: str, *options: object) -> None:
-        run("gdal_translate", *options, "-co", "ZLEVEL=1", out / source, out / f"{name}.png")
+        for level, folder_name in ((1, "fastest"), (6, "default")):
+            (out / folder_name).mkdir(exist_ok=True)
+            files = (out / source, out / folder_name / f"{name}.png")
+            settings = ("-q", "-a_nodata", "none", "-co", f"ZLEVEL={level}")
+            taken = measure("gdal_translate", *settings, *options, *files).cpu
+            cpu[folder_name] = cpu.get(folder_name, 0) + taken
 
     half = SPACING / 2
     edges = (WEST - half, SOUTH - half, WEST + side + half, SOUTH + side + half)
@@ -147,16 +155,20 @@ def main() -> None:
 
         ours, _, _ = build(write_recipe(folder / "bare", side))
         tools = run_gdal(folder, side)
-        theirs = sum(tools.values())
         recipe = write_recipe(folder / "planted", side, SCATTER)
         whole, peak, instances = build(recipe)
         again, _, _ = build(recipe)
 
-        ours_mb, theirs_mb = (size_of(folder / out, "*.png") / 1e6 for out in ("bare", "gdal"))
-        shares = ", ".join(f"{tool} {cpu:.1f}" for tool, cpu in tools.items())
-        report(f"{area:g} km², heights and 8 layers: talus", f"{ours:.2f} s", f"{ours_mb:.0f} MB")
-        report("the same from GDAL's tools", f"{theirs:.2f} s", f"{theirs_mb:.0f} MB; {shares}")
-        report("talus's share of that CPU time", f"{ours / theirs:.2f}", "target: at most 0.33")
+        written = size_of(folder / "bare", "*.png") / 1e6
+        report(f"{area:g} km², heights and 8 layers: talus", f"{ours:.2f} s", f"{written:.0f} MB")
+        translating = {level: tools.pop(level) for level in ("default", "fastest")}
+        for tool, cpu in tools.items():
+            report(tool, f"{cpu:.2f} s")
+        for level, cpu in translating.items():
+            written = size_of(folder / "gdal" / level, "*.png") / 1e6
+            share = ours / (cpu + sum(tools.values()))
+            report(f"gdal_translate, {level} compression", f"{cpu:.2f} s", f"{written:.0f} MB")
+            report("  talus's share of the four tools' time", f"{share:.2f}", "target: 0.33")
         report(f"with {instances:,} instances", f"{whole:.2f} s", f"peak {peak:.0f} MB of 2000")
         report("the same recipe again", f"{again:.2f} s")
 

@@ -6,6 +6,7 @@
 #include "archive/hash.h"
 #include "bake/paint/with_origin.h"
 #include "core/text.h"
+#include "sources/vector/feature_server.h"
 #include "sources/vector/vector_source.h"
 
 namespace talus::painting {
@@ -42,6 +43,8 @@ std::vector<std::string> fields_of(const FeatureChoice& choice) {
 /// Gathers the figures of choices that take the same features.
 struct Gatherer {
   std::vector<const FeatureChoice*> choices;
+  /// As the source spells it, which may be in another case or with a namespace.
+  std::string layer;
   AttributeFilter filter;
   std::vector<Figure> figures;
 
@@ -50,10 +53,7 @@ struct Gatherer {
     using Take = FeatureChoice::Take;
     if (choice.take == Take::areas && feature.polygons.empty()) return;
     if (choice.take == Take::lines && feature.lines.empty()) return;
-    if (!choice.layer.empty() && choice.layer != feature.layer &&
-        lower_case(choice.layer) != lower_case(feature.layer)) {
-      return;
-    }
+    if (!layer.empty() && layer != feature.layer) return;
     if (!filter.matches(feature)) return;
 
     const double reach = width_of(feature, choice) / 2 + choice.grow;
@@ -100,6 +100,7 @@ void read_source(std::span<const FeatureChoice* const> choices, const std::strin
   const DataSource& data = choices.front()->source;
   VectorSource source = with_origin(
       data.origin, [&] { return VectorSource(data.path, options_for(choices, crs, extent)); });
+  const std::vector<std::string> layers = source.layers();
   std::vector<Gatherer> gatherers;
   for (const FeatureChoice* choice : choices) {
     if (is_remote(data.path)) {
@@ -109,7 +110,9 @@ void read_source(std::span<const FeatureChoice* const> choices, const std::strin
       return fingerprint(*gatherer.choices.front()) == fingerprint(*choice);
     });
     if (same == gatherers.end()) {
-      gatherers.push_back({{choice}, AttributeFilter(choice->where), {}});
+      std::string layer = choice->layer;
+      if (!layer.empty()) layer = layers[find_layer_name(layers, layer, data.path)];
+      gatherers.push_back({{choice}, layer, AttributeFilter(choice->where), {}});
     } else {
       same->choices.push_back(choice);
     }
