@@ -41,7 +41,9 @@ def test_the_faults_of_a_real_tin_are_counted(talus, data, tmp_path):
 def test_a_raster_in_degrees_keeps_its_voids_and_its_bound(talus, data, tmp_path):
     source, archive = data / "dem/N42E001.hgt.zip", tmp_path / "a.talus"
     area = ["--around", "1.5,42.6", "--size", 20000]
-    summary = talus.json("cook", source, "-o", archive, "--frame", "local", "--max-error", 20, *area)
+    summary = talus.json(
+        "cook", source, "-o", archive, "--frame", "local", "--max-error", 20, *area
+    )
     assert summary["void_pixels"] > 0
     assert talus.json("verify", archive, "--source", source, *area)["passed"]
 
@@ -50,7 +52,11 @@ def write_town(path, size):
     """Rolling ground with a house on every ninth square."""
     jitter = random.Random(1)
     nodes = [
-        (5 * x + jitter.uniform(-1, 1), 5 * y + jitter.uniform(-1, 1), 5 * math.sin(x / 18 + y / 30))
+        (
+            5 * x + jitter.uniform(-1, 1),
+            5 * y + jitter.uniform(-1, 1),
+            5 * math.sin(x / 18 + y / 30),
+        )
         for y in range(size + 1)
         for x in range(size + 1)
     ]
