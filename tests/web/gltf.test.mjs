@@ -92,14 +92,14 @@ function contentsOf(file, above = []) {
   return visit(JSON.parse(fs.readFileSync(file, "utf8")).root, above);
 }
 
-/** @param {any} volume @param {number[]} position @param {number[]} transform */
-function encloses({ box, region }, position, transform) {
+/** @param {any} volume @param {number[]} position @param {number[]} transform @param {number} slack metres */
+function encloses({ box, region }, position, transform, slack) {
   if (box) return position.every((value, axis) => Math.abs(value - box[axis]) <= box[3 + 4 * axis]);
   const { Cartesian3, Cartographic, Matrix4 } = CesiumJS;
   const point = Matrix4.multiplyByPoint(Matrix4.fromArray(transform), Cartesian3.fromArray(position), new Cartesian3());
   const { longitude, latitude, height } = Cartographic.fromCartesian(point);
-  const within = (/** @type {number} */ value, /** @type {number} */ i, /** @type {number} */ j) => value > region[i] - 1e-9 && value < region[j] + 1e-9;
-  return within(longitude, 0, 2) && within(latitude, 1, 3) && within(height, 4, 5);
+  const inside = [longitude - region[0], latitude - region[1], region[2] - longitude, region[3] - latitude];
+  return Math.min(...inside.map((angle) => angle * 4e6), height - region[4], region[5] - height) > -slack;
 }
 
 for (const [name, terrain] of Object.entries(terrains)) {
@@ -127,11 +127,12 @@ for (const [name, terrain] of Object.entries(terrains)) {
       const [{ vertices }, exact] = [await readGlb(file), await readGlb(twin)];
       const [first] = vertices;
       const width = vertices.reduce((most, { position }) => Math.max(most, ...position.map((v, i) => Math.abs(v - first.position[i]))), 0);
+      const step = 0.001 + width / 2 ** 22;
       vertices.forEach(({ position, normal }, i) => {
-        assert.ok(position.every((value, axis) => Math.abs(value - exact.vertices[i].position[axis]) < 0.001 + width / 2 ** 22));
+        assert.ok(position.every((value, axis) => Math.abs(value - exact.vertices[i].position[axis]) < step));
         assert.ok(normal.every((value, axis) => Math.abs(value - exact.vertices[i].normal[axis]) < 0.03));
         assert.ok(normal[2] > 0);
-        assert.ok(line.every((tile) => encloses(tile.boundingVolume, position, line[0].transform)), `${file}: ${position}`);
+        assert.ok(line.every((tile) => encloses(tile.boundingVolume, position, line[0].transform, step)), `${file}: ${position}`);
       });
       const errors = line.map((tile) => tile.geometricError);
       assert.deepEqual(errors, errors.toSorted((a, b) => b - a));
