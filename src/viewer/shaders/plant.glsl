@@ -37,7 +37,8 @@ void main() {
   // Survivors swell a little, so that a thinned wood still covers its ground.
   float size = in_foot.w * clamp(pow(kept, -0.2), 1.0, 1.6) * step(distances.x, away) *
                saturate(6.0 * (1.0 - max(in_turn_rank.y, 0.06) / kept));
-  vec3 centre = origin + in_foot.xyz + vec3(0, 0, 0.5 * size);
+  // Far ridges are drawn lower than they are, and would leave their trees in the air.
+  vec3 centre = origin + in_foot.xyz + vec3(0, 0, max(0.5 * size - 0.001 * away, 0.1 * size));
   vec3 back = viewer.w > 0.0 ? viewer.xyz : normalize(-centre);
   vec3 right = normalize(vec3(-back.y, back.x + 1e-6, 0));
   basis = mat3(right, cross(back, right), back);
