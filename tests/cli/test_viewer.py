@@ -251,7 +251,11 @@ def test_twelve_layers_show_with_the_rules_own_texture(talus, render, made, tmp_
     # A pixel is 26 m of ground.
     row = render(archive, "--show", "albedo", *camera(MIDDLE + np.array([0, 0, 2060]), MIDDLE))[32]
     for number, colour in enumerate(colours):
-        assert row[int(48 + (170 * number + 85 - WIDTH / 2) / 26)] == pytest.approx(colour, abs=20)
+        # A picture's albedo is half of its brightness.
+        expected = np.array(colour) * 0.5**0.5
+        assert row[int(48 + (170 * number + 85 - WIDTH / 2) / 26)] == pytest.approx(
+            expected, abs=20
+        )
 
 
 def test_trees_stand_on_the_ground_and_thin_out_with_distance(talus, render, made, tmp_path):

@@ -15,6 +15,8 @@ namespace {
 
 constexpr int pattern_side = 256;
 constexpr int photo_side = 512;
+/// A picture shows ground in the light, and is brighter than the ground itself.
+constexpr float photo_albedo = 0.5F;
 /// A natural texture grows fourfold up to this many times.
 constexpr int natural_scales = 6;
 
@@ -129,7 +131,7 @@ void GroundTextures::move_eye(const glm::dvec3& eye) {
     const bool scales = generated && (look.natural || look.pattern == Pattern::drifts);
     // Wrapping where every scale of the texture repeats keeps the number small for a float.
     const double period = scales ? 1 << (2 * natural_scales) : 1;
-    layers.at(i) = {.tint = generated ? 4.0F * look.colour : glm::vec3(1),
+    layers.at(i) = {.tint = generated ? 4.0F * look.colour : glm::vec3(photo_albedo),
                     .map = static_cast<float>(maps_[i]),
                     .eye = glm::mod(eye / look.repeat + period / 2, period) - period / 2,
                     .frequency = static_cast<float>(1 / look.repeat),

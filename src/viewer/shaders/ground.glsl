@@ -48,7 +48,7 @@ float footprint_at(vec3 position, vec3 normal) {
 Variation variation_at(vec3 position, float footprint) {
   vec3 p = on_ground(position);
   vec2 uv = p.xy + 0.5 * p.z;  // Height counts, or cliffs would be streaked.
-  float lod = log2(footprint);
+  float lod = floor(log2(footprint));  // One mipmap is half the work of two, and as good for noise.
   return Variation(textureLod(noise_map, uv / 4096.0, lod - 4.0) - 0.5,
                    textureLod(noise_map, uv.yx / 256.0, lod) - 0.5);
 }
@@ -84,15 +84,15 @@ Texel read_layer(Layer layer, vec2 uv, float footprint) {
   float repeats_per_pixel = footprint * layer.frequency;
   float lod = log2(repeats_per_pixel * float(textureSize(colour_maps, 0).x)) - 0.4;
   float scale = clamp(0.5 * log2(repeats_per_pixel * 120.0), 0.0, layer.largest_scale);
-  float octave = floor(scale + 0.2);
-  float weight = 1.0 - smoothstep(0.2, 0.8, scale - octave);
+  float octave = floor(scale + 0.28);
+  float weight = 1.0 - smoothstep(0.28, 0.72, scale - octave);
   Texel sum = Texel(vec4(0.5), vec2(0));  // Roots of the weights keep the contrast even.
   do {
     vec3 at = vec3(uv * exp2(-2.0 * octave), layer.map);
     sum.colour += sqrt(weight) * (textureLod(colour_maps, at, lod - 2.0 * octave) - 0.5);
-    sum.tilt += sqrt(weight) * (textureLod(normal_maps, at, lod - 2.0 * octave).xy * 2.0 - 1.0);
+    sum.tilt += sqrt(weight) * (textureLod(normal_maps, at, round(lod) - 2.0 * octave).xy * 2.0 - 1.0);
     weight = 1.0 - weight;
-  } while (++octave < scale + 0.8);
+  } while (++octave < scale + 0.72);
   return sum;
 }
 
@@ -101,7 +101,7 @@ Texel read_layer(Layer layer, vec2 uv, float footprint) {
 void project_layer(Layer layer, vec3 p, vec3 normal, float footprint, out vec4 colour,
                    out vec3 tilt) {
   vec3 shares = normal * normal * vec3(1, 1, 1.5);
-  shares = max(shares - 0.6 * max(shares.x, max(shares.y, shares.z)), 0.0);
+  shares = max(shares - 0.7 * max(shares.x, max(shares.y, shares.z)), 0.0);
   shares /= shares.x + shares.y + shares.z;
   vec3 q = p * layer.frequency + layer.eye;
   colour = vec4(0);
@@ -128,7 +128,7 @@ void write_ground(vec3 position, vec3 world_normal, Blend blend, Variation noise
   vec4 sum = vec4(0);
   vec3 tilt_sum = vec3(0);
   float total = 1e-9;
-  blend.weight = max(blend.weight / max(blend.weight.x, 1e-9) - 0.08, 0.0);
+  blend.weight = max(blend.weight / max(blend.weight.x, 1e-9) - 0.14, 0.0);
   do {
     Layer layer = layers[blend.layer.x];
     vec4 colour;

@@ -40,7 +40,7 @@ void main() {
   in_root = clamp(in_root, vec2(0), root_used * 0.999999);
   float coarseness = clamp(log2(length(position) / finest_reach) + 1.0, 0.0, float(finest_level));
   int level = finest_level - int(coarseness);
-  float fade = smoothstep(0.6, 1.0, fract(coarseness));
+  float fade = smoothstep(0.7, 1.0, fract(coarseness));
 
   vec3 normal = vec3(0);
   vec4 splat[max(PLANES, 1)];
