@@ -90,7 +90,8 @@ class Session {
     readings_.stats = renderer_.stats();
     readings_.eye = scene_.to_place(shot_.camera.eye);
     readings_.warnings = summary_.warnings();
-    window_.set_title(fmt::format("talus: {}{}", travel_name(), readings_.stats.settled ? "" : ", loading"));
+    window_.set_title(
+        fmt::format("talus: {}{}", travel_name(), readings_.stats.settled ? "" : ", loading"));
   }
 
   void steer(const Input& input, double seconds) {

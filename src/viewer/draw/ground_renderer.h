@@ -40,7 +40,8 @@ class GroundRenderer {
   [[nodiscard]] virtual std::optional<double> drawn_height(glm::dvec2 point) const = 0;
 
  protected:
-  explicit GroundRenderer(const TerrainSetup& setup) : scene_(setup.scene), summary_(setup.summary) {}
+  explicit GroundRenderer(const TerrainSetup& setup)
+      : scene_(setup.scene), summary_(setup.summary) {}
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
 

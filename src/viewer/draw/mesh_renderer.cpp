@@ -43,7 +43,8 @@ void MeshRenderer::upload(const MeshBuffers& mesh) {
   for (size_t i = 0; i < vertices.size(); ++i) {
     const glm::dvec3 world = mesh.origin + glm::dvec3(mesh.positions[i]);
     tile.bounds.add(world);
-    vertices[i] = {mesh.positions[i], mesh.normals[i], static_cast<float>(scene().to_place(world).z),
+    vertices[i] = {mesh.positions[i], mesh.normals[i],
+                   static_cast<float>(scene().to_place(world).z),
                    mesh.materials.empty() ? 0 : static_cast<int>(mesh.materials[i] % materials)};
   }
   tile.vertices.assign(vertices);

@@ -13,8 +13,9 @@ constexpr float degrees_between_portraits = 35;
 }  // namespace
 
 void read_plant_instances(gl::VertexArray& array, const gl::Buffer& instances) {
-  array.read_instances(instances, sizeof(PlantInstance),
-                       {{0, 4, offsetof(PlantInstance, foot)}, {1, 2, offsetof(PlantInstance, turn)}});
+  array.read_instances(
+      instances, sizeof(PlantInstance),
+      {{0, 4, offsetof(PlantInstance, foot)}, {1, 2, offsetof(PlantInstance, turn)}});
 }
 
 PlantLibrary::PlantLibrary()

@@ -93,7 +93,8 @@ class PlantBuilder {
     const glm::vec2 quads(9, 6);
     for (int i = 0; i < 9 * 6; ++i) {
       const auto uv = [&](int corner) {
-        return (glm::vec2(std::div(i, 9).rem, std::div(i, 9).quot) + card_corners.at(corner)) / quads;
+        return (glm::vec2(std::div(i, 9).rem, std::div(i, 9).quot) + card_corners.at(corner)) /
+               quads;
       };
       const glm::vec3 normal =
           glm::normalize(glm::cross(point(uv(2)) - point(uv(0)), point(uv(3)) - point(uv(1))));

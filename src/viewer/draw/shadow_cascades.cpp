@@ -7,7 +7,9 @@
 namespace talus::viewer {
 namespace {
 
-double rounded_up_in_steps(double length) { return std::exp2(std::ceil(4 * std::log2(length)) / 4); }
+double rounded_up_in_steps(double length) {
+  return std::exp2(std::ceil(4 * std::log2(length)) / 4);
+}
 
 Cascade cascade_to(double reach, const Scene& scene, const CascadeInputs& inputs) {
   // The smallest ball round the part of the view's cone that is within reach.
@@ -21,12 +23,14 @@ Cascade cascade_to(double reach, const Scene& scene, const CascadeInputs& inputs
     centre = scene.anchor();
   }
 
-  const glm::dvec3 aside = std::abs(inputs.sun.z) < 0.99 ? glm::dvec3(0, 0, 1) : glm::dvec3(1, 0, 0);
+  const glm::dvec3 aside =
+      std::abs(inputs.sun.z) < 0.99 ? glm::dvec3(0, 0, 1) : glm::dvec3(1, 0, 0);
   const glm::dvec3 right = glm::normalize(glm::cross(aside, inputs.sun));
   const glm::dmat3 light_from_world =
       glm::transpose(glm::dmat3(right, glm::cross(inputs.sun, right), inputs.sun));
   const double texel = 2 * radius / (inputs.side - 8);
-  const glm::dvec3 snapped = glm::round(light_from_world * (centre - scene.anchor()) / texel) * texel;
+  const glm::dvec3 snapped =
+      glm::round(light_from_world * (centre - scene.anchor()) / texel) * texel;
   const glm::dvec3 eye = light_from_world * (inputs.eye - scene.anchor()) - snapped;
 
   // Depth runs from 0 to 1 towards the sun. Casters beyond that are clamped to it, not clipped.

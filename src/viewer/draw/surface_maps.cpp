@@ -72,7 +72,8 @@ void SurfaceMaps::upload(TileKey key, const HeightBuffers& tile) {
     for (size_t layer = 4 * plane; layer < std::min(4 * plane + 4, tile.splat.layers.size());
          ++layer) {
       const std::span<const uint8_t> weights = tile.splat.layers[layer].values();
-      for (size_t i = 0; i < weights.size(); ++i) texels[i][static_cast<int>(layer % 4)] = weights[i];
+      for (size_t i = 0; i < weights.size(); ++i)
+        texels[i][static_cast<int>(layer % 4)] = weights[i];
     }
     splat_[plane].upload(GL_RGBA, GL_UNSIGNED_BYTE, texels.data(), slot);
   }

@@ -92,7 +92,8 @@ void VegetationRenderer::stream_tiles(FrameStats& stats) {
                          .grown(50);
     const double distance = view_.distance_to(box);
     const bool in_sight = distance < reach && view_.sees(box);
-    if (in_sight || tiles_.contains(entry.key)) candidates.emplace_back(!in_sight, distance, &entry);
+    if (in_sight || tiles_.contains(entry.key))
+      candidates.emplace_back(!in_sight, distance, &entry);
   }
   std::ranges::sort(candidates);
 
@@ -121,7 +122,8 @@ void VegetationRenderer::gather_models() {
     for (const Stand& stand : tile.plants.stands) {
       const double reach = distance_at(stand.kind, model_pixels);
       if (view_.distance_to(stand.bounds) > reach) continue;
-      for (PlantInstance plant : std::span(tile.plants.instances).subspan(stand.first, stand.count)) {
+      for (PlantInstance plant :
+           std::span(tile.plants.instances).subspan(stand.first, stand.count)) {
         plant.foot += origin;
         if (glm::length(plant.foot) < reach) models_[stand.kind].push_back(plant);
       }
@@ -141,7 +143,8 @@ void VegetationRenderer::draw_impostors(size_t kind, const Pass& pass) const {
     program.set("origin", pass.position_of(tile.plants.origin));
     tile.array.bind();
     for (const Stand& stand : tile.plants.stands) {
-      if (stand.kind != kind || !pass.view.sees(stand.bounds) || !view_.sees(stand.bounds)) continue;
+      if (stand.kind != kind || !pass.view.sees(stand.bounds) || !view_.sees(stand.bounds))
+        continue;
       const double distance = std::max(view_.distance_to(stand.bounds), thinning);
       if (distance > distance_at(kind, vanishing_pixels)) continue;
       const int kept = static_cast<int>(std::ceil(stand.count * std::pow(thinning / distance, 2)));
@@ -158,7 +161,8 @@ void VegetationRenderer::draw(const Pass& pass) {
     if (description.height < 2 * pass.shadow_texel) continue;
     seen.clear();
     for (const PlantInstance& plant : models_[kind]) {
-      if (pass.view.sees(view_.eye + glm::dvec3(plant.foot), 1.3 * plant.height)) seen.push_back(plant);
+      if (pass.view.sees(view_.eye + glm::dvec3(plant.foot), 1.3 * plant.height))
+        seen.push_back(plant);
     }
     library_.draw_models(description, seen, view_.eye, pass);
     draw_impostors(kind, pass);

@@ -62,8 +62,8 @@ std::vector<CameraPose> parse_camera_path(std::string_view text, std::string_vie
     if (first == std::string_view::npos || line[first] == '#') continue;
     if (const std::optional<CameraPose> pose = parse_pose(line)) {
       path.push_back(*pose);
-    } else if (!path.empty() || std::string_view("0123456789+-.").find(line[first]) !=
-                                    std::string_view::npos) {
+    } else if (!path.empty() ||
+               std::string_view("0123456789+-.").find(line[first]) != std::string_view::npos) {
       fail("{}:{}: expected six numbers (eye x, y, z, then look x, y, z), found \"{}\"", name,
            number, line.substr(0, 80));
     }

@@ -72,7 +72,8 @@ void Controls::move(Camera& camera, const Input& input, double seconds) {
   constexpr double radians_per_pixel = 0.004;
   constexpr double straight_up = std::numbers::pi / 2;
   camera.heading += radians_per_pixel * input.drag.x;
-  camera.pitch = std::clamp(camera.pitch - radians_per_pixel * input.drag.y, -straight_up, straight_up);
+  camera.pitch =
+      std::clamp(camera.pitch - radians_per_pixel * input.drag.y, -straight_up, straight_up);
   const glm::dvec3 step = wished_step(camera, input) * seconds;
   const double wheel = std::pow(1.25, input.wheel);
   if (travel_ != Travel::orbit) pace_ = std::clamp(pace_ * wheel, 0.02, 50.0);
@@ -91,7 +92,8 @@ void Controls::move(Camera& camera, const Input& input, double seconds) {
   }
   const glm::dvec3 place = scene_.to_place(camera.eye);
   const std::optional<double> ground = ground_(place);
-  if (ground && place.z < *ground + 0.5) camera.eye = scene_.to_world({place.x, place.y, *ground + 0.5});
+  if (ground && place.z < *ground + 0.5)
+    camera.eye = scene_.to_world({place.x, place.y, *ground + 0.5});
 }
 
 }  // namespace talus::viewer

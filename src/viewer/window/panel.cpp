@@ -28,7 +28,8 @@ template <class Enum, size_t Count>
 void radio_buttons(Enum& value, const std::array<const char*, Count>& names) {
   for (size_t i = 0; i < Count; ++i) {
     if (i > 0) ImGui::SameLine();
-    if (ImGui::RadioButton(names.at(i), value == static_cast<Enum>(i))) value = static_cast<Enum>(i);
+    if (ImGui::RadioButton(names.at(i), value == static_cast<Enum>(i)))
+      value = static_cast<Enum>(i);
   }
 }
 
@@ -37,7 +38,8 @@ bool section(const char* name, bool open) {
 }
 
 std::string place_in_words(const glm::dvec3& place, bool on_globe) {
-  return fmt::format("{0:.{3}f}, {1:.{3}f}, {2:.2f} m", place.x, place.y, place.z, on_globe ? 5 : 1);
+  return fmt::format("{0:.{3}f}, {1:.{3}f}, {2:.2f} m", place.x, place.y, place.z,
+                     on_globe ? 5 : 1);
 }
 
 void show_detail_choices(Choices& choices) {
