@@ -34,6 +34,8 @@ TEST(CameraPath, NamesTheLineThatIsWrong) {
   EXPECT_THAT(error("1,2,3,4,5,6\r\n1,2,3,4,5\r\n"), HasSubstr("path.csv:2: expected six"));
   EXPECT_THAT(error("1,2,3,4,5,6,7"), HasSubstr("path.csv:1"));
   EXPECT_THAT(error("1,2,nan,4,5,6"), HasSubstr("path.csv:1"));
+  EXPECT_THAT(error("n/a,2,3,4,5,6\n1,2,3,4,5,6"), HasSubstr("path.csv:1"));
+  EXPECT_THAT(error("look_x,look_y,look_z,x,y,z\n1,2,3,4,5,6"), HasSubstr("in the order"));
   EXPECT_THAT(error("x,y,z\n"), HasSubstr("no cameras"));
   EXPECT_THAT(error({"1\0,\0", 4}), HasSubstr("UTF-16"));
 }

@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/text.h"
 #include "talus/viewer/viewer.h"
 
 namespace talus {
@@ -48,6 +49,23 @@ std::optional<CameraPose> parse_pose(std::string_view line) {
   return CameraPose{{values[0], values[1], values[2]}, {values[3], values[4], values[5]}};
 }
 
+/// A row with a number in it is a camera, however wrong its other fields.
+bool is_heading(std::string_view line) {
+  while (!line.empty()) {
+    if (parse_coordinate(take_until(line, ",;\t"))) return false;
+  }
+  return true;
+}
+
+/// Whether a header of several columns starts with one that is plainly not the eye's x.
+bool names_other_order(std::string_view line) {
+  std::string first = lower_case(take_until(line, ",;\t"));
+  std::erase(first, '"');
+  const bool several = line.find_first_not_of(" ,;\t") != std::string_view::npos;
+  return several && (first.starts_with("look") || first.starts_with("lat") ||
+                     first.ends_with('y') || first.ends_with('z'));
+}
+
 }  // namespace
 
 std::vector<CameraPose> parse_camera_path(std::string_view text, std::string_view name) {
@@ -62,8 +80,12 @@ std::vector<CameraPose> parse_camera_path(std::string_view text, std::string_vie
     if (first == std::string_view::npos || line[first] == '#') continue;
     if (const std::optional<CameraPose> pose = parse_pose(line)) {
       path.push_back(*pose);
-    } else if (!path.empty() ||
-               std::string_view("0123456789+-.").find(line[first]) != std::string_view::npos) {
+    } else if (path.empty() && is_heading(line)) {
+      if (names_other_order(line)) {
+        fail("{}:{}: the columns must be in the order eye x, y, z, then look x, y, z", name,
+             number);
+      }
+    } else {
       fail("{}:{}: expected six numbers (eye x, y, z, then look x, y, z), found \"{}\"", name,
            number, line.substr(0, 80));
     }
