@@ -89,7 +89,7 @@ void Database::check(int status) const {
          cause);
   }
   const int system_error = sqlite3_system_errno(connection_.get());
-  fail("{}: {}{}.", name_, cause,
+  fail("{}: {}{}. Mend that, and run the same command again to go on.", name_, cause,
        system_error != 0 ? ": " + std::generic_category().message(system_error) : "");
 }
 

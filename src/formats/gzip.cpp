@@ -14,7 +14,8 @@ bool is_gzip(ByteView bytes) {
 }
 
 Bytes gzip(ByteView bytes) {
-  constexpr int level = 6;
+  // Higher levels save about 2% of a mesh tile, and take longer.
+  constexpr int level = 4;
   thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>
       compressor(libdeflate_alloc_compressor(level), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();

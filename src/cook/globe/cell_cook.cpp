@@ -114,18 +114,25 @@ class CellCook {
   NodeSummary cook() {
     NodeSummary summary;
     summary.borders = borders_of(cell_);
-    auto [tile, is_leaf] = mesh(cell_, {}, summary.borders);
+    auto [tile, is_leaf, samples] = mesh(cell_, {}, summary.borders, {});
     summary.error = tile.entry.error;
     if (is_leaf && may_merge_upwards(tile.entry)) {
       summary.held_back = std::move(tile);
     } else {
       store_(tile);
     }
-    if (!is_leaf) cook_children(cell_, {});
+    if (!is_leaf) cook_children(cell_, {}, samples);
     return summary;
   }
 
  private:
+  struct Meshed {
+    CookedTile tile;
+    bool is_leaf = false;
+    /// The samples that its children should start from, in the field's order.
+    std::vector<int32_t> samples;
+  };
+
   Borders borders_of(TileKey key) {
     Borders borders;
     for (const Side side : all_sides) {
@@ -144,7 +151,7 @@ class CellCook {
     return borders;
   }
 
-  void cook_children(TileKey parent, FieldSquare square) {
+  void cook_children(TileKey parent, FieldSquare square, std::span<const int32_t> seeds) {
     if (parent.level >= std::min(cell_.level + most_levels_in_cell, TileKey::max_level) ||
         (tiles_ += 4) > most_tiles_in_cell) {
       const glm::dvec2 where = tile_box(root(), parent).centre();
@@ -159,20 +166,22 @@ class CellCook {
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       check_cancelled(inputs_.run);
       const TileKey key = parent.child(quadrant);
-      const auto [tile, is_leaf] = mesh(key, square.quarter(quadrant), borders_of(key));
+      const auto [tile, is_leaf, samples] =
+          mesh(key, square.quarter(quadrant), borders_of(key), seeds);
       store_(tile);
-      if (!is_leaf) cook_children(key, square.quarter(quadrant));
+      if (!is_leaf) cook_children(key, square.quarter(quadrant), samples);
     }
   }
 
-  /// The tile, and whether it is a leaf.
-  std::pair<CookedTile, bool> mesh(TileKey key, FieldSquare square, const Borders& borders) {
+  Meshed mesh(TileKey key, FieldSquare square, const Borders& borders,
+              std::span<const int32_t> seeds) {
     const Box2 box = tile_box(root(), key);
     const glm::dvec2 step = box.size() / double{tile_span};
     const auto position = [&](int u, int v) { return box.low + step * glm::dvec2(u, v); };
     TileMesher tile(key, field_, square, borders,
                     [&](int u, int v) { return ground_.at(position(u, v)).height; });
     GreedyMesher& mesher = tile.mesher();
+    mesher.add_samples(seeds);
 
     std::vector<uint8_t> mask = water_.mask(box);
     const double max_error = inputs_.max_error;
@@ -186,6 +195,7 @@ class CellCook {
     mesher.refine(coarse, std::numeric_limits<size_t>::max());
     double error = mesher.error();
     bool is_leaf = may_be_leaf && error <= max_error;
+    const size_t coarse_samples = mesher.samples_used().size();
     QuantizedTin tin;
     if (!is_leaf && may_be_leaf) {
       const GreedyMesher before = mesher;
@@ -202,7 +212,11 @@ class CellCook {
     const auto normal_at = [&](int u, int v) {
       return ground_normal(ground_.gradient(position(u, v)), longitudes[u], latitudes[v]);
     };
-    return {tile.finish(std::move(tin), error, normal_at, std::move(mask)), is_leaf};
+    std::vector<int32_t> samples = mesher.samples_used();
+    samples.resize(is_leaf ? 0 : coarse_samples);
+    std::ranges::sort(samples);
+    return {tile.finish(std::move(tin), error, normal_at, std::move(mask)), is_leaf,
+            std::move(samples)};
   }
 
   const CellInputs& inputs_;

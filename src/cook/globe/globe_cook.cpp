@@ -6,10 +6,10 @@
 #include "archive/tile_store.h"
 #include "cook/globe/parent_cook.h"
 #include "cook/globe/plan.h"
+#include "cook/tile_report.h"
 #include "core/globe.h"
 #include "formats/json.h"
 #include "sources/crs.h"
-#include "sources/gdal_session.h"
 #include "sources/globe_ground.h"
 
 namespace talus {
@@ -66,26 +66,6 @@ void describe_terrain(TerrainTable& table, std::span<const SourceFile> files,
   info.sources = source_records(files);
 }
 
-void report_tiles(const std::vector<TileEntry>& index, Summary& summary) {
-  int64_t triangles = 0;
-  int64_t finest_triangles = 0;
-  int64_t bytes = 0;
-  double error = 0;
-  for (const TileEntry& entry : index) {
-    triangles += entry.count;
-    bytes += entry.stored_size;
-    if (std::ranges::binary_search(index, entry.key.child(0), {}, &TileEntry::key)) continue;
-    finest_triangles += entry.count;
-    error = std::max<double>(error, entry.error);
-  }
-  summary.set("error_reached_m", error);
-  summary.set("deepest_level", index.empty() ? 0 : index.back().key.level);
-  summary.set("tiles", index.size());
-  summary.set("triangles", triangles);
-  summary.set("finest_triangles", finest_triangles);
-  summary.set("size_bytes", bytes);
-}
-
 /// Reports what the cells counted, and returns whether any of them had a valid pixel.
 bool report_counts(const TerrainWriter& writer, Summary& summary) {
   Summary counts;
@@ -104,7 +84,6 @@ bool report_counts(const TerrainWriter& writer, Summary& summary) {
 
 void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
                 const CookOptions& options, const RunOptions& run, Summary& summary) {
-  fit_gdal_cache(run.memory);
   std::optional<TerrainWriter> writer;
   if (!options.dry_run)
     writer.emplace(output, WriterOptions{{Layer::mesh}, Frame::globe, options.gzip, run.force});
@@ -153,7 +132,7 @@ void finish_globe(TerrainWriter& writer, const RunOptions& run, Summary& summary
   run_parents(writer, make, run, globe_cell_memory);
 
   const std::vector<TileEntry> index = writer.index(Layer::mesh);
-  report_tiles(index, summary);
+  report_mesh_tiles(index, summary);
   if (!report_counts(writer, summary)) {
     writer.abandon();
     fail(

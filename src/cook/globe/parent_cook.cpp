@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <unordered_map>
 
 #include "cook/globe/level_rules.h"
 #include "cook/globe/node_summary.h"
@@ -69,36 +68,65 @@ Borders borders_from(TileKey key, const std::array<NodeSummary, 4>& children) {
   return borders;
 }
 
+/// How far one triangle is from the surface along its edges.
+struct TriangleGap {
+  std::array<int32_t, 3> corners{};
+  IndexedTin::Gap gap;
+};
+
+IndexedTin::Gap widest_gap(const GreedyMesher& mesher, const IndexedTin& surface,
+                           const std::array<int32_t, 3>& corners) {
+  IndexedTin::Gap widest;
+  for (int i = 0, before = 2; i < 3; before = i++) {
+    const glm::dvec3 from = mesher.vertex(corners[before]);
+    const glm::dvec3 to = mesher.vertex(corners[i]);
+    // An inner edge is measured by one of its two triangles.
+    if (corners[before] > corners[i] && from.x != to.x && from.y != to.y) continue;
+    const IndexedTin::Gap gap = surface.widest_crossing(from, to);
+    if (gap.size > widest.size) widest = gap;
+  }
+  return widest;
+}
+
+/// Adds the first of the lattice points round `point` that is not a vertex yet.
+bool add_vertex_near(GreedyMesher& mesher, const IndexedTin& surface, glm::dvec2 point,
+                     int32_t triangle) {
+  const glm::ivec2 nearest(nearest_int(point.x), nearest_int(point.y));
+  const glm::ivec2 step(point.x < nearest.x ? -1 : 1, point.y < nearest.y ? -1 : 1);
+  for (int corner = 0; corner < 4; ++corner) {
+    const glm::ivec2 at =
+        glm::clamp(nearest + step * glm::ivec2(corner & 1, corner >> 1), 1, tile_span - 1);
+    if (mesher.add_vertex(at.x, at.y, surface.locate(at).height, triangle)) return true;
+  }
+  return false;
+}
+
 /// Refines until the mesh is within `tolerance` of `surface` everywhere, not only at the surface's
 /// vertices, or until that stops helping. Returns the distance reached.
 double follow_surface(GreedyMesher& mesher, const IndexedTin& surface, double tolerance) {
-  constexpr int most_rounds = 12;
-  std::unordered_map<uint64_t, IndexedTin::Gap> gaps;
-  gaps.reserve(surface.vertices().size() * 2);
-  for (int round = 0;; ++round) {
+  constexpr int most_rounds = 40;
+  std::vector<TriangleGap> gaps;
+  double distance = 0;
+  for (int round = 0, added = 1; added > 0; ++round) {
     mesher.refine(tolerance, std::numeric_limits<size_t>::max());
-    double distance = mesher.error();
-    std::vector<glm::dvec3> too_far;
-    mesher.for_each_edge([&](uint32_t from, uint32_t to) {
-      const auto [gap, is_new] = gaps.try_emplace(uint64_t{from} << 32 | to);
-      if (is_new) gap->second = surface.widest_crossing(mesher.vertex(from), mesher.vertex(to));
-      distance = std::max(distance, gap->second.size);
-      if (gap->second.size > tolerance) too_far.push_back(gap->second.at);
-    });
-
-    bool added = false;
-    for (size_t i = 0; i < too_far.size() && round < most_rounds; ++i) {
-      const glm::ivec2 at(nearest_int(too_far[i].x), nearest_int(too_far[i].y));
-      if (std::min(at.x, at.y) <= 0 || std::max(at.x, at.y) >= tile_span) continue;
-      added = mesher.add_vertex(at.x, at.y, surface.locate(at).height) || added;
+    distance = mesher.error();
+    gaps.resize(mesher.triangulation().triangle_count());
+    for (int32_t i = 0; i < std::ssize(gaps); ++i) {
+      const std::array<int32_t, 3>& corners = mesher.triangulation().corners(i);
+      if (gaps[i].corners != corners) gaps[i] = {corners, widest_gap(mesher, surface, corners)};
+      distance = std::max(distance, gaps[i].gap.size);
     }
-    if (added) continue;
-    for (uint32_t i = 0; i < mesher.vertex_count(); ++i) {
-      const glm::dvec3 vertex = mesher.vertex(i);
-      distance = std::max(distance, std::abs(surface.locate(vertex).height - vertex.z));
+    added = 0;
+    for (int32_t i = 0; i < std::ssize(gaps) && round < most_rounds; ++i) {
+      if (gaps[i].gap.size <= tolerance || mesher.triangulation().has_changed(i)) continue;
+      added += static_cast<int>(add_vertex_near(mesher, surface, gaps[i].gap.at, i));
     }
-    return distance;
   }
+  for (uint32_t i = 0; i < mesher.vertex_count(); ++i) {
+    const glm::dvec3 vertex = mesher.vertex(i);
+    distance = std::max(distance, std::abs(surface.locate(vertex).height - vertex.z));
+  }
+  return distance;
 }
 
 OctNormal normal_on(const ChildSurface& surface, glm::dvec2 point) {

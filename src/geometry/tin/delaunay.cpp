@@ -141,8 +141,7 @@ std::vector<uint32_t> SquareDelaunay::ordered_indices() const {
   // Triangles go out in fans round the vertices, which are visited to and fro along narrow bands.
   // Indices then refer to recent vertices, and new vertices lie near the one before.
   const double vertices_across = std::sqrt(static_cast<double>(points_.size()));
-  const int bands =
-      std::max(static_cast<int>(vertices_across / (getenv("BAND") ? atof(getenv("BAND")) : 3)), 1);
+  const int bands = std::max(static_cast<int>(vertices_across / 3), 1);
   std::vector<uint64_t> route(points_.size());
   for (size_t i = 0; i < points_.size(); ++i) {
     const uint64_t band = points_[i].v * bands / (span + 1);

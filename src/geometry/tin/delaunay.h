@@ -26,6 +26,7 @@ class SquareDelaunay {
 
   /// The triangles made or changed since `forget_changes`, each once.
   [[nodiscard]] const std::vector<int32_t>& changes() const { return changes_; }
+  [[nodiscard]] bool has_changed(int32_t triangle) const { return triangles_[triangle].changed; }
   void forget_changes();
 
   [[nodiscard]] const std::vector<Point>& points() const { return points_; }
@@ -33,18 +34,6 @@ class SquareDelaunay {
   /// Counter-clockwise.
   [[nodiscard]] const std::array<int32_t, 3>& corners(int32_t triangle) const {
     return triangles_[triangle].corners;
-  }
-
-  /// Calls `visit(from, to)` once for each edge.
-  template <class Visit>
-  void for_each_edge(Visit visit) const {
-    for (const Triangle& triangle : triangles_) {
-      for (int i = 0; i < 3; ++i) {
-        const int32_t from = triangle.corners[i];
-        const int32_t to = triangle.corners[next(i)];
-        if (from < to || triangle.twins[i] == no_edge) visit(from, to);
-      }
-    }
   }
 
   /// All triangles' corners, in an order that compresses well: neighbours follow each other.

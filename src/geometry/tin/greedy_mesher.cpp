@@ -12,8 +12,8 @@ namespace {
 
 constexpr int lattice_span = SquareDelaunay::span;
 
-/// The bits of a positive float rise with it; these are its exponent and four more.
-uint32_t error_rank(float error) { return std::bit_cast<uint32_t>(error) >> 19; }
+/// The bits of a positive float rise with it; these are its exponent and one more.
+uint32_t error_rank(float error) { return std::bit_cast<uint32_t>(error) >> 22; }
 
 }  // namespace
 
@@ -33,15 +33,16 @@ void GreedyMesher::Queue::push(int32_t triangle, float error) {
   top_ = std::max(top_, bucket);
 }
 
-int32_t GreedyMesher::Queue::pop(const std::vector<WorstSample>& worst) {
+bool GreedyMesher::Queue::pop(const std::vector<WorstSample>& worst, std::vector<int32_t>& batch) {
+  batch.clear();
   for (;; --top_) {
-    for (std::vector<int32_t>& bucket = buckets_[top_]; !bucket.empty();) {
-      const int32_t triangle = bucket.back();
-      bucket.pop_back();
+    for (const int32_t triangle : buckets_[top_]) {
       // A triangle that has changed since is in another bucket, or needs no more work.
-      if (worst[triangle].index >= 0 && bucket_of(worst[triangle].error) == top_) return triangle;
+      if (worst[triangle].index >= 0 && bucket_of(worst[triangle].error) == top_)
+        batch.push_back(triangle);
     }
-    if (top_ == 0) return -1;
+    buckets_[top_].clear();
+    if (!batch.empty() || top_ == 0) return !batch.empty();
   }
 }
 
@@ -69,14 +70,12 @@ void GreedyMesher::note_vertex(double height) {
   height_codes_.push_back(static_cast<uint16_t>(code));
 }
 
-bool GreedyMesher::insert(SquareDelaunay::Point point, double height, int32_t near) {
-  if (!delaunay_.insert(point, near)) return false;
+bool GreedyMesher::add_vertex(int u, int v, double height, int32_t near) {
+  if (!delaunay_.insert({u, v},
+                        near >= 0 ? near : static_cast<int32_t>(delaunay_.triangle_count() - 1)))
+    return false;
   note_vertex(height);
   return true;
-}
-
-bool GreedyMesher::add_vertex(int u, int v, double height) {
-  return insert({u, v}, height, static_cast<int32_t>(delaunay_.triangle_count() - 1));
 }
 
 // On a cliff, the nearest lattice point can be too far from a sample to give it its height. Then
@@ -93,9 +92,24 @@ bool GreedyMesher::insert_near(int32_t sample, int32_t triangle) {
   const std::array<int, 2> us = either_side((field_.xs()[sample] - square_.x) * scale);
   const std::array<int, 2> vs = either_side((field_.ys()[sample] - square_.y) * scale);
   for (int corner = 0; corner < 4; ++corner) {
-    if (insert({us[corner & 1], vs[corner >> 1]}, field_.heights()[sample], triangle)) return true;
+    if (!add_vertex(us[corner & 1], vs[corner >> 1], field_.heights()[sample], triangle)) continue;
+    if (corner == 0) samples_used_.push_back(sample);
+    return true;
   }
   return false;
+}
+
+void GreedyMesher::add_samples(std::span<const int32_t> samples) {
+  // Those near a border are left to the border's own vertices.
+  const int32_t margin = square_.side / 128;
+  const auto within = [&](int32_t offset) {
+    return offset > margin && offset < square_.side - margin;
+  };
+  for (const int32_t sample : samples) {
+    if (!within(field_.xs()[sample] - square_.x) || !within(field_.ys()[sample] - square_.y))
+      continue;
+    insert_near(sample, -1);
+  }
 }
 
 void GreedyMesher::scan(int32_t triangle, float tolerance) {
@@ -112,22 +126,22 @@ bool GreedyMesher::refine(double tolerance, size_t most_vertices) {
   for (int32_t triangle = 0; triangle < std::ssize(worst_); ++triangle) {
     if (worst_[triangle].error > limit) scan(triangle, limit);
   }
-  for (int32_t triangle = -1; vertices_.size() <= most_vertices;) {
+  // A whole bucket is inserted before any scan, so a triangle that changes twice is scanned once.
+  std::vector<int32_t> batch;
+  while (vertices_.size() <= most_vertices) {
     worst_.resize(delaunay_.triangle_count());
-    bool survived = triangle >= 0;
-    for (const int32_t changed : delaunay_.changes()) {
-      scan(changed, limit);
-      survived = survived && changed != triangle;
-    }
+    for (const int32_t changed : delaunay_.changes()) scan(changed, limit);
     delaunay_.forget_changes();
-    // A sample at an edge may have been rounded into the next triangle.
-    if (survived) queue_.push(triangle, worst_[triangle].error);
+    if (!queue_.pop(worst_, batch)) return error() <= tolerance;
 
-    triangle = queue_.pop(worst_);
-    if (triangle < 0) return error() <= tolerance;
-    if (!insert_near(worst_[triangle].index, triangle)) {
-      worst_[triangle].index = -1;
-      triangle = -1;
+    for (const int32_t triangle : batch) {
+      WorstSample& worst = worst_[triangle];
+      if (delaunay_.has_changed(triangle) || worst.index < 0) continue;
+      if (!insert_near(worst.index, triangle)) {
+        worst.index = -1;
+      } else if (!delaunay_.has_changed(triangle)) {
+        queue_.push(triangle, worst.error);  // the sample was rounded into the next triangle
+      }
     }
   }
   return false;

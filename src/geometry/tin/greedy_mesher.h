@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <glm/vec3.hpp>
+#include <span>
 #include <vector>
 
 #include "geometry/tin/delaunay.h"
@@ -28,8 +29,15 @@ class GreedyMesher {
   GreedyMesher(const SampleField& field, FieldSquare square, float lowest, float highest,
                const std::array<float, 4>& corners);
 
-  /// False if there is a vertex at (u, v) already.
-  bool add_vertex(int u, int v, double height);
+  /// False if there is a vertex at (u, v) already. The search starts at the triangle `near`, or
+  /// else at the latest.
+  bool add_vertex(int u, int v, double height, int32_t near = -1);
+
+  /// Adds those of the field's samples that lie in the square. Starting from what a coarser mesh
+  /// chose saves the costliest scans, those of large triangles.
+  void add_samples(std::span<const int32_t> samples);
+  /// The field's index of each sample that has become a vertex.
+  [[nodiscard]] const std::vector<int32_t>& samples_used() const { return samples_used_; }
 
   /// Adds vertices until the error is at most `tolerance`, there are more than `most_vertices`, or
   /// no vertex would help, as for a sample on the border. Returns whether the first came true.
@@ -43,33 +51,27 @@ class GreedyMesher {
   [[nodiscard]] size_t vertex_count() const { return vertices_.size(); }
   /// Its u, v and height as decoded.
   [[nodiscard]] glm::dvec3 vertex(uint32_t index) const;
-  /// Calls `visit(from, to)` once for each edge.
-  template <class Visit>
-  void for_each_edge(Visit visit) const {
-    delaunay_.for_each_edge(visit);
-  }
+  [[nodiscard]] const SquareDelaunay& triangulation() const { return delaunay_; }
   [[nodiscard]] QuantizedTin tin() const;
 
  private:
-  /// Triangles by their error, to a sixteenth of an octave. The latest of a bucket comes first,
-  /// which keeps the work in one place for a while and so in the cache.
+  /// Triangles by their error, to half an octave. Finer steps save under 1% of the vertices.
   class Queue {
    public:
     void reset(float least_error);
     void push(int32_t triangle, float error);
-    /// Some triangles come more than once. Returns -1 when there are no more.
-    int32_t pop(const std::vector<WorstSample>& worst);
+    /// Moves the worst triangles into `batch`. False when there are none.
+    bool pop(const std::vector<WorstSample>& worst, std::vector<int32_t>& batch);
 
    private:
     [[nodiscard]] int bucket_of(float error) const;
 
-    std::array<std::vector<int32_t>, 256> buckets_;
+    std::array<std::vector<int32_t>, 64> buckets_;
     uint32_t first_rank_ = 0;
     int top_ = 0;
   };
 
   void note_vertex(double height);
-  bool insert(SquareDelaunay::Point point, double height, int32_t near);
   bool insert_near(int32_t sample, int32_t triangle);
   void scan(int32_t triangle, float tolerance);
 
@@ -83,6 +85,7 @@ class GreedyMesher {
   /// Where each vertex lies in the field, at its height as decoded.
   std::vector<FieldSample> vertices_;
   std::vector<uint16_t> height_codes_;
+  std::vector<int32_t> samples_used_;
   std::vector<WorstSample> worst_;
   Queue queue_;
 };

@@ -14,41 +14,60 @@ double plan_cross(glm::dvec2 a, glm::dvec2 b) { return a.x * b.y - a.y * b.x; }
 
 }  // namespace
 
+int IndexedTin::bin_of(double coordinate) const {
+  return std::clamp(static_cast<int>(coordinate * bins_per_unit_), 0, bins_across_ - 1);
+}
+
+template <class Item, class List>
+IndexedTin::Bins<Item> IndexedTin::binned(List list) const {
+  std::vector<glm::ivec2> places(vertices_.size());
+  for (size_t i = 0; i < places.size(); ++i)
+    places[i] = {bin_of(vertices_[i].x), bin_of(vertices_[i].y)};
+  const auto for_each_entry = [&](auto visit) {
+    list([&](const Item& item, uint32_t a, uint32_t b, uint32_t c) {
+      const glm::ivec2 low = glm::min(places[a], glm::min(places[b], places[c]));
+      const glm::ivec2 high = glm::max(places[a], glm::max(places[b], places[c]));
+      for (int y = low.y; y <= high.y; ++y) {
+        for (int x = low.x; x <= high.x; ++x) visit(y * bins_across_ + x, item);
+      }
+    });
+  };
+  Bins<Item> bins{std::vector<uint32_t>(static_cast<size_t>(bins_across_) * bins_across_ + 2)};
+  for_each_entry([&bins](int bin, const Item&) { ++bins.starts[bin + 2]; });
+  std::partial_sum(bins.starts.begin(), bins.starts.end(), bins.starts.begin());
+  bins.items.resize(bins.starts.back());
+  for_each_entry([&bins](int bin, const Item& item) { bins.items[bins.starts[bin + 1]++] = item; });
+  return bins;
+}
+
 IndexedTin::IndexedTin(std::vector<glm::dvec3> vertices, std::vector<uint32_t> indices, double side)
     : vertices_(std::move(vertices)),
       indices_(std::move(indices)),
       bins_across_(1 + static_cast<int>(std::sqrt(static_cast<double>(vertices_.size())))),
-      bins_per_unit_(bins_across_ / side),
-      starts_(static_cast<size_t>(bins_across_) * bins_across_ + 2) {
-  const auto for_each_entry = [this](auto visit) {
-    for (uint32_t i = 0; i < indices_.size(); i += 3) {
-      const glm::dvec2 a = vertices_[indices_[i]];
-      const glm::dvec2 b = vertices_[indices_[i + 1]];
-      const glm::dvec2 c = vertices_[indices_[i + 2]];
-      const glm::ivec2 low = bin_of(glm::min(a, glm::min(b, c)));
-      const glm::ivec2 high = bin_of(glm::max(a, glm::max(b, c)));
-      for (int y = low.y; y <= high.y; ++y) {
-        for (int x = low.x; x <= high.x; ++x) visit(y * bins_across_ + x, i);
-      }
+      bins_per_unit_(bins_across_ / side) {
+  triangles_ = binned<uint32_t>([this](auto add) {
+    for (uint32_t i = 0; i < indices_.size(); i += 3)
+      add(i, indices_[i], indices_[i + 1], indices_[i + 2]);
+  });
+  edges_ = binned<std::array<uint32_t, 2>>([this](auto add) {
+    for (size_t i = 0; i < indices_.size(); ++i) {
+      const uint32_t from = indices_[i];
+      const uint32_t to = indices_[i % 3 == 2 ? i - 2 : i + 1];
+      // An inner edge comes once in each direction. The rims of the pieces run along the axes.
+      const bool along_axis =
+          vertices_[from].x == vertices_[to].x || vertices_[from].y == vertices_[to].y;
+      if (from < to || along_axis) add({from, to}, from, to, to);
     }
-  };
-  for_each_entry([this](int bin, uint32_t) { ++starts_[bin + 2]; });
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  members_.resize(starts_.back());
-  for_each_entry([this](int bin, uint32_t triangle) { members_[starts_[bin + 1]++] = triangle; });
-}
-
-glm::ivec2 IndexedTin::bin_of(glm::dvec2 point) const {
-  return glm::clamp(glm::ivec2(point * bins_per_unit_), 0, bins_across_ - 1);
+  });
 }
 
 IndexedTin::Location IndexedTin::locate(glm::dvec2 point) const {
-  const glm::ivec2 place = bin_of(point);
-  const int bin = place.y * bins_across_ + place.x;
+  const int bin = bin_of(point.y) * bins_across_ + bin_of(point.x);
   Location best;
   double deepest = -std::numeric_limits<double>::infinity();
-  for (uint32_t member = starts_[bin]; member < starts_[bin + 1] && deepest < 0; ++member) {
-    const uint32_t* corners = &indices_[members_[member]];
+  for (uint32_t member = triangles_.starts[bin]; member < triangles_.starts[bin + 1] && deepest < 0;
+       ++member) {
+    const uint32_t* corners = &indices_[triangles_.items[member]];
     const glm::dvec3 from_point(point, 0);
     const glm::dvec3 a = vertices_[corners[0]] - from_point;
     const glm::dvec3 b = vertices_[corners[1]] - from_point;
@@ -67,26 +86,24 @@ IndexedTin::Location IndexedTin::locate(glm::dvec2 point) const {
 
 IndexedTin::Gap IndexedTin::widest_crossing(const glm::dvec3& from, const glm::dvec3& to) const {
   const glm::dvec3 direction = to - from;
-  const glm::dvec2 plan = direction;
-  const glm::dvec2 to_fraction = plan / glm::dot(plan, plan);
-  const glm::ivec2 low = bin_of(glm::min(from, to));
-  const glm::ivec2 high = bin_of(glm::max(from, to));
+  const int west = bin_of(std::min(from.x, to.x));
+  const int east = bin_of(std::max(from.x, to.x));
+  const int north = bin_of(std::max(from.y, to.y));
   Gap widest;
-  for (int y = low.y; y <= high.y; ++y) {
-    const uint32_t end = starts_[y * bins_across_ + high.x + 1];
-    for (uint32_t member = starts_[y * bins_across_ + low.x]; member < end; ++member) {
-      const uint32_t* corners = &indices_[members_[member]];
-      std::array<double, 3> sides{};
-      for (int i = 0; i < 3; ++i) sides[i] = plan_cross(plan, vertices_[corners[i]] - from);
-      // A line that enters a triangle also leaves it, by an edge that the next triangle enters by.
-      for (int i = 0, before = 2; i < 3; before = i++) {
-        if (!(sides[before] < 0 && sides[i] > 0)) continue;
-        const glm::dvec3 at = glm::mix(vertices_[corners[before]], vertices_[corners[i]],
-                                       sides[before] / (sides[before] - sides[i]));
-        const double fraction = glm::dot(glm::dvec2(at - from), to_fraction);
-        const double gap = std::abs(from.z + fraction * direction.z - at.z);
-        if (gap > widest.size && fraction >= 0 && fraction <= 1) widest = {gap, at};
-      }
+  for (int y = bin_of(std::min(from.y, to.y)); y <= north; ++y) {
+    const uint32_t end = edges_.starts[y * bins_across_ + east + 1];
+    for (uint32_t member = edges_.starts[y * bins_across_ + west]; member < end; ++member) {
+      const glm::dvec3 a = vertices_[edges_.items[member][0]] - from;
+      const glm::dvec3 b = vertices_[edges_.items[member][1]] - from;
+      const double side_a = plan_cross(direction, a);
+      const double side_b = plan_cross(direction, b);
+      const double side_from = plan_cross(a, b);
+      const double side_to = side_from + side_a - side_b;
+      // Each must have its ends on either side of the other. One test, as most edges fail it.
+      if (std::max(side_a * side_b, side_from * side_to) >= 0) continue;
+      const glm::dvec3 at = glm::mix(a, b, side_a / (side_a - side_b));
+      const double gap = std::abs(side_from / (side_from - side_to) * direction.z - at.z);
+      if (gap > widest.size) widest = {gap, from + at};
     }
   }
   return widest;

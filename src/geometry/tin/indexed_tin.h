@@ -34,16 +34,26 @@ class IndexedTin {
   [[nodiscard]] Gap widest_crossing(const glm::dvec3& from, const glm::dvec3& to) const;
 
  private:
-  [[nodiscard]] glm::ivec2 bin_of(glm::dvec2 point) const;
+  /// Items listed in every bin that their bounds touch.
+  template <class Item>
+  struct Bins {
+    /// For each bin, and one more: where its items start.
+    std::vector<uint32_t> starts;
+    std::vector<Item> items;
+  };
+
+  [[nodiscard]] int bin_of(double coordinate) const;
+  /// `list` gives each item, with its bounds, to the function that it is passed.
+  template <class Item, class List>
+  [[nodiscard]] Bins<Item> binned(List list) const;
 
   std::vector<glm::dvec3> vertices_;
   std::vector<uint32_t> indices_;
   int bins_across_;
   double bins_per_unit_;
-  /// For each bin, and one more: where its part of `members_` starts.
-  std::vector<uint32_t> starts_;
-  /// Triangles, as the place of their first index.
-  std::vector<uint32_t> members_;
+  /// As the place of their first index.
+  Bins<uint32_t> triangles_;
+  Bins<std::array<uint32_t, 2>> edges_;
 };
 
 }  // namespace talus

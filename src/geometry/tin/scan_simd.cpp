@@ -108,7 +108,7 @@ HWY_INLINE WorstSample scan_bands(const SampleField& field, const Setup& setup,
   const int32_t* HWY_RESTRICT xs = field.xs();
   const int32_t* HWY_RESTRICT ys = field.ys();
   const float* HWY_RESTRICT heights = field.heights();
-  const bool wide = setup.last_column - setup.first_column > 24;
+  const bool wide = setup.last_column - setup.first_column > 64;
   auto worst = hn::Set(d, -1);
   auto worst_group = hn::Zero(di);
   for (int band = setup.first_band + stride / 2; band <= setup.last_band; band += stride) {
@@ -157,10 +157,10 @@ WorstSample scan_triangle(const SampleField& field, const FieldSample& a, const 
                           const FieldSample& c, float tolerance) {
   const Setup setup(field, a, b, c);
   // A tall triangle is nearly always far off, and a few of its bands are enough to show where.
-  constexpr int enough_bands = 6;
+  constexpr int enough_bands = 3;
   for (int stride = std::max((setup.last_band - setup.first_band) / enough_bands, 1);; stride = 1) {
     const WorstSample worst = scan_bands(field, setup, a, stride, tolerance);
-    if (stride == 1 || worst.error > 2 * tolerance) return worst;
+    if (stride == 1 || worst.error > 1.25F * tolerance) return worst;
   }
 }
 

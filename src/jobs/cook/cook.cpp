@@ -10,6 +10,7 @@
 #include "cook/local/local_cook.h"
 #include "core/fail.h"
 #include "core/platform.h"
+#include "sources/gdal_session.h"
 #include "sources/raster/raster_file.h"
 #include "talus/export/export.h"
 
@@ -75,6 +76,7 @@ Summary cook(const std::vector<std::string>& sources, const std::filesystem::pat
              const CookOptions& options, const RunOptions& run) {
   Summary summary;
   summary.set("output", output.string());
+  fit_gdal_cache(run.memory);
   const std::vector<SourceFile> files = list_sources(sources, summary);
   check_cook_options(files.front().path, output, options);
   const Frame frame = options.frame ? *options.frame : default_frame(files, options);

@@ -19,9 +19,8 @@ namespace {
 
 constexpr float void_height = std::numeric_limits<float>::quiet_NaN();
 
-/// No ground on Earth lies outside this range, but many nodata values do.
-constexpr double deepest_plausible = -9000;
-constexpr double highest_plausible = 9000;
+/// Hardly any ground on Earth is farther than this from sea level, but many nodata values are.
+constexpr double farthest_plausible = 9000;
 /// Nothing farther than this from zero is a height, in any world.
 constexpr double farthest_height = 1e7;
 
@@ -219,13 +218,24 @@ class GdalRaster final : public RasterFile {
                                                std::numeric_limits<T>::max()));
     };
     const std::array<T, 2> nodata{as_stored(nodata_[0]), as_stored(nodata_[1])};
+    const double scale = scale_;
+    const double offset = offset_;
     Grid<float> heights(window.width, window.height);
     for (int y = 0; y < window.height; ++y) {
       const T* values = stored.row(y).data();
       float* row = heights.row(y).data();
+      // Most rows hold nothing unusual, and this loop vectorises.
+      int unusual = 0;
+      for (int x = 0; x < window.width; ++x) {
+        const auto metres = static_cast<float>(values[x] * scale + offset);
+        unusual |= int{!(std::abs(metres) < float{farthest_plausible})} |
+                   int{values[x] == nodata[0]} | int{values[x] == nodata[1]};
+        row[x] = metres;
+      }
+      if (unusual == 0) continue;
       for (int x = 0; x < window.width; ++x) {
         const double metres = values[x] * scale_ + offset_;
-        const bool plausible = metres >= deepest_plausible && metres <= highest_plausible;
+        const bool plausible = std::abs(metres) < farthest_plausible;
         const bool is_void =
             values[x] == nodata[0] || values[x] == nodata[1] ||
             (!plausible &&

@@ -165,6 +165,10 @@ std::vector<double> Ground::bends(glm::dvec2 from, glm::dvec2 to) const {
       }
       start = end;
     }
+    if (state_->sheets.size() == 1 && !has_gaps()) {
+      all = std::move(fractions);
+      break;
+    }
     // Only where the sheet counts, since the box on the segment's other side may not have loaded
     // it.
     for (const double fraction : fractions) {
