@@ -95,8 +95,10 @@ std::string projection_for(const Box2& degrees) {
     if (polar) centre = {0, std::copysign(90.0, centre.y)};
     method = polar ? "stere" : fmt::format("eqc +lat_ts={}", centre.y);
   }
-  return wkt_of(parse_crs(fmt::format(
-      "+proj={} +lon_0={} +lat_0={} +datum=WGS84 +units=m +type=crs", method, centre.x, centre.y)));
+  OGRSpatialReference crs = parse_crs(fmt::format(
+      "+proj={} +lon_0={} +lat_0={} +datum=WGS84 +units=m +type=crs", method, centre.x, centre.y));
+  crs.SetProjCS(fmt::format("WGS 84 / metres from {:.1f} E, {:.1f} N", centre.x, centre.y).c_str());
+  return wkt_of(crs);
 }
 
 }  // namespace

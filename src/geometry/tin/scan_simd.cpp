@@ -133,7 +133,9 @@ HWY_INLINE WorstSample scan_bands(const SampleField& field, const Setup& setup,
           hn::Or(hn::Or(side(setup.edges[0]), side(setup.edges[1])), side(setup.edges[2]));
       const auto rise = hn::Sub(hn::LoadU(d, heights + i), hn::Set(d, a.height));
       const auto gap = hn::Abs(hn::Sub(rise, dot(setup.slope_x, setup.slope_y)));
-      const auto error = hn::IfNegativeThenElse(outside, worst, gap);
+      // Not IfNegativeThenElse, which Highway 1.0.3 gets wrong on SSSE3.
+      const auto is_outside = hn::RebindMask(d, hn::Lt(hn::BitCast(di, outside), hn::Zero(di)));
+      const auto error = hn::IfThenElse(is_outside, worst, gap);
       worst_group = hn::IfThenElse(hn::RebindMask(di, hn::Gt(error, worst)),
                                    hn::Set(di, static_cast<int32_t>(i)), worst_group);
       worst = hn::Max(error, worst);

@@ -145,7 +145,8 @@ void Ground::visit_pixels(const std::function<void(const PixelRun&)>& visit) con
 
 double Ground::position_error() const {
   double error = 0;
-  for (const Sheet& sheet : state_->sheets) error = std::max(error, sheet.position_error());
+  for (const Sheet& sheet : state_->sheets)
+    error = std::max(error, sheet.position_error(state_->box));
   return error;
 }
 

@@ -13,6 +13,7 @@ namespace {
 constexpr double warp_tolerance = 1e-5;
 /// In pixels: a mosaic's phase is rounded, and its files need only line up this well.
 constexpr double grid_tolerance = 1e-6;
+constexpr int64_t few_pixels = 256;
 constexpr double warp_block = 128;
 /// Bilinear gradients look this many pixels beyond the box.
 constexpr int sheet_margin = 3;
@@ -38,6 +39,18 @@ glm::dvec2 central_difference(const Grid<float>& grid, int x, int y, glm::vec2 p
   return glm::dvec2(bilinear(grid, x + 1, y, past) - bilinear(grid, x - 1, y, past),
                     bilinear(grid, x, y + 1, past) - bilinear(grid, x, y - 1, past)) /
          2.0;
+}
+
+/// Beside a void, the slope from valid pixels alone. Otherwise a vertex on the rim would spread the
+/// fill's slope over its triangles, however large. Nothing where there is no void beside the pixel.
+std::optional<glm::dvec2> slope_within_data(const Grid<float>& heights, const Grid<uint8_t>& valid,
+                                            glm::ivec2 at) {
+  const glm::ivec2 before(valid(at.x - 1, at.y), valid(at.x, at.y - 1));
+  const glm::ivec2 after(valid(at.x + 1, at.y), valid(at.x, at.y + 1));
+  if (before + after == glm::ivec2(2)) return std::nullopt;
+  return glm::dvec2(heights(at.x + after.x, at.y) - heights(at.x - before.x, at.y),
+                    heights(at.x, at.y + after.y) - heights(at.x, at.y - before.y)) /
+         glm::dvec2(glm::max(before + after, 1));
 }
 
 /// Rises from 0 at the voids of `heights` to 1 at `width` pixels from them.
@@ -79,8 +92,11 @@ Sheet::Sheet(const PlacedMosaic& placed, const Box2& box, double shift, double p
   if (!placed.is_affine()) {
     // From the mosaic's own pixel size, so that every box gets the same patches.
     const double usual = placed.usual_pixel();
-    to_view_.emplace([&placed](std::span<glm::dvec2> points) { placed.grid_to_view(points); },
-                     warp_block, warp_tolerance * usual);
+    // A coarse raster under a fine one has few pixels here, and its tolerance would swamp the
+    // other's.
+    if (window.width * int64_t{window.height} > few_pixels)
+      to_view_.emplace([&placed](std::span<glm::dvec2> points) { placed.grid_to_view(points); },
+                       warp_block, warp_tolerance * usual);
     from_view_.emplace([&placed](std::span<glm::dvec2> points) { placed.view_to_grid(points); },
                        warp_block * usual, warp_tolerance);
   }
@@ -183,8 +199,16 @@ void Sheet::add_geoid(const Window& window, Grid<float>& heights) const {
   }
 }
 
-double Sheet::position_error() const {
-  return pixel_ * grid_tolerance + (to_view_ ? placed_->usual_pixel() * warp_tolerance : 0);
+double Sheet::position_error(const Box2& box) const {
+  const double error =
+      pixel_ * grid_tolerance + (to_view_ ? placed_->usual_pixel() * warp_tolerance : 0);
+  if (window_.width * int64_t{window_.height} > few_pixels) return error;
+  bool has_pixel = false;
+  visit_rows([&](std::span<double> xs, std::span<double> ys, std::span<float> /*heights*/) {
+    for (size_t i = 0; i < xs.size(); ++i)
+      has_pixel = has_pixel || box.grown(error).contains({xs[i], ys[i]});
+  });
+  return has_pixel ? error : 0;
 }
 
 glm::dvec2 Sheet::to_grid_anywhere(glm::dvec2 position) const {
@@ -234,9 +258,15 @@ glm::dmat2 Sheet::gradients(glm::dvec2 position, glm::dvec2 grid) const {
   const std::optional<Spot> spot = spot_of(grid, 1);
   if (!spot) return {glm::dvec2(0), glm::dvec2(0)};
   const auto [x, y, past] = *spot;
-  const glm::dmat2 along_grid(
-      central_difference(weighted_, x, y, past),
-      has_voids() ? central_difference(weight_, x, y, past) : glm::dvec2(0));
+  glm::dmat2 along_grid(central_difference(weighted_, x, y, past), glm::dvec2(0));
+  if (has_voids()) {
+    const glm::ivec2 nearest = glm::ivec2(x, y) + glm::ivec2(past + 0.5F);
+    if (valid_(nearest.x, nearest.y) == 0) {
+      along_grid[1] = central_difference(weight_, x, y, past);
+    } else {
+      along_grid[0] = slope_within_data(weighted_, valid_, nearest).value_or(along_grid[0]);
+    }
+  }
   return glm::transpose(from_view_ ? from_view_->derivative({position.x + shift_, position.y})
                                    : per_step_) *
          along_grid;
@@ -266,6 +296,14 @@ void Sheet::row_positions(int x, int y, std::span<double> xs, std::span<double> 
   const glm::dvec2 first = placed_->mosaic().anchor() + glm::dvec2(x, y);
   if (to_view_) {
     to_view_->row(first, 1, xs, ys);
+    return;
+  }
+  if (!placed_->is_affine()) {
+    std::vector<glm::dvec2> points(xs.size());
+    for (size_t i = 0; i < points.size(); ++i) points[i] = first + glm::dvec2(i, 0);
+    placed_->grid_to_view(points);
+    std::ranges::transform(points, xs.begin(), [](glm::dvec2 point) { return point.x; });
+    std::ranges::transform(points, ys.begin(), [](glm::dvec2 point) { return point.y; });
     return;
   }
   const glm::dmat2 steps = placed_->mosaic().grid().steps;

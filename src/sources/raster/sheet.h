@@ -25,7 +25,8 @@ class Sheet {
   [[nodiscard]] bool empty() const { return weighted_.empty(); }
   [[nodiscard]] const PlacedMosaic& placed() const { return *placed_; }
   [[nodiscard]] bool has_voids() const { return !weight_.empty(); }
-  [[nodiscard]] double position_error() const;
+  /// How far the position of a pixel centre in `box` may be from the true one.
+  [[nodiscard]] double position_error(const Box2& box) const;
 
   /// Grid coordinates, or NaN out of reach.
   [[nodiscard]] glm::dvec2 to_grid(glm::dvec2 position) const;
