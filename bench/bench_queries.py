@@ -9,7 +9,7 @@ from measure import BUILD, TALUS, measure, report
 
 def heights(name: str, terrain: Path, target: int) -> None:
     """Random heights on one terrain, beside Embree's rays at its triangles."""
-    run = json.loads(measure(BUILD / "bench_queries", terrain).output)
+    run = json.loads(measure(BUILD / "bench/bench_queries", terrain).output)
     if run["agree"] < 0.999 * run["points"]:
         raise SystemExit(f"{name}: only {run['agree']} of {run['points']} heights match Embree's")
 
@@ -31,7 +31,7 @@ def selection() -> None:
     """The time for each selected patch, on a small and a large heightfield."""
     per_patch = []
     for samples in (1025, 16385):
-        run = json.loads(measure(BUILD / "bench_selection", samples).output)
+        run = json.loads(measure(BUILD / "bench/bench_selection", samples).output)
         per_patch.append(run["microseconds"] / run["patches"])
         report(
             f"selection on {samples} x {samples} samples",

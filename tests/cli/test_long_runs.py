@@ -1,0 +1,207 @@
+"""Resume, update, shards and merge: each must give the very tiles of one fresh run."""
+
+import http.server
+import random
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import threading
+import time
+
+import numpy as np
+import pytest
+from rasters import centres, checksums, translate, write
+
+JOBS = {"cook": ["--max-error", 2], "local": ["--max-error", 2, "--frame", "local"], "bake": []}
+
+
+def hills(path, column, row, lift=0):
+    """One sheet of a map, 700 pixels square."""
+    grid = (500000 + 7000 * column, 10, 0, 5200000 - 7000 * row, 0, -10)
+    east, north = centres(grid, (700, 700))
+    return write(path, 900 + lift + 200 * np.sin(east / 700) * np.cos(north / 500), grid)
+
+
+class Job:
+    def __init__(self, talus, name, sheets):
+        self.talus, self.name, self.sheets = talus, name, sheets
+        self.fresh = checksums(self.run(sheets.parent / f"{name}.talus"))
+
+    def command(self, output, *options, sheets=None):
+        program = "bake" if self.name == "bake" else "cook"
+        return [
+            program,
+            sheets or self.sheets,
+            "-o",
+            output,
+            *JOBS[self.name],
+            "--fill-distance",
+            32,
+            *options,
+        ]
+
+    def run(self, output, *options, sheets=None):
+        self.summary = self.talus.json(*self.command(output, *options, sheets=sheets))
+        return output
+
+    def start(self, output):
+        command = [self.talus.path, *map(str, self.command(output, "--quiet"))]
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+
+
+@pytest.fixture(scope="module", params=JOBS)
+def job(request, talus, tmp_path_factory):
+    sheets = tmp_path_factory.mktemp("map") / "sheets"
+    for column in range(3):
+        for row in range(2):
+            hills(sheets / f"{column}_{row}.tif", column, row)
+    return Job(talus, request.param, sheets)
+
+
+def test_threads_do_not_change_the_tiles(job, tmp_path):
+    for threads in (1, 8):
+        assert checksums(job.run(tmp_path / f"{threads}.talus", "--threads", threads)) == job.fresh
+
+
+def test_kills_at_random_moments_lose_nothing(job, talus, tmp_path):
+    """A hundred and two kills over the three jobs, over an earlier output and over none."""
+    output = tmp_path / "out.talus"
+    start = time.monotonic()
+    earlier = checksums(job.run(output, "--z-offset", 1))
+    longest = time.monotonic() - start
+    shutil.copy(output, tmp_path / "earlier.talus")
+    chance = random.Random(1)
+    kills = 0
+    while kills < 34:
+        process = job.start(output)
+        time.sleep(chance.uniform(0, 0.6 * longest))
+        process.kill()
+        process.communicate()
+        kills += process.returncode == -signal.SIGKILL
+        assert process.returncode in (0, -signal.SIGKILL)
+        found = checksums(output) if output.exists() else earlier
+        assert found in (earlier, job.fresh)
+        if found == job.fresh:
+            output.unlink()
+            if chance.random() < 0.5:
+                shutil.copy(tmp_path / "earlier.talus", output)
+    assert checksums(job.run(output)) == job.fresh
+    talus.run("verify", output)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["earlier.talus", "out.talus"]
+
+
+def test_a_full_disk_is_a_clear_error_and_the_run_goes_on(job, talus, tmp_path):
+    limit = (job.sheets.parent / f"{job.name}.talus").stat().st_size * 3 // 4
+
+    def small_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    output = tmp_path / "out.talus"
+    message = talus.error(*job.command(output), preexec_fn=small_disk)
+    assert "out.talus" in message and "run the same command again" in message
+    assert "unfinished" in talus.run("verify", output, status=1).stderr
+    assert checksums(job.run(output)) == job.fresh
+    assert job.summary["cells_kept"] > 0
+
+
+def test_ctrl_c_stops_cleanly_and_a_second_run_is_turned_away(job, talus, tmp_path):
+    output = tmp_path / "out.talus"
+    process = job.start(output)
+    while not list(tmp_path.glob("*/*/draft.db")):
+        assert process.poll() is None
+    process.send_signal(signal.SIGSTOP)
+    assert "another talus is writing it" in talus.error(*job.command(output))
+    process.send_signal(signal.SIGINT)
+    process.send_signal(signal.SIGCONT)
+    assert "run the same command again" in process.communicate()[1]
+    assert process.returncode == 130
+    assert checksums(job.run(output)) == job.fresh
+
+
+def test_an_update_redoes_only_what_it_touches(job, tmp_path):
+    sheets = shutil.copytree(job.sheets, tmp_path / "sheets")
+    output = shutil.copy(job.sheets.parent / f"{job.name}.talus", tmp_path / "out.talus")
+    job.run(output, sheets=sheets)
+    assert job.summary["cells_made"] == 0
+
+    patch = sheets / "survey.tif"
+    changes = [
+        lambda: hills(sheets / "0_0.tif", 0, 0, lift=3),
+        lambda: write(patch, np.full((90, 90), 905), (518000, 10, 0, 5188003, 0, -10)),
+        patch.unlink,
+    ]
+    for number, change in enumerate(changes):
+        change()
+        updated = checksums(job.run(output, sheets=sheets))
+        assert job.summary["cells_made"] > 0 and job.summary["cells_kept"] > 0
+        assert updated == checksums(job.run(tmp_path / f"fresh{number}.talus", sheets=sheets))
+
+
+def test_shards_merge_in_any_order_and_only_when_they_match(job, talus, tmp_path):
+    shards = [job.run(tmp_path / f"{i}.talus", "--shard", f"{i}/3") for i in (3, 1, 2)]
+    output = tmp_path / "out.talus"
+    assert "first shard 2" in talus.error("merge", *shards[:2], "-o", output)
+    assert "Give each once" in talus.error("merge", *shards, shards[0], "-o", output)
+    assert "talus merge" in talus.run("verify", shards[0], status=1).stderr
+    other = job.run(tmp_path / "other.talus", "--shard", "2/3", "--z-offset", 1)
+    assert "its options" in talus.error("merge", *shards[:2], other, "-o", output)
+    talus.run("merge", *shards, "-o", output)
+    assert checksums(output) == job.fresh
+    talus.run("verify", output)
+
+
+def test_a_changed_option_redoes_everything_and_says_why(talus, tmp_path):
+    command = ["cook", write(tmp_path / "a.tif"), "-o", tmp_path / "out"]
+    talus.run(*command, "--max-error", 1)
+    assert "has changed: max_error" in talus.run(*command, "--max-error", 2).stderr
+    next((tmp_path / "out").glob("5/*/*.terrain")).unlink()
+    talus.run("verify", tmp_path / "out", status=1)
+    talus.run(*command, "--max-error", 2)
+    talus.run("verify", tmp_path / "out")
+
+
+def test_a_cloud_optimised_geotiff_is_read_by_range(talus, tmp_path):
+    noise = np.random.default_rng(1).uniform(500, 501, (2048, 2048))
+    cog = translate(
+        write(tmp_path / "a.tif", noise), tmp_path / "cog.tif", "-of COG -co BLOCKSIZE=256"
+    )
+    body = cog.read_bytes()
+    sent = []
+
+    class Ranges(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200 if self.path == "/cog.tif" else 404)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+
+        def do_GET(self):
+            asked = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
+            if self.path != "/cog.tif" or not asked:
+                self.send_error(404)
+                return
+            first = int(asked[1])
+            part = body[first : int(asked[2]) + 1]
+            sent.append(len(part))
+            self.send_response(206)
+            self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(body)}")
+            self.send_header("Content-Length", str(len(part)))
+            self.end_headers()
+            self.wfile.write(part)
+
+    options = ["--around", "15.016818,46.942009", "--size", 500, "--fill-distance", 16]
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Ranges) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        talus.run(
+            "cook",
+            f"http://127.0.0.1:{server.server_port}/cog.tif",
+            "-o",
+            tmp_path / "remote.talus",
+            *options,
+        )
+        server.shutdown()
+    talus.run("cook", cog, "-o", tmp_path / "local.talus", *options)
+    assert checksums(tmp_path / "remote.talus") == checksums(tmp_path / "local.talus")
+    assert 0 < sum(sent) < len(body) / 4

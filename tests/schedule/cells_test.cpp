@@ -1,0 +1,89 @@
+#include "schedule/cells.h"
+
+#include <mutex>
+#include <set>
+
+#include "schedule/parallel.h"
+#include "support/fixtures.h"
+#include "talus/core/error.h"
+
+namespace talus {
+namespace {
+
+std::vector<Cell> square_of_cells(int level) {
+  std::vector<Cell> cells;
+  for (int i = 0; i < 1 << (2 * level); ++i)
+    cells.push_back({{level, i >> level, i % (1 << level)}, 1, 1.0 + i % 3});
+  return cells;
+}
+
+/// Runs a pyramid, and returns the nodes that it made.
+std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vector<Cell>& cells,
+                              const RunOptions& run = {}) {
+  TerrainWriter writer(path, {{Layer::mesh}});
+  std::mutex mutex;
+  std::set<TileKey> made;
+  const auto make = [&](TileKey key, CellOutput& output) {
+    output.add_tile(Layer::mesh, {key}, bytes_of("tile"));
+    output.counts["repairs"] = 1;
+    const std::scoped_lock lock(mutex);
+    made.insert(key);
+  };
+  Summary summary;
+  run_cells(writer, cells, {"making", 0, make}, run, summary);
+  run_parents(
+      writer, [&](TileKey key, const ChildSummaries&, CellOutput& output) { make(key, output); },
+      run);
+  add_cell_counts(writer, summary);
+  EXPECT_EQ(summary.number("repairs"), writer.index(Layer::mesh).size());
+  writer.publish();
+  return made;
+}
+
+TEST(Cells, AnUpdateRedoesOnlyWhatChangedAndItsAncestors) {
+  const testing::TempFolder folder;
+  std::vector<Cell> cells = square_of_cells(2);
+  EXPECT_EQ(run_pyramid(folder / "a.talus", cells).size(), 21U);
+  EXPECT_THAT(run_pyramid(folder / "a.talus", cells), ::testing::IsEmpty());
+  cells.back().fingerprint = 2;
+  EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
+            (std::set<TileKey>{{2, 3, 3}, {1, 1, 1}, {0, 0, 0}}));
+  cells.pop_back();
+  EXPECT_EQ(run_pyramid(folder / "a.talus", cells), (std::set<TileKey>{{1, 1, 1}, {0, 0, 0}}));
+}
+
+TEST(Cells, ACancelledRunGoesOnWhereItStopped) {
+  const testing::TempFolder folder;
+  double done = 0;
+  const RunOptions run{.threads = 1,
+                       .progress = [&](std::string_view, double part) { done = part; },
+                       .cancelled = [&] { return done > 0.5; }};
+  EXPECT_THROW(run_pyramid(folder / "a.talus", square_of_cells(2), run), Cancelled);
+  EXPECT_LT(run_pyramid(folder / "a.talus", square_of_cells(2)).size(), 14U);
+}
+
+TEST(Cells, ShardsShareTheWorkEvenlyAndOnce) {
+  std::set<TileKey> seen;
+  for (int index = 1; index <= 7; ++index) {
+    double cost = 0;
+    for (const Cell& cell : cells_of_shard(square_of_cells(4), {index, 7})) {
+      EXPECT_TRUE(seen.insert(cell.key).second);
+      cost += cell.cost;
+    }
+    EXPECT_NEAR(cost, 511.0 / 7, 3);
+  }
+  EXPECT_EQ(seen.size(), 256U);
+}
+
+TEST(Parallel, TheMemoryCapLimitsTheWorkersAndErrorsComeThrough) {
+  EXPECT_EQ(worker_count({.threads = 8, .memory = 1ULL << 40}, 1 << 20), 8);
+  EXPECT_EQ(worker_count({.threads = 8, .memory = 1ULL << 40}, 1ULL << 38), 3);
+  EXPECT_EQ(worker_count({.threads = 8, .memory = 1}, 1 << 20), 1);
+  const auto fail_once = [](size_t i) {
+    if (i == 40) throw Error("forty");
+  };
+  EXPECT_EQ(testing::error_of([&] { parallel_for(100, {.threads = 4}, fail_once); }), "forty");
+}
+
+}  // namespace
+}  // namespace talus
