@@ -4,8 +4,6 @@ find_package(embree 3 REQUIRED)
 # Each .cpp file here is one program, bench_NAME; common/ holds what they share. Only
 # scripts/bench builds them.
 add_library(talus_bench_common STATIC EXCLUDE_FROM_ALL)
-file(CONFIGURE OUTPUT common.cpp CONTENT "")
-target_sources(talus_bench_common PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/common.cpp)
 talus_target_defaults(talus_bench_common)
 talus_add_sources(talus_bench_common ${CMAKE_CURRENT_SOURCE_DIR}/common)
 target_include_directories(talus_bench_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

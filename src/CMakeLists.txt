@@ -32,12 +32,12 @@ talus_module(
   export
   USES geometry runtime sources schedule
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            PkgConfig::deflate SQLite::SQLite3 ZLIB::ZLIB ${TALUS_TINYGLTF})
+            PkgConfig::deflate SQLite::SQLite3 ${TALUS_TINYGLTF})
 talus_module(
   jobs
   USES cook bake export
   LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json
             tomlplusplus::tomlplusplus)
 talus_module(serve USES archive export LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib)
-include(serve/page.cmake OPTIONAL)
-include(viewer/viewer.cmake OPTIONAL)
+include(serve/page.cmake)
+include(viewer/viewer.cmake)

@@ -12,6 +12,16 @@ target_include_directories(talus_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(talus_test_support PUBLIC talus::archive fmt::fmt GTest::gmock GTest::gmock_main
                                                 ${TALUS_RAPIDCHECK})
 
+function(talus_discover_tests name)
+  gtest_discover_tests(
+    ${name}_tests
+    DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60
+    TEST_PREFIX ${name}.
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
 # One program for each module, linked to that module and its libraries alone.
 get_property(modules GLOBAL PROPERTY TALUS_MODULES)
 foreach(module IN LISTS modules)
@@ -28,11 +38,12 @@ foreach(module IN LISTS modules)
   if(module MATCHES "^(cook|bake|export)$")
     target_link_libraries(${target} PRIVATE GDAL::GDAL PkgConfig::geos)
   endif()
-  gtest_discover_tests(
-    ${target}
-    DISCOVERY_MODE PRE_TEST
-    DISCOVERY_TIMEOUT 60
-    TEST_PREFIX ${module}.
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
+  talus_discover_tests(${module})
 endforeach()
+
+if(TALUS_TOOLS)
+  add_executable(c_api_tests c_api/c_api_test.cpp)
+  talus_target_defaults(c_api_tests)
+  target_link_libraries(c_api_tests PRIVATE talus::c talus_test_support)
+  talus_discover_tests(c_api)
+endif()

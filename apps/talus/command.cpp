@@ -32,6 +32,31 @@ ptrdiff_t place_in_help(const Definition& definition) {
   return std::ranges::find(order, definition.name) - order.begin();
 }
 
+/// The parser, with every command in it.
+struct Program {
+  Program() {
+    app.set_version_flag("--version", std::string("talus ") + version());
+    app.require_subcommand(0, 1);
+    std::vector<Definition> sorted = definitions();
+    std::ranges::sort(sorted, {}, place_in_help);
+    for (const Definition& definition : sorted) {
+      CLI::App* subcommand =
+          app.add_subcommand(std::string(definition.name), definition.description);
+      definition.define(commands.emplace_back(subcommand, Command(*subcommand)).second);
+    }
+  }
+
+  /// Null if the arguments named none.
+  [[nodiscard]] const Command* chosen() const {
+    const auto found =
+        std::ranges::find_if(commands, [](const auto& command) { return command.first->parsed(); });
+    return found != commands.end() ? &found->second : nullptr;
+  }
+
+  CLI::App app{"talus: any ground in, any engine out", "talus"};
+  std::list<std::pair<const CLI::App*, Command>> commands;
+};
+
 }  // namespace
 
 Registration::Registration(const char* name, const char* description,
@@ -73,23 +98,43 @@ void Command::flag(const std::string& names, const std::string& help, bool& valu
   app_.add_flag_callback(names, [&value] { value = true; }, help)->group(group_);
 }
 
-int run_program(int argc, const char* const* argv) {
-  CLI::App app("talus: any ground in, any engine out", "talus");
-  app.set_version_flag("--version", std::string("talus ") + version());
-  app.require_subcommand(0, 1);
-
-  std::ranges::sort(definitions(), {}, place_in_help);
-  std::list<std::pair<const CLI::App*, Command>> commands;
-  for (const Definition& definition : definitions()) {
-    CLI::App* subcommand = app.add_subcommand(std::string(definition.name), definition.description);
-    definition.define(commands.emplace_back(subcommand, Command(*subcommand)).second);
+Summary run_job(std::vector<std::string> arguments, const RunOptions& callbacks) {
+  Program program;
+  try {
+    std::ranges::reverse(arguments);  // as CLI11 takes them
+    program.app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
   }
+  if (program.chosen() == nullptr) throw UsageError("no command was named");
+  return program.chosen()->run_quietly(callbacks);
+}
 
+std::vector<CommandHelp> describe_commands() {
+  const Program program;
+  std::vector<CommandHelp> commands;
+  for (const auto& [app, command] : program.commands) {
+    commands.push_back({app->get_name(), app->get_description()});
+    for (const CLI::Option* option : app->get_options()) {
+      if (option == app->get_help_ptr()) continue;
+      std::string names = option->get_name();
+      if (!option->get_snames().empty())
+        names = fmt::format("-{}, {}", option->get_snames().front(), names);
+      commands.back().options.push_back({names,
+                                         option->get_type_size() > 0 ? option->get_type_name() : "",
+                                         option->get_description(), option->get_group(),
+                                         option->get_required(), option->get_expected_max() > 1});
+    }
+  }
+  return commands;
+}
+
+int run_program(int argc, const char* const* argv) {
+  Program program;
+  CLI::App& app = program.app;
   try {
     app.parse(argc, argv);
-    for (const auto& [subcommand, command] : commands) {
-      if (subcommand->parsed()) return command.run();
-    }
+    if (const Command* command = program.chosen()) return command->run();
     fmt::print(stderr, "{}", app.help());
     return 2;
   } catch (const CLI::ParseError& error) {

@@ -96,12 +96,15 @@ class Command {
   void on_job(std::function<Summary(const RunOptions&)> job);
 
   [[nodiscard]] int run() const { return action_(); }
+  /// Runs a job with the callbacks of `callbacks`, and prints nothing.
+  [[nodiscard]] Summary run_quietly(const RunOptions& callbacks) const;
 
  private:
   CLI::App& app_;
   std::string group_ = "Options";
   std::vector<std::shared_ptr<void>> states_;
   std::function<int()> action_;
+  std::function<Summary(const RunOptions&)> quiet_job_;
 };
 
 /// Each file in commands/ defines one of these, which adds its command to the program.
@@ -111,5 +114,28 @@ struct Registration {
 
 /// Parses the command line, runs the command and reports its errors. Returns the exit status.
 [[nodiscard]] int run_program(int argc, const char* const* argv);
+
+/// Runs the job that a command line names, for the C and Python bindings, which so have every
+/// option that the program has. Throws UsageError for wrong arguments.
+[[nodiscard]] Summary run_job(std::vector<std::string> arguments, const RunOptions& callbacks);
+
+struct OptionHelp {
+  /// As in "-o, --output", or a positional argument's name.
+  std::string names;
+  std::string hint;
+  std::string help;
+  std::string group;
+  bool required = false;
+  bool repeats = false;
+};
+
+struct CommandHelp {
+  std::string name;
+  std::string description;
+  std::vector<OptionHelp> options;
+};
+
+/// What --help says, as values, for the manual page, the reference and shell completion.
+[[nodiscard]] std::vector<CommandHelp> describe_commands();
 
 }  // namespace talus::cli

@@ -38,15 +38,15 @@ struct JobSettings {
   bool json = false;
 };
 
-int run_job(const std::function<Summary(const RunOptions&)>& job, const JobSettings& settings) {
-  if (settings.run.threads < 0) throw UsageError("--threads cannot be negative");
+int run_on_terminal(const std::function<Summary(const RunOptions&)>& job,
+                    const JobSettings& settings) {
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_interrupt);
 
   Summary summary;
   {
     ProgressBar bar;
-    RunOptions run = settings.run;
+    RunOptions run;
     run.cancelled = [] { return interrupted.load(); };
     if (!settings.quiet) {
       run.progress = [&bar](std::string_view stage, double done) { bar.show(stage, done); };
@@ -81,7 +81,20 @@ void Command::on_job(std::function<Summary(const RunOptions&)> job) {
   flag("--force", "Overwrite what talus did not write", settings.run.force);
   flag("--quiet", "Print only warnings and errors", settings.quiet);
   flag("--json", "Print the summary as JSON", settings.json);
-  on_run([job = std::move(job), &settings] { return run_job(job, settings); });
+  quiet_job_ = [job = std::move(job), &settings](const RunOptions& callbacks) {
+    if (settings.run.threads < 0) throw UsageError("--threads cannot be negative");
+    RunOptions run = settings.run;
+    run.progress = callbacks.progress;
+    run.cancelled = callbacks.cancelled;
+    return job(run);
+  };
+  on_run([this, &settings] { return run_on_terminal(quiet_job_, settings); });
+}
+
+Summary Command::run_quietly(const RunOptions& callbacks) const {
+  if (!quiet_job_)
+    throw UsageError("this command is not a job, and runs only from the command line");
+  return quiet_job_(callbacks);
 }
 
 }  // namespace talus::cli

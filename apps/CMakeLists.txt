@@ -1,0 +1,24 @@
+# The commands, which the program and both bindings share. They register themselves, so they are an
+# object library: a static one would leave them out.
+add_library(talus_commands OBJECT)
+talus_target_defaults(talus_commands)
+talus_add_sources(talus_commands ${CMAKE_CURRENT_SOURCE_DIR}/talus)
+target_include_directories(talus_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/talus)
+target_link_libraries(
+  talus_commands
+  PUBLIC talus::jobs talus::serve $<TARGET_NAME_IF_EXISTS:talus_viewer> fmt::fmt
+  PRIVATE CLI11::CLI11)
+
+add_executable(talus main.cpp)
+add_executable(talus_reference reference.cpp)
+foreach(program talus talus_reference)
+  talus_target_defaults(${program})
+  target_link_libraries(${program} PRIVATE talus_commands)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+
+add_custom_command(
+  OUTPUT ${PROJECT_BINARY_DIR}/talus.1 ${PROJECT_BINARY_DIR}/talus.bash ${PROJECT_BINARY_DIR}/commands.md
+  COMMAND talus_reference ${PROJECT_BINARY_DIR}
+  DEPENDS talus_reference)
+add_custom_target(reference ALL DEPENDS ${PROJECT_BINARY_DIR}/talus.1)

@@ -1,0 +1,47 @@
+"""Any ground in, any engine out: cook, bake, paint, export and query terrain."""
+
+import os
+from pathlib import Path
+
+from talus._arrays import Raster
+from talus._core import Error, UsageError
+from talus._core import version as __version__
+from talus._jobs import (
+    bake,
+    build,
+    cook,
+    drape,
+    export,
+    info,
+    merge,
+    paint,
+    polygons,
+    sample,
+    verify,
+)
+from talus._terrain import Ground, HeightTile, MeshTile, Terrain
+
+if (_cesium := Path(__file__).with_name("cesium")).is_dir():
+    os.environ.setdefault("TALUS_CESIUM", str(_cesium))
+
+__all__ = [
+    "Error",
+    "Ground",
+    "HeightTile",
+    "MeshTile",
+    "Raster",
+    "Terrain",
+    "UsageError",
+    "__version__",
+    "bake",
+    "build",
+    "cook",
+    "drape",
+    "export",
+    "info",
+    "merge",
+    "paint",
+    "polygons",
+    "sample",
+    "verify",
+]

@@ -1,0 +1,146 @@
+"""Cooking and baking on an existing Dask cluster.
+
+Each shard is a task, and so is the merge. Every worker must have this version of talus, and see the
+sources and the output's folder at the same paths as the caller.
+"""
+
+import os
+import shutil
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, as_completed
+
+from talus._core import Error, version
+from talus._jobs import PathLike, Progress, Summary, as_arguments, listed, run_arguments
+
+__all__ = ["bake", "cook"]
+
+# More shards than threads, so that they end together and a lost one is little work.
+_SHARDS_PER_THREAD = 4
+
+
+def _check_workers(client: Client, sources: Sequence[str], folder: Path) -> None:
+    token = folder / uuid.uuid4().hex
+    paths = [str(token), *(source for source in sources if os.path.exists(source))]
+
+    # Defined here so that it is sent whole, and runs even where talus is not installed.
+    def look() -> tuple[str, list[str]]:
+        unseen = [path for path in paths if not os.path.exists(path)]
+        try:
+            import talus
+        except ImportError as error:
+            return f"none ({error})", unseen
+        return talus.__version__, unseen
+
+    token.touch()
+    try:
+        answers = client.run(look)
+    finally:
+        token.unlink()
+    if not answers:
+        raise Error(f"{client.scheduler.address}: the cluster has no workers. Start some first.")
+    for worker, (found, unseen) in answers.items():
+        if found != version:
+            raise Error(
+                f"worker {worker}: has talus {found}, and this is {version}. "
+                "Install the same everywhere."
+            )
+        if unseen:
+            path = folder if unseen[-1] == str(token) else unseen[-1]
+            raise Error(
+                f"worker {worker}: cannot see {path}. "
+                "Use a disk that every worker has at the same path."
+            )
+
+
+def run_on_cluster(
+    client: Client,
+    command: str,
+    sources: Sequence[str],
+    output: PathLike,
+    arguments: Sequence[str],
+    shards: int | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Runs `command`, with options as the command line has them."""
+    for refused in ("--shard", "--dry-run", "--gzip"):
+        if any(argument.partition("=")[0] == refused for argument in arguments):
+            raise ValueError(f"{refused} cannot be used on a cluster; for gzip, export the archive")
+    target = Path(output).absolute()
+    # Finished shards stay here until the merge, so running again resumes.
+    folder = target.with_name(target.name + ".talus-shards")
+    sources = [os.path.abspath(source) if os.path.exists(source) else source for source in sources]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        _check_workers(client, sources, folder)
+    except Error:
+        if not any(folder.iterdir()):
+            folder.rmdir()
+        raise
+
+    count = shards or _SHARDS_PER_THREAD * sum(client.nthreads().values())
+    threads = [] if any(text.startswith("--threads") for text in arguments) else ["--threads=1"]
+    paths = [str(folder / f"{index}-of-{count}.talus") for index in range(1, count + 1)]
+    tasks = [
+        client.submit(
+            run_arguments,
+            [
+                command,
+                *arguments,
+                *threads,
+                f"--shard={index}/{count}",
+                f"--output={path}",
+                "--",
+                *sources,
+            ],
+            key=f"talus-{command}-{uuid.uuid4().hex}",
+        )
+        for index, path in enumerate(paths, 1)
+    ]
+    remarks: Summary = {"notes": [], "warnings": []}
+    try:
+        for done, (_, summary) in enumerate(as_completed(tasks, with_results=True), 1):
+            for kind, texts in remarks.items():
+                texts += [text for text in summary[kind] if text not in texts]
+            if progress:
+                progress("shards", done / count)
+    finally:
+        # Otherwise a worker lost later would have its finished shards run again.
+        client.cancel(tasks)
+
+    force = ["--force"] if "--force" in arguments else []
+    merge = ["merge", *force, f"--output={target}", "--", *paths]
+    merged: Summary = client.submit(run_arguments, merge, pure=False).result()
+    shutil.rmtree(folder)
+    return merged | {kind: texts + merged[kind] for kind, texts in remarks.items()}
+
+
+def _run(
+    client: Client,
+    command: str,
+    sources: PathLike | Sequence[PathLike],
+    output: PathLike,
+    options: dict[str, Any],
+) -> Summary:
+    paths = [os.fspath(path) for path in listed(sources) if isinstance(path, str | os.PathLike)]
+    if len(paths) != len(listed(sources)):
+        raise TypeError("on a cluster, sources must be paths that the workers can read")
+    shards, progress = options.pop("shards", None), options.pop("progress", None)
+    return run_on_cluster(client, command, paths, output, as_arguments(options), shards, progress)
+
+
+def cook(
+    client: Client, sources: PathLike | Sequence[PathLike], output: PathLike, **options: Any
+) -> Summary:
+    """As talus.cook, with the same tiles. `shards` sets the number of tasks."""
+    return _run(client, "cook", sources, output, options)
+
+
+def bake(
+    client: Client, sources: PathLike | Sequence[PathLike], output: PathLike, **options: Any
+) -> Summary:
+    """As talus.bake, with the same tiles. `shards` sets the number of tasks."""
+    return _run(client, "bake", sources, output, options)

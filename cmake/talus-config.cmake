@@ -1,0 +1,27 @@
+# Components: runtime (talus::runtime, the default), c (talus::c) and tools (talus::jobs and
+# talus::serve).
+if(NOT talus_FIND_COMPONENTS)
+  set(talus_FIND_COMPONENTS runtime)
+endif()
+
+foreach(component IN LISTS talus_FIND_COMPONENTS)
+  if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/talus-${component}.cmake)
+    set(talus_FOUND FALSE)
+    set(talus_NOT_FOUND_MESSAGE "this talus has no component \"${component}\"")
+    return()
+  endif()
+endforeach()
+
+if("runtime" IN_LIST talus_FIND_COMPONENTS OR "tools" IN_LIST talus_FIND_COMPONENTS)
+  set(TALUS_TOOLS OFF)
+  if("tools" IN_LIST talus_FIND_COMPONENTS)
+    set(TALUS_TOOLS ON)
+  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+  unset(TALUS_TOOLS)
+  include(${CMAKE_CURRENT_LIST_DIR}/talus-runtime.cmake)
+endif()
+foreach(component IN LISTS talus_FIND_COMPONENTS)
+  include(${CMAKE_CURRENT_LIST_DIR}/talus-${component}.cmake)
+  set(talus_${component}_FOUND TRUE)
+endforeach()
