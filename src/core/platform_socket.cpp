@@ -33,8 +33,10 @@ std::unique_ptr<Socket> Socket::listen(const std::string& host, int port) {
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> addresses(found, freeaddrinfo);
 
   int cause = 0;
-  for (const addrinfo* address = found; address != nullptr && cause != EADDRINUSE; address = address->ai_next) {
-    auto listener = std::make_unique<Socket>(socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  for (const addrinfo* address = found; address != nullptr && cause != EADDRINUSE;
+       address = address->ai_next) {
+    auto listener =
+        std::make_unique<Socket>(socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (listener->descriptor_ >= 0) {
       set_socket_option(*listener, SOL_SOCKET, SO_REUSEADDR, 1);
       if (bind(listener->descriptor_, address->ai_addr, address->ai_addrlen) == 0 &&

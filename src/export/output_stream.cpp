@@ -27,7 +27,8 @@ void OutputStream::close() {
 }
 
 void OutputStream::check() const {
-  if (!file_) fail("{}: cannot be written: {}.", shown_.string(), std::generic_category().message(errno));
+  if (!file_)
+    fail("{}: cannot be written: {}.", shown_.string(), std::generic_category().message(errno));
 }
 
 }  // namespace talus

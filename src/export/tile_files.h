@@ -33,7 +33,8 @@ class TileFiles {
 /// The files under a folder, but for hidden ones and links that lead out of it.
 class FolderFiles final : public TileFiles {
  public:
-  explicit FolderFiles(const std::filesystem::path& folder) : folder_(std::filesystem::canonical(folder)) {}
+  explicit FolderFiles(const std::filesystem::path& folder)
+      : folder_(std::filesystem::canonical(folder)) {}
 
   [[nodiscard]] std::vector<std::string> names() const override;
   [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override;

@@ -39,7 +39,8 @@ class ClientStream final : public httplib::Stream {
   }
 
   ssize_t read(char* bytes, size_t size) override {
-    if (unread_.empty() && Clock::now() < deadline_) unread_ = {buffer_.data(), socket_.receive(buffer_)};
+    if (unread_.empty() && Clock::now() < deadline_)
+      unread_ = {buffer_.data(), socket_.receive(buffer_)};
     size = std::min({size, unread_.size(), allowance_});
     if (size == 0) return -1;
     std::memcpy(bytes, unread_.data(), size);
@@ -86,7 +87,8 @@ bool accepts_gzip(std::string_view header) {
   return !item.starts_with("gzip;q=") || item.find_first_of("123456789") != std::string_view::npos;
 }
 
-void send_reply(const SharedReply& reply, const httplib::Request& request, httplib::Response& response) {
+void send_reply(const SharedReply& reply, const httplib::Request& request,
+                httplib::Response& response) {
   response.status = reply->status;
   response.set_header("Access-Control-Allow-Origin", "*");
   response.set_header("Cache-Control", "no-cache");
@@ -107,7 +109,8 @@ void send_reply(const SharedReply& reply, const httplib::Request& request, httpl
   // A provider spares a copy, and keeps httplib from compressing the body again.
   response.set_content_provider(reply->body.size(), std::string(reply->content_type),
                                 [reply](size_t offset, size_t length, httplib::DataSink& sink) {
-                                  const std::string_view part = text_of(reply->body).substr(offset, length);
+                                  const std::string_view part =
+                                      text_of(reply->body).substr(offset, length);
                                   return sink.write(part.data(), part.size());
                                 });
 }
@@ -128,12 +131,13 @@ class Protocol final : public httplib::Server {
   bool exchange(ClientStream& stream) {
     bool client_closes = false;
     bool may_go_on = false;
-    const bool answered = process_request(stream, false, client_closes, [&](httplib::Request& request) {
-      request.ranges.clear();
-      // A body is never read, so nothing after it can be.
-      const std::string_view length = header_of(request, "Content-Length");
-      may_go_on = (length.empty() || length == "0") && !request.has_header("Transfer-Encoding");
-    });
+    const bool answered =
+        process_request(stream, false, client_closes, [&](httplib::Request& request) {
+          request.ranges.clear();
+          // A body is never read, so nothing after it can be.
+          const std::string_view length = header_of(request, "Content-Length");
+          may_go_on = (length.empty() || length == "0") && !request.has_header("Transfer-Encoding");
+        });
     return stream.flush() && answered && may_go_on && !client_closes;
   }
 
@@ -195,7 +199,8 @@ class HttpServer::Connections {
         continue;
       }
       if (clients.size() >= max_connections) {
-        const auto stalest = std::ranges::min_element(clients, {}, [](const Client& client) { return client.last_active.load(); });
+        const auto stalest = std::ranges::min_element(
+            clients, {}, [](const Client& client) { return client.last_active.load(); });
         stalest->socket->shut_down();
         clients.erase(stalest);
       }

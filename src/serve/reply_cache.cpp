@@ -36,18 +36,21 @@ constexpr std::array<FileKind, 13> file_kinds{{
 }  // namespace
 
 SharedReply file_reply(std::string_view name, Bytes bytes, bool accepts_gzip) {
-  const FileKind& kind = *std::ranges::find_if(file_kinds, [&](const FileKind& k) { return name.ends_with(k.suffix); });
+  const FileKind& kind = *std::ranges::find_if(
+      file_kinds, [&](const FileKind& k) { return name.ends_with(k.suffix); });
   const bool gzipped = accepts_gzip && kind.compresses;
   if (gzipped) bytes = gzip(bytes);
   bytes.shrink_to_fit();
   std::string etag = fmt::format("\"{:016x}\"", hash_bytes(bytes));
-  return std::make_shared<Reply>(Reply{200, kind.content_type, gzipped, std::move(etag), std::move(bytes)});
+  return std::make_shared<Reply>(
+      Reply{200, kind.content_type, gzipped, std::move(etag), std::move(bytes)});
 }
 
 SharedReply error_reply(int status, std::string_view text) {
   Bytes body(text.begin(), text.end());
   body.push_back('\n');
-  return std::make_shared<Reply>(Reply{status, "text/plain; charset=utf-8", false, {}, std::move(body)});
+  return std::make_shared<Reply>(
+      Reply{status, "text/plain; charset=utf-8", false, {}, std::move(body)});
 }
 
 SharedReply ReplyCache::find(std::string_view key) {

@@ -41,7 +41,9 @@ class ReplyCache {
     std::string key;
     SharedReply reply;
 
-    [[nodiscard]] uint64_t cost() const { return 2 * sizeof(Reply) + key.size() + reply->body.capacity(); }
+    [[nodiscard]] uint64_t cost() const {
+      return 2 * sizeof(Reply) + key.size() + reply->body.capacity();
+    }
   };
 
   uint64_t budget_;

@@ -105,7 +105,8 @@ class LiveSite {
 }  // namespace
 
 struct Server::State {
-  State(const std::filesystem::path& terrain, const ServeOptions& options) : host(options.host), site(terrain, options) {}
+  State(const std::filesystem::path& terrain, const ServeOptions& options)
+      : host(options.host), site(terrain, options) {}
 
   std::string host;
   LiveSite site;
@@ -113,13 +114,16 @@ struct Server::State {
 };
 
 Server::Server(const std::filesystem::path& terrain, const ServeOptions& options) {
-  if (options.port < 0 || options.port > 65535) fail("--port must be from 0 to 65535, not {}.", options.port);
+  if (options.port < 0 || options.port > 65535)
+    fail("--port must be from 0 to 65535, not {}.", options.port);
   state_ = std::make_unique<State>(terrain, options);
   try {
     state_->http = std::make_unique<HttpServer>(
-        options.host, options.port, [site = &state_->site](const FileRequest& request) { return site->answer(request); });
+        options.host, options.port,
+        [site = &state_->site](const FileRequest& request) { return site->answer(request); });
   } catch (const Error& error) {
-    fail("cannot listen on {} port {}: {}. Choose another --port or --host.", options.host, options.port, error.what());
+    fail("cannot listen on {} port {}: {}. Choose another --port or --host.", options.host,
+         options.port, error.what());
   }
 }
 
@@ -130,7 +134,8 @@ int Server::port() const { return state_->http->port(); }
 std::string Server::url() const {
   const std::string& host = state_->host;
   if (host == "0.0.0.0" || host == "::") return fmt::format("http://localhost:{}/", port());
-  return fmt::format("http://{}:{}/", host.find(':') == std::string::npos ? host : "[" + host + "]", port());
+  return fmt::format("http://{}:{}/", host.find(':') == std::string::npos ? host : "[" + host + "]",
+                     port());
 }
 
 }  // namespace talus

@@ -91,7 +91,8 @@ std::optional<SourceKind> kind_of(const std::string& path) {
   }
   // By name too, so that a damaged one is an error rather than a silent gap.
   const bool is_raster =
-      is_one_of(extension, "tif tiff vrt hgt asc dem dt0 dt1 dt2 img bt nc r8 r16 r32 raw exr xyz") ||
+      is_one_of(extension,
+                "tif tiff vrt hgt asc dem dt0 dt1 dt2 img bt nc r8 r16 r32 raw exr xyz") ||
       GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
   if (is_raster && extension == "gpkg") {
     GDALDatasetH tiles = GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr);

@@ -20,13 +20,15 @@ void extend_ground(Grid<int32_t>& codes, glm::ivec2 low, glm::ivec2 high, int ap
   for (int i = 1; i <= apron; ++i) {
     const glm::ivec2 inward = glm::min(glm::ivec2(i), high - low);
     for (int y = low.y; y <= high.y; ++y) {
-      if (low.x >= i) codes(low.x - i, y) = mirrored_code(codes(low.x, y), codes(low.x + inward.x, y));
+      if (low.x >= i)
+        codes(low.x - i, y) = mirrored_code(codes(low.x, y), codes(low.x + inward.x, y));
       if (high.x + i < side) {
         codes(high.x + i, y) = mirrored_code(codes(high.x, y), codes(high.x - inward.x, y));
       }
     }
     for (int x = low.x; x <= high.x; ++x) {
-      if (low.y >= i) codes(x, low.y - i) = mirrored_code(codes(x, low.y), codes(x, low.y + inward.y));
+      if (low.y >= i)
+        codes(x, low.y - i) = mirrored_code(codes(x, low.y), codes(x, low.y + inward.y));
       if (high.y + i < side) {
         codes(x, high.y + i) = mirrored_code(codes(x, high.y), codes(x, high.y - inward.y));
       }
@@ -37,7 +39,8 @@ void extend_ground(Grid<int32_t>& codes, glm::ivec2 low, glm::ivec2 high, int ap
 }  // namespace
 
 HeightTiles::HeightTiles(std::shared_ptr<const TileStore> store)
-    : store_(std::move(store)), layout_(heightfield_layout(store_->table(), store_->path().string())) {}
+    : store_(std::move(store)),
+      layout_(heightfield_layout(store_->table(), store_->path().string())) {}
 
 SampleWindow HeightTiles::window(TileKey key) const {
   return {layout_.south_west, layout_.spacing, glm::ivec2(key.x, key.y) * height_tile_quads,
@@ -55,7 +58,8 @@ Bytes HeightTiles::bytes(TileKey key) const {
 std::shared_ptr<const HeightTile> HeightTiles::tile(TileKey key) const {
   {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(kept_, [&](const auto& kept) { return kept.first == key; });
+    const auto found =
+        std::ranges::find_if(kept_, [&](const auto& kept) { return kept.first == key; });
     if (found != kept_.end()) {
       kept_.splice(kept_.begin(), kept_, found);
       return found->second;
@@ -66,7 +70,8 @@ std::shared_ptr<const HeightTile> HeightTiles::tile(TileKey key) const {
   try {
     decoded = std::make_shared<const HeightTile>(decode_height_tile(encoded));
   } catch (const Error& error) {
-    fail("{}: height tile {}: {}. Bake it again.", store_->path().string(), to_string(key), error.what());
+    fail("{}: height tile {}: {}. Bake it again.", store_->path().string(), to_string(key),
+         error.what());
   }
   const std::lock_guard lock(mutex_);
   kept_.emplace_front(key, decoded);

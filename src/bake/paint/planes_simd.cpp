@@ -66,8 +66,8 @@ void aspect_kernel(CodeView codes, float east, float north, Field& field) {
   measure_rows(codes, field, [&](const int32_t* at) HWY_ATTR {
     const Floats x = difference(at - codes.east, at + codes.east) * splat(codes.east_scale);
     const Floats y = difference(at - codes.north, at + codes.north) * splat(codes.north_scale);
-    const Floats angle = angle_of(hn::Abs(x * splat(north) - y * splat(east)),
-                                  x * splat(east) + y * splat(north));
+    const Floats angle =
+        angle_of(hn::Abs(x * splat(north) - y * splat(east)), x * splat(east) + y * splat(north));
     return hn::IfThenElse(hn::Abs(x) + hn::Abs(y) == hn::Zero(floats), splat(1e6F), angle);
   });
 }

@@ -50,13 +50,16 @@ bool SplatPainter::apply(const PaintRule& rule) {
 bool SplatPainter::blend(const BlendImage& image) {
   constexpr size_t black = 4;
   std::array<Mask, 5> channels;
-  easel_.data().image(image.source).read_colours(
-      easel_.window(), {channels[0], channels[1], channels[2], channels[3], channels[black]});
+  easel_.data()
+      .image(image.source)
+      .read_colours(easel_.window(),
+                    {channels[0], channels[1], channels[2], channels[3], channels[black]});
   // Until the loop below, the last channel says how much of each sample the image covers.
   if (!any(channels[black])) return false;
   std::array<uint8_t*, 5> targets{};
   for (size_t channel = 0; channel < targets.size(); ++channel) {
-    if (image.layers[channel] != BlendImage::unused) targets[channel] = weights(image.layers[channel]).data();
+    if (image.layers[channel] != BlendImage::unused)
+      targets[channel] = weights(image.layers[channel]).data();
   }
   for (size_t i = 0; i < tile_samples; ++i) {
     int coloured = 0;

@@ -6,7 +6,8 @@
 namespace talus {
 
 /// Makes the tile `key` and all below it from `ground`, which is in the plan's coordinates.
-void make_local_cell(TileKey key, const LatticeMesh& ground, const LocalPlan& plan, CellOutput& output);
+void make_local_cell(TileKey key, const LatticeMesh& ground, const LocalPlan& plan,
+                     CellOutput& output);
 
 /// Makes the tile `key` from its children's summaries.
 void make_local_parent(TileKey key, const ChildSummaries& children, const LocalPlan& plan,

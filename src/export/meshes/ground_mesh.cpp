@@ -30,7 +30,8 @@ GroundMesh clip_to_side(const GroundMesh& mesh, int axis, double line, double si
     kept.positions.back() = glm::mix(mesh.positions[inner], mesh.positions[outer], share);
     kept.positions.back()[axis] = line;
     if (!mesh.normals.empty()) {
-      kept.normals.back() = glm::mix(mesh.normals[inner], mesh.normals[outer], static_cast<float>(share));
+      kept.normals.back() =
+          glm::mix(mesh.normals[inner], mesh.normals[outer], static_cast<float>(share));
     }
     return place->second;
   };
@@ -47,7 +48,8 @@ GroundMesh clip_to_side(const GroundMesh& mesh, int axis, double line, double si
       if (depth(a) > 0 && depth(b) < 0) ring[count++] = vertex(a, b);
       if (depth(a) < 0 && depth(b) > 0) ring[count++] = vertex(b, a);
     }
-    for (size_t i = 2; i < count; ++i) kept.indices.insert(kept.indices.end(), {ring[0], ring[i - 1], ring[i]});
+    for (size_t i = 2; i < count; ++i)
+      kept.indices.insert(kept.indices.end(), {ring[0], ring[i - 1], ring[i]});
   }
   return kept;
 }

@@ -24,7 +24,8 @@ MeshTile in_maszyna_axes(MeshTile tile) {
   tile.horizon_point = glm::dvec3(0);
   for (uint16_t& v : tile.v) v = static_cast<uint16_t>(tile_span - v);
   // The edge lists go by v, whichever way it runs.
-  std::swap(tile.edges[static_cast<size_t>(Side::south)], tile.edges[static_cast<size_t>(Side::north)]);
+  std::swap(tile.edges[static_cast<size_t>(Side::south)],
+            tile.edges[static_cast<size_t>(Side::north)]);
   // Both fold about the upward axis, so only the second byte's direction differs.
   for (OctNormal& normal : tile.normals) normal.y = static_cast<uint8_t>(255 - normal.y);
   tile.materials.resize(tile.vertex_count());
@@ -40,7 +41,8 @@ class MaszynaFiles final : public TileFiles {
 
   [[nodiscard]] std::vector<std::string> names() const override {
     std::vector<std::string> all{"terrain.table"};
-    for (const auto& node : pyramid_.nodes()) all.push_back(to_string(with_other_row(node.entry.key)) + ".terrain");
+    for (const auto& node : pyramid_.nodes())
+      all.push_back(to_string(with_other_row(node.entry.key)) + ".terrain");
     return all;
   }
 
@@ -55,14 +57,18 @@ class MaszynaFiles final : public TileFiles {
   [[nodiscard]] std::string table_text() const {
     const TerrainTable& table = pyramid_.table();
     const LayerInfo& layer = table.layers.at(Layer::mesh);
-    std::string text = fmt::format("eu07-terrain 1\nrules {}\nsquare {} {} {}\nheight {} {}\nlevels {}\n",
-                                   maszyna_cook_rules, layer.root.low.x, 0 - layer.root.high.y, layer.root.size().x,
-                                   table.lowest, table.highest, layer.levels.size());
-    for (size_t i = 0; i < layer.levels.size(); ++i) text += fmt::format("error {} {:.6f}\n", i, layer.levels[i].error);
-    for (size_t i = 0; i < layer.levels.size(); ++i) text += fmt::format("edge {} {:.6f}\n", i, layer.levels[i].edge);
+    std::string text =
+        fmt::format("eu07-terrain 1\nrules {}\nsquare {} {} {}\nheight {} {}\nlevels {}\n",
+                    maszyna_cook_rules, layer.root.low.x, 0 - layer.root.high.y,
+                    layer.root.size().x, table.lowest, table.highest, layer.levels.size());
+    for (size_t i = 0; i < layer.levels.size(); ++i)
+      text += fmt::format("error {} {:.6f}\n", i, layer.levels[i].error);
+    for (size_t i = 0; i < layer.levels.size(); ++i)
+      text += fmt::format("edge {} {:.6f}\n", i, layer.levels[i].edge);
     for (Material material : table.materials.empty() ? std::vector<Material>(1) : table.materials) {
       std::ranges::replace_if(material.name, [](uint8_t c) { return c <= ' '; }, '_');
-      text += fmt::format("material {} {:.6f}\n", material.name.empty() ? "none" : material.name, material.texture_repeat);
+      text += fmt::format("material {} {:.6f}\n", material.name.empty() ? "none" : material.name,
+                          material.texture_repeat);
     }
     return text;
   }
@@ -72,12 +78,15 @@ class MaszynaFiles final : public TileFiles {
 
 }  // namespace
 
-std::unique_ptr<const TileFiles> maszyna_files(std::shared_ptr<const TileStore> store, Summary& summary) {
+std::unique_ptr<const TileFiles> maszyna_files(std::shared_ptr<const TileStore> store,
+                                               Summary& summary) {
   if (store->table().frame != Frame::local) {
-    fail("{}: is on the globe, and MaSzyna needs metres. Cook it again with --frame local.", store->path().string());
+    fail("{}: is on the globe, and MaSzyna needs metres. Cook it again with --frame local.",
+         store->path().string());
   }
-  summary.note("MaSzyna reads 15-bit positions, so tiles of different levels meet only to within a "
-               "step of the coarser one");
+  summary.note(
+      "MaSzyna reads 15-bit positions, so tiles of different levels meet only to within a "
+      "step of the coarser one");
   return std::make_unique<MaszynaFiles>(std::move(store));
 }
 

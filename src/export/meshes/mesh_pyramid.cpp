@@ -62,7 +62,8 @@ std::vector<const MeshPyramid::Node*> MeshPyramid::children(const Node& node) co
 std::vector<const MeshPyramid::Node*> MeshPyramid::cover(std::optional<int> level) const {
   const int wanted = level.value_or(depth());
   if (wanted < 0 || wanted > depth()) {
-    fail("{}: has no level {}. Choose a --level from 0 to {}.", store_->path().string(), wanted, depth());
+    fail("{}: has no level {}. Choose a --level from 0 to {}.", store_->path().string(), wanted,
+         depth());
   }
   std::vector<const Node*> chosen;
   for (const Node& node : nodes_) {
@@ -87,7 +88,8 @@ Box2 MeshPyramid::data_box(TileKey key) const {
 GroundMesh MeshPyramid::read(const Node& node) const {
   const TileKey key = node.cut_from_parent ? node.entry.key.parent() : node.entry.key;
   MeshTile tile = store_->read_mesh(key);
-  GroundMesh mesh{vertex_positions(tile, box(key)), {}, std::move(tile.materials), std::move(tile.indices)};
+  GroundMesh mesh{
+      vertex_positions(tile, box(key)), {}, std::move(tile.materials), std::move(tile.indices)};
   mesh.normals.reserve(tile.normals.size());
   for (const OctNormal normal : tile.normals) mesh.normals.emplace_back(decode_normal(normal));
   if (table().materials.empty()) mesh.materials.clear();

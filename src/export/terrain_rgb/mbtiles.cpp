@@ -16,14 +16,18 @@ class MbtilesFile {
   using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
   /// Errors start with `subject`.
-  MbtilesFile(const std::filesystem::path& path, int flags, std::string subject) : subject_(std::move(subject)) {
+  MbtilesFile(const std::filesystem::path& path, int flags, std::string subject)
+      : subject_(std::move(subject)) {
     sqlite3* opened = nullptr;
-    const int status = sqlite3_open_v2(std::filesystem::absolute(path).string().c_str(), &opened, flags, nullptr);
+    const int status =
+        sqlite3_open_v2(std::filesystem::absolute(path).string().c_str(), &opened, flags, nullptr);
     database_.reset(opened);
     check(status);
   }
 
-  void run(const std::string& sql) { check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr)); }
+  void run(const std::string& sql) {
+    check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+  }
 
   Statement prepare(const char* sql) {
     sqlite3_stmt* statement = nullptr;
@@ -50,7 +54,8 @@ class MbtilesFile {
 
   std::optional<Bytes> read_tile(TileKey key) {
     const std::scoped_lock lock(mutex_);
-    const Statement select = prepare("SELECT tile_data FROM tiles WHERE zoom_level = ? AND tile_column = ? AND tile_row = ?");
+    const Statement select = prepare(
+        "SELECT tile_data FROM tiles WHERE zoom_level = ? AND tile_column = ? AND tile_row = ?");
     bind_key(select, key);
     return step(select);
   }
@@ -67,15 +72,19 @@ class MbtilesFile {
 
 }  // namespace
 
-void write_mbtiles(const RgbTiles& tiles, const std::filesystem::path& path, const std::filesystem::path& shown,
-                   const RunOptions& run) {
-  MbtilesFile file(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, shown.string() + ": cannot be written: ");
+void write_mbtiles(const RgbTiles& tiles, const std::filesystem::path& path,
+                   const std::filesystem::path& shown, const RunOptions& run) {
+  MbtilesFile file(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                   shown.string() + ": cannot be written: ");
   // The comment is stored in the file's first page.
-  file.run(fmt::format(
-      "PRAGMA application_id = 0x4d504258; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
-      "CREATE TABLE metadata (name text, value text /* {} */);"
-      "CREATE TABLE tiles (zoom_level integer, tile_column integer, tile_row integer, tile_data blob);"
-      "CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);", made_by_talus));
+  file.run(
+      fmt::format("PRAGMA application_id = 0x4d504258; PRAGMA journal_mode = OFF; PRAGMA "
+                  "synchronous = OFF; BEGIN;"
+                  "CREATE TABLE metadata (name text, value text /* {} */);"
+                  "CREATE TABLE tiles (zoom_level integer, tile_column integer, tile_row integer, "
+                  "tile_data blob);"
+                  "CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);",
+                  made_by_talus));
 
   const RgbTileset& tileset = tiles.tileset();
   const Box2 box = tileset.plain_bounds();
@@ -86,7 +95,8 @@ void write_mbtiles(const RgbTiles& tiles, const std::filesystem::path& path, con
       {"minzoom", "0"},
       {"maxzoom", std::to_string(tileset.max_zoom)},
       {"bounds", fmt::format("{},{},{},{}", box.low.x, box.low.y, box.high.x, box.high.y)},
-      {"center", fmt::format("{},{},{}", box.centre().x, box.centre().y, std::max(tileset.max_zoom - 1, 0))},
+      {"center",
+       fmt::format("{},{},{}", box.centre().x, box.centre().y, std::max(tileset.max_zoom - 1, 0))},
       {"encoding", std::string(tileset.encoding_name())},
       {"attribution", tileset.attribution_html()},
       {"tilejson_document", tileset.to_json("")}};
@@ -111,8 +121,10 @@ void write_mbtiles(const RgbTiles& tiles, const std::filesystem::path& path, con
 
 RgbExport open_mbtiles(const std::filesystem::path& path) {
   const auto file = std::make_shared<MbtilesFile>(path, SQLITE_OPEN_READONLY, "");
-  const std::optional<Bytes> json = file->step(file->prepare("SELECT value FROM metadata WHERE name = 'tilejson_document'"));
-  return {RgbTileset::from_json(text_of(json.value_or(Bytes()))), [file](TileKey key) { return file->read_tile(key); }};
+  const std::optional<Bytes> json =
+      file->step(file->prepare("SELECT value FROM metadata WHERE name = 'tilejson_document'"));
+  return {RgbTileset::from_json(text_of(json.value_or(Bytes()))),
+          [file](TileKey key) { return file->read_tile(key); }};
 }
 
 }  // namespace talus

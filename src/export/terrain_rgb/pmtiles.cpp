@@ -35,11 +35,13 @@ uint64_t get_varint(ByteReader& reader) {
 Bytes encode_directory(std::span<const Entry> entries) {
   ByteWriter writer;
   put_varint(writer, entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) put_varint(writer, entries[i].id - (i > 0 ? entries[i - 1].id : 0));
+  for (size_t i = 0; i < entries.size(); ++i)
+    put_varint(writer, entries[i].id - (i > 0 ? entries[i - 1].id : 0));
   for (const Entry& entry : entries) put_varint(writer, entry.run);
   for (const Entry& entry : entries) put_varint(writer, entry.length);
   for (size_t i = 0; i < entries.size(); ++i) {
-    const bool follows = i > 0 && entries[i].offset == entries[i - 1].offset + entries[i - 1].length;
+    const bool follows =
+        i > 0 && entries[i].offset == entries[i - 1].offset + entries[i - 1].length;
     put_varint(writer, follows ? 0 : entries[i].offset + 1);
   }
   return gzip(writer.take());
@@ -48,14 +50,17 @@ Bytes encode_directory(std::span<const Entry> entries) {
 std::vector<Entry> decode_directory(ByteView bytes) {
   ByteReader reader(bytes);
   const uint64_t count = get_varint(reader);
-  if (count > reader.remaining() / 4) fail("a directory of {} bytes claims {} entries", bytes.size(), count);
+  if (count > reader.remaining() / 4)
+    fail("a directory of {} bytes claims {} entries", bytes.size(), count);
   std::vector<Entry> entries(count);
-  for (size_t i = 0; i < count; ++i) entries[i].id = get_varint(reader) + (i > 0 ? entries[i - 1].id : 0);
+  for (size_t i = 0; i < count; ++i)
+    entries[i].id = get_varint(reader) + (i > 0 ? entries[i - 1].id : 0);
   for (Entry& entry : entries) entry.run = get_varint(reader);
   for (Entry& entry : entries) entry.length = get_varint(reader);
   for (size_t i = 0; i < count; ++i) {
     const uint64_t stored = get_varint(reader);
-    entries[i].offset = stored == 0 && i > 0 ? entries[i - 1].offset + entries[i - 1].length : stored - 1;
+    entries[i].offset =
+        stored == 0 && i > 0 ? entries[i - 1].offset + entries[i - 1].length : stored - 1;
   }
   if (!std::ranges::is_sorted(entries, {}, &Entry::id)) fail("a directory is out of order");
   return entries;
@@ -63,7 +68,8 @@ std::vector<Entry> decode_directory(ByteView bytes) {
 
 ByteView part_of(ByteView bytes, uint64_t offset, uint64_t length) {
   if (offset > bytes.size() || length > bytes.size() - offset) {
-    fail("it is cut short: {} bytes at {} lie beyond the {} that are there", length, offset, bytes.size());
+    fail("it is cut short: {} bytes at {} lie beyond the {} that are there", length, offset,
+         bytes.size());
   }
   return bytes.subspan(offset, length);
 }
@@ -76,7 +82,8 @@ std::pair<Bytes, Bytes> directories(std::span<const Entry> entries, size_t room)
     leaves = {};
     std::vector<Entry> pointers;
     for (size_t first = 0; first < entries.size(); first += leaf_size) {
-      const Bytes leaf = encode_directory(entries.subspan(first, std::min(leaf_size, entries.size() - first)));
+      const Bytes leaf =
+          encode_directory(entries.subspan(first, std::min(leaf_size, entries.size() - first)));
       pointers.push_back({entries[first].id, leaves.size(), leaf.size(), 0});
       leaves.put_array(leaf);
     }
@@ -105,21 +112,25 @@ uint64_t tile_id(TileKey key) {
   return id;
 }
 
-Wrapping wrap(std::span<const Entry> entries, int max_zoom, const Box2& bounds, std::string_view metadata,
-              std::string_view mark) {
+Wrapping wrap(std::span<const Entry> entries, int max_zoom, const Box2& bounds,
+              std::string_view metadata, std::string_view mark) {
   const uint64_t root_at = header_size + mark.size();
   const auto [root, leaves] = directories(entries, head_size - root_at);
   Bytes tail = gzip(bytes_of(metadata));
   const uint64_t tile_bytes = entries.back().offset + entries.back().length;
   const uint64_t tail_at = head_size + tile_bytes;
-  const auto put_place = [](ByteWriter& writer, glm::dvec2 degrees) { writer.put(glm::ivec2(glm::round(degrees * 1e7))); };
+  const auto put_place = [](ByteWriter& writer, glm::dvec2 degrees) {
+    writer.put(glm::ivec2(glm::round(degrees * 1e7)));
+  };
 
   ByteWriter head;
   head.put_array(signature);
-  head.put_array(std::vector<uint64_t>{root_at, root.size(), tail_at, tail.size(), tail_at + tail.size(), leaves.size(),
-                                       head_size, tile_bytes, entries.size(), entries.size(), entries.size()});
+  head.put_array(std::vector<uint64_t>{root_at, root.size(), tail_at, tail.size(),
+                                       tail_at + tail.size(), leaves.size(), head_size, tile_bytes,
+                                       entries.size(), entries.size(), entries.size()});
   const uint8_t clustered = 1;
-  head.put_array(Bytes{clustered, gzip_compressed, not_compressed, png_tiles, 0, static_cast<uint8_t>(max_zoom)});
+  head.put_array(Bytes{clustered, gzip_compressed, not_compressed, png_tiles, 0,
+                       static_cast<uint8_t>(max_zoom)});
   put_place(head, bounds.low);
   put_place(head, bounds.high);
   head.put(static_cast<uint8_t>(std::max(max_zoom - 1, 0)));
@@ -143,7 +154,8 @@ Reader::Reader(ByteView file) {
   leaves_ = section();
   tiles_ = section();
   gzipped_ = file[97] == gzip_compressed;
-  if ((!gzipped_ && file[97] != not_compressed) || file[98] != not_compressed || file[99] != png_tiles) {
+  if ((!gzipped_ && file[97] != not_compressed) || file[98] != not_compressed ||
+      file[99] != png_tiles) {
     fail("it does not hold plain PNG tiles under gzipped or plain directories");
   }
   root_ = decode_directory(unpacked(root));
@@ -151,7 +163,8 @@ Reader::Reader(ByteView file) {
 }
 
 Bytes Reader::unpacked(ByteView bytes) const {
-  if (bytes.size() > largest_directory) fail("a directory has {} bytes, and the limit is {}", bytes.size(), largest_directory);
+  if (bytes.size() > largest_directory)
+    fail("a directory has {} bytes, and the limit is {}", bytes.size(), largest_directory);
   return gzipped_ ? gunzip(bytes, largest_directory) : Bytes(bytes.begin(), bytes.end());
 }
 

@@ -25,7 +25,8 @@ void write_pmtiles(const RgbTiles& tiles, OutputStream file, const RunOptions& r
         file.write(png);
       });
   const RgbTileset& tileset = tiles.tileset();
-  const auto [head, tail] = pmtiles::wrap(entries, tileset.max_zoom, tileset.plain_bounds(), tileset.to_json(""), made_by_talus);
+  const auto [head, tail] = pmtiles::wrap(entries, tileset.max_zoom, tileset.plain_bounds(),
+                                          tileset.to_json(""), made_by_talus);
   file.write(tail);
   file.rewind();
   file.write(head);
@@ -35,7 +36,8 @@ void write_pmtiles(const RgbTiles& tiles, OutputStream file, const RunOptions& r
 RgbExport open_pmtiles(const std::filesystem::path& path) {
   const auto file = std::make_shared<platform::MappedFile>(path);
   const pmtiles::Reader reader(file->bytes());
-  return {RgbTileset::from_json(reader.metadata()), [file, reader](TileKey key) -> std::optional<Bytes> {
+  return {RgbTileset::from_json(reader.metadata()),
+          [file, reader](TileKey key) -> std::optional<Bytes> {
             const std::optional<ByteView> tile = reader.tile(key);
             if (!tile) return std::nullopt;
             return Bytes(tile->begin(), tile->end());
@@ -55,8 +57,11 @@ void describe_rgb(const RgbTiles& tiles, const TerrainTable& table, Summary& sum
   summary.set("max_zoom", tileset.max_zoom);
   summary.set("tiles", tiles.keys().size());
   summary.note("Terrain-RGB has no voids, so holes and the ground beyond the edge are filled");
-  if (table.lowest < rgb_lowest(tileset.encoding) || table.highest > decode_rgb_height({255, 255, 255}, tileset.encoding)) {
-    summary.warn("some heights are beyond what the encoding holds, and were clamped; try the other --encoding");
+  if (table.lowest < rgb_lowest(tileset.encoding) ||
+      table.highest > decode_rgb_height({255, 255, 255}, tileset.encoding)) {
+    summary.warn(
+        "some heights are beyond what the encoding holds, and were clamped; try the other "
+        "--encoding");
   }
   if (lower_case(table.vertical_datum).find("ellipsoid") != std::string::npos) {
     summary.note("the heights are above the ellipsoid, where web maps usually have sea level");
@@ -79,8 +84,9 @@ void write_terrain_rgb(std::shared_ptr<const TileStore> store, const std::filesy
     write_tile_files(tiles, folder, run, summary);
     folder.publish();
     if (options.base_url.empty()) {
-      summary.note("tiles.json has a relative address, which MapLibre takes from the page's; "
-                   "--base-url makes it absolute");
+      summary.note(
+          "tiles.json has a relative address, which MapLibre takes from the page's; "
+          "--base-url makes it absolute");
     }
     return;
   }
@@ -89,8 +95,9 @@ void write_terrain_rgb(std::shared_ptr<const TileStore> store, const std::filesy
     write_mbtiles(tiles, staged.path(), output, run);
   } else {
     write_pmtiles(tiles, OutputStream(staged.path(), output), run);
-    summary.note(fmt::format(R"(MapLibre ignores the archive's own settings: give its source "encoding": "{}" and "tileSize": {})",
-                             tiles.tileset().encoding_name(), options.tile_pixels));
+    summary.note(fmt::format(
+        R"(MapLibre ignores the archive's own settings: give its source "encoding": "{}" and "tileSize": {})",
+        tiles.tileset().encoding_name(), options.tile_pixels));
   }
   summary.set("size_bytes", std::filesystem::file_size(staged.path()));
   staged.publish();

@@ -59,7 +59,8 @@ Bytes encode_rgb_png(const Grid<Rgb>& image) {
   if (!compressor) throw std::bad_alloc();
   const Bytes rows = paeth_filtered(image);
   Bytes packed(libdeflate_zlib_compress_bound(compressor.get(), rows.size()));
-  packed.resize(libdeflate_zlib_compress(compressor.get(), rows.data(), rows.size(), packed.data(), packed.size()));
+  packed.resize(libdeflate_zlib_compress(compressor.get(), rows.data(), rows.size(), packed.data(),
+                                         packed.size()));
 
   ByteWriter header;
   put_big_endian(header, image.width());

@@ -25,7 +25,8 @@ constexpr double exact_every = 200;
 
 /// The map runs from 0 to 1, east and south.
 glm::dvec2 to_map(glm::dvec2 degrees) {
-  return {degrees.x / 360 + 0.5, 0.5 - std::asinh(std::tan(glm::radians(degrees.y))) / (2 * std::numbers::pi)};
+  return {degrees.x / 360 + 0.5,
+          0.5 - std::asinh(std::tan(glm::radians(degrees.y))) / (2 * std::numbers::pi)};
 }
 
 double latitude_at(double map_y) {
@@ -35,12 +36,14 @@ double latitude_at(double map_y) {
 /// Metres between the terrain's finest samples. A triangle stands for a few of them.
 double finest_spacing(const Terrain& terrain) {
   if (terrain.surface() == Layer::height) {
-    const glm::dvec2 spacing = heightfield_layout(terrain.table(), terrain.store()->path().string()).spacing;
+    const glm::dvec2 spacing =
+        heightfield_layout(terrain.table(), terrain.store()->path().string()).spacing;
     return std::min(spacing.x, spacing.y);
   }
   std::vector<float> edges;
   for (const TileEntry& entry : terrain.index()) {
-    if (entry.edge > 0 && entry.key.level == terrain.index().back().key.level) edges.push_back(entry.edge);
+    if (entry.edge > 0 && entry.key.level == terrain.index().back().key.level)
+      edges.push_back(entry.edge);
   }
   std::ranges::sort(edges);
   return edges.empty() ? 1 : edges[edges.size() / 2] / 2;
@@ -55,14 +58,19 @@ int matching_zoom(const Terrain& terrain, const RgbTileset& tileset) {
 }  // namespace
 
 RgbTiles::RgbTiles(Terrain terrain, const TileExportOptions& options)
-    : terrain_(std::move(terrain)), from_degrees_(wgs84_crs, terrain_.table().crs), base_url_(options.base_url) {
+    : terrain_(std::move(terrain)),
+      from_degrees_(wgs84_crs, terrain_.table().crs),
+      base_url_(options.base_url) {
   const TerrainTable& table = terrain_.table();
   const std::string name = terrain_.store()->path().string();
   if (table.frame == Frame::local && table.crs.empty()) {
-    fail("{}: has no CRS, so it has no place on a web map. Make it again with --source-crs, or "
-         "look at it with `talus view`.", name);
+    fail(
+        "{}: has no CRS, so it has no place on a web map. Make it again with --source-crs, or "
+        "look at it with `talus view`.",
+        name);
   }
-  if (options.tile_pixels != 256 && options.tile_pixels != 512) fail("--tile-pixels must be 256 or 512.");
+  if (options.tile_pixels != 256 && options.tile_pixels != 512)
+    fail("--tile-pixels must be 256 or 512.");
   if (options.level && (*options.level < 0 || *options.level > deepest_zoom)) {
     fail("--level must be a zoom from 0 to {}, not {}.", deepest_zoom, *options.level);
   }
@@ -70,8 +78,13 @@ RgbTiles::RgbTiles(Terrain terrain, const TileExportOptions& options)
   Box2 bounds = Reprojection(table.crs, wgs84_crs).apply(table.extent);
   if (bounds.size().x >= 360) bounds = {{-180, bounds.low.y}, {180, bounds.high.y}};
   tileset_ = {options.terrarium ? RgbEncoding::terrarium : RgbEncoding::mapbox,
-              options.tile_pixels, 0, bounds.intersection(mapped), {table.lowest, table.highest}, options.page.attribution};
-  if (tileset_.bounds.empty()) fail("{}: lies beyond 85 degrees of latitude, where web maps end.", name);
+              options.tile_pixels,
+              0,
+              bounds.intersection(mapped),
+              {table.lowest, table.highest},
+              options.page.attribution};
+  if (tileset_.bounds.empty())
+    fail("{}: lies beyond 85 degrees of latitude, where web maps end.", name);
   tileset_.max_zoom = options.level ? *options.level : matching_zoom(terrain_, tileset_);
 }
 
@@ -79,7 +92,8 @@ std::pair<glm::ivec2, glm::ivec2> RgbTiles::range(int zoom) const {
   const Box2& bounds = tileset_.bounds;
   const int tiles = 1 << zoom;
   const glm::ivec2 first(to_map({bounds.low.x, bounds.high.y}) * static_cast<double>(tiles));
-  const glm::ivec2 end(glm::ceil(to_map({bounds.high.x, bounds.low.y}) * static_cast<double>(tiles)));
+  const glm::ivec2 end(
+      glm::ceil(to_map({bounds.high.x, bounds.low.y}) * static_cast<double>(tiles)));
   return {first, glm::min(end, {first.x + tiles, tiles}) - 1};
 }
 
@@ -111,9 +125,11 @@ Grid<float> RgbTiles::sample(int zoom, glm::ivec2 first, int side) const {
   std::vector<glm::dvec2> points;
   std::vector<glm::dvec2*> wanted;
   for (int y = 0; y < knots.height(); ++y) {
-    const double latitude = latitude_at((static_cast<double>(first_knot.y + y) * step + 0.5) / pixels);
+    const double latitude =
+        latitude_at((static_cast<double>(first_knot.y + y) * step + 0.5) / pixels);
     for (int x = 0; x < knots.width(); ++x) {
-      double longitude = ((static_cast<double>(first_knot.x + x) * step + 0.5) / pixels - 0.5) * 360;
+      double longitude =
+          ((static_cast<double>(first_knot.x + x) * step + 0.5) / pixels - 0.5) * 360;
       if (longitude < near.low.x) longitude += 360;
       if (longitude > near.high.x) longitude -= 360;
       if (!near.contains({longitude, latitude})) continue;
@@ -133,13 +149,15 @@ Grid<float> RgbTiles::sample(int zoom, glm::ivec2 first, int side) const {
     const double down = static_cast<double>((start.y + y) % step) / step;
     for (int x = 0; x < side; ++x) {
       const int column = (start.x + x) / step;
-      points[x] = step == 1 ? knots(column, row)
-                            : glm::mix(glm::mix(knots(column, row), knots(column, row + 1), down),
-                                       glm::mix(knots(column + 1, row), knots(column + 1, row + 1), down),
-                                       static_cast<double>((start.x + x) % step) / step);
+      points[x] = step == 1
+                      ? knots(column, row)
+                      : glm::mix(glm::mix(knots(column, row), knots(column, row + 1), down),
+                                 glm::mix(knots(column + 1, row), knots(column + 1, row + 1), down),
+                                 static_cast<double>((start.x + x) % step) / step);
     }
     terrain_.bilinear_heights(points, answers);
-    std::ranges::transform(answers, heights.row(y).begin(), [](double height) { return static_cast<float>(height); });
+    std::ranges::transform(answers, heights.row(y).begin(),
+                           [](double height) { return static_cast<float>(height); });
   }
   return heights;
 }
@@ -154,13 +172,16 @@ Bytes RgbTiles::png(TileKey key) const {
     margin = rgb_fill_distance;
     heights = sample(key.level, first - margin, side + 2 * margin);
     const Grid<float> weights = fill_voids(heights, first - margin, margin);
-    const auto outside = static_cast<float>(terrain_.table().frame == Frame::globe ? 0 : tileset_.heights.low);
-    std::ranges::transform(heights.values(), weights.values(), heights.values().begin(),
-                           [&](float height, float weight) { return height * weight + outside * (1 - weight); });
+    const auto outside =
+        static_cast<float>(terrain_.table().frame == Frame::globe ? 0 : tileset_.heights.low);
+    std::ranges::transform(
+        heights.values(), weights.values(), heights.values().begin(),
+        [&](float height, float weight) { return height * weight + outside * (1 - weight); });
   }
   Grid<Rgb> image(side, side);
   for (int y = 0; y < side; ++y) {
-    for (int x = 0; x < side; ++x) image(x, y) = encode_rgb_height(heights(x + margin, y + margin), tileset_.encoding);
+    for (int x = 0; x < side; ++x)
+      image(x, y) = encode_rgb_height(heights(x + margin, y + margin), tileset_.encoding);
   }
   return encode_rgb_png(image);
 }

@@ -33,9 +33,10 @@ std::string RgbTileset::to_json(std::string base_url) const {
       {"minzoom", 0},
       {"maxzoom", max_zoom},
       {"bounds", {box.low.x, box.low.y, box.high.x, box.high.y}},
-      {"talus", {{"extent", {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}},
-                 {"heights", {heights.low, heights.high}},
-                 {"attribution", attribution}}}};
+      {"talus",
+       {{"extent", {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}},
+        {"heights", {heights.low, heights.high}},
+        {"attribution", attribution}}}};
   if (!attribution.empty()) json["attribution"] = attribution_html();
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -48,7 +49,8 @@ RgbTileset RgbTileset::from_json(std::string_view text) {
     const auto range = own.at("heights").get<std::array<double, 2>>();
     return {json.at("encoding") == "terrarium" ? RgbEncoding::terrarium : RgbEncoding::mapbox,
             json.at("tileSize") == 256 ? 256 : 512,
-            static_cast<int>(std::clamp(json.at("maxzoom").get<double>(), 0.0, double{TileKey::max_level})),
+            static_cast<int>(
+                std::clamp(json.at("maxzoom").get<double>(), 0.0, double{TileKey::max_level})),
             {{box[0], box[1]}, {box[2], box[3]}},
             {range[0], range[1]},
             own.at("attribution").get<std::string>()};

@@ -85,7 +85,8 @@ void FigureCanvas::add_edge(Fixed from, Fixed to) {
   for (auto row = static_cast<int>((y - south) / canvas_unit); y < end; ++row) {
     const int64_t next_y = std::min(end, south + int64_t{row + 1} * canvas_unit);
     const double next_x = x_at(next_y);
-    add_crossing(row, std::min(x, next_x), std::max(x, next_x), sign * static_cast<int>(next_y - y));
+    add_crossing(row, std::min(x, next_x), std::max(x, next_x),
+                 sign * static_cast<int>(next_y - y));
     x = next_x;
     y = next_y;
   }
@@ -109,10 +110,11 @@ void FigureCanvas::add_crossing(int row, double left, double right, int rise) {
       add_step(row, column, whole - reached);
       return;
     }
-    const double share = right - left < 1e-6 ? std::clamp(east_side - left, 0.0, 1.0)
-                                             : (canvas_ramp_integral(east_side - left) -
-                                                canvas_ramp_integral(east_side - right)) /
-                                                   (right - left);
+    const double share =
+        right - left < 1e-6
+            ? std::clamp(east_side - left, 0.0, 1.0)
+            : (canvas_ramp_integral(east_side - left) - canvas_ramp_integral(east_side - right)) /
+                  (right - left);
     const auto area = static_cast<int32_t>(std::lrint(share * whole));
     add_step(row, column, area - reached);
     reached = area;

@@ -20,7 +20,8 @@ class Figure {
   };
 
   /// `rings` may be open or closed and wound either way. The first is the outer one.
-  [[nodiscard]] static Figure area(std::span<const std::vector<glm::dvec2>> rings, double reach = 0);
+  [[nodiscard]] static Figure area(std::span<const std::vector<glm::dvec2>> rings,
+                                   double reach = 0);
   /// A single point makes a disc.
   [[nodiscard]] static Figure line(std::span<const glm::dvec2> points, double reach);
 

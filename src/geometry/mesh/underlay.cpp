@@ -17,7 +17,9 @@ namespace {
 /// A segment repeats its second corner.
 using Shape = std::array<glm::ivec3, 3>;
 
-LatticeRect bounds_of_shape(const Shape& shape) { return plan_bounds(shape[0], shape[1], shape[2]); }
+LatticeRect bounds_of_shape(const Shape& shape) {
+  return plan_bounds(shape[0], shape[1], shape[2]);
+}
 
 /// Triangles or segments, found by place through a grid.
 class ShapeIndex {
@@ -72,7 +74,8 @@ class ShapeIndex {
 };
 
 Shape shape_of(const LatticeMesh& mesh, const Face& face) {
-  return {mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]], mesh.vertices[face.corners[2]]};
+  return {mesh.vertices[face.corners[0]], mesh.vertices[face.corners[1]],
+          mesh.vertices[face.corners[2]]};
 }
 
 struct Cover {
@@ -107,9 +110,11 @@ class TriangleSubtractor {
     std::vector<GEOSGeometry*> parts;
     parts.reserve(covers.size());
     for (const Shape& cover : covers) parts.push_back(polygon(cover).release());
-    const Geometry all = own(GEOSGeom_createCollection_r(context(), GEOS_GEOMETRYCOLLECTION, parts.data(), static_cast<unsigned>(parts.size())));
+    const Geometry all = own(GEOSGeom_createCollection_r(
+        context(), GEOS_GEOMETRYCOLLECTION, parts.data(), static_cast<unsigned>(parts.size())));
     const Geometry covered = own(GEOSUnaryUnionPrec_r(context(), all.get(), 1));
-    const Geometry rest = own(GEOSDifferencePrec_r(context(), polygon(whole).get(), covered.get(), 1));
+    const Geometry rest =
+        own(GEOSDifferencePrec_r(context(), polygon(whole).get(), covered.get(), 1));
     const Geometry triangles = own(GEOSConstrainedDelaunayTriangulation_r(context(), rest.get()));
     std::vector<Shape> shapes;
     for (int i = 0; i < GEOSGetNumGeometries_r(context(), triangles.get()); ++i) {
@@ -131,20 +136,24 @@ class TriangleSubtractor {
   [[nodiscard]] GEOSContextHandle_t context() const { return context_.get(); }
 
   [[nodiscard]] Geometry own(GEOSGeometry* geometry) const {
-    if (geometry == nullptr) fail("GEOS could not join two sources along their edge. Cook them apart.");
+    if (geometry == nullptr)
+      fail("GEOS could not join two sources along their edge. Cook them apart.");
     return {geometry, {context()}};
   }
 
   [[nodiscard]] Geometry polygon(const Shape& shape) const {
     GEOSCoordSequence* ring = GEOSCoordSeq_create_r(context(), 4, 2);
     for (unsigned i = 0; i < 4; ++i) {
-      GEOSCoordSeq_setXY_r(context(), ring, i, shape[i % 3].x - origin_.x, shape[i % 3].y - origin_.y);
+      GEOSCoordSeq_setXY_r(context(), ring, i, shape[i % 3].x - origin_.x,
+                           shape[i % 3].y - origin_.y);
     }
-    return own(GEOSGeom_createPolygon_r(context(), GEOSGeom_createLinearRing_r(context(), ring), nullptr, 0));
+    return own(GEOSGeom_createPolygon_r(context(), GEOSGeom_createLinearRing_r(context(), ring),
+                                        nullptr, 0));
   }
 
   [[nodiscard]] Shape corners(const GEOSGeometry* triangle) const {
-    const GEOSCoordSequence* ring = GEOSGeom_getCoordSeq_r(context(), GEOSGetExteriorRing_r(context(), triangle));
+    const GEOSCoordSequence* ring =
+        GEOSGeom_getCoordSeq_r(context(), GEOSGetExteriorRing_r(context(), triangle));
     Shape shape{};
     for (unsigned i = 0; i < 3; ++i) {
       glm::dvec2 point;
@@ -154,7 +163,8 @@ class TriangleSubtractor {
     return shape;
   }
 
-  std::unique_ptr<GEOSContextHandle_HS, void (*)(GEOSContextHandle_t)> context_{GEOS_init_r(), GEOS_finish_r};
+  std::unique_ptr<GEOSContextHandle_HS, void (*)(GEOSContextHandle_t)> context_{GEOS_init_r(),
+                                                                                GEOS_finish_r};
   glm::ivec2 origin_{0};
 };
 

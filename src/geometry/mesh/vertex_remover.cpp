@@ -36,10 +36,10 @@ void VertexRemover::link_edges() {
     for (uint32_t i = 0; i < 3; ++i) {
       ++face_counts_[corners[i]];
       if (is_ground) {
-following[4 * face + i] = std::exchange(edge_from_[corners[i]], 4 * face + i);
-} else {
-locked_[corners[i]] = 1;
-}
+        following[4 * face + i] = std::exchange(edge_from_[corners[i]], 4 * face + i);
+      } else {
+        locked_[corners[i]] = 1;
+      }
     }
   }
   std::array<uint32_t, Star::most_faces> edges{};

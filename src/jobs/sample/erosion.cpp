@@ -22,12 +22,14 @@ constexpr float diagonal = 1.41421356F;
 
 /// Metres from the drowned valley that holds the lake.
 float distance_from_lake_bed(glm::dvec2 position) {
-  static const std::array<glm::dvec2, 4> bed{{{0.36, 0.27}, {0.46, 0.33}, {0.48, 0.44}, {0.57, 0.50}}};
+  static const std::array<glm::dvec2, 4> bed{
+      {{0.36, 0.27}, {0.46, 0.33}, {0.48, 0.44}, {0.57, 0.50}}};
   double nearest = 1;
   for (size_t i = 1; i < bed.size(); ++i) {
     const glm::dvec2 line = bed[i] - bed[i - 1];
     const double along = glm::dot(position - bed[i - 1], line) / glm::dot(line, line);
-    nearest = std::min(nearest, glm::distance(position, bed[i - 1] + std::clamp(along, 0.0, 1.0) * line));
+    nearest =
+        std::min(nearest, glm::distance(position, bed[i - 1] + std::clamp(along, 0.0, 1.0) * line));
   }
   return static_cast<float>(nearest * side);
 }
@@ -60,11 +62,14 @@ class Massif {
       float height = balanced[to] + slope * length;
       // Rock slides until it rests against every lower neighbour.
       for (int i = 0; i < 8; ++i) {
-        height = std::min(height, balanced[from + steps_[i]] + (0.1F + 1.25F * steepest_[from]) * length_of(i));
+        height = std::min(
+            height, balanced[from + steps_[i]] + (0.1F + 1.25F * steepest_[from]) * length_of(i));
       }
       balanced[from] = height;
       // A little creep rounds off the grid's own furrows.
-      const float around = (heights[from - 1] + heights[from + 1] + heights[from - cells_] + heights[from + cells_]) / 4;
+      const float around = (heights[from - 1] + heights[from + 1] + heights[from - cells_] +
+                            heights[from + cells_]) /
+                           4;
       heights[from] = 0.5F * heights[from] + 0.3F * height + 0.2F * around;
     }
   }

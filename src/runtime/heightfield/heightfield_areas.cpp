@@ -27,7 +27,9 @@ struct GridSpan {
 
 /// The squares, `width` finest quads wide, that a box of grid positions reaches into.
 GridSpan squares_under(const Heightfield& field, const Box2& box, int width) {
-  const auto square = [&](glm::dvec2 p) { return glm::min(glm::ivec2(p), field.quads() - 1) / width; };
+  const auto square = [&](glm::dvec2 p) {
+    return glm::min(glm::ivec2(p), field.quads() - 1) / width;
+  };
   return {square(box.low), square(box.high)};
 }
 

@@ -17,7 +17,8 @@ class PyramidWalk {
   /// `stretch` lies over the square that starts at `first` and is `quads` wide.
   std::optional<double> hit(const Stretch& stretch, glm::ivec2 first, int quads) {
     if (quads == 1) return hit_quad(stretch, first);
-    if (quads >= height_block_quads && !may_touch(stretch, range(first, quads))) return std::nullopt;
+    if (quads >= height_block_quads && !may_touch(stretch, range(first, quads)))
+      return std::nullopt;
 
     const glm::ivec2 middle = first + quads / 2;
     const auto crossing = [&](int axis) {
@@ -45,7 +46,8 @@ class PyramidWalk {
   static bool may_touch(const Stretch& stretch, const HeightRange& range) {
     const double a = stretch.at(stretch.start).z;
     const double b = stretch.at(stretch.end).z;
-    return std::min(a, b) <= range.high + touch_height && std::max(a, b) >= range.low - touch_height;
+    return std::min(a, b) <= range.high + touch_height &&
+           std::max(a, b) >= range.low - touch_height;
   }
 
   HeightRange range(glm::ivec2 first, int quads) {
@@ -62,10 +64,9 @@ class PyramidWalk {
     const std::array<double, 4> h = reader_.corners(quad);
     const Stretch local{stretch.origin - glm::dvec3(quad, 0), stretch.direction};
     const double closing = local.direction.y - local.direction.x;
-    const double diagonal =
-        closing == 0
-            ? stretch.end
-            : std::clamp((local.origin.x - local.origin.y) / closing, stretch.start, stretch.end);
+    const double diagonal = closing == 0 ? stretch.end
+                                         : std::clamp((local.origin.x - local.origin.y) / closing,
+                                                      stretch.start, stretch.end);
     for (const auto& [from, to] : {std::pair(stretch.start, diagonal), {diagonal, stretch.end}}) {
       if (from == to) continue;
       const glm::dvec3 inside = local.at((from + to) / 2);

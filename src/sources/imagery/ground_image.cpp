@@ -78,8 +78,8 @@ GroundImage::GroundImage(const std::string& path, const std::string& crs, Conten
   const GdalSession session;
   State& image = *state_;
   image.path = path;
-  image.dataset = GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr,
-                             nullptr);
+  image.dataset =
+      GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr);
   if (image.dataset == nullptr) fail("{}: cannot be read as an image: {}.", path, session.error());
   image.bands = GDALGetRasterCount(image.dataset);
   if (image.bands == 0) fail("{}: has no band of pixels.", path);
@@ -224,7 +224,8 @@ void GroundImage::State::resample(const Footprint& footprint, const Grid<uint8_t
       const int column = x / image_knot_step;
       const glm::dvec2 rise = knots(column, row + 1) - knots(column, row);
       const glm::dvec2 west = knots(column, row) + north * rise;
-      const glm::dvec2 across = glm::mix(knots(column + 1, row), knots(column + 1, row + 1), north) - west;
+      const glm::dvec2 across =
+          glm::mix(knots(column + 1, row), knots(column + 1, row + 1), north) - west;
       const glm::dvec2 centre = west + across * ((x % image_knot_step) / double{image_knot_step});
       double sum = 0;
       for (const glm::dvec2 tap : taps) {
@@ -242,8 +243,9 @@ void GroundImage::read_classes(const SampleWindow& window, std::span<const int> 
   const State::Footprint footprint = state_->footprint(window);
   if (footprint.pixels.empty()) return;
   Grid<uint8_t> chosen(footprint.pixels.width, footprint.pixels.height);
-  std::ranges::transform(state_->read_band(1, footprint.pixels).values(), chosen.values().begin(),
-                         [&](int value) { return std::ranges::count(classes, value) > 0 ? 255 : 0; });
+  std::ranges::transform(
+      state_->read_band(1, footprint.pixels).values(), chosen.values().begin(),
+      [&](int value) { return std::ranges::count(classes, value) > 0 ? 255 : 0; });
   if (std::memchr(chosen.values().data(), 255, chosen.values().size()) == nullptr) return;
   state_->resample(footprint, chosen, shares);
 }

@@ -40,8 +40,9 @@ double area_of_sound(const Triangulation& mesh) {
   for (const glm::dvec2& vertex : mesh.vertices) positions.emplace(vertex.x, vertex.y);
   double area = positions.size() == mesh.vertices.size() ? 0 : NAN;
   for (size_t i = 0; i < mesh.indices.size(); i += 3) {
-    const double own = signed_area({mesh.vertices[mesh.indices[i]], mesh.vertices[mesh.indices[i + 1]],
-                                    mesh.vertices[mesh.indices[i + 2]]});
+    const double own =
+        signed_area({mesh.vertices[mesh.indices[i]], mesh.vertices[mesh.indices[i + 1]],
+                     mesh.vertices[mesh.indices[i + 2]]});
     area += own > 0 ? own : NAN;
   }
   return area;
@@ -69,10 +70,12 @@ Ring scribble(std::mt19937& random, int points, int size) {
 }
 
 TEST(Triangulate, KeepsHolesIslandsAndTouchingRings) {
-  const std::vector<Polygon> polygons{
-      wound_polygon({square_ring(0, 0, 10), square_ring(2, 2, 4), square_ring(6, 6, 2),
-                     {{5, 0}, {6, 1}, {4, 1}}}),
-      wound_polygon({square_ring(3, 3, 1)}), wound_polygon({square_ring(10, 10, 1)})};
+  const std::vector<Polygon> polygons{wound_polygon({square_ring(0, 0, 10),
+                                                     square_ring(2, 2, 4),
+                                                     square_ring(6, 6, 2),
+                                                     {{5, 0}, {6, 1}, {4, 1}}}),
+                                      wound_polygon({square_ring(3, 3, 1)}),
+                                      wound_polygon({square_ring(10, 10, 1)})};
   EXPECT_EQ(area_of_sound(triangulate(polygons)), 100 - 16 - 4 - 1 + 1 + 1);
 }
 
@@ -140,7 +143,8 @@ RC_GTEST_PROP(SnapRounder, KeepsAPartitionAPartition, (uint32_t seed)) {
   const int cells = 2 + static_cast<int>(random() % 30);
   const int side = cells << shift;
   using Triangle = std::array<glm::ivec2, 3>;
-  std::vector<Triangle> parcels{{{{0, 0}, {side, 0}, {side, side}}}, {{{0, 0}, {side, side}, {0, side}}}};
+  std::vector<Triangle> parcels{{{{0, 0}, {side, 0}, {side, side}}},
+                                {{{0, 0}, {side, side}, {0, side}}}};
   for (int cut = 0; cut < 60; ++cut) {
     Triangle& parcel = parcels[random() % parcels.size()];
     std::rotate(parcel.begin(), parcel.begin() + random() % 3, parcel.end());

@@ -14,7 +14,8 @@ namespace {
 /// A square of `side` with a hole of half that, from 100 to 130 m.
 PolygonTile framed_hole(Frame frame, glm::dvec2 corner, double side) {
   PolygonTile tile{frame};
-  for (const glm::dvec2 step : {glm::dvec2(0, 0), {4, 0}, {4, 4}, {0, 4}, {1, 1}, {3, 1}, {3, 3}, {1, 3}}) {
+  for (const glm::dvec2 step :
+       {glm::dvec2(0, 0), {4, 0}, {4, 4}, {0, 4}, {1, 1}, {3, 1}, {3, 3}, {1, 3}}) {
     tile.positions.push_back(corner + step * (side / 4));
   }
   tile.indices = {0, 1, 5, 0, 5, 4, 1, 2, 6, 1, 6, 5, 2, 3, 7, 2, 7, 6, 3, 0, 4, 3, 4, 7};
@@ -27,7 +28,9 @@ double closed_volume(const ShadowVolumes& volumes) {
   std::map<std::pair<uint32_t, uint32_t>, int> balance;
   double volume = 0;
   for (size_t i = 0; i < volumes.indices.size(); i += 3) {
-    const auto corner = [&](size_t k) { return glm::dvec3(volumes.positions[volumes.indices[i + k]]); };
+    const auto corner = [&](size_t k) {
+      return glm::dvec3(volumes.positions[volumes.indices[i + k]]);
+    };
     volume += glm::dot(corner(0), glm::cross(corner(1), corner(2))) / 6;
     for (size_t k = 0; k < 3; ++k) {
       const uint32_t from = volumes.indices[i + k];
@@ -47,7 +50,9 @@ TEST(Extrude, ALocalPrismIsClosedAndExactFarFromTheOrigin) {
 }
 
 TEST(Extrude, AKeyholeGetsNoWall) {
-  const VctrTile tile{PolygonLayout::cesium, {{0, 0, 100}, {32767, 32767, 130}}, framed_hole(Frame::local, {0, 0}, 4)};
+  const VctrTile tile{PolygonLayout::cesium,
+                      {{0, 0, 100}, {32767, 32767, 130}},
+                      framed_hole(Frame::local, {0, 0}, 4)};
   const ShadowVolumes volumes = extrude(decode_vctr(encode_vctr(tile), Frame::local).polygons);
   EXPECT_NEAR(closed_volume(volumes), 12 * 30, 1e-3);
   EXPECT_EQ(volumes.positions.size(), 16);
@@ -63,7 +68,8 @@ TEST(Extrude, AWidePrismFollowsTheEllipsoid) {
     if (corners[0] % 2 + corners[1] % 2 + corners[2] % 2 != 0) continue;
     glm::dvec3 middle = volumes.centre;
     for (size_t k = 0; k < 3; ++k) middle += glm::dvec3(volumes.positions[corners[k]]) / 3.0;
-    EXPECT_THAT(globe::from_ecef(middle).z, ::testing::AllOf(::testing::Ge(130), ::testing::Le(150)));
+    EXPECT_THAT(globe::from_ecef(middle).z,
+                ::testing::AllOf(::testing::Ge(130), ::testing::Le(150)));
     ++tops;
   }
   EXPECT_GT(tops, 500);
@@ -84,7 +90,8 @@ TEST(Polygons, AFolderMayNotNameTilesOutsideItself) {
   folder.write("tileset.json", R"({"root":{"geometricError":0,"content":{"uri":"../a.vctr"},
       "boundingVolume":{"region":[0,0,1,1,0,1]}}})");
   EXPECT_THAT(testing::error_of([&] {
-                if (const auto polygons = Polygons::open(folder.path())) std::ignore = polygons->feature_at({1, 1});
+                if (const auto polygons = Polygons::open(folder.path()))
+                  std::ignore = polygons->feature_at({1, 1});
               }),
               ::testing::HasSubstr("outside the folder"));
 }

@@ -31,10 +31,9 @@ TEST(AttributeFilter, MatchesAsSqlDoes) {
         "\"Road Id\" = 9007199254740993", "bridge OR lit AND (tunnel OR lanes = 2)"}) {
     EXPECT_TRUE(road_matches(filter)) << filter;
   }
-  for (const char* filter :
-       {"highway = 'Primary'", "lanes > 2", "bridge", "bridge < 1", "tunnel", "highway > 1",
-        "name LIKE 'aldosa%'", "\"Road Id\" = 9007199254740992", "(bridge OR lit) AND tunnel",
-        "width NOT BETWEEN 7 AND 8"}) {
+  for (const char* filter : {"highway = 'Primary'", "lanes > 2", "bridge", "bridge < 1", "tunnel",
+                             "highway > 1", "name LIKE 'aldosa%'", "\"Road Id\" = 9007199254740992",
+                             "(bridge OR lit) AND tunnel", "width NOT BETWEEN 7 AND 8"}) {
     EXPECT_FALSE(road_matches(filter)) << filter;
   }
 }

@@ -57,7 +57,8 @@ class VectorSources : public ::testing::Test {
 
   testing::TempFolder folder;
   Summary summary;
-  const VectorOptions on_ramp{.target_crs = "EPSG:32633", .area = Box2{{500000, 5197440}, {502560, 5200000}}};
+  const VectorOptions on_ramp{.target_crs = "EPSG:32633",
+                              .area = Box2{{500000, 5197440}, {502560, 5200000}}};
 };
 
 TEST_F(VectorSources, EastComesFirstWhateverTheCrsSays) {
@@ -99,17 +100,22 @@ TEST_F(VectorSources, InvalidGeometryIsRepairedOrSkippedWithItsId) {
 }
 
 TEST_F(VectorSources, AttributesKeepTheirTypes) {
-  const std::string path = geojson({shape(
-      "Point", "[1,2]", R"("n":12345678901,"r":2.5,"b":true,"t":"地形","z":null,"d":"2020-02-03")")});
-  const std::vector<Attribute> expected{{"n", int64_t{12345678901}}, {"r", 2.5}, {"b", true},
-                                        {"t", std::string("地形")}, {"d", std::string("2020-02-03")}};
+  const std::string path =
+      geojson({shape("Point", "[1,2]",
+                     R"("n":12345678901,"r":2.5,"b":true,"t":"地形","z":null,"d":"2020-02-03")")});
+  const std::vector<Attribute> expected{{"n", int64_t{12345678901}},
+                                        {"r", 2.5},
+                                        {"b", true},
+                                        {"t", std::string("地形")},
+                                        {"d", std::string("2020-02-03")}};
   EXPECT_TRUE(read(path).at(0).attributes == expected);
   EXPECT_TRUE(read(converted(path, "typed.gpkg", {})).at(0).attributes == expected);
 }
 
 TEST_F(VectorSources, WrongNamesGetTheNearestRightOne) {
   const std::string path = geojson({shape("Point", "[1,2]", R"("landuse":"forest","name":"A")")});
-  EXPECT_THAT(error(path, {.filter = "landsue = 'forest'"}), HasSubstr("nearest name is \"landuse\""));
+  EXPECT_THAT(error(path, {.filter = "landsue = 'forest'"}),
+              HasSubstr("nearest name is \"landuse\""));
   EXPECT_THAT(error(path, {.layers = {"thing"}}), HasSubstr("nearest name is \"things\""));
   EXPECT_TRUE(read(path, {.filter = "landuse = 'farm'"}).empty());
   EXPECT_THAT(summary.warnings(), Contains(HasSubstr("no feature matches")));
@@ -120,9 +126,11 @@ TEST_F(VectorSources, WrongNamesGetTheNearestRightOne) {
 TEST_F(VectorSources, AMissingOrImpossibleCrsNamesTheOption) {
   const std::string table = folder.write("plain.csv", "x,y\n500005,5199995\n");
   EXPECT_THAT(error(table, on_ramp), HasSubstr("--source-crs"));
-  EXPECT_THAT(error(converted(geojson({shape("Point", "[1,2]")}), "none.gpkg", {"-a_srs", "NONE"}), on_ramp),
+  EXPECT_THAT(error(converted(geojson({shape("Point", "[1,2]")}), "none.gpkg", {"-a_srs", "NONE"}),
+                    on_ramp),
               HasSubstr("--source-crs"));
-  EXPECT_THAT(error(geojson({shape("Point", "[500005,5199995]")}), on_ramp), HasSubstr("--source-crs"));
+  EXPECT_THAT(error(geojson({shape("Point", "[500005,5199995]")}), on_ramp),
+              HasSubstr("--source-crs"));
   VectorOptions named = on_ramp;
   named.source_crs = "EPSG:32633";
   EXPECT_EQ(read(table, named).size(), 1);
@@ -142,8 +150,9 @@ TEST_F(VectorSources, ASpreadsheetReadsAsThePlainTable) {
 
 TEST_F(VectorSources, RingsGoTheShortWayAndRoundThePole) {
   const std::vector<Feature> features = read(geojson({
-      shape("Polygon", "[[[179,0],[-179,0],[-179,2],[179,2],[179,0]],"
-                       "[[-179.5,1],[-179.5,1.5],[-179.25,1.5],[-179.25,1],[-179.5,1]]]"),
+      shape("Polygon",
+            "[[[179,0],[-179,0],[-179,2],[179,2],[179,0]],"
+            "[[-179.5,1],[-179.5,1.5],[-179.25,1.5],[-179.25,1],[-179.5,1]]]"),
       shape("Polygon", "[[[10,-80],[130,-80],[-110,-80],[10,-80]]]"),
       shape("Polygon", "[[[-180,-10],[180,-10],[180,10],[-180,10],[-180,-10]]]"),
   }));
@@ -166,18 +175,21 @@ using RealDataVectors = testing::RealData;
 
 TEST_F(RealDataVectors, AnyOpenStreetMapTagFilters) {
   Summary summary;
-  VectorSource roads(data("vector/andorra.osm.pbf"), {.layers = {"lines"}, .filter = "highway AND bridge IS NOT NULL"});
+  VectorSource roads(data("vector/andorra.osm.pbf"),
+                     {.layers = {"lines"}, .filter = "highway AND bridge IS NOT NULL"});
   EXPECT_EQ(roads.read_all(summary).size(), 144);
   EXPECT_EQ(roads.read_all(summary).size(), 144);
   const std::vector<std::string> slip{"higway"};
   EXPECT_THAT(testing::error_of([&] { roads.check_fields(slip); }), HasSubstr("\"highway\""));
-  VectorSource buildings(data("vector/monaco.osm.gz"), {.filter = "building", .points = false, .lines = false});
+  VectorSource buildings(data("vector/monaco.osm.gz"),
+                         {.filter = "building", .points = false, .lines = false});
   EXPECT_NEAR(static_cast<double>(buildings.read_all(summary).size()), 965, 2);
 }
 
 TEST_F(RealDataVectors, AShapefileInLatin1GivesUtf8) {
   Summary summary;
-  const auto found = VectorSource(data("vector/naturalearth"), {.filter = "iso_a3 = 'CIV'"}).read_all(summary);
+  const auto found =
+      VectorSource(data("vector/naturalearth"), {.filter = "iso_a3 = 'CIV'"}).read_all(summary);
   ASSERT_EQ(found.size(), 1);
   EXPECT_EQ(attribute_text(*found[0].find("name")), "Côte d'Ivoire");
 }
