@@ -19,7 +19,8 @@ def main() -> None:
         talus.sample(source)
         talus.bake(source, archive)
         terrain = talus.Terrain(archive)
-        points = np.random.default_rng(1).uniform(*terrain.bounds[:, :2], (10_000_000, 2))
+        low, high = terrain.bounds[:, :2]
+        points = np.random.default_rng(1).uniform(low, high, (10_000_000, 2))
         points.tofile(file)
         python = min(
             timeit.repeat(lambda: terrain.heights(points), timer=time.process_time, number=1)

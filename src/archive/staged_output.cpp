@@ -15,7 +15,7 @@ bool has_talus_mark(const std::filesystem::path& path) {
              std::string_view::npos;
 }
 
-const std::filesystem::path& replaceable_file(const std::filesystem::path& target, bool force) {
+std::filesystem::path replaceable_file(const std::filesystem::path& target, bool force) {
   std::error_code absent;
   if (!std::filesystem::exists(target, absent)) return target;
   if (!std::filesystem::is_regular_file(target)) {
@@ -29,7 +29,7 @@ const std::filesystem::path& replaceable_file(const std::filesystem::path& targe
   return target;
 }
 
-const std::filesystem::path& replaceable_folder(const std::filesystem::path& target, bool force) {
+std::filesystem::path replaceable_folder(const std::filesystem::path& target, bool force) {
   require_own_folder(target, target.string(), force);
   return target;
 }
@@ -45,7 +45,8 @@ std::filesystem::path empty_stage(const Workspace& workspace) {
 
 StagedFile::StagedFile(const std::filesystem::path& target, bool force)
     : workspace_(replaceable_file(target, force)),
-      path_(empty_stage(workspace_) / workspace_.target().filename()) {}
+      path_(empty_stage(workspace_) / workspace_.target().filename()),
+      may_replace_(force || std::filesystem::exists(workspace_.target())) {}
 
 StagedFile::~StagedFile() {
   std::error_code ignored;
@@ -59,6 +60,9 @@ void StagedFile::publish() {
   };
   const std::vector<std::filesystem::path> files(
       std::filesystem::directory_iterator(path_.parent_path()), {});
+  for (const std::filesystem::path& file : files) {
+    replaceable_file(workspace_.target().parent_path() / file.filename(), may_replace_);
+  }
   for (const std::filesystem::path& file : files) {
     if (file != path_) move_out(file);
   }

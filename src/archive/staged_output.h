@@ -29,6 +29,8 @@ class StagedFile {
  private:
   Workspace workspace_;
   std::filesystem::path path_;
+  /// Side files belong to whoever the main file does.
+  bool may_replace_;
 };
 
 /// An output folder that appears whole or not at all. Publishing removes what talus wrote there

@@ -30,7 +30,7 @@ Packing packing_for(const fs::path& output, const WriterOptions& options) {
   return options.gzip ? Packing::gzip : Packing::plain;
 }
 
-const fs::path& replaceable_terrain(const fs::path& output, bool force) {
+fs::path replaceable_terrain(const fs::path& output, bool force) {
   std::error_code absent;
   if (!is_archive_path(output)) {
     require_own_folder(output, output.string(), force);

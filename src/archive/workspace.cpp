@@ -1,5 +1,6 @@
 #include "archive/workspace.h"
 
+#include <algorithm>
 #include <set>
 
 #include "core/fail.h"
@@ -51,6 +52,13 @@ std::set<std::string> files_under(const fs::path& folder) {
   return files;
 }
 
+/// As in "7/41/18.terrain", and not a tile of some terrain in a subfolder.
+bool is_tile_name(std::string_view name) {
+  const size_t end = name.find_first_not_of("0123456789/");
+  return end != std::string_view::npos && name.substr(end) == ".terrain" &&
+         std::ranges::count(name, '/') == 2;
+}
+
 fs::path manifest_in(const fs::path& folder) { return folder / records_folder / "files"; }
 
 std::set<std::string> read_manifest(const fs::path& folder) {
@@ -76,7 +84,7 @@ void write_manifest(const fs::path& folder, const std::set<std::string>& names) 
 /// Publishes file by file, where the folder itself cannot be swapped. Each file is whole at all
 /// times, and the manifest always covers what talus has put there.
 void move_files(const fs::path& staged, const fs::path& target,
-                const std::set<std::string>& written, std::set<std::string> obsolete) {
+                const std::set<std::string>& written, const std::set<std::string>& obsolete) {
   std::set<std::string> both = written;
   both.insert(obsolete.begin(), obsolete.end());
   write_manifest(target, both);
@@ -162,8 +170,7 @@ void publish_folder(const Workspace& workspace, const fs::path& staged, bool for
   std::set<std::string> obsolete;
   std::set<std::string> foreign;
   for (const std::string& name : files_under(target)) {
-    const bool ours =
-        written_before.contains(name) || (replaces_tiles && name.ends_with(".terrain"));
+    const bool ours = written_before.contains(name) || (replaces_tiles && is_tile_name(name));
     if (!written.contains(name)) {
       (ours ? obsolete : foreign).insert(name);
     } else if (!ours && !force) {
@@ -183,7 +190,7 @@ void publish_folder(const Workspace& workspace, const fs::path& staged, bool for
     fs::permissions(staged, fs::status(target).permissions());
     swapped = platform::exchange_paths(staged, target);
   }
-  if (!swapped) move_files(staged, target, written, std::move(obsolete));
+  if (!swapped) move_files(staged, target, written, obsolete);
   fs::remove_all(staged);
 }
 

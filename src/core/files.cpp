@@ -29,7 +29,8 @@ void write_file(const std::filesystem::path& path, ByteView bytes) {
     file.clear();
     file.open(path, std::ios::binary);
   }
-  file.write(text_of(bytes).data(), static_cast<std::streamsize>(bytes.size()));
+  file.write(reinterpret_cast<const char*>(bytes.data()),
+             static_cast<std::streamsize>(bytes.size()));
   file.close();
   if (!file) {
     fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(errno));

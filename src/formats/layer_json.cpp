@@ -14,7 +14,7 @@ Availability availability_of(std::span<const TileEntry> index) {
   for (size_t i = 0; i < index.size();) {
     const TileKey first = index[i].key;
     int last_y = first.y;
-    while (++i < index.size() && index[i].key == TileKey{first.level, first.x, last_y + 1})
+    for (++i; i < index.size() && index[i].key == TileKey{first.level, first.x, last_y + 1}; ++i)
       ++last_y;
 
     levels.resize(first.level + 1);

@@ -43,10 +43,14 @@ class LiveSite {
       // A client starts from a JSON file, so those are never behind.
       look_for_replacement(request.name.ends_with(".json"));
       const std::shared_ptr<Site> site = current();
-      if (SharedReply reply = site->cached(request)) return reply;
-      const std::scoped_lock turn(makers_);
-      const SharedReply made_meanwhile = site->cached(request);
-      return made_meanwhile ? made_meanwhile : site->make(request);
+      try {
+        return answer_from(*site, request);
+      } catch (const Error&) {
+        // A folder's files may have been replaced since the last look.
+        if (!site->replaced()) throw;
+        look_for_replacement(true);
+        return answer_from(*current(), request);
+      }
     } catch (const std::exception& error) {
       log(error.what());
       return error_reply(500, "The file could not be made. The server's log says why.");
@@ -55,6 +59,13 @@ class LiveSite {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  SharedReply answer_from(Site& site, const FileRequest& request) {
+    if (SharedReply reply = site.cached(request)) return reply;
+    const std::scoped_lock turn(makers_);
+    const SharedReply made_meanwhile = site.cached(request);
+    return made_meanwhile ? made_meanwhile : site.make(request);
+  }
 
   std::shared_ptr<Site> open() {
     Summary summary;
@@ -70,8 +81,12 @@ class LiveSite {
   }
 
   void look_for_replacement(bool at_once) {
-    const std::unique_lock lock(reload_mutex_, std::try_to_lock);
-    if (!lock || (!at_once && Clock::now() < next_look_)) return;
+    std::unique_lock lock(reload_mutex_, std::defer_lock);
+    if (at_once) {
+      lock.lock();
+    } else if (!lock.try_lock() || Clock::now() < next_look_) {
+      return;
+    }
     next_look_ = Clock::now() + std::chrono::milliseconds(250);
     if (!current()->replaced()) return;
     try {

@@ -264,8 +264,17 @@ std::string file_fingerprint(const std::string& path) {
   for (const char* extension : {"prj", "tfw", "pgw", "wld", "hdr", "json", "mtl", "dbf"}) {
     text += size_and_time(CPLResetExtension(path.c_str(), extension));
   }
+  // An open GeoPackage keeps saved edits in a log, which merely reading it leaves empty.
+  if (const std::string log = size_and_time(path + "-wal"); !log.starts_with("0@")) text += log;
   std::string parts;
-  for (const std::string& part : parts_of(path)) parts += size_and_time(part);
+  std::set<std::string> seen{path};
+  for (std::vector<std::string> waiting = parts_of(path); !waiting.empty();) {
+    const std::string part = std::move(waiting.back());
+    waiting.pop_back();
+    if (!seen.insert(std::filesystem::path(part).lexically_normal().string()).second) continue;
+    parts += size_and_time(part);
+    if (extension_of(part) == "vrt") std::ranges::move(parts_of(part), std::back_inserter(waiting));
+  }
   return parts.empty() ? text : fmt::format("{}{:x}", text, std::hash<std::string>{}(parts));
 }
 

@@ -56,7 +56,11 @@ TEST(StagedFolder, NeedsForceForAFolderOfOthers) {
   folder.write("photos/cat.jpg", "theirs");
   EXPECT_THAT(testing::error_of([&] { publish_files(folder / "photos", {"a"}); }),
               ::testing::HasSubstr("--force"));
-  publish_files(folder / "photos", {"a"}, true);
+  folder.write("photos/alps/0/0/0.terrain", "another terrain");
+  folder.write("photos/9/0/0.terrain", "another tool's tile");
+  publish_files(folder / "photos", {"layer.json"}, true);
+  EXPECT_TRUE(std::filesystem::exists(folder / "photos/alps/0/0/0.terrain"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "photos/9/0/0.terrain"));
   EXPECT_EQ(file_text(folder / "photos/cat.jpg"), "theirs");
 }
 

@@ -163,6 +163,15 @@ def test_a_changed_option_redoes_everything_and_says_why(talus, tmp_path):
     talus.run("verify", tmp_path / "out")
 
 
+def test_an_update_sees_through_nested_virtual_rasters(talus, tmp_path):
+    inner = translate(write(tmp_path / "a.tif"), tmp_path / "inner.vrt", "-of VRT")
+    outer = tmp_path / "outer.vrt"
+    outer.write_text(inner.read_text().replace("a.tif", "inner.vrt"))
+    talus.run("cook", outer, "-o", tmp_path / "out.talus")
+    write(tmp_path / "a.tif", np.ones((256, 256)))
+    assert talus.json("cook", outer, "-o", tmp_path / "out.talus")["cells_made"] > 0
+
+
 def test_a_cloud_optimised_geotiff_is_read_by_range(talus, tmp_path):
     noise = np.random.default_rng(1).uniform(500, 501, (2048, 2048))
     cog = translate(

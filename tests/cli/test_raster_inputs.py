@@ -65,8 +65,10 @@ def zipped(path):
     return path.with_suffix(".zip")
 
 
-def in_feet_by_band(path):
-    file = gdal.Open(str(write(path, ramp(*centres()) / 0.3048)), gdal.GA_Update)
+def in_feet_by_band(path, corner=1640):
+    values = ramp(*centres()) / 0.3048
+    values[0, 0] = corner
+    file = gdal.Open(str(write(path, values)), gdal.GA_Update)
     file.GetRasterBand(1).SetUnitType("ft")
     return path
 
@@ -97,6 +99,7 @@ VARIANTS = {
     "nodata NaN": (lambda path: write(path, with_voids(np.nan), nodata=np.nan), 0),
     "undeclared -32768": (lambda path: write(path, with_voids(-32768), dtype=np.int16), 0.5),
     "undeclared -9999": (lambda path: write(path, with_voids(-9999)), 0),
+    "undeclared -9999 in feet": (lambda path: in_feet_by_band(path, -9999), 0),
     "undeclared NaN": (lambda path: write(path, with_voids(np.nan)), 0),
     "mask band": (masked, 0),
     "scale and offset": (

@@ -31,7 +31,7 @@ _JOINED = {"around", "bounds", "height_range", "heights", "properties"}
 def as_text(value: object) -> str:
     if isinstance(value, tuple | list | np.ndarray):
         return ",".join(map(as_text, value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def as_arguments(options: Mapping[str, object]) -> list[str]:
@@ -61,7 +61,7 @@ def _run(
 ) -> Summary:
     progress = options.pop("progress", None)
     summary = run_arguments(
-        [command, *as_arguments(options | more), "--", *map(os.fspath, inputs)], progress
+        [command, *as_arguments(options | more), "--", *map(as_text, inputs)], progress
     )
     for warning in summary["warnings"]:
         warnings.warn(warning, stacklevel=3)

@@ -41,7 +41,7 @@ def _check_workers(client: Client, sources: Sequence[str], folder: Path) -> None
     finally:
         token.unlink()
     if not answers:
-        raise Error(f"{client.scheduler.address}: the cluster has no workers. Start some first.")
+        raise Error("the Dask cluster has no workers. Start some first.")
     for worker, (found, unseen) in answers.items():
         if found != version:
             raise Error(

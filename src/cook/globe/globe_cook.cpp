@@ -15,8 +15,8 @@
 namespace talus {
 namespace {
 
-/// A cell's pixels as read, gathered and sorted, and a fill's pyramid.
-constexpr uint64_t globe_cell_memory = 80 << 20;
+/// A cell's pixels as read, gathered and sorted, and its largest mesh.
+constexpr uint64_t globe_cell_memory = 64 << 20;
 
 /// Everything that every cell depends on.
 nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& ground,
@@ -28,6 +28,8 @@ nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& grou
                             {"fill_distance", source.fill_distance},
                             {"outside_height", source.outside_height.value_or(0)}};
   if (source.nodata) choices["nodata"] = fmt::format("{}", *source.nodata);
+  if (!source.crs.empty()) choices["source_crs"] = source.crs;
+  if (source.priority == Priority::order) choices["priority"] = "order";
   if (source.blend > 0) choices["blend"] = source.blend;
   if (!source.geoid.empty()) choices["geoid"] = source.geoid + file_fingerprint(source.geoid);
   if (const std::optional<Box2> area = requested_area(source, wgs84_crs)) {
@@ -108,13 +110,15 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
     note_changed_choices(earlier->second.options, choices, summary);
   }
   describe_terrain(writer->table(), files, options, ground.stack, choices);
+  const uint64_t filled_side = 1024 + 2 * options.source.fill_distance;
   const auto make = [&inputs](TileKey cell, CellOutput& out) {
     const auto store = [&out](const globe::CookedTile& tile) {
       out.add_tile(Layer::mesh, tile.entry, tile.bytes);
     };
     out.summary = globe::encode_summary(globe::cook_cell(inputs, cell, store, out.counts));
   };
-  run_cells(*writer, cells, {"meshing", globe_cell_memory, make}, run, summary);
+  run_cells(*writer, cells, {"meshing", globe_cell_memory + 8 * filled_side * filled_side, make},
+            run, summary);
   ground.stack.report(summary);
   if (options.shard.count == 1) finish_globe(*writer, run, summary);
   if (!writer->publish()) summary.note("Nothing has changed, so the output was left as it is.");

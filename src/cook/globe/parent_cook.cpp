@@ -104,7 +104,7 @@ bool add_vertex_near(GreedyMesher& mesher, const IndexedTin& surface, glm::dvec2
 /// Refines until the mesh is within `tolerance` of `surface` everywhere, not only at the surface's
 /// vertices, or until that stops helping. Returns the distance reached.
 double follow_surface(GreedyMesher& mesher, const IndexedTin& surface, double tolerance) {
-  constexpr int most_rounds = 40;
+  constexpr int most_rounds = 24;
   std::vector<TriangleGap> gaps;
   double distance = 0;
   for (int round = 0, added = 1; added > 0; ++round) {

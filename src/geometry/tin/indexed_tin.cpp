@@ -10,19 +10,21 @@
 namespace talus {
 namespace {
 
+constexpr int slot_count = 1 << 14;
+
 double plan_cross(glm::dvec2 a, glm::dvec2 b) { return a.x * b.y - a.y * b.x; }
 
 }  // namespace
 
-int IndexedTin::bin_of(double coordinate) const {
-  return std::clamp(static_cast<int>(coordinate * bins_per_unit_), 0, bins_across_ - 1);
+int IndexedTin::slot_of(double coordinate) const {
+  return std::clamp(static_cast<int>(coordinate * slots_per_unit_), 0, slot_count - 1);
 }
 
 template <class Item, class List>
 IndexedTin::Bins<Item> IndexedTin::binned(List list) const {
   std::vector<glm::ivec2> places(vertices_.size());
   for (size_t i = 0; i < places.size(); ++i)
-    places[i] = {bin_of(vertices_[i].x), bin_of(vertices_[i].y)};
+    places[i] = {column_of(vertices_[i].x), row_of(vertices_[i].y)};
   const auto for_each_entry = [&](auto visit) {
     list([&](const Item& item, uint32_t a, uint32_t b, uint32_t c) {
       const glm::ivec2 low = glm::min(places[a], glm::min(places[b], places[c]));
@@ -44,7 +46,16 @@ IndexedTin::IndexedTin(std::vector<glm::dvec3> vertices, std::vector<uint32_t> i
     : vertices_(std::move(vertices)),
       indices_(std::move(indices)),
       bins_across_(1 + static_cast<int>(std::sqrt(static_cast<double>(vertices_.size())))),
-      bins_per_unit_(bins_across_ / side) {
+      slots_per_unit_(slot_count / side) {
+  for (int axis = 0; axis < 2; ++axis) {
+    std::vector<uint32_t> counts(slot_count);
+    for (const glm::dvec3& vertex : vertices_) ++counts[slot_of(vertex[axis])];
+    bin_of_slot_[axis].resize(slot_count);
+    for (size_t slot = 0, before = 0; slot < slot_count; before += counts[slot++]) {
+      bin_of_slot_[axis][slot] =
+          static_cast<uint16_t>(before * bins_across_ / (vertices_.size() + 1));
+    }
+  }
   triangles_ = binned<uint32_t>([this](auto add) {
     for (uint32_t i = 0; i < indices_.size(); i += 3)
       add(i, indices_[i], indices_[i + 1], indices_[i + 2]);
@@ -62,7 +73,7 @@ IndexedTin::IndexedTin(std::vector<glm::dvec3> vertices, std::vector<uint32_t> i
 }
 
 IndexedTin::Location IndexedTin::locate(glm::dvec2 point) const {
-  const int bin = bin_of(point.y) * bins_across_ + bin_of(point.x);
+  const int bin = row_of(point.y) * bins_across_ + column_of(point.x);
   Location best;
   double deepest = -std::numeric_limits<double>::infinity();
   for (uint32_t member = triangles_.starts[bin]; member < triangles_.starts[bin + 1] && deepest < 0;
@@ -86,11 +97,11 @@ IndexedTin::Location IndexedTin::locate(glm::dvec2 point) const {
 
 IndexedTin::Gap IndexedTin::widest_crossing(const glm::dvec3& from, const glm::dvec3& to) const {
   const glm::dvec3 direction = to - from;
-  const int west = bin_of(std::min(from.x, to.x));
-  const int east = bin_of(std::max(from.x, to.x));
-  const int north = bin_of(std::max(from.y, to.y));
+  const int west = column_of(std::min(from.x, to.x));
+  const int east = column_of(std::max(from.x, to.x));
+  const int north = row_of(std::max(from.y, to.y));
   Gap widest;
-  for (int y = bin_of(std::min(from.y, to.y)); y <= north; ++y) {
+  for (int y = row_of(std::min(from.y, to.y)); y <= north; ++y) {
     const uint32_t end = edges_.starts[y * bins_across_ + east + 1];
     for (uint32_t member = edges_.starts[y * bins_across_ + west]; member < end; ++member) {
       const glm::dvec3 a = vertices_[edges_.items[member][0]] - from;

@@ -42,7 +42,9 @@ class IndexedTin {
     std::vector<Item> items;
   };
 
-  [[nodiscard]] int bin_of(double coordinate) const;
+  [[nodiscard]] int slot_of(double coordinate) const;
+  [[nodiscard]] int column_of(double x) const { return bin_of_slot_[0][slot_of(x)]; }
+  [[nodiscard]] int row_of(double y) const { return bin_of_slot_[1][slot_of(y)]; }
   /// `list` gives each item, with its bounds, to the function that it is passed.
   template <class Item, class List>
   [[nodiscard]] Bins<Item> binned(List list) const;
@@ -50,7 +52,9 @@ class IndexedTin {
   std::vector<glm::dvec3> vertices_;
   std::vector<uint32_t> indices_;
   int bins_across_;
-  double bins_per_unit_;
+  double slots_per_unit_;
+  /// For each axis. Bins are narrower where vertices crowd, as on a small site in a large tile.
+  std::array<std::vector<uint16_t>, 2> bin_of_slot_;
   /// As the place of their first index.
   Bins<uint32_t> triangles_;
   Bins<std::array<uint32_t, 2>> edges_;

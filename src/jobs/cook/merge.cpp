@@ -51,7 +51,6 @@ std::vector<std::string> source_fingerprints(const LayerInfo& info) {
     fingerprints.push_back(std::filesystem::path(source.path).filename().string() +
                            source.fingerprint);
   }
-  std::ranges::sort(fingerprints);
   return fingerprints;
 }
 
@@ -68,7 +67,7 @@ void require_same_job(const ShardFile& shard, const ShardFile& first) {
                         first.info().options));
   }
   if (source_fingerprints(shard.info()) != source_fingerprints(first.info()))
-    differs("its sources, or their sizes or times");
+    differs("its sources, or their order, sizes or times");
   if (shard.table.crs != first.table.crs || shard.table.extent != first.table.extent)
     differs("its CRS or extent");
 }

@@ -220,6 +220,9 @@ class GdalRaster final : public RasterFile {
     const std::array<T, 2> nodata{as_stored(nodata_[0]), as_stored(nodata_[1])};
     const double scale = scale_;
     const double offset = offset_;
+    // A scale or a unit can make a marker look like a height. A game's heightmap has no markers.
+    const T lowest_stored =
+        grid_.crs.empty() ? std::numeric_limits<T>::lowest() : static_cast<T>(-farthest_plausible);
     Grid<float> heights(window.width, window.height);
     for (int y = 0; y < window.height; ++y) {
       const T* values = stored.row(y).data();
@@ -229,13 +232,14 @@ class GdalRaster final : public RasterFile {
       for (int x = 0; x < window.width; ++x) {
         const auto metres = static_cast<float>(values[x] * scale + offset);
         unusual |= int{!(std::abs(metres) < float{farthest_plausible})} |
-                   int{values[x] == nodata[0]} | int{values[x] == nodata[1]};
+                   int{values[x] <= lowest_stored} | int{values[x] == nodata[0]} |
+                   int{values[x] == nodata[1]};
         row[x] = metres;
       }
       if (unusual == 0) continue;
       for (int x = 0; x < window.width; ++x) {
         const double metres = values[x] * scale_ + offset_;
-        const bool plausible = std::abs(metres) < farthest_plausible;
+        const bool plausible = std::abs(metres) < farthest_plausible && values[x] > lowest_stored;
         const bool is_void =
             values[x] == nodata[0] || values[x] == nodata[1] ||
             (!plausible &&

@@ -114,6 +114,24 @@ Box2 Mosaic::extent() const {
   return box;
 }
 
+double Mosaic::misalignment(const Window& window) const {
+  const glm::dmat2 per_step = glm::inverse(grid_.steps);
+  // Two steps only, so that rounding noise in the files' origins cannot change any tile.
+  constexpr double when_aligned = 1e-8;
+  constexpr double at_worst = 1e-6;
+  for (const Member& member : members_) {
+    if (member.window.intersection(window).empty()) continue;
+    const glm::dvec2 first = anchor_ + phase_ + glm::dvec2(member.window.x, member.window.y);
+    for (const glm::dvec2 corner :
+         {glm::dvec2(0), glm::dvec2(member.window.width, member.window.height)}) {
+      if (glm::distance(per_step * member.file->grid().to_crs(corner), first + corner) >
+          when_aligned / 2)
+        return at_worst;
+    }
+  }
+  return when_aligned;
+}
+
 Grid<float> Mosaic::read(const Window& window) const {
   Grid<float> heights;
   for (const Member& member : members_) {

@@ -36,6 +36,9 @@ class Mosaic {
   [[nodiscard]] glm::dvec2 anchor() const { return anchor_; }
   [[nodiscard]] glm::dvec2 phase() const { return phase_; }
 
+  /// In pixels: how far, at most, the files in `window` truly lie from there.
+  [[nodiscard]] double misalignment(const Window& window) const;
+
   /// Heights in metres, NaN for voids. The window may reach beyond the grid.
   [[nodiscard]] Grid<float> read(const Window& window) const;
 

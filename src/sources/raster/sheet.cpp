@@ -11,8 +11,6 @@ namespace {
 
 /// In pixels. On a step of 100 m from one pixel to the next, it comes to a millimetre of height.
 constexpr double warp_tolerance = 1e-5;
-/// In pixels: a mosaic's phase is rounded, and its files need only line up this well.
-constexpr double grid_tolerance = 1e-6;
 constexpr int64_t few_pixels = 256;
 constexpr double warp_block = 128;
 /// Bilinear gradients look this many pixels beyond the box.
@@ -200,8 +198,8 @@ void Sheet::add_geoid(const Window& window, Grid<float>& heights) const {
 }
 
 double Sheet::position_error(const Box2& box) const {
-  const double error =
-      pixel_ * grid_tolerance + (to_view_ ? placed_->usual_pixel() * warp_tolerance : 0);
+  const double error = pixel_ * placed_->mosaic().misalignment(window_) +
+                       (to_view_ ? placed_->usual_pixel() * warp_tolerance : 0);
   if (window_.width * int64_t{window_.height} > few_pixels) return error;
   bool has_pixel = false;
   visit_rows([&](std::span<double> xs, std::span<double> ys, std::span<float> /*heights*/) {
