@@ -306,3 +306,33 @@ def test_real_rasters_have_the_error_that_verify_finds(talus, tmp_path, data, na
     reported = talus.json("bake", source, "-o", archive)["max_error_m"]
     found = talus.json("verify", archive, "--source", source)["max_error_m"]
     assert reported == pytest.approx(found, abs=1e-3)
+
+
+@pytest.mark.parametrize(("spacing", "samples"), [(4, 4), (5.5, 3)])
+def test_the_grid_covers_a_meshs_rim(talus, tmp_path, spacing, samples):
+    mesh = write_obj(tmp_path / "a.obj", sheet(ramp, 11, 11, side=1))
+    baked = bake(talus, tmp_path, mesh, "--up", "z", "--spacing", spacing)
+    assert baked.heights.shape == (samples, samples)
+    assert baked.summary["south_west_m"] == [500005, 5199005]
+    talus.run("verify", baked.archive, "--source", mesh, "--up", "z")
+
+
+def test_cooking_keeps_a_heightfields_extent_and_heights(talus, tmp_path):
+    archive = bake(talus, tmp_path, write_raster(tmp_path / "a.tif")).archive
+    before = talus.json("info", archive)
+    mesh = write_obj(tmp_path / "a.obj", sheet(ramp, 4, 5))
+    talus.run("cook", mesh, "-o", archive, "--up", "z", "--crs", "EPSG:32633", "--frame", "local")
+    after = talus.json("info", archive)
+    for key in ("extent", "lowest_m", "highest_m"):
+        assert after[key] == pytest.approx(before[key], abs=0.001, rel=0)
+    talus.run("verify", archive)
+
+
+@pytest.mark.parametrize("job", [("bake",), ("cook", "--frame", "local")])
+@pytest.mark.parametrize("option", [("--priority", "order"), ("--source-crs", "EPSG:32633")])
+def test_shards_that_read_the_sources_differently_do_not_merge(talus, tmp_path, job, option):
+    source = write_raster(tmp_path / "a.tif", size=(20, 20))
+    first, second = tmp_path / "1.talus", tmp_path / "2.talus"
+    talus.run(*job, source, "-o", first, "--shard", "1/2")
+    talus.run(*job, source, "-o", second, "--shard", "2/2", *option)
+    assert "its options" in talus.error("merge", first, second, "-o", tmp_path / "all.talus")

@@ -101,3 +101,27 @@ def test_real_heightmaps(talus, tmp_path, data):
     yushan = bake(talus, tmp_path, data / "dem/rgb/terrain-rgb").summary
     assert yushan["lowest_m"] == pytest.approx(875, abs=10)
     assert yushan["highest_m"] == pytest.approx(3947, abs=15)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"--black-white": "0,50"},
+        {"--first-row": "south"},
+        {"--raw-type": "u16be"},
+        {"--pixel-size": 1.01},
+    ],
+)
+def test_another_way_of_reading_cooks_again(talus, tmp_path, change):
+    source = tmp_path / "a.raw"
+    CODES.tofile(source)
+
+    def cells_made(options):
+        flags = [f"{name}={value}" for name, value in options.items()]
+        flags += ["--frame=local", "--max-error=1"]
+        return talus.json("cook", source, "-o", tmp_path / "a.talus", *flags)["cells_made"]
+
+    usual = {"--black-white": "0,100", "--raw-type": "u16"}
+    assert cells_made(usual) > 0
+    assert cells_made(usual) == 0
+    assert cells_made(usual | change) > 0

@@ -1,5 +1,6 @@
 """`talus info` and `talus verify` on what the other commands, and other programs, write."""
 
+import random
 import shutil
 
 import numpy as np
@@ -135,3 +136,28 @@ def test_info_reads_other_programs_tiles(talus, data):
     assert facts["extensions"] == ["1 (normals)", "2 (water mask)"]
     assert talus.json("info", data / "vctr/VectorTilePolygons")["tiles"] == 5
     assert talus.json("info", data / "vctr/VectorTilePolygons/parent.vctr")["polygons"] == 1
+
+
+def write_scraps(path, seed):
+    """Small faces on whole metres, which overlap, and many of which are slivers or lines."""
+    dice = random.Random(seed)
+    count, side = dice.choice([3000, 9000]), dice.choice([200, 600])
+    nudge, usual = dice.choice([1, 0.5, 0.001]), dice.choice([1, 2, 3])
+    lines = []
+    for i in range(count):
+        west, south = (dice.randrange(side // (4 if i % 4 else 1)) for _ in range(2))
+        size = usual if dice.random() < 0.995 else 80
+        for _ in range(3):
+            x = west + dice.randint(0, size) + dice.randint(0, 1) * nudge
+            y = south + dice.randint(0, size)
+            lines.append(f"v {x:.4f} {y:.4f} {dice.randint(0, 1) * nudge:.4f}")
+        lines += [f"usemtl m{dice.randrange(2)}", "f -1 -2 -3"]
+    path.write_text("\n".join(lines))
+
+
+@pytest.mark.parametrize(("seed", "weld"), [(2, 0.001), (3, 0.001), (5, 0.05)])
+def test_lines_and_welded_slivers_are_no_faults(talus, tmp_path, seed, weld):
+    source, terrain = tmp_path / "a.obj", tmp_path / "a.talus"
+    write_scraps(source, seed)
+    talus.run("cook", source, "-o", terrain, "--up", "z", "--weld", weld)
+    assert talus.json("verify", terrain, "--source", source, "--up", "z")["passed"]

@@ -5,6 +5,7 @@ import math
 import random
 
 import pytest
+from heightfields import write_raster
 
 MESHES = [
     "bad_muskau.dxf",
@@ -80,3 +81,39 @@ def test_the_coarse_tiles_of_a_town_stay_small_enough_to_draw(talus, tmp_path):
     assert talus.json("verify", archive)["passed"]
     talus.run("export", archive, "-o", root, "--to", "obj", "--level", 0)
     assert root.read_text().count("\nf ") <= 32768
+
+
+def write_level_grid(path, side, moved=None):
+    """Ten by ten squares at a height of 20 m. `moved` gives other places for some vertices."""
+    nodes = [(side * x, side * y, 20) for y in range(11) for x in range(11)]
+    lines = ["v {} {} {}".format(*(moved or {}).get(i, node)) for i, node in enumerate(nodes)]
+    for y, x in itertools.product(range(10), repeat=2):
+        a = 11 * y + x + 1
+        lines += [f"f {a} {a + 1} {a + 12}", f"f {a} {a + 12} {a + 11}"]
+    path.write_text("\n".join(lines))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("side", "moved", "place"),
+    [
+        (200, {60: (5000, 1000, 0)}, "5000, 1000, 0"),
+        (2, {60: (9000, 9000, 0), 61: (9002, 9000, 0)}, "9000, 0"),
+        (2000, {}, None),
+    ],
+)
+def test_a_kept_stray_gets_a_warning(talus, tmp_path, side, moved, place):
+    source = write_level_grid(tmp_path / "a.obj", side, moved)
+    summary = talus.json("cook", source, "-o", tmp_path / "a.talus", "--up", "z")
+    warnings = [text for text in summary.get("warnings", []) if "stray" in text]
+    assert [place in text for text in warnings] == ([True] if moved else [])
+
+
+def test_a_mesh_stays_over_a_raster_that_is_named_first(talus, tmp_path):
+    grid = (-10, 2, 0, 40, 0, -2)
+    raster = write_raster(tmp_path / "a.tif", lambda x, _: x / 10, (25, 25), grid, None)
+    mesh, archive = write_level_grid(tmp_path / "a.obj", 2), tmp_path / "a.talus"
+    options = ["--up", "z", "--priority", "order"]
+    summary = talus.json("cook", raster, mesh, "-o", archive, "--frame", "local", *options)
+    assert any("meshes under rasters" in text for text in summary["warnings"])
+    assert talus.json("verify", archive, "--source", raster, mesh, *options)["passed"]

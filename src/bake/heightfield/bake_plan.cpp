@@ -193,10 +193,13 @@ void choose_layout(BakePlan& plan, const BakeOptions& options, const std::option
     if (!own) summary.note(fmt::format("A spacing of {} m was chosen (--spacing).", spacing));
   }
 
-  // A pixel reaches half way to the next centre, so a resampled raster may end on either side.
-  const double reach = own || area || plan.meshes
-                           ? sample_tolerance
-                           : 0.49 * std::min(1.0, finest_side(*finest) / spacing);
+  // A mesh is covered to its rim. A pixel reaches half way to the next centre, so a resampled
+  // raster may end on either side.
+  double reach = sample_tolerance;
+  if (!own && !area) {
+    reach =
+        plan.meshes ? 1 - sample_tolerance : 0.49 * std::min(1.0, finest_side(*finest) / spacing);
+  }
   plan.layout = layout_over(own.value_or(SampleLattice{extent.low, glm::dvec2(spacing)}), extent,
                             reach, source);
   if (own && plan.mosaics.size() == 1) {

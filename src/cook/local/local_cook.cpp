@@ -8,6 +8,7 @@
 #include "cook/local/local_pyramid.h"
 #include "cook/tile_report.h"
 #include "core/fail.h"
+#include "formats/height_tile.h"
 
 namespace talus {
 namespace {
@@ -87,6 +88,8 @@ void fill_local_table(TerrainWriter& writer, const LocalGround& ground,
   table.crs = own.crs;
   table.vertical_datum = own.vertical_datum;
   table.extent = own.extent;
+  if (table.layers.contains(Layer::height))
+    table.extent.add(heightfield_layout(table, writer.output().string()).extent());
   const bool same_materials =
       std::ranges::equal(table.materials, own.materials, {}, &Material::name, &Material::name);
   table.materials = own.materials;
@@ -95,9 +98,10 @@ void fill_local_table(TerrainWriter& writer, const LocalGround& ground,
   const std::string options = ground.plan().to_json();
   if (!layer.levels.empty() && (layer.options != options || !same_materials)) {
     summary.note(fmt::format("Every tile is made again, because {} changed.",
-                             same_materials ? "the bound, the weld, the root square or the cell "
-                                              "size (--max-error and --bounds pin these)"
-                                            : "the list of materials"));
+                             same_materials
+                                 ? "how the sources are read, the weld, or the bound, "
+                                   "root square or cell size (--max-error and --bounds pin these)"
+                                 : "the list of materials"));
   }
   layer.root = ground.plan().box({});
   layer.shard = shard;
@@ -170,6 +174,11 @@ void finish_local(TerrainWriter& writer, const RunOptions& run, Summary& summary
   if (index.empty()) return;
   table.lowest = std::ranges::min(index, {}, &TileEntry::lowest).lowest;
   table.highest = std::ranges::max(index, {}, &TileEntry::highest).highest;
+  // The table's height range is that of all its ground.
+  for (const TileEntry& tile : writer.index(Layer::height)) {
+    table.lowest = std::min<double>(table.lowest, tile.lowest);
+    table.highest = std::max<double>(table.highest, tile.highest);
+  }
 }
 
 }  // namespace talus

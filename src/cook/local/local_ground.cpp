@@ -44,8 +44,21 @@ std::optional<MeshSource> open_meshes(std::span<const SourceFile> files, const C
 }
 
 std::string reading_options(const SourceOptions& options) {
-  return fmt::format("{} {} {} {} {}", options.crs, options.nodata.value_or(NAN), options.z_scale,
-                     options.z_offset, options.heightmap.pixel_size);
+  const HeightmapOptions& map = options.heightmap;
+  const glm::dvec2 black_white = map.black_white.value_or(glm::dvec2(NAN));
+  const glm::ivec2 raw_size = map.raw_size.value_or(glm::ivec2(0));
+  const auto number_of = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", static_cast<int>(options.priority),
+                     options.crs, options.nodata.value_or(NAN), options.z_scale, options.z_offset,
+                     map.pixel_size, black_white.x, black_white.y, raw_size.x, raw_size.y,
+                     number_of(map.raw_type), static_cast<int>(map.first_row),
+                     number_of(map.rgb_encoding));
+}
+
+bool names_raster_before_mesh(std::span<const SourceFile> files) {
+  const std::vector<SourceFile> rasters = sources_of_kind(files, SourceKind::raster);
+  const std::vector<SourceFile> meshes = sources_of_kind(files, SourceKind::mesh);
+  return !rasters.empty() && !meshes.empty() && rasters.front().argument < meshes.back().argument;
 }
 
 Box2 plan_of_faces(const LatticeMesh& mesh) {
@@ -69,8 +82,11 @@ LocalGround::LocalGround(std::span<const SourceFile> files, const CookOptions& o
   }
   if (!sources_of_kind(files, SourceKind::raster).empty()) {
     open_rasters(open_mosaics(files, options.source, summary), source, summary);
-    raster_options_ = reading_options(options.source);
     if (options.source.blend > 0) summary.warn("--blend has no effect in the local frame.");
+  }
+  if (options.source.priority == Priority::order && names_raster_before_mesh(files)) {
+    summary.warn(
+        "--priority order does not move meshes under rasters; it orders only the rasters.");
   }
 
   const std::string& first = files.front().path;
@@ -92,6 +108,7 @@ LocalGround::LocalGround(std::span<const SourceFile> files, const CookOptions& o
   } catch (const Error& error) {
     fail("{}: {}", first, error.what());
   }
+  plan_.source_options = reading_options(options.source);
   if (!source) return;
   if (const double height = std::max(-source->bounds().low.z, source->bounds().high.z);
       2 * height * steps >= lattice_reach) {
@@ -207,7 +224,7 @@ std::string LocalGround::fingerprint(TileKey key) const {
   if (rasters_.empty()) return meshes_ ? meshes_->fingerprint(kept_box(key)) : "";
   const std::vector<Box2> boxes =
       boxes_to_read(meshes_ ? meshes_->reach(kept_box(key)) : kept_box(key));
-  std::string text = raster_options_ + (meshes_ ? meshes_->fingerprint(boxes.back()) : "");
+  std::string text = meshes_ ? meshes_->fingerprint(boxes.back()) : "";
   for (size_t i = 0; i < rasters_.size(); ++i) text += rasters_[i].fingerprint(boxes[i]);
   return text;
 }

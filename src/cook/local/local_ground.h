@@ -50,8 +50,6 @@ class LocalGround {
   /// The rasters' material, and whether it is new to the meshes' numbering.
   uint16_t raster_material_ = 0;
   bool raster_material_added_ = false;
-  /// Text for the options that change what a raster's pixels mean.
-  std::string raster_options_;
 };
 
 }  // namespace talus

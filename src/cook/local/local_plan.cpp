@@ -74,8 +74,9 @@ std::string LocalPlan::to_json() const {
                         {"few_faces", sizes.few_faces},
                         {"most_faces", sizes.most_faces},
                         {"shard_level", shard_level},
+                        {"source_options", source_options},
                         {"area_steps", {area.low.x, area.low.y, area.high.x, area.high.y}}}
-      .dump();
+      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 LocalPlan LocalPlan::from_json(const std::string& text) {
@@ -93,6 +94,7 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
     plan.sizes.few_faces = json.at("few_faces");
     plan.sizes.most_faces = json.at("most_faces");
     plan.shard_level = json.at("shard_level");
+    plan.source_options = json.value("source_options", "");
     const std::array<int, 4> area = json.at("area_steps");
     plan.area = {{area[0], area[1]}, {area[2], area[3]}};
   } catch (const nlohmann::json::exception& error) {

@@ -35,6 +35,8 @@ struct LocalPlan {
   /// The part of the root that is kept.
   LatticeRect area;
   LocalSizes sizes;
+  /// Text for the options that change what the sources mean. It is only ever compared.
+  std::string source_options;
 
   [[nodiscard]] LatticeRect rect(TileKey key) const;
   [[nodiscard]] Box2 box(TileKey key) const;

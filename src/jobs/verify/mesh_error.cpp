@@ -72,8 +72,8 @@ class PatchMeasure {
         tally_(comparison.map) {}
 
   void run() {
-    const std::vector<glm::dvec3> pixels =
-        visible_pixels(patch_, comparison_.source.rasters_first());
+    // Meshes lie over rasters, whatever the priority. On the globe they are among the pixels.
+    const std::vector<glm::dvec3> pixels = visible_pixels(patch_, on_globe_);
     if (pixels.empty() && patch_.mesh.triangles.empty() && on_globe_) return;
     descend(patch_.key.ancestor(0), nullptr, pixels, patch_.mesh);
   }
@@ -214,14 +214,9 @@ class PatchMeasure {
     const Nearness& near = view.near;
     std::optional<Surface> source;
     if (is_finest) source.emplace(mesh, box.grown(near.repaired));
-    const auto is_hidden = [&](const glm::dvec3& point) {
-      return comparison_.source.rasters_first() && patch_.ground &&
-             patch_.ground->at(point).measured;
-    };
     const auto from_source = [&](const glm::dvec3& point) {
       double gap = surface.gap_at(point);
       if (gap > std::min(verdict.allowed(), is_finest ? tally_.largest() : INFINITY)) {
-        if (is_hidden(point)) return;
         gap = is_finest ? finest_gap(point, surface, near, verdict.allowed())
                         : surface.gap_within(point, reach, verdict.allowed()) - near.weld;
       }

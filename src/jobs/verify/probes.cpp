@@ -97,7 +97,10 @@ void probe_closely(const Surface& own, const Surface& other, const Box2& box, do
   }
 
   const auto probe_over = [&](glm::dvec2 place) {
-    if (box.contains(place)) own.heights_at(place, [&](double height) { probe({place, height}); });
+    if (!box.contains(place)) return;
+    own.heights_at(place, [&](double height, uint32_t triangle) {
+      if (is_wider_than(set.corners(triangle), width, metres)) probe({place, height});
+    });
   };
   probe_over(box.centre());
   const std::vector<glm::dvec3>& theirs = other.set().positions;

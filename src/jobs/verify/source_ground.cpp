@@ -43,8 +43,8 @@ SourceGround::SourceGround(const Inspection& inspection, const VerifyOptions& op
       mesh_geoid_ = Geoid::find(options.source.geoid, describe_crs(meshes.declared_crs()),
                                 mesh_files[0].path);
     }
-    rasters_first_ = on_globe || (options.source.priority == Priority::order && rasters_ &&
-                                  raster_files[0].argument < mesh_files[0].argument);
+    rasters_first_ = options.source.priority == Priority::order && !raster_files.empty() &&
+                     raster_files[0].argument < mesh_files[0].argument;
   }
   for (const std::string& warning : reading.warnings()) inspection.summary.warn(warning);
 }

@@ -30,7 +30,7 @@ class SourceGround {
   /// On the globe, the metres between the samples of the meshes' top surface, which count as
   /// pixels.
   [[nodiscard]] double mesh_step() const { return mesh_step_; }
-  /// Whether pixels hide meshes, rather than meshes pixels.
+  /// Whether, in a heightfield, pixels hide meshes, rather than meshes pixels.
   [[nodiscard]] bool rasters_first() const { return rasters_first_; }
   [[nodiscard]] Box2 extent() const;
   /// Roughly how many pixels and triangles lie in the box.

@@ -130,13 +130,14 @@ Surface::Surface(const TriangleSet& set, const Box2& box) : set_(set), box_(box)
 
 double Surface::top_at(glm::dvec2 point) const {
   double top = -no_gap_found;
-  heights_at(point, [&top](double height) { top = std::max(top, height); });
+  heights_at(point, [&top](double height, uint32_t) { top = std::max(top, height); });
   return top;
 }
 
 double Surface::gap_at(const glm::dvec3& point) const {
   double gap = no_gap_found;
-  heights_at(point, [&](double height) { gap = std::min(gap, std::abs(height - point.z)); });
+  heights_at(point,
+             [&](double height, uint32_t) { gap = std::min(gap, std::abs(height - point.z)); });
   return gap;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
 #include <span>
 #include <vector>
@@ -40,13 +41,13 @@ class Surface {
 
   [[nodiscard]] const TriangleSet& set() const { return set_; }
 
-  /// Calls `visit` with the height of each triangle that lies over `point`.
+  /// Calls `visit` with the height and the number of each triangle that lies over `point`.
   template <class Visit>
   void heights_at(glm::dvec2 point, Visit visit) const {
     const glm::ivec2 cell = cell_of(point);
     for (const uint32_t triangle : members(cell.y, cell.x, cell.x)) {
       const double height = height_on(triangle, point);
-      if (!std::isnan(height)) visit(height);
+      if (!std::isnan(height)) visit(height, triangle);
     }
   }
   /// The greatest of those heights, or minus infinity.
@@ -84,7 +85,7 @@ class Surface {
     const size_t start = static_cast<size_t>(row) * side_;
     return {members_.data() + starts_[start + first], members_.data() + starts_[start + last + 1]};
   }
-  /// NaN outside the triangle.
+  /// NaN outside the triangle, and for one that is a line in plan.
   [[nodiscard]] double height_on(uint32_t triangle, glm::dvec2 point) const {
     const glm::uvec3 t = set_.triangles[triangle];
     const glm::dvec3& a = set_.positions[t.x];
@@ -96,6 +97,10 @@ class Surface {
     const double least = std::min({for_a, for_b, for_c});
     const double most = std::max({for_a, for_b, for_c});
     if ((least < 0 && most > 0) || (least == 0 && most == 0)) return NAN;
+    // Along a line the three products are rounding noise, and may agree far beyond its ends.
+    const glm::dvec2 u(b - a);
+    const glm::dvec2 v(c - a);
+    if (std::abs(plan_cross(u, v)) <= 1e-9 * (glm::dot(u, u) + glm::dot(v, v))) return NAN;
     return a.z + (for_b * (b.z - a.z) + for_c * (c.z - a.z)) / (for_a + for_b + for_c);
   }
   /// Calls `visit(row, first, last)` for the cells that the outline through `corners` may cover.

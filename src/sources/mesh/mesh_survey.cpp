@@ -4,6 +4,7 @@
 #include <bit>
 #include <glm/geometric.hpp>
 #include <map>
+#include <numeric>
 
 #include "core/fail.h"
 #include "sources/mesh/readers/readers.h"
@@ -23,12 +24,19 @@ struct LongFace {
   std::array<glm::dvec3, 3> corners;
 };
 
+struct LongParts {
+  /// The first of the faces that may have a stray corner.
+  std::vector<LongFace> faces;
+  /// The ends of the longest edge of all.
+  std::array<glm::dvec3, 2> edge{};
+};
+
 using VertexKey = std::array<double, 3>;
 VertexKey key_of(const glm::dvec3& p) { return {p.x, p.y, p.z}; }
 
 /// Adds a batch to the mesh's measures. `file.mean_edge` is left as a sum.
 void measure_batch(const MeshSink::Batch& batch, SurveyedMesh& mesh, const glm::dvec3& metres,
-                   std::vector<LongFace>& long_faces) {
+                   LongParts& long_parts) {
   Box3 bounds = mesh.file.bounds;
   for (const glm::dvec3& position : batch.positions) bounds.add(position);
   mesh.uses.resize(std::max<size_t>(mesh.uses.size(), std::ranges::max(batch.materials) + 1));
@@ -47,7 +55,10 @@ void measure_batch(const MeshSink::Batch& batch, SurveyedMesh& mesh, const glm::
     const double area = glm::length(normal) / 2;
     const glm::dvec3 edges(glm::length(ab), glm::length(ac), glm::length(ac - ab));
     const double perimeter = edges.x + edges.y + edges.z;
-    longest = std::max({longest, edges.x, edges.y, edges.z});
+    if (const double edge = std::max({edges.x, edges.y, edges.z}); edge > longest) {
+      longest = edge;
+      long_parts.edge = {edge == edges.z ? b : a, edge == edges.z || edge == edges.y ? c : b};
+    }
     area_sum += area;
     edge_sum += area * perimeter;
     facing += glm::abs(normal);
@@ -60,8 +71,8 @@ void measure_batch(const MeshSink::Batch& batch, SurveyedMesh& mesh, const glm::
       use.mapped_area += area;
       use.texture_area += batch.texture_areas[i];
     }
-    if (perimeter >= 2 * stray_distance && long_faces.size() <= most_long_faces) {
-      long_faces.push_back({mesh.file.triangles + static_cast<int64_t>(i), {a, b, c}});
+    if (perimeter >= 2 * stray_distance && long_parts.faces.size() <= most_long_faces) {
+      long_parts.faces.push_back({mesh.file.triangles + static_cast<int64_t>(i), {a, b, c}});
     }
   }
   mesh.file.bounds = bounds;
@@ -137,29 +148,43 @@ void find_strays(SurveyedMesh& mesh, const SourceOptions& options, std::span<con
   mesh.left_out = std::move(left_out);
 }
 
-/// Returns the long faces.
-std::vector<LongFace> take_measures(SurveyedMesh& mesh, const SourceOptions& options,
-                                    const std::string& shared_crs) {
+/// Strays that lie together, or amid coarse faces, cannot be told from ground that is meant.
+void warn_of_long_edge(SurveyedMesh& mesh, const std::array<glm::dvec3, 2>& ends) {
+  auto up_to = mesh.size_classes;
+  std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
+  const auto median = std::ranges::lower_bound(up_to, (up_to.back() + 1) / 2) - up_to.begin();
+  const double typical =
+      std::sqrt(std::ldexp(1.0, static_cast<int>(median) - SurveyedMesh::unit_size_class));
+  if (mesh.file.longest_edge <= std::max(stray_distance, stray_ratio * typical)) return;
+  mesh.remarks.warn(fmt::format(
+      "{}: the edge from {}, {}, {} to {}, {}, {} is {:.1f} km long, far more than most. Its faces "
+      "were kept; check that neither end is a stray vertex.",
+      mesh.file.source.path, ends[0].x, ends[0].y, ends[0].z, ends[1].x, ends[1].y, ends[1].z,
+      mesh.file.longest_edge / 1000));
+}
+
+LongParts take_measures(SurveyedMesh& mesh, const SourceOptions& options,
+                        const std::string& shared_crs) {
   const std::string& path = mesh.file.source.path;
   mesh.file = {.source = mesh.file.source, .read_memory = mesh.file.read_memory};
   mesh.uses.clear();
   mesh.size_classes = {};
   mesh.facing = glm::dvec3(0);
-  std::vector<LongFace> long_faces;
+  LongParts long_parts;
   const auto receive = [&](const MeshSink::Batch& batch) {
     if (!mesh.placement) {
       mesh.placement =
           place_mesh(path, batch.declared, batch.positions, options, shared_crs, mesh.remarks);
     }
     mesh.placement->apply(batch.positions, path);
-    measure_batch(batch, mesh, {mesh.placement->metres, 1}, long_faces);
+    measure_batch(batch, mesh, {mesh.placement->metres, 1}, long_parts);
   };
   MeshSink sink(path, options, receive, mesh.left_out);
   read_mesh_file(path, sink);
   mesh.findings = sink.finish();
   mesh.file.format = mesh.findings.declared.format;
   if (mesh.file.area > 0) mesh.file.mean_edge /= mesh.file.area;
-  return long_faces;
+  return long_parts;
 }
 
 }  // namespace
@@ -178,11 +203,13 @@ MeshFindings read_placed(const SurveyedMesh& mesh, const SourceOptions& options,
 
 void survey_mesh(SurveyedMesh& mesh, const SourceOptions& options, const std::string& shared_crs) {
   const bool is_first = !mesh.placement;
-  const std::vector<LongFace> long_faces = take_measures(mesh, options, shared_crs);
-  if (!is_first || !mesh.placement || options.mesh.keep_strays) return;
-  if (long_faces.size() > most_long_faces) return;
-  find_strays(mesh, options, long_faces, {mesh.placement->metres, 1});
-  if (!mesh.left_out.empty()) take_measures(mesh, options, shared_crs);
+  LongParts long_parts = take_measures(mesh, options, shared_crs);
+  if (!is_first || !mesh.placement) return;
+  if (!options.mesh.keep_strays && long_parts.faces.size() <= most_long_faces) {
+    find_strays(mesh, options, long_parts.faces, {mesh.placement->metres, 1});
+    if (!mesh.left_out.empty()) long_parts = take_measures(mesh, options, shared_crs);
+  }
+  warn_of_long_edge(mesh, long_parts.edge);
 }
 
 }  // namespace talus
