@@ -99,6 +99,101 @@ def test_the_export_holds_the_paint_and_the_drapes(talus, recipe):
     assert json.dumps(ROAD["properties"]["name"]) in (world.folder / paths["json"]).read_text()
 
 
+def test_a_removed_step_leaves_the_archive_and_the_exports(talus, recipe):
+    ground = '[ground]\nsources = "ground.tif"\n'
+    globe = ground + '[cook]\n[[export]]\nto = "cesium"\noutput = "site"\n'
+    recipe.write_text(globe + '[[polygons]]\nsource = "map.geojson"\n')
+    talus.run("build", recipe)
+    assert (recipe.parent / "site/polygons").exists()
+    recipe.write_text(globe)
+    assert made(talus, recipe) == ["export cesium"]
+    assert not list((recipe.parent / "site").glob("polygons/*"))
+
+    archive = recipe.with_suffix(".talus")
+    recipe.write_text(RECIPE)
+    talus.run("build", recipe)
+    assert "splat" in talus.run("info", archive).stdout
+    recipe.write_text(ground)
+    assert made(talus, recipe) == []
+    assert "splat" not in talus.run("info", archive).stdout
+    talus.run("verify", archive)
+
+
+def test_a_layer_from_another_command_is_kept_with_a_warning(talus, recipe):
+    recipe.write_text('[ground]\nsources = "ground.tif"\n')
+    talus.run("build", recipe)
+    talus.run("paint", recipe.with_suffix(".talus"))
+    assert "no step makes its splat layer" in str(talus.json("build", recipe)["warnings"])
+    assert "splat" in talus.run("info", recipe.with_suffix(".talus")).stdout
+
+
+def test_textures_are_copied_into_an_engine_export(talus, recipe):
+    edit(recipe, 'name = "grass"', 'name = "grass"\ntexture = "Wiese.PNG"')
+    edit(recipe, '"unreal"', '"unity"')
+    texture, folder = recipe.parent / "Wiese.PNG", recipe.parent / "out/unreal"
+    for content in (b"first", b"and second"):
+        texture.write_bytes(content)
+        talus.run("build", recipe)
+        layers = json.loads((folder / "import.json").read_text())["layers"]
+        assert [layer["texture"] for layer in layers] == ["textures/0_grass.png", ""]
+        assert (folder / layers[0]["texture"]).read_bytes() == content
+    texture.unlink()
+    summary = talus.json("export", recipe.with_suffix(".talus"), "-o", folder, "--to", "unity")
+    assert "Wiese.PNG" in str(summary["warnings"])
+
+
+def draped_widths(talus, recipe):
+    talus.run("build", recipe)
+    paths = json.loads((recipe.parent / "out/unreal/features/roads.json").read_text())
+    return [road["width"] / 100 for road in paths["features"]]
+
+
+def write_roads(recipe, *tags):
+    roads = [feature("LineString", [(0, 9), (99, 9)], **{"class": "road"}, **own) for own in tags]
+    write_features(recipe.parent / "map.geojson", roads)
+
+
+def test_a_drape_takes_its_selections_widths(talus, recipe):
+    write_roads(recipe, {"w": 12, "type": "lane"}, {"type": "avenue"})
+    edit(recipe, "width = 8", 'width = 8, width_from = "w"')
+    assert draped_widths(talus, recipe) == [12, 8]
+    edit(recipe, '"w"', '"type", widths = { avenue = 20 }')
+    assert draped_widths(talus, recipe) == [8, 20]
+    edit(recipe, 'source = "roads"', 'source = "roads"\nwidth = 3')
+    assert draped_widths(talus, recipe) == [3, 3]
+
+
+def test_built_in_road_widths_are_the_ribbons_defaults(talus, recipe):
+    kinds = ["motorway", "trunk", "primary", "secondary", "tertiary", "service", "cycleway", "road"]
+    write_roads(recipe, *({"highway": kind} for kind in kinds))
+    edit(recipe, 'source = "roads"', 'source = "map.geojson"')
+    usual = draped_widths(talus, recipe)
+
+    degrees = gdal.VectorTranslate(
+        "", str(recipe.parent / "map.geojson"), format="Memory", dstSRS="EPSG:4326"
+    )
+    road = degrees.GetLayer().GetNextFeature()
+    osm = '<osm version="0.6">'
+    for i, (lon, lat) in enumerate(road.geometry().GetPoints(), 1):
+        osm += f'<node id="{i}" lon="{lon}" lat="{lat}"/>'
+    for i, kind in enumerate(kinds, 1):
+        osm += f'<way id="{i}"><nd ref="1"/><nd ref="2"/><tag k="highway" v="{kind}"/></way>'
+    (recipe.parent / "map.osm").write_text(osm + "</osm>")
+    recipe.write_text(
+        '[ground]\nsources = "ground.tif"\n[data]\nosm = "map.osm"\n'
+        '[[drape]]\nname = "roads"\nsource = "osm_roads"\n'
+        '[[export]]\nto = "unreal"\noutput = "out/unreal"\n'
+    )
+    assert draped_widths(talus, recipe) == usual
+
+
+def test_a_filter_takes_f_and_n_for_false(talus, recipe):
+    words = ["F", "T", "n", "yes", "no"]
+    write_roads(recipe, *({"tunnel": word, "w": 1 + i} for i, word in enumerate(words)))
+    edit(recipe, """class = 'road'", width = 8""", 'NOT tunnel", width_from = "w"')
+    assert draped_widths(talus, recipe) == [1, 3, 5]
+
+
 def test_roads_and_lakes_shape_the_ground(talus, recipe):
     shapes = """
 [[shape]]
@@ -151,6 +246,11 @@ def test_a_river_never_runs_uphill(talus, recipe):
         ('lines = "roads"', 'lines = "raods"', 17, 'Did you mean "roads"?'),
         ('"unreal"', '"unrael"', 24, 'Did you mean "unreal"?'),
         ('"unreal"', '"unreal"\nmax_layers = 1', 23, "the rules have 2 layers"),
+        ('"unreal"', '"unreal"\ntile_size = 1000', 25, "1009"),
+        ('"unreal"', '"unity"\ntile_size = 1000', 25, "1025"),
+        ('"unreal"', '"godot"\ntile_size = 33', 25, "HTerrain"),
+        ('"geotiff"', '"cesium"\nimagery = "foo"', 29, "XYZ address"),
+        ('"geotiff"', '"terrain-rgb"\ntile_pixels = 300', 29, "256 or 512"),
         ('"geotiff"', '"cesium"', 27, "Add a [cook]"),
         ("out/heights.tif", "out/unreal/", 27, "also written"),
         ('"out/unreal"', "“out/unreal”", 25, "straight quotes"),

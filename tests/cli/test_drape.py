@@ -176,8 +176,8 @@ def test_gltf_has_ribbons_on_the_ground_and_attributes_as_extras(talus, grounds,
     assert world(nodes["mast"]["translation"]) == pytest.approx([501280, 5198720, 692], abs=0.01)
     box = scene["accessors"][scene["meshes"][0]["primitives"][0]["attributes"]["POSITION"]]
     corners = [world(np.add(box[key], nodes["</a>"]["translation"])) for key in ("min", "max")]
-    assert corners[0] == pytest.approx([500100, 5199904, 514.8], abs=0.01)
-    assert corners[1] == pytest.approx([500300, 5199896, 535.2], abs=0.01)
+    assert corners[0] == pytest.approx([500100, 5199904.5, 514.775], abs=0.01)
+    assert corners[1] == pytest.approx([500300, 5199895.5, 535.225], abs=0.01)
 
 
 def test_invalid_features_are_repaired_or_skipped_with_their_ids(talus, grounds, tmp_path):

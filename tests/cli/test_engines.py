@@ -166,6 +166,14 @@ def test_geotiff_is_cloud_optimised_and_replaces_only_its_own(talus, tmp_path):
     assert "--force" in talus.error("export", archive, "-o", tmp_path / "a.tif", "--to", "geotiff")
 
 
+def test_metres_that_are_not_the_grounds_are_a_warning(talus, tmp_path):
+    archive = baked_archive(talus, tmp_path, ramp, (40, 40))
+    command = ("export", archive, "-o", tmp_path / "unity", "--to", "unity")
+    assert "ground metres" not in str(talus.json(*command))
+    talus.run("bake", tmp_path / "a.tif", "-o", archive, "--crs", "EPSG:3857")
+    assert "not ground metres" in str(talus.json(*command)["warnings"])
+
+
 def write_features(path, *geometries):
     properties = {"name": 'Rue "de" </script>\n=1+1', "lanes": 2, "ribbon_m": 6.0}
     features = [{"type": "Feature", "properties": properties, "geometry": g} for g in geometries]
@@ -191,6 +199,10 @@ def test_features_are_in_the_engines_axes(talus, tmp_path, engine, expected):
     folder, about = export(talus, archive, engine, "--features", source)
     point, road, area = json.loads((folder / about["features"][0]["json"]).read_text())["features"]
     assert point["points"][0] == road["paths"][0][0] == area["vertices"][0] == expected
+    # The cross product of two edges points out of the front in Unity, and out of the back elsewhere.
+    first, second, third = np.array(area["vertices"])[area["triangles"]]
+    up = np.cross(second - first, third - first)[2 if engine == "unreal" else 1]
+    assert (up > 0) == (engine == "unity")
     assert road["attributes"]["name"] == 'Rue "de" </script>\n=1+1'
     assert road["width"] == 6 * expected[0] / 100
     glb = (folder / about["features"][0]["gltf"]).read_bytes()

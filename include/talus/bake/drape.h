@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,10 @@ struct DrapeOptions {
   std::optional<double> width;
   /// Gives areas as their outlines, closed lines with heights, instead of surfaces.
   bool outlines = false;
+  /// An attribute that holds a line's width in metres, or else a key of `widths`. Where it gives a
+  /// width, that comes before `width`.
+  std::string width_from;
+  std::map<std::string, double> widths;
 };
 
 /// Lays the features of `vector`, which is anything that GDAL reads, on the terrain, and gives

@@ -92,7 +92,10 @@ class FeatureDraper {
     } else if (!source.polygons.empty()) {
       add_surface(source.polygons, result);
     }
-    if (!feature.lines.empty()) feature.width = options_.width.value_or(line_width(source));
+    if (!feature.lines.empty()) {
+      feature.width = width_from_attribute(source, options_.width_from, options_.widths)
+                          .value_or(options_.width.value_or(line_width(source)));
+    }
     feature.attributes = std::move(source.attributes);
 
     const auto lift = [&](std::vector<glm::dvec3>& points) {

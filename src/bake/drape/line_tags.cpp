@@ -1,9 +1,9 @@
 #include "bake/drape/line_tags.h"
 
-#include <algorithm>
 #include <array>
 
 #include "core/text.h"
+#include "sources/vector/attribute_filter.h"
 
 namespace talus {
 namespace {
@@ -15,24 +15,29 @@ struct UsualWidth {
   double metres;
 };
 
+/// The built-in OpenStreetMap rules paint the same widths, so that ribbons cover their paint.
 constexpr auto usual_widths = std::to_array<UsualWidth>({
-    {"highway", "motorway", 11},
-    {"highway", "trunk", 9},
-    {"highway", "primary", 8},
-    {"highway", "secondary", 7},
-    {"highway", "tertiary", 6},
+    {"highway", "motorway", 13},
+    {"highway", "trunk", 11},
+    {"highway", "primary", 9},
+    {"highway", "secondary", 7.5},
+    {"highway", "tertiary", 6.5},
     {"highway", "service", 3.5},
-    {"highway", "track", 3},
-    {"highway", "cycleway", 2},
+    {"highway", "track", 3.5},
+    {"highway", "cycleway", 2.5},
     {"highway", "footway", 1.5},
     {"highway", "steps", 1.5},
     {"highway", "bridleway", 1.5},
-    {"highway", "path", 1},
+    {"highway", "path", 1.5},
     {"highway", "", 5},
+    {"railway", "rail", 5},
+    {"railway", "light_rail", 5},
+    {"railway", "narrow_gauge", 5},
     {"railway", "", 3},
     {"waterway", "river", 12},
     {"waterway", "canal", 8},
-    {"waterway", "", 2},
+    {"waterway", "stream", 3},
+    {"waterway", "", 1.5},
 });
 constexpr double other_width = 4;
 constexpr double widest_line = 10000;
@@ -43,9 +48,8 @@ std::string lower_tag(const Feature& feature, std::string_view name) {
 }
 
 bool is_set(const Feature& feature, std::string_view name) {
-  // Geofabrik's shapefiles write T and F.
-  constexpr auto unset = std::to_array<std::string_view>({"", "no", "n", "false", "f", "0"});
-  return std::ranges::find(unset, lower_tag(feature, name)) == unset.end();
+  const AttributeValue* value = feature.find(name);
+  return value != nullptr && is_truthy(*value);
 }
 
 }  // namespace
@@ -65,6 +69,20 @@ double line_width(const Feature& feature) {
     if (!own.empty() && (value.empty() || own == value)) return metres;
   }
   return other_width;
+}
+
+std::optional<double> width_from_attribute(const Feature& feature, const std::string& name,
+                                           const std::map<std::string, double>& widths) {
+  // Wider ones in the data are taken for slips.
+  constexpr double widest = 1000;
+  const AttributeValue* value = name.empty() ? nullptr : feature.find(name);
+  if (value == nullptr) return std::nullopt;
+  if (!widths.empty()) {
+    const auto found = widths.find(attribute_text(*value));
+    return found == widths.end() ? std::nullopt : std::optional(found->second);
+  }
+  const double width = attribute_number(*value).value_or(0);
+  return width > 0 && width <= widest ? std::optional(width) : std::nullopt;
 }
 
 }  // namespace talus

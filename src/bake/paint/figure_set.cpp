@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "archive/hash.h"
+#include "bake/drape/line_tags.h"
 #include "bake/paint/with_origin.h"
 #include "core/text.h"
 #include "sources/vector/feature_server.h"
@@ -11,9 +12,6 @@
 
 namespace talus::painting {
 namespace {
-
-/// Wider ones in the data are taken for slips.
-constexpr double widest_line = 1000;
 
 /// Features this far outside the terrain are read, since their width or soft edge may reach it.
 double reach_beyond(const FeatureChoice& choice) {
@@ -23,15 +21,7 @@ double reach_beyond(const FeatureChoice& choice) {
 }
 
 double width_of(const Feature& feature, const FeatureChoice& choice) {
-  const AttributeValue* value =
-      choice.width_from.empty() ? nullptr : feature.find(choice.width_from);
-  if (value == nullptr) return choice.width;
-  if (!choice.widths.empty()) {
-    const auto found = choice.widths.find(attribute_text(*value));
-    return found == choice.widths.end() ? choice.width : found->second;
-  }
-  const double width = attribute_number(*value).value_or(0);
-  return width > 0 && width <= widest_line ? width : choice.width;
+  return width_from_attribute(feature, choice.width_from, choice.widths).value_or(choice.width);
 }
 
 std::vector<std::string> fields_of(const FeatureChoice& choice) {

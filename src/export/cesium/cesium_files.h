@@ -38,6 +38,9 @@ Scene add_cesium_layers(JoinedFiles& files, const std::shared_ptr<const TileStor
 bool add_polygons(JoinedFiles& files, const std::shared_ptr<const TileStore>& store,
                   const std::string& geoid, Summary& summary);
 
+/// Throws Error for an imagery address of an unknown kind.
+void check_imagery(const std::string& address);
+
 /// Adds the page, and CesiumJS under "cesium/". Returns false if CesiumJS is not installed.
 /// Throws Error for an imagery address of an unknown kind.
 [[nodiscard]] bool add_page(JoinedFiles& files, const Scene& scene, const PageOptions& options);

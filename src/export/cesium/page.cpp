@@ -106,6 +106,8 @@ class PageFiles final : public TileFiles {
 
 }  // namespace
 
+void check_imagery(const std::string& address) { imagery_json(address); }
+
 bool add_page(JoinedFiles& files, const Scene& scene, const PageOptions& options) {
   files.add("", std::make_unique<PageFiles>(site_json(scene, options)));
   const std::optional<std::filesystem::path> cesium = find_cesium();

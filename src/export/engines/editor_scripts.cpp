@@ -71,8 +71,8 @@ main()
 constexpr std::string_view unity_script =
     R"script(// Builds the terrains of a talus export: Tools > Talus > Import Terrain.
 //
-// A layer takes the texture, and a kind of tree the prefab, that import.json names as an asset
-// path. Otherwise they get a plain colour and a simple shape, which you can replace afterwards.
+// A layer takes its texture from the export, and a kind of tree the prefab that import.json names as
+// an asset path. Otherwise they get a plain colour and a simple shape, which you can replace afterwards.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -104,7 +104,7 @@ public static class TalusImporter
         Export export = JsonUtility.FromJson<Export>(File.ReadAllText(path));
         if (export.engine.name != "unity") throw new InvalidDataException(path + " is not an export for Unity.");
         string assets = AssetDatabase.GUIDToAssetPath(AssetDatabase.CreateFolder("Assets", "Talus Terrain"));
-        TerrainLayer[] layers = export.layers.Select((layer, i) => MakeLayer(layer, assets + "/layer" + i)).ToArray();
+        TerrainLayer[] layers = export.layers.Select((layer, i) => MakeLayer(layer, folder, assets + "/layer" + i)).ToArray();
         TreePrototype[] kinds = export.kinds.Select((kind, i) => MakeKind(kind, assets + "/kind" + i)).ToArray();
 
         var root = new GameObject("Talus Terrain");
@@ -192,9 +192,19 @@ public static class TalusImporter
         };
     }
 
-    static TerrainLayer MakeLayer(Layer layer, string stem)
+    // Unity loads assets only from inside the project, and the export may lie outside it.
+    static Texture2D ImportTexture(string path, string stem)
     {
-        Texture2D texture = AssetDatabase.LoadAssetAtPath<Texture2D>(layer.texture);
+        if (!File.Exists(path)) return null;
+        string asset = stem + Path.GetExtension(path);
+        File.Copy(path, asset, true);
+        AssetDatabase.ImportAsset(asset);
+        return AssetDatabase.LoadAssetAtPath<Texture2D>(asset);
+    }
+
+    static TerrainLayer MakeLayer(Layer layer, string folder, string stem)
+    {
+        Texture2D texture = string.IsNullOrEmpty(layer.texture) ? null : ImportTexture(Path.Combine(folder, layer.texture), stem);
         if (texture == null)
         {
             // Terrain shaders take alpha for smoothness.

@@ -2,6 +2,8 @@
 
 #include "archive/staged_output.h"
 #include "core/fail.h"
+#include "core/files.h"
+#include "core/text.h"
 #include "export/engines/engine_plan.h"
 #include "export/engines/feature_files.h"
 #include "export/engines/geotiff.h"
@@ -88,7 +90,7 @@ ImportJson describe_export(const EngineSource& source, const EnginePlan& plan,
   for (const Material& layer : source.layers) {
     json["layers"].push_back({{"name", layer.name},
                               {"colour", json_of(layer.colour)},
-                              {"texture", layer.texture},
+                              {"texture", ""},
                               {"repeat", layer.texture_repeat}});
   }
   if (!instances) return json;
@@ -99,6 +101,31 @@ ImportJson describe_export(const EngineSource& source, const EnginePlan& plan,
                              {"model", kind.model}});
   }
   return json;
+}
+
+/// Returns the copy's name in the export, or nothing if the texture cannot be read.
+std::string copy_layer_texture(const EngineSource& source, size_t index, const StagedFolder& folder,
+                               Summary& summary) {
+  const Material& layer = source.layers[index];
+  if (layer.texture.empty()) return {};
+  std::filesystem::path file = layer.texture;
+  // An archive may have been moved, with its textures beside it.
+  const auto beside = std::filesystem::path(source.name).parent_path() / file.filename();
+  std::error_code ignored;
+  if (!std::filesystem::exists(file, ignored) && std::filesystem::exists(beside, ignored))
+    file = beside;
+  Bytes image;
+  try {
+    image = read_file(file);
+  } catch (const Error& error) {
+    summary.count("textures_left_out");
+    summary.warn(fmt::format(R"({} The layer "{}" is a plain colour.)", error.what(), layer.name));
+    return {};
+  }
+  std::string name = fmt::format("textures/{}_{}{}", index, safe_file_word(layer.name),
+                                 lower_case(file.extension().string()));
+  folder.write(name, image);
+  return name;
 }
 
 ImportJson write_features(const ExportOptions& options, const GroundReader& ground,
@@ -156,6 +183,14 @@ void report_plan(const EngineSource& source, const GroundReader& ground, const E
   }
 }
 
+void warn_of_false_metres(const std::string& crs, const EngineSource& source, Summary& summary) {
+  if (crs.empty() || same_crs(crs, metric_crs(crs, source.grid.extent()))) return;
+  summary.warn(fmt::format(
+      "{}: the metres of {} are not ground metres here, so sizes and slopes in the engine are "
+      "off. Bake it again without --crs.",
+      source.name, describe_crs(crs).name));
+}
+
 void export_engine_folder(const GroundReader& ground, const std::filesystem::path& output,
                           const ExportOptions& options, const RunOptions& run, Summary& summary) {
   const std::string& crs = ground.store()->table().crs;
@@ -172,9 +207,12 @@ void export_engine_folder(const GroundReader& ground, const std::filesystem::pat
                     : options.to == ExportTarget::unity ? plan_unity(source)
                                                         : plan_godot(source);
   report_plan(source, ground, plan, summary);
+  warn_of_false_metres(crs, source, summary);
 
   StagedFolder folder(output, run.force);
   ImportJson json = describe_export(source, plan, crs, instances);
+  for (size_t i = 0; i < source.layers.size(); ++i)
+    json["layers"][i]["texture"] = copy_layer_texture(source, i, folder, summary);
   json["features"] = write_features(options, ground, source.grid.position(plan.origin),
                                     folder.path(), run, summary);
   write_images(plan.images, ground, splat ? &*splat : nullptr, folder.path(), run);

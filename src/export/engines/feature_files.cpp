@@ -30,6 +30,17 @@ std::string all_attributes_json(const DrapedFeature& feature) {
   return attributes_json(feature, [](const Attribute& /*attribute*/) { return true; });
 }
 
+/// Seen from above, a front face runs clockwise in Unity and Godot, and anticlockwise in Unreal.
+std::vector<uint32_t> triangles_facing_up(const DrapedSurface& surface, ExportTarget engine) {
+  std::vector<uint32_t> indices = surface.indices;
+  for (size_t i = 0; i + 2 < indices.size(); i += 3) {
+    const auto corner = [&](size_t k) { return surface.positions[indices[i + k]]; };
+    const bool is_clockwise = glm::cross(corner(1) - corner(0), corner(2) - corner(0)).z < 0;
+    if (is_clockwise == (engine == ExportTarget::unreal)) std::swap(indices[i + 1], indices[i + 2]);
+  }
+  return indices;
+}
+
 std::string engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
                                 const glm::dvec3& origin) {
   const int decimals = engine == ExportTarget::unreal ? 1 : 3;
@@ -48,9 +59,9 @@ std::string engine_feature_json(const DrapedFeature& feature, ExportTarget engin
                         json_array(feature.lines, points));
   }
   if (!feature.surface.indices.empty()) {
-    text += fmt::format(
-        R"(,"vertices":{},"triangles":{})", points(feature.surface.positions),
-        json_array(feature.surface.indices, [](uint32_t index) { return std::to_string(index); }));
+    text += fmt::format(R"(,"vertices":{},"triangles":{})", points(feature.surface.positions),
+                        json_array(triangles_facing_up(feature.surface, engine),
+                                   [](uint32_t index) { return std::to_string(index); }));
   }
   return text + "}";
 }

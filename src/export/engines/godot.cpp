@@ -1,11 +1,11 @@
 #include "core/fail.h"
 #include "export/engines/editor_scripts.h"
 #include "export/engines/engine_plan.h"
+#include "export/engines/tile_sizes.h"
 
 namespace talus {
 namespace {
 
-constexpr int smallest_hterrain_tile = 65;
 /// Godot's images end at 16384; half of that keeps an import within ordinary memory.
 constexpr int largest_terrain3d_image = 8192;
 
@@ -82,13 +82,7 @@ ImportJson add_hterrain_tile(const EngineSource& source, const SampleRect& rect,
 
 void plan_hterrain(const EngineSource& source, EnginePlan& plan) {
   const int asked = source.options.tile_size;
-  if (asked != 0 && !is_power_of_two_tile(asked, smallest_hterrain_tile)) {
-    fail(
-        "{}: no HTerrain is {} samples wide. Give a --tile-size of 65, 129, 257, 513, 1025, 2049 "
-        "or "
-        "4097.",
-        source.name, asked);
-  }
+  check_tile_size(ExportTarget::godot, source.options, source.name);
   const int samples =
       asked != 0 ? asked : power_of_two_tile(source.grid.size, smallest_hterrain_tile);
   const glm::ivec2 count = tiles_covering(source.grid.size, samples, samples - 1);

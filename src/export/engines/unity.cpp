@@ -3,11 +3,10 @@
 #include "core/fail.h"
 #include "export/engines/editor_scripts.h"
 #include "export/engines/engine_plan.h"
+#include "export/engines/tile_sizes.h"
 
 namespace talus {
 namespace {
-
-constexpr int smallest_unity_tile = 33;
 
 std::string add_unity_tile(const EngineSource& source, glm::ivec2 index, int samples,
                            EnginePlan& plan) {
@@ -38,12 +37,7 @@ std::string add_unity_tile(const EngineSource& source, glm::ivec2 index, int sam
 
 EnginePlan plan_unity(const EngineSource& source) {
   const int asked = source.options.tile_size;
-  if (asked != 0 && !is_power_of_two_tile(asked, smallest_unity_tile)) {
-    fail(
-        "{}: no Unity terrain is {} samples wide. Give a --tile-size of 33, 65, 129, 257, 513, "
-        "1025, 2049 or 4097.",
-        source.name, asked);
-  }
+  check_tile_size(ExportTarget::unity, source.options, source.name);
   const int samples = asked != 0 ? asked : power_of_two_tile(source.grid.size, smallest_unity_tile);
   const glm::ivec2 count = tiles_covering(source.grid.size, samples, samples - 1);
   const double side = (samples - 1) * source.spacing();

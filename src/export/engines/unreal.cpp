@@ -4,20 +4,15 @@
 #include "core/fail.h"
 #include "export/engines/editor_scripts.h"
 #include "export/engines/engine_plan.h"
+#include "export/engines/tile_sizes.h"
 
 namespace talus {
 namespace {
 
 LandscapeSize choose_landscape(const EngineSource& source) {
-  const int asked = source.options.tile_size;
-  if (asked == 0) {
-    return landscape_holding(source.grid.size).value_or(LandscapeSize{63, 2, {32, 32}});
-  }
-  if (const std::optional<LandscapeSize> size = square_landscape(asked)) return *size;
-  fail(
-      "{}: no Unreal Landscape is {} samples wide. Give a --tile-size such as 127, 253, 505, 1009, "
-      "2017, 4033 or 8129.",
-      source.name, asked);
+  check_tile_size(ExportTarget::unreal, source.options, source.name);
+  if (const auto asked = square_landscape(source.options.tile_size)) return *asked;
+  return landscape_holding(source.grid.size).value_or(LandscapeSize{63, 2, {32, 32}});
 }
 
 /// A different word for each layer.

@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "core/platform.h"
 #include "core/progress.h"
+#include "jobs/recipe/left_over_layers.h"
 #include "jobs/recipe/recipe.h"
 #include "jobs/rules/download.h"
 #include "sources/gdal_session.h"
@@ -64,6 +65,7 @@ Summary::Table run_steps(const recipes::Recipe& recipe, bool refresh, Summary& s
     fail("{}: another talus build is using it. Wait for that to end.", recipe.work.string());
 
   recipes::Ledger ledger(recipe.work / "steps");
+  recipes::drop_left_over_layers(recipe.steps, ledger, summary);
   Summary::Table rows;
   for (const recipes::Step& step : recipe.steps) {
     check_cancelled(run);

@@ -1,6 +1,8 @@
 #include "jobs/recipe/options.h"
 
 #include "bake/paint/with_origin.h"
+#include "export/cesium/cesium_files.h"
+#include "export/engines/tile_sizes.h"
 #include "sources/crs.h"
 
 namespace talus::recipes {
@@ -49,6 +51,8 @@ void read_engine_options(TableReader& reader, ExportTarget to, EngineExportOptio
   }
   if (to == ExportTarget::godot)
     reader.choose<GodotPlugin>("plugin", {"both", "terrain3d", "hterrain"}, options.plugin);
+  if (const Setting* size = reader.table().find("tile_size"))
+    check_tile_size(to, options, size->origin);
 }
 
 void read_tile_options(TableReader& reader, ExportTarget to, TileExportOptions& options) {
@@ -60,11 +64,16 @@ void read_tile_options(TableReader& reader, ExportTarget to, TileExportOptions& 
   if (to == cesium) {
     reader.read("gzip", options.gzip);
     reader.read("site", options.site);
-    reader.read("imagery", options.page.imagery);
+    if (const Setting* imagery = reader.take("imagery")) {
+      options.page.imagery = imagery->text();
+      painting::with_origin(imagery->origin, [&] { check_imagery(options.page.imagery); });
+    }
   }
   if (to == terrain_rgb) {
     reader.choose<bool>("encoding", {"mapbox", "terrarium"}, options.terrarium);
     reader.read("tile_pixels", options.tile_pixels, {256, 512});
+    if (options.tile_pixels % 256 != 0)
+      reader.table().find("tile_pixels")->refuse("tile_pixels must be 256 or 512");
     reader.read("base_url", options.base_url);
   }
 }

@@ -187,6 +187,7 @@ class RecipePlanner {
   }
 
   void plan_paint(painting::Rules read) {
+    for (const Material& layer : read.layers) textures_.push_back(layer.texture);
     layer_count_ = static_cast<int>(read.layers.size());
     const auto rules = std::make_shared<const painting::Rules>(std::move(read));
     Step step{.name = "paint", .output = archive_, .layer = Layer::splat};
@@ -260,9 +261,12 @@ class RecipePlanner {
     const painting::FeatureChoice choice = select(reader);
     DrapeOptions options{.where = choice.where, .source_crs = choice.source.crs};
     if (!choice.layer.empty()) options.layers = {choice.layer};
-    // A named selection's width is only what it falls back on where it has others.
-    if (choice.width > 0 && (choice.width_from.empty() || table.find("width") != nullptr))
-      options.width = choice.width;
+    if (choice.width > 0) options.width = choice.width;
+    // The drape's own width is for every line.
+    if (table.find("width") == nullptr) {
+      options.width_from = choice.width_from;
+      options.widths = choice.widths;
+    }
     read_drape_options(reader, options);
     std::string name;
     fs::path output;
@@ -329,9 +333,11 @@ class RecipePlanner {
         options.to != ExportTarget::tiles_3d) {
       only = of_heightfield ? Layer::height : Layer::mesh;
     }
-    step.inputs = [hash = table.fingerprint(), terrain, only, features = options.engine.features] {
+    std::vector<std::string> files = options.engine.features;
+    if (is_engine(options.to)) files.insert(files.end(), textures_.begin(), textures_.end());
+    step.inputs = [hash = table.fingerprint(), terrain, only, files] {
       uint64_t all = hash_number(terrain_fingerprint(terrain, only), hash);
-      for (const std::string& file : features) all = with_file(file, hash_text(file, all));
+      for (const std::string& file : files) all = with_file(file, hash_text(file, all));
       return all;
     };
     step.run = [terrain, options, output = step.output](const RunOptions& run) {
@@ -349,6 +355,8 @@ class RecipePlanner {
   bool bakes_ = false;
   bool has_engine_ = false;
   int layer_count_ = 0;
+  /// The layers' files, which engine exports copy.
+  std::vector<std::string> textures_;
   std::vector<std::string> sources_;
   SourceOptions source_options_;
   uint64_t ground_hash_ = 0;

@@ -81,6 +81,11 @@ bool Ledger::is_current(const Step& step, uint64_t inputs) const {
          found->second.output == state_of_output(step, found->second.newest).hash;
 }
 
+bool Ledger::has_made(uint64_t output) const {
+  return std::ranges::any_of(entries_,
+                             [&](const auto& entry) { return entry.second.output == output; });
+}
+
 bool Ledger::record(const Step& step, uint64_t inputs) {
   const FilesState output = state_of_output(step, INT64_MAX);
   Entry& recorded = entries_[key_of_step(step)];

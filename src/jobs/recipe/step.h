@@ -32,13 +32,15 @@ struct Step {
 [[nodiscard]] uint64_t terrain_fingerprint(const std::filesystem::path& terrain,
                                            std::optional<Layer> layer = {});
 
-/// What earlier runs made, and from what. It is kept in a file, whose loss only costs time.
+/// What earlier runs made, and from what. It is kept in a file, whose loss destroys nothing.
 class Ledger {
  public:
   explicit Ledger(std::filesystem::path file);
 
   /// Whether the step was last run on these inputs, and its output is untouched since.
   [[nodiscard]] bool is_current(const Step& step, uint64_t inputs) const;
+  /// Whether some step's last output had this fingerprint.
+  [[nodiscard]] bool has_made(uint64_t output) const;
   /// Notes that the step has just run. Returns false if its output is what it was the time before.
   bool record(const Step& step, uint64_t inputs);
 

@@ -1,6 +1,7 @@
 #include "sources/vector/attribute_filter.h"
 
 #include <algorithm>
+#include <array>
 #include <compare>
 
 #include "core/fail.h"
@@ -181,13 +182,6 @@ class FilterParser {
   size_t at_ = 0;
 };
 
-bool is_truthy(const AttributeValue& value) {
-  const auto* text = std::get_if<std::string>(&value);
-  if (text == nullptr) return attribute_number(value).value_or(0) != 0;
-  const std::string word = lower_case(*text);
-  return !word.empty() && word != "no" && word != "false" && word != "0";
-}
-
 // Text meets text as text. Otherwise both are read as numbers, since tags are always text.
 std::partial_ordering compare_attribute(const AttributeValue& value, const AttributeValue& given) {
   if (value.index() == given.index()) return value <=> given;
@@ -253,6 +247,14 @@ bool filter_holds(const FilterNode& node, const Feature& feature) {
 }
 
 }  // namespace
+
+bool is_truthy(const AttributeValue& value) {
+  // Geofabrik's shapefiles write T and F.
+  constexpr auto false_words = std::to_array<std::string_view>({"", "no", "n", "false", "f", "0"});
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return attribute_number(value).value_or(0) != 0;
+  return std::ranges::find(false_words, lower_case(*text)) == false_words.end();
+}
 
 AttributeFilter::AttributeFilter(std::string_view text) : text_(text) {
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return;

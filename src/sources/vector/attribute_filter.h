@@ -9,11 +9,14 @@
 
 namespace talus {
 
+/// False for null, false, 0, and the texts '', 'no', 'n', 'false', 'f' and '0' in either case.
+[[nodiscard]] bool is_truthy(const AttributeValue& value);
+
 /// A condition on attributes, written as after SQL's WHERE:
 ///
 ///     highway IN ('primary', 'trunk') AND NOT tunnel AND (lanes >= 2 OR name LIKE 'Av%')
 ///
-/// A field alone is true when it is set to anything but false, 0, 'no' or ''. A missing value is
+/// A field alone is true when its value `is_truthy`. A missing value is
 /// unequal to everything. Cheap to copy, and safe to use from several threads.
 class AttributeFilter {
  public:
