@@ -127,10 +127,10 @@ def test_an_update_redoes_only_what_it_touches(job, tmp_path):
     job.run(output, sheets=sheets)
     assert job.summary["cells_made"] == 0
 
-    patch = sheets / "survey.tif"
+    patch = sheets / "0-survey.tif"
     changes = [
         lambda: hills(sheets / "0_0.tif", 0, 0, lift=3),
-        lambda: write(patch, np.full((90, 90), 905), (518000, 10, 0, 5188003, 0, -10)),
+        lambda: write(patch, np.full((90, 90), 905), (518000, 10, 0, 5188000, 0, -10)),
         patch.unlink,
     ]
     for number, change in enumerate(changes):

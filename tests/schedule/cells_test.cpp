@@ -12,6 +12,7 @@ namespace {
 
 std::vector<Cell> square_of_cells(int level) {
   std::vector<Cell> cells;
+  cells.reserve(size_t{1} << (2 * level));
   for (int i = 0; i < 1 << (2 * level); ++i)
     cells.push_back({{level, i >> level, i % (1 << level)}, 1, 1.0 + i % 3});
   return cells;

@@ -152,8 +152,9 @@ class CellCook {
   }
 
   void cook_children(TileKey parent, FieldSquare square, std::span<const int32_t> seeds) {
+    tiles_ += 4;
     if (parent.level >= std::min(cell_.level + most_levels_in_cell, TileKey::max_level) ||
-        (tiles_ += 4) > most_tiles_in_cell) {
+        tiles_ > most_tiles_in_cell) {
       const glm::dvec2 where = tile_box(root(), parent).centre();
       fail(
           "{}: an error of {} m cannot be held near longitude {:.6f}, latitude {:.6f}: the ground "

@@ -5,6 +5,7 @@
 #include "archive/hash.h"
 #include "cook/globe/level_rules.h"
 #include "core/progress.h"
+#include "core/rounding.h"
 #include "formats/gzip.h"
 
 namespace talus::globe {
@@ -51,7 +52,7 @@ void estimate_cook(const CellInputs& inputs, const std::vector<Cell>& cells, boo
   int trials_done = 0;
   for (const Cell& cell : cells) {
     cost_passed += cell.cost;
-    const int due = static_cast<int>(cost_passed / total_cost * trials + 0.5) - trials_done;
+    const int due = nearest_int(cost_passed / total_cost * trials) - trials_done;
     if (due == 0) continue;
     const double weight = due * total_cost / trials / cell.cost;
     const auto count = [&](const CookedTile& tile) {

@@ -82,8 +82,8 @@ class ShapeFootprint {
 
 }  // namespace
 
-GroundRanges::GroundRanges(std::shared_ptr<const TileStore> terrain, const PolygonOptions& options,
-                           const RunOptions& run)
+GroundRanges::GroundRanges(const std::shared_ptr<const TileStore>& terrain,
+                           const PolygonOptions& options, const RunOptions& run)
     : assumed_{options.lowest, options.highest}, shown_levels_only_(options.shown_levels_only) {
   fingerprint_ = fmt::format("{} {}", options.lowest, options.highest);
   if (!terrain) return;

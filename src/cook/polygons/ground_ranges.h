@@ -13,7 +13,7 @@ namespace talus {
 class GroundRanges {
  public:
   /// Without a `terrain`, the options' fixed range is used. Throws an Error if it has no ground.
-  GroundRanges(std::shared_ptr<const TileStore> terrain, const PolygonOptions& options,
+  GroundRanges(const std::shared_ptr<const TileStore>& terrain, const PolygonOptions& options,
                const RunOptions& run);
 
   /// Changes when any range might.

@@ -90,8 +90,8 @@ struct RasterStack::State {
   std::string vertical_datum;
 };
 
-RasterStack::RasterStack(std::vector<Mosaic> mosaics, View view, const SourceOptions& options,
-                         Summary& summary) {
+RasterStack::RasterStack(std::vector<Mosaic> mosaics, const View& view,
+                         const SourceOptions& options, Summary& summary) {
   if (mosaics.empty()) fail("there is no raster among the sources.");
   require_placement(mosaics, view, summary);
   const std::string first_name = mosaics.front().members().front().source.path;

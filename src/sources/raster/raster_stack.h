@@ -33,7 +33,7 @@ class RasterStack {
 
   /// `mosaics` are in order of priority, as open_mosaics gives them. Pixels outside the area that
   /// `options` asks for are voids. Throws an Error if none is left or a geoid grid is missing.
-  RasterStack(std::vector<Mosaic> mosaics, View view, const SourceOptions& options,
+  RasterStack(std::vector<Mosaic> mosaics, const View& view, const SourceOptions& options,
               Summary& summary);
 
   /// The bounds of the pixel centres. In degrees, `high.x` may pass 180.

@@ -138,6 +138,7 @@ const std::vector<std::string>& VectorSource::State::all_osm_keys() {
   std::set<std::string> keys(common_osm_keys().begin(), common_osm_keys().end());
   for (const ChosenFile& file : files) {
     std::vector<LayerRequest> requests;
+    requests.reserve(file.chosen.size());
     for (const size_t layer : file.chosen) requests.push_back({layer});
     reader(file)->read(requests, [&](const RawFeature& raw) {
       for (const Attribute& attribute : raw.feature.attributes) keys.insert(attribute.name);
