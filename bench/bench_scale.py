@@ -51,7 +51,8 @@ def write_map(work: Path, across: int) -> Path:
 
 def as_one_raster(sheets: Path) -> Path:
     raster = sheets.with_suffix(".vrt")
-    measure("gdalbuildvrt", "-q", raster, *sorted(str(sheet) for sheet in sheets.iterdir()))
+    files = sorted(sheets.iterdir())
+    measure("gdalbuildvrt", "-q", raster, *files)
     return raster
 
 

@@ -40,7 +40,9 @@ def passes(entry: dict[str, str]) -> bool:
     stamp = PASSED / fingerprint(entry)
     if stamp.exists():
         return True
-    command = ["clang-tidy-22", "--quiet", "-p", str(BUILD), entry["file"]]
+    # libstdc++ 12's stable_sort calls a function that it has itself deprecated.
+    quiet = ["--quiet", "--extra-arg=-Wno-deprecated-declarations"]
+    command = ["clang-tidy-22", *quiet, "-p", str(BUILD), entry["file"]]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)

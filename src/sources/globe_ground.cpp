@@ -8,21 +8,11 @@
 #include "geometry/rasterise/top_surface.h"
 #include "sources/crs.h"
 #include "sources/mesh_cells/mesh_cells.h"
+#include "sources/round_bound.h"
 #include "sources/transformation_pool.h"
 
 namespace talus {
 namespace {
-
-/// The largest of 0.01, 0.02, 0.05, 0.1 and so on up to 100 that is not above `metres`.
-double round_bound(double metres) {
-  double bound = 0.01;
-  for (const double decade : {0.01, 0.1, 1.0, 10.0}) {
-    for (const double multiple : {2, 5, 10}) {
-      if (decade * multiple <= metres * 1.1) bound = decade * multiple;
-    }
-  }
-  return bound;
-}
 
 /// The repaired meshes, and the temporary folder that they may need.
 struct GlobeMeshes {

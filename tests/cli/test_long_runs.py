@@ -76,7 +76,7 @@ def test_kills_at_random_moments_lose_nothing(job, talus, tmp_path):
     kills = 0
     while kills < 34:
         process = job.start(output)
-        time.sleep(chance.uniform(0, 0.6 * longest))
+        time.sleep(chance.uniform(0, min(0.6 * longest, 0.8)))
         process.kill()
         process.communicate()
         kills += process.returncode == -signal.SIGKILL

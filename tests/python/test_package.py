@@ -127,6 +127,8 @@ def test_mistakes_raise(call, error, words, tmp_path):
 
 
 def test_ctrl_c_stops_a_job_which_then_resumes(tmp_path):
+    # A shell starts background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     noise = np.random.default_rng(1).uniform(0, 30, (900, 900))
     source = talus.Raster(noise, PLANE.bounds, PLANE.crs)
     with pytest.raises(KeyboardInterrupt):

@@ -9,8 +9,6 @@
 
 namespace talus {
 
-using DrapedAttribute = Attribute;
-
 /// Triangles that share their vertices: three indices for each, counter-clockwise from above.
 struct DrapedSurface {
   std::vector<glm::dvec3> positions;

@@ -7,20 +7,10 @@
 #include "geometry/mesh/repair.h"
 #include "geometry/mesh/underlay.h"
 #include "schedule/parallel.h"
+#include "sources/round_bound.h"
 
 namespace talus {
 namespace {
-
-/// The largest of 1, 2 and 5 times a power of ten that is at most `metres`, and at least 1 cm.
-double round_bound(double metres) {
-  double bound = 0.01;
-  for (double hundredths = 1; hundredths <= metres * 100.5; hundredths *= 10) {
-    for (const double factor : {1, 2, 5}) {
-      if (factor * hundredths <= metres * 100.5) bound = factor * hundredths / 100;
-    }
-  }
-  return bound;
-}
 
 /// The horizontal part of the CRS that the user asked for, or empty.
 std::string requested_crs(const CookOptions& options) {

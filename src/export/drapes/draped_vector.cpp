@@ -92,6 +92,11 @@ class DrapedVectorWriter {
       OGR_F_SetGeometryDirectly(
           feature.get(),
           geometry(row, type != wkbUnknown ? type : draped_type(row.kind, has_several_parts(row))));
+      if (format_ == "GPX" && type == wkbPoint25D) {
+        // GDAL takes a waypoint's height from this field, and not from its geometry.
+        OGR_F_SetFieldDouble(feature.get(), OGR_F_GetFieldIndex(feature.get(), "ele"),
+                             OGR_G_GetZ(OGR_F_GetGeometryRef(feature.get()), 0));
+      }
       check(OGR_L_CreateFeature(layer, feature.get()) == OGRERR_NONE);
     }
     if (in_transaction) check(GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);

@@ -31,6 +31,7 @@ struct HeightCoding {
   }
 
   [[nodiscard]] uint16_t code(double height) const {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values are clamped
     const auto rounded = static_cast<int32_t>((height - lowest) * (1 / step) + 0.5);
     return static_cast<uint16_t>(std::clamp(rounded, 0, 65535));
   }

@@ -4,8 +4,8 @@
 
 namespace talus::checks {
 
-void Faults::add(std::string_view kind, std::string detail) {
-  record(kind, {1, {{}, std::move(detail)}});
+void Faults::add(std::string_view kind, const std::string& detail) {
+  record(kind, {1, {{}, detail}});
 }
 
 void Faults::add(std::string_view kind, TileKey key, std::string_view detail, int64_t count) {

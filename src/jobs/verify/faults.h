@@ -15,7 +15,7 @@ namespace talus::checks {
 class Faults {
  public:
   /// A fault of the terrain as a whole.
-  void add(std::string_view kind, std::string detail = {});
+  void add(std::string_view kind, const std::string& detail = {});
   void add(std::string_view kind, TileKey key, std::string_view detail = {}, int64_t count = 1);
   /// Adds the fault unless `holds`.
   void expect(bool holds, std::string_view kind, TileKey key) {

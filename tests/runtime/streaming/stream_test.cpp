@@ -69,7 +69,7 @@ struct Uploads {
       arrivals.push_back(tile->key);
     }
     failures.insert(failures.end(), update.failed.begin(), update.failed.end());
-    return update;
+    return update;  // NOLINT(bugprone-return-const-ref-from-parameter): the stream owns it
   }
 
   template <class Stream>

@@ -36,11 +36,11 @@ TEST(CsvReader, SpreadsheetsGiveTheSameNumbersAsPlainFiles) {
   for (const char byte : plain) utf16 += {byte, '\0'};
   for (const std::string& text : std::initializer_list<std::string>{
            plain, utf16,
-           "\xef\xbb\xbfSurvey of the "
-           "ramp\r\n\r\nX;Y;Z\r\n500005,0;5199995,5;500,75\r\n;;\r\n-1234,25;7;0\r\n\x1a",
+           ("\xef\xbb\xbfSurvey of the ramp\r\n\r\nX;Y;Z\r\n"
+            "500005,0;5199995,5;500,75\r\n;;\r\n-1234,25;7;0\r\n\x1a"),
            "sep=\t\rY (m)\t X [m] \t\r5 199 995,5\t500.005\r7\t\u22121.234,25",
-           "# made by hand\n\"x\",\"y\",\n\"500,005\", \"5,199,995.50\",\nx,y\n# end of "
-           "page\n-1.23425e3,+7\n",
+           ("# made by hand\n\"x\",\"y\",\n\"500,005\", \"5,199,995.50\",\n"
+            "x,y\n# end of page\n-1.23425e3,+7\n"),
            "name|x|y\nH\xf6he|500'005|5199995.5\n\"two\nlines\"|-1234.25|7\n"}) {
     EXPECT_EQ(csv_numbers(text), (CsvNumbers{500005, 5199995.5, -1234.25, 7})) << text;
   }
