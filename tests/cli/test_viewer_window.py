@@ -25,7 +25,17 @@ def plain(talus, tmp_path_factory):
 @pytest.fixture
 def screen(tmp_path):
     """The environment for a new X server, which keeps its screen in a file."""
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "480x360x24"]
+    command = [
+        "Xvfb",
+        "-noreset",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-screen",
+        "0",
+        "480x360x24",
+    ]
     with subprocess.Popen(
         [*command, "-fbdir", tmp_path], stdout=subprocess.PIPE, text=True
     ) as server:

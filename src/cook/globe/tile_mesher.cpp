@@ -76,7 +76,7 @@ void TileMesher::add_border(Side side, size_t first, size_t last) {
 }
 
 double TileMesher::border_error() const {
-  return std::ranges::max_element(borders_, {}, &Border::error)->error + mesher_.height_step() / 2;
+  return std::ranges::max_element(borders_, {}, &Border::error)->error;
 }
 
 CookedTile TileMesher::finish(QuantizedTin tin, double error, const NormalAt& normal_at,

@@ -28,7 +28,7 @@ class TileMesher {
 
   [[nodiscard]] GreedyMesher& mesher() { return mesher_; }
   [[nodiscard]] size_t sample_count() const { return contents_.count; }
-  /// The largest error along the borders, as decoded.
+  /// The largest error of the borders' thinning.
   [[nodiscard]] double border_error() const;
 
   /// Encodes a mesh that `mesher` gave, and records `error` for it.
