@@ -8,25 +8,16 @@
 #include "core/fail.h"
 #include "core/globe.h"
 #include "core/text.h"
+#include "sources/datum_named.h"
 
 namespace talus {
 namespace {
-
-/// The terrain table names its datum in words, which PROJ's database can look up.
-CrsInfo declared_datum(const std::string& name) {
-  if (name.empty()) return {};
-  try {
-    return describe_crs("WGS 84 + " + name);
-  } catch (const Error&) {
-    return {};
-  }
-}
 
 std::shared_ptr<const Geoid> choose_geoid(const TileStore& store, const std::string& choice,
                                           Summary& summary) {
   const std::string& datum = store.table().vertical_datum;
   if (choice.empty() && lower_case(datum).find("ellipsoid") != std::string::npos) return nullptr;
-  auto geoid = Geoid::find(choice, declared_datum(datum), store.path().string());
+  auto geoid = Geoid::find(choice, datum_named(datum), store.path().string());
   if (geoid) {
     summary.set("geoid", geoid->name());
   } else if (choice.empty()) {
