@@ -9,6 +9,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "formats/vctr/vctr.h"
+#include "sources/catalogue.h"
 #include "sources/crs.h"
 #include "sources/vector/feature_tally.h"
 
@@ -172,7 +173,11 @@ LayerInfo describe_polygon_layer(const PolygonInput& input, const PolygonTiling&
   layer.details = fmt::format(R"({{"features":{},"properties":{}}})",
                               std::ranges::count(tiling.drawn, true), input.features.describe());
   for (const VectorSource& source : sources) {
-    layer.sources.push_back({source.path(), source.fingerprint()});
+    // `info` compares a file's record with the file alone, without the options that read it.
+    std::error_code absent;
+    const bool is_file = std::filesystem::is_regular_file(source.path(), absent);
+    layer.sources.push_back(
+        {source.path(), is_file ? file_fingerprint(source.path()) : source.fingerprint()});
   }
   return layer;
 }
