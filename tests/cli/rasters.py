@@ -1,6 +1,7 @@
 """Generated rasters, and a reader of cooked terrain that shares no code with talus."""
 
 import gzip
+import hashlib
 import json
 import sqlite3
 import struct
@@ -71,9 +72,10 @@ def moved(x, y, source="EPSG:32633", target="EPSG:4326"):
 
 
 def checksums(archive):
-    """Each tile's checksum, by layer and key."""
+    """Each tile's stored checksum, and a hash of its very bytes, by layer and key."""
+    query = "SELECT layer, key, checksum, data FROM tiles JOIN bodies ON id = body ORDER BY 1, 2"
     with closing(sqlite3.connect(archive)) as database:
-        return database.execute("SELECT layer, key, checksum FROM tiles ORDER BY 1, 2").fetchall()
+        return [(*row, hashlib.sha1(data).digest()) for *row, data in database.execute(query)]
 
 
 class CesiumFolder:
@@ -100,6 +102,23 @@ class CesiumFolder:
         codes = np.frombuffer(data, f"<u{width}", 3 * struct.unpack_from("<I", data, at)[0], at + 4)
         indices = np.cumsum(codes == 0) - (codes == 0) - codes.astype(int)
         return u, v, lowest + h * (highest - lowest), indices.reshape(-1, 3)
+
+    def edges_and_normals(self, key):
+        """Its west, south, east and north edge lists, and its unit normals."""
+        data = self.files[key].read_bytes()
+        u, _, _, triangles = self.tile(key)
+        width = 4 if len(u) > 65536 else 2
+        at = 92 + 6 * len(u) + -(6 * len(u)) % width + 4 + width * triangles.size
+        edges = []
+        for _ in range(4):
+            (count,) = struct.unpack_from("<I", data, at)
+            edges.append(np.frombuffer(data, f"<u{width}", count, at + 4))
+            at += 4 + width * count
+        assert struct.unpack_from("<BI", data, at) == (1, 2 * len(u))
+        plan = np.frombuffer(data, "u1", 2 * len(u), at + 5).reshape(-1, 2) / 127.5 - 1
+        z = 1 - np.abs(plan).sum(axis=1, keepdims=True)
+        normals = np.hstack([plan + np.sign(plan) * np.minimum(z, 0), z])
+        return edges, normals / np.linalg.norm(normals, axis=1, keepdims=True)
 
     def heights(self, lon, lat, level=None):
         """From the deepest tile over each point, or the deepest down to `level`."""

@@ -44,6 +44,15 @@ def test_queries_take_any_layout_and_say_nan_for_no_ground(baked):
     ).tolist() == [True, False]
 
 
+def test_millions_of_heights_are_right_and_the_same_in_any_order(baked):
+    random = np.random.default_rng(1)
+    points = random.uniform((500005, 5000005), (502995, 5001995), (2_000_000, 2))
+    heights = talus.Terrain(baked).heights(points)
+    assert np.abs(heights - 500 - (points - (500000, 5000000)) @ (0.1, 0.05)).max() < 0.006
+    order = random.permutation(len(points))
+    assert (talus.Terrain(baked).heights(points[order]) == heights[order]).all()
+
+
 def test_an_array_is_a_terrain_with_north_on_top():
     terrain = talus.Terrain.from_heights([[1, 2], [3, 4]], spacing=5).placed(offset=(100, 0, 10))
     assert terrain.heights([[100, 0], [105, 5]]).tolist() == [13, 12]

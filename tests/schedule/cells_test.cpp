@@ -3,6 +3,8 @@
 #include <mutex>
 #include <set>
 
+#include "archive/hash.h"
+#include "formats/rules.h"
 #include "schedule/parallel.h"
 #include "support/fixtures.h"
 #include "talus/core/error.h"
@@ -51,6 +53,23 @@ TEST(Cells, AnUpdateRedoesOnlyWhatChangedAndItsAncestors) {
             (std::set<TileKey>{{2, 3, 3}, {1, 1, 1}, {0, 0, 0}}));
   cells.pop_back();
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells), (std::set<TileKey>{{1, 1, 1}, {0, 0, 0}}));
+}
+
+TEST(Cells, OnlyThoseMadeByOtherRulesAreMadeAgain) {
+  const testing::TempFolder folder;
+  const std::vector<Cell> cells = square_of_cells(1);
+  {
+    TerrainWriter writer(folder / "a.talus", {{Layer::mesh}});
+    for (const Cell& cell : cells) {
+      const int rules = current_rules(Layer::mesh) - (cell.key.x == 0 ? 1 : 0);
+      const PackedTile tile = writer.pack(Layer::mesh, {cell.key}, bytes_of("tile"));
+      writer.put_cell({cell.key, hash_number(rules, cell.fingerprint), false, {{"repairs", 1}}}, {},
+                      {&tile, 1});
+    }
+    writer.publish();
+  }
+  EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
+            (std::set<TileKey>{{1, 0, 0}, {1, 0, 1}, {0, 0, 0}}));
 }
 
 TEST(Cells, ACancelledRunGoesOnWhereItStopped) {

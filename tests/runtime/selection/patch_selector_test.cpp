@@ -25,6 +25,32 @@ TEST(PatchSelector, SizesTheRootForAnyExtent) {
   }
 }
 
+TEST(PatchSelector, MapsOfTheUsualSizesAreCoveredByPatchesOfAnySize) {
+  for (const auto& [samples, quads] : {std::pair(257, 4), {513, 16}, {1025, 64}}) {
+    const HeightfieldSource source(terrain_of(Grid<float>(samples, samples, 7)));
+    PatchSelector selector({.patch_quads = quads});
+    const View view{.eye = {30, 40, 9}, .lod_factor = 1};
+    int area = 0;
+    for (const Patch& patch : selector.select(source, view)) {
+      EXPECT_EQ(patch.size, quads << patch.lod);
+      area += patch.size * patch.size;
+    }
+    EXPECT_EQ(area, (samples - 1) * (samples - 1));
+    EXPECT_GT(drawing_of(selector, source).level_changes(), 0);
+    EXPECT_EQ(drawing_of(selector, source).open_sides(), 0);
+  }
+}
+
+TEST(View, TheDistanceToABoxIsToItsNearestPointAndZeroInside) {
+  const auto from = [](const glm::dvec3& eye) {
+    return View{.eye = eye}.distance_to({{0, 0, 0}, {10, 20, 30}});
+  };
+  EXPECT_EQ(from({1, 19, 15}), 0);
+  EXPECT_EQ(from({5, 5, 37}), 7);
+  EXPECT_DOUBLE_EQ(from({-3, 24, 15}), 5);
+  EXPECT_DOUBLE_EQ(from({12, -3, -6}), 7);
+}
+
 TEST(PatchSelector, TheFactorAndTheFarDistanceChangeEveryFrame) {
   const HeightfieldSource source(terrain_of(Grid<float>(1025, 1025)));
   PatchSelector selector;
