@@ -1,5 +1,6 @@
 """Resume, update, shards and merge: each must give the very tiles of one fresh run."""
 
+import functools
 import http.server
 import random
 import re
@@ -14,7 +15,19 @@ import numpy as np
 import pytest
 from rasters import centres, checksums, translate, write
 
-JOBS = {"cook": ["--max-error", 2], "local": ["--max-error", 2, "--frame", "local"], "bake": []}
+RASTER_JOBS = {
+    "cook": ["cook", "--max-error", 2],
+    "local": ["cook", "--max-error", 2, "--frame", "local"],
+    "bake": ["bake"],
+}
+MESH_JOBS = {
+    "mesh globe": ["cook", "--max-error", 0.2, "--frame", "globe", "--source-crs", "EPSG:32633"],
+    "mesh local": ["cook", "--max-error", 0.2],
+    "mesh bake": ["bake", "--spacing", 0.5],
+}
+JOBS = RASTER_JOBS | MESH_JOBS
+every_job = pytest.mark.parametrize("job", JOBS, indirect=True)
+raster_jobs = pytest.mark.parametrize("job", RASTER_JOBS, indirect=True)
 
 
 def hills(path, column, row, lift=0):
@@ -24,19 +37,25 @@ def hills(path, column, row, lift=0):
     return write(path, 900 + lift + 200 * np.sin(east / 700) * np.cos(north / 500), grid)
 
 
+def embankment(path, column, lift=0):
+    """One stretch of a long survey, 200 by 8 squares of 2 m."""
+    places = [(500000 + 2 * (x + 200 * column), 5200000 + 2 * y) for y, x in np.ndindex(9, 201)]
+    corners = [201 * y + x + 1 for y, x in np.ndindex(8, 200)]
+    lines = [f"v {x} {y} {lift + 3 * np.sin(x / 9) * np.cos(y / 5):.3f}" for x, y in places]
+    path.write_text("\n".join(lines + [f"f {i} {i + 1} {i + 202} {i + 201}" for i in corners]))
+
+
 class Job:
     def __init__(self, talus, name, sheets):
         self.talus, self.name, self.sheets = talus, name, sheets
         self.fresh = checksums(self.run(sheets.parent / f"{name}.talus"))
 
     def command(self, output, *options, sheets=None):
-        program = "bake" if self.name == "bake" else "cook"
         return [
-            program,
+            *JOBS[self.name],
             sheets or self.sheets,
             "-o",
             output,
-            *JOBS[self.name],
             "--fill-distance",
             32,
             *options,
@@ -51,22 +70,35 @@ class Job:
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
 
-@pytest.fixture(scope="module", params=JOBS)
-def job(request, talus, tmp_path_factory):
-    sheets = tmp_path_factory.mktemp("map") / "sheets"
+@pytest.fixture(scope="module")
+def jobs(talus, tmp_path_factory):
+    sheets, survey = (
+        tmp_path_factory.mktemp("map") / "sheets",
+        tmp_path_factory.mktemp("line") / "survey",
+    )
+    survey.mkdir()
+    for column in range(6):
+        embankment(survey / f"{column}.obj", column)
     for column in range(3):
         for row in range(2):
             hills(sheets / f"{column}_{row}.tif", column, row)
-    return Job(talus, request.param, sheets)
+    return functools.cache(lambda name: Job(talus, name, survey if name in MESH_JOBS else sheets))
 
 
+@pytest.fixture
+def job(request, jobs):
+    return jobs(request.param)
+
+
+@every_job
 def test_threads_do_not_change_the_tiles(job, tmp_path):
     for threads in (1, 8):
         assert checksums(job.run(tmp_path / f"{threads}.talus", "--threads", threads)) == job.fresh
 
 
+@every_job
 def test_kills_at_random_moments_lose_nothing(job, talus, tmp_path):
-    """A hundred and two kills over the three jobs, over an earlier output and over none."""
+    """102 kills on rasters and 30 on meshes, over an earlier output and over none."""
     output = tmp_path / "out.talus"
     start = time.monotonic()
     earlier = checksums(job.run(output, "--z-offset", 1))
@@ -74,7 +106,7 @@ def test_kills_at_random_moments_lose_nothing(job, talus, tmp_path):
     shutil.copy(output, tmp_path / "earlier.talus")
     chance = random.Random(1)
     kills = 0
-    while kills < 34:
+    while kills < (10 if job.name in MESH_JOBS else 34):
         process = job.start(output)
         time.sleep(chance.uniform(0, min(0.6 * longest, 0.8)))
         process.kill()
@@ -92,6 +124,7 @@ def test_kills_at_random_moments_lose_nothing(job, talus, tmp_path):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["earlier.talus", "out.talus"]
 
 
+@every_job
 def test_a_full_disk_is_a_clear_error_and_the_run_goes_on(job, talus, tmp_path):
     limit = (job.sheets.parent / f"{job.name}.talus").stat().st_size * 3 // 4
 
@@ -107,6 +140,7 @@ def test_a_full_disk_is_a_clear_error_and_the_run_goes_on(job, talus, tmp_path):
     assert job.summary["cells_kept"] > 0
 
 
+@raster_jobs
 def test_ctrl_c_stops_cleanly_and_a_second_run_is_turned_away(job, talus, tmp_path):
     output = tmp_path / "out.talus"
     process = job.start(output)
@@ -121,6 +155,7 @@ def test_ctrl_c_stops_cleanly_and_a_second_run_is_turned_away(job, talus, tmp_pa
     assert checksums(job.run(output)) == job.fresh
 
 
+@raster_jobs
 def test_an_update_redoes_only_what_it_touches(job, tmp_path):
     sheets = shutil.copytree(job.sheets, tmp_path / "sheets")
     output = shutil.copy(job.sheets.parent / f"{job.name}.talus", tmp_path / "out.talus")
@@ -140,6 +175,37 @@ def test_an_update_redoes_only_what_it_touches(job, tmp_path):
         assert updated == checksums(job.run(tmp_path / f"fresh{number}.talus", sheets=sheets))
 
 
+@pytest.mark.parametrize("job", MESH_JOBS, indirect=True)
+def test_an_update_of_meshes_equals_a_fresh_run(job, tmp_path):
+    survey = shutil.copytree(job.sheets, tmp_path / "survey")
+    output = shutil.copy(job.sheets.parent / f"{job.name}.talus", tmp_path / "out.talus")
+    embankment(survey / "1.obj", 1, lift=0.5)
+    updated = checksums(job.run(output, sheets=survey))
+    assert job.summary["cells_made"] > 0 and job.summary["cells_kept"] > 0
+    assert job.fresh != updated == checksums(job.run(tmp_path / "fresh.talus", sheets=survey))
+
+
+@pytest.mark.parametrize("job", ["cook"], indirect=True)
+def test_a_folder_is_the_old_one_or_the_new_one_after_any_kill(job, tmp_path):
+    def tiles(folder):
+        files = [*folder.glob("*/*/*.terrain"), folder / "layer.json"]
+        return {file.relative_to(folder): file.read_bytes() for file in files}
+
+    fresh, output = tiles(job.run(tmp_path / "fresh")), tmp_path / "out"
+    start = time.monotonic()
+    earlier = tiles(job.run(output, "--z-offset", 1))
+    longest = time.monotonic() - start
+    chance = random.Random(1)
+    for _ in range(8):
+        process = job.start(output)
+        time.sleep(chance.uniform(0, 0.4 * longest))
+        process.kill()
+        process.communicate()
+        assert tiles(output) in (earlier, fresh)
+    assert tiles(job.run(output)) == fresh != earlier
+
+
+@every_job
 def test_shards_merge_in_any_order_and_only_when_they_match(job, talus, tmp_path):
     shards = [job.run(tmp_path / f"{i}.talus", "--shard", f"{i}/3") for i in (3, 1, 2)]
     output = tmp_path / "out.talus"
