@@ -1,27 +1,176 @@
-"""Runs the commands of each page of the manual that starts from the generated landscape."""
+"""Runs the manual's guides as they are written, on small stand-ins for the files that they name."""
 
 import os
 import re
+import shlex
 import subprocess
-from pathlib import Path
+import sys
+import textwrap
+import urllib.request
 
 import pytest
+from conftest import ROOT
+from guide_inputs import LAT, LON, WRITERS
 
-ROOT = Path(__file__).resolve().parents[2]
-PAGES = {
-    page.name: blocks
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    if (blocks := re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S))
-    and "talus sample" in "".join(blocks)
+PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+# What a guide takes its reader to have: files, and the commands of earlier guides.
+NEEDS = {
+    "README.md": [],
+    "globe.md": [],
+    "large-jobs.md": [],
+    "meshes.md": ["survey"],
+    "recipes.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
+    "heightfields.md": ["lidar", "N42E001.hgt.zip", "survey", "island.r16"],
+    "painting.md": ["dem.tif", "region.osm.pbf", "landuse.gpkg", "roads.shp", "textures/rock.png"],
+    "engines.md": [
+        "dem.tif",
+        "roads.shp",
+        "lakes.shp",
+        "talus bake dem.tif -o world.talus",
+        "talus paint world.talus",
+        "talus drape world.talus roads.shp -o roads.gpkg",
+        "talus drape world.talus lakes.shp -o water.gpkg",
+    ],
+    "polygons.md": ["N42E001.hgt.zip", "landuse.gpkg", "parcels.shp"],
+    "drape.md": ["dem.tif", "andorra.osm.pbf", "roads.shp", "talus bake dem.tif -o andorra.talus"],
+    "runtime.md": ["dem.tif", "masts.csv", "talus bake dem.tif -o valley.talus"],
 }
+# The file that a page's first TOML block is saved as.
+SAVED_AS = {"recipes.md": "world.toml", "painting.md": "rules.toml"}
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_the_commands_work_as_written(talus, tmp_path, page):
-    path = f"{talus.path.parent}:{os.environ['PATH']}"
-    subprocess.run(
-        ["bash", "-euc", "".join(PAGES[page])],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        check=True,
-    )
+def blocks(page, language):
+    found = re.findall(rf"^( *)```{language}\n(.*?)^\1```", PAGES[page], re.M | re.S)
+    assert found, f"{page} has no {language} block"
+    return [textwrap.dedent(block) for _, block in found]
+
+
+class Reader:
+    """Follows a guide in a folder of its own."""
+
+    def __init__(self, talus, folder):
+        self.talus, self.folder = talus, folder
+        self.environment = os.environ | {
+            "PATH": f"{talus.path.parent}:{os.environ['PATH']}",
+            "PYTHONPATH": str(talus.path.parent / "python"),
+        }
+
+    def get(self, *needs):
+        for need in needs:
+            if need.startswith("talus "):
+                self.type(need)
+            else:
+                WRITERS[need](self.folder / need)
+
+    def run(self, *command):
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, f"{command[-1]}\n{done.stdout}{done.stderr}"
+        return done
+
+    def type(self, line):
+        """Runs a line, which must write what it names. `view` draws to a file instead."""
+        line = re.sub(r"^talus view", "talus render -o view.png --size 64x48", line)
+        words = shlex.split(line, comments=True)
+        if words[:2] == ["talus", "serve"]:
+            self.visit(*words[1:])
+            return
+        self.run("bash", "-euc", line)
+        for mark in {"-o", ">"} & {*words}:
+            assert (self.folder / words[words.index(mark) + 1]).stat().st_size > 0, line
+
+    def visit(self, *arguments):
+        command = [self.talus.path, *arguments, "--port", "0"]
+        with subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                with urllib.request.urlopen(server.stdout.readline().strip(), timeout=60) as page:
+                    assert b"<script" in page.read()
+            finally:
+                server.terminate()
+
+
+@pytest.fixture
+def reader(talus, tmp_path):
+    return Reader(talus, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "page", sorted({*NEEDS} | {page for page in PAGES if "```sh\ntalus sample" in PAGES[page]})
+)
+def test_the_commands_work_as_written(reader, tmp_path, page):
+    reader.get(*NEEDS.get(page, []))
+    if page in SAVED_AS:
+        (tmp_path / SAVED_AS[page]).write_text(blocks(page, "toml")[0])
+    (tmp_path / "examples").mkdir()
+    for file in ROOT.glob("examples/generated.*"):
+        smaller = file.read_text().replace("sample = 1024", "sample = 128")
+        (tmp_path / "examples" / file.name).write_text(smaller)
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        reader.type(line)
+
+
+SLURM = """
+sbatch() {
+  local tasks=1 word
+  for word; do if [[ $word == --array=1-* ]]; then tasks=${word#*1-}; fi; done
+  for task in $(seq "$tasks"); do SLURM_ARRAY_TASK_ID=$task sh -ec "${*: -1}" >&2 || return; done
+  echo 1234
+}
+"""
+
+
+def test_the_slurm_job_makes_a_terrain(reader, talus, tmp_path):
+    reader.get("data/dem")
+    (script,) = (block for block in blocks("large-jobs.md", "bash") if "sbatch" in block)
+    reader.run("bash", "-euc", SLURM + script.replace("/data/", "data/").replace("64", "3"))
+    report = talus.json("verify", tmp_path / "planet.talus", "--source", tmp_path / "data/dem")
+    assert report["samples"] >= 2 * 64 * 64
+
+
+CLUSTER = """
+from distributed import LocalCluster
+cluster = LocalCluster(
+    n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", host="127.0.0.1",
+    dashboard_address=None,
+)
+"""
+
+
+def test_the_python_guide_runs(reader, talus, tmp_path):
+    reader.get("dem.tif", "survey", "data/dem")
+    code = "".join(blocks("python.md", "python")).replace("/data/", f"{tmp_path}/data/")
+    code, addresses = re.subn(r'"tcp://[^"]*"', "cluster.scheduler_address", code)
+    assert addresses == 1
+    script = f"{CLUSTER}points = [[{LON}, {LAT}]]\n{code}print(*heights)"
+    height = float(reader.run(sys.executable, "-c", script).stdout)
+    row = talus.run("query", tmp_path / "dem.talus", input=f"lon,lat\n{LON},{LAT}\n").stdout
+    assert height == pytest.approx(float(row.split(",")[-1]), abs=1e-3)
+    assert (tmp_path / "unity/import.json").exists()
+    talus.run("verify", tmp_path / "data/planet.talus", "--source", tmp_path / "data/dem")
+
+
+# What the C++ examples leave to the reader's own program.
+GAME = """
+void log(const std::string&);
+void my_job_system(std::function<void()>);
+void free_texture(talus::TileKey);
+void upload_texture(talus::TileKey, std::span<const float>, std::span<const glm::i8vec4>);
+void draw_patch(const talus::Patch&, const talus::PatchTexels&, const talus::MorphBand&);
+void draw_water(const talus::Patch&);
+extern std::vector<float> heights;
+extern glm::dvec3 eye;
+extern glm::dmat4 view_projection;
+extern talus::View view;
+"""
+
+
+def test_the_runtimes_examples_compile(reader, tmp_path):
+    lines = "".join(blocks("runtime.md", "cpp") + blocks("polygons.md", "cpp")).splitlines(True)
+    includes = "".join(line for line in lines if line.startswith("#"))
+    body = "".join(line for line in lines if not line.startswith("#"))
+    (tmp_path / "guide.cpp").write_text(f"{includes}{GAME}void guide() {{\n{body}}}\n")
+    reader.run("c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "guide.cpp")

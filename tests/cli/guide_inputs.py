@@ -1,0 +1,119 @@
+"""Small stand-ins for the files that the manual's guides name, all in one Andorran valley."""
+
+import json
+import zipfile
+
+import numpy as np
+from osgeo import gdal
+from rasters import centres, moved, write
+
+UTM = "EPSG:32631"
+LON, LAT = 1.52, 42.5
+WEST, SOUTH = (100 * round(axis[0] / 100) for axis in moved(LON, LAT, "EPSG:4326", UTM))
+
+
+def ground(east, north):
+    return 1200 + 0.1 * (east - WEST) + 30 * np.sin(east / 40) * np.cos(north / 50)
+
+
+def square(lon, lat, side):
+    return [[lon + side * x, lat + side * y] for x, y in [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]]
+
+
+# Each crosses the survey, or starts within it, and reaches the areas that the guides cut out.
+WOOD = square(LON - 0.001, LAT - 0.001, 0.003)
+POND = square(LON + 0.0022, LAT + 0.001, 0.0005)
+ROAD = [[LON - 0.001, LAT], [LON + 0.002, LAT + 0.002], [1.56, 42.535]]
+
+
+def srtm(path):
+    north, east = np.mgrid[1200:-1:-1, :1201]
+    heights = 1200 + 300 * np.sin(east / 150) * np.cos(north / 170)
+    with zipfile.ZipFile(path, "w") as file:
+        file.writestr(path.stem, heights.round().astype(">i2").tobytes())
+
+
+def dem(path, column=0):
+    grid = (WEST - 320 + 640 * column, 10, 0, SOUTH + 320, 0, -10)
+    write(path, ground(*centres(grid, (64, 64))), grid, UTM)
+
+
+def dem_sheets(folder):
+    for column in range(2):
+        dem(folder / f"{column}.tif", column)
+
+
+def survey(folder):
+    """Two sheets of ground as PLY, and a building as OBJ."""
+    folder.mkdir()
+    for sheet in range(2):
+        places = [(WEST + 10 * (x + 8 * sheet), SOUTH + 10 * y) for y, x in np.ndindex(9, 9)]
+        corners = [9 * y + x for y, x in np.ndindex(8, 8)]
+        (folder / f"{sheet}.ply").write_text(
+            f"ply\nformat ascii 1.0\ncomment crs: {UTM}\nelement vertex 81\n"
+            + "".join(f"property double {axis}\n" for axis in "xyz")
+            + "element face 64\nproperty list uchar int vertex_indices\nend_header\n"
+            + "".join(f"{x} {y} {ground(x, y):.3f}\n" for x, y in places)
+            + "".join(f"4 {i} {i + 1} {i + 10} {i + 9}\n" for i in corners)
+        )
+    roof = "".join(f"v {x} {y} 1250\n" for x, y in square(WEST + 20, SOUTH + 20, 10)[:4])
+    (folder / "houses.obj").write_text(f"o Building 1\n{roof}f 1 2 3 4\n")
+
+
+def heightmap(path):
+    np.add.outer(np.arange(33) * 900, np.arange(33) * 700).astype("<u2").tofile(path)
+
+
+def texture(path):
+    path.parent.mkdir()
+    gdal.Translate(str(path), gdal.GetDriverByName("MEM").Create("", 4, 4, 3))
+
+
+def vector(kind, coordinates, **properties):
+    """A writer of one feature, in the format that the path's ending names."""
+    geometry = {"type": kind, "coordinates": coordinates}
+    text = json.dumps({"type": "Feature", "properties": properties, "geometry": geometry})
+
+    def write_vector(path):
+        gdal.VectorTranslate(str(path), text, layerName=path.stem)
+
+    return write_vector
+
+
+def osm(path):
+    """As XML, which GDAL knows by its content whatever the file is called."""
+    nodes, ways = [], []
+    for points, tags in [
+        (WOOD, {"landuse": "forest"}),
+        (POND, {"natural": "water"}),
+        (ROAD, {"highway": "primary"}),
+    ]:
+        nodes += [point for i, point in enumerate(points) if point not in points[:i]]
+        ways.append(
+            "".join(f'<nd ref="{nodes.index(point) + 1}"/>' for point in points)
+            + "".join(f'<tag k="{key}" v="{value}"/>' for key, value in tags.items())
+        )
+    path.write_text(
+        '<osm version="0.6">'
+        + "".join(f'<node id="{i}" lon="{x}" lat="{y}"/>' for i, (x, y) in enumerate(nodes, 1))
+        + "".join(f'<way id="{i}">{way}</way>' for i, way in enumerate(ways, 1))
+        + "</osm>"
+    )
+
+
+WRITERS = {
+    "N42E001.hgt.zip": srtm,
+    "andorra.osm.pbf": osm,
+    "data/dem": dem_sheets,
+    "dem.tif": dem,
+    "island.r16": heightmap,
+    "lakes.shp": vector("Polygon", [POND]),
+    "landuse.gpkg": vector("Polygon", [WOOD], **{"class": "forest"}),
+    "lidar": dem_sheets,
+    "masts.csv": lambda path: path.write_text(f"name,lon,lat\nfirst,{LON},{LAT}\n"),
+    "parcels.shp": vector("Polygon", [WOOD], id=7, owner="parish"),
+    "region.osm.pbf": osm,
+    "roads.shp": vector("LineString", ROAD[:2], tunnel=None),
+    "survey": survey,
+    "textures/rock.png": texture,
+}
