@@ -1,4 +1,4 @@
-"""Baking: the rasteriser beside Embree, the generated city's bytes, and memory on large rasters."""
+"""Baking: the rasteriser beside Embree, and the generated city's bytes."""
 
 import json
 import os
@@ -7,10 +7,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from measure import BUILD, DATA, TALUS, Usage, measure, report, size_of
+from measure import BUILD, TALUS, Usage, measure, report, report_floor, size_of
 
 CITY_FRACTION = float(os.environ.get("TALUS_CITY_FRACTION", "1"))
-SHARDS = 8
 
 
 def bake(source: Path, output: Path, *options: object) -> tuple[Usage, Any]:
@@ -28,6 +27,7 @@ def rasteriser(_: Path) -> None:
         f" samples lost: {seconds['embree_lost']} and {seconds['talus_lost']}"
     )
     report("mesh to 4097 x 4097: Embree / talus", f"{embree / seconds['talus']:.1f}", detail)
+    report_floor(seconds["talus"], seconds["floor"])
 
 
 def city(folder: Path) -> None:
@@ -45,35 +45,9 @@ def city(folder: Path) -> None:
     report("city at 4 m: archive / meshes", f"{archive / meshes:.3f}", detail)
 
 
-def stretched(folder: Path, side: int) -> Path:
-    """A VRT of real lidar ground, interpolated to `side` pixels of 1 m."""
-    path = folder / f"{side}.vrt"
-    options = ["-q", "-r", "bilinear", "-outsize", side, side, "-a_ullr", 0, side, side, 0]
-    measure("gdal_translate", *options, DATA / "dem/slovenia_dtm_1m.tif", path)
-    return path
-
-
-def large(folder: Path) -> None:
-    """Time, memory and shards on rasters of up to 40,000 pixels a side."""
-    cpu = {}
-    for side, cap in [(4111, "512M"), (13000, "512M"), (40000, "1G")]:
-        usage, _ = bake(stretched(folder, side), folder / f"{side}.talus", "--memory", cap)
-        cpu[side] = usage.cpu
-        report(
-            f"{side} x {side} within {cap}: peak", f"{usage.peak_mb:.0f} MB", f"{usage.cpu:.1f} s"
-        )
-    report("ten times the pixels: time", f"{cpu[13000] / cpu[4111]:.1f}")
-
-    source = folder / "13000.vrt"
-    parts = [folder / f"{index}.talus" for index in range(1, SHARDS + 1)]
-    shared = sum(bake(source, part, "--shard", f"{part.stem}/{SHARDS}")[0].cpu for part in parts)
-    shared += measure(TALUS, "merge", *parts, "-o", folder / "merged.talus", "--quiet").cpu
-    report(f"{SHARDS} shards and their merge / one bake", f"{shared / cpu[13000]:.2f}")
-
-
 def main() -> None:
     """Runs the parts named on the command line, or all."""
-    for part in (rasteriser, city, large):
+    for part in (rasteriser, city):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as name:
                 os.environ["TALUS_CACHE"] = str(Path(name) / "cache")

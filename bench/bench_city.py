@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from measure import BUILD, TALUS, Usage, measure, report, size_of
+from measure import BUILD, TALUS, Usage, measure, report, report_cook_floor, size_of
 
 HELPER = BUILD / "bench/bench_city"
 FRACTION = float(os.environ.get("TALUS_CITY_FRACTION", "1"))
@@ -45,6 +45,7 @@ def main() -> None:
         whole = cook(source, archive)
         detail = f"{whole.cpu:.1f} s, {whole.peak_mb:.0f} MB peak, {size_of(archive) / 1e6:.0f} MB"
         report("whole cook / meshopt_simplify", f"{whole.cpu / float(peer):.2f}", detail)
+        report_cook_floor(whole, source, archive)
         report_levels(archive)
 
         tenth = cook(city(FRACTION / 10), folder / "tenth.talus")

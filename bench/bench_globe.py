@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import DATA, TALUS, Usage, measure, report, size_of
+from measure import DATA, TALUS, Usage, measure, report, report_cook_floor, size_of
 
 BENCHMARK = DATA / "dem/benchmark.tif"
 LARGE = DATA / "dem/large.tif"
@@ -47,6 +47,7 @@ def beside_ctb(work: Path) -> None:
         if peer:
             report("  faster than ctb", f"{peer.cpu / one.cpu:.1f} times")
             report("  ctb's bytes over ours", f"{size_of(work / 'ctb') / size:.1f} times")
+        report_cook_floor(one, BENCHMARK, output)
         triangles = json.loads(one.output)["finest_triangles"]
         report(
             "  finest triangles over hmm's",
@@ -72,6 +73,7 @@ def projected(work: Path) -> None:
         f"{utm.cpu / degrees.cpu:.2f} times",
         f"{utm.cpu:.2f} s",
     )
+    report_cook_floor(utm, work / "utm.vrt", work / "projected")
 
 
 def main() -> None:

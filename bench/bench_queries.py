@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from measure import BUILD, TALUS, measure, report
+from measure import BUILD, TALUS, measure, report, report_floor
 
 
 def heights(name: str, terrain: Path, target: int) -> None:
@@ -22,6 +22,7 @@ def heights(name: str, terrain: Path, target: int) -> None:
         f"target {target}; {rate('batched_s')} beside {rate('embree_s')};"
         f" {run['triangles']} triangles; {run['points'] - run['agree']} answers differ by 1 cm",
     )
+    report_floor(run["batched_s"], run["floor_s"])
     report("  in batches of 4096", rate("small_s"))
     report("  one at a time", rate("single_s"))
     report("  the first batch, which reads and decodes every tile", rate("first_s"))

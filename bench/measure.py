@@ -1,5 +1,6 @@
 """What the benchmark drivers share: running a program under measurement, and reporting."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -44,3 +45,18 @@ def size_of(path: Path, pattern: str = "*") -> int:
 def report(what: str, figure: str, detail: str = "") -> None:
     """Prints one line of results."""
     print(f"{what:<58} {figure:<24} {detail}".rstrip(), flush=True)
+
+
+def report_floor(seconds: float, floor: float, detail: str = "") -> None:
+    """How far a job is above merely taking its input and giving its output."""
+    report("  above the floor", f"{seconds / floor:.1f} times", f"floor {floor:.3g} s{detail}")
+
+
+def report_cook_floor(usage: Usage, source: Path, terrain: Path) -> None:
+    """A cook's floor is reading its source and compressing its tiles."""
+    reading, packing = json.loads(
+        measure(BUILD / "bench/bench_floor", source, terrain).output
+    ).values()
+    report_floor(
+        usage.cpu, reading + packing, f": {reading:.2f} reading, {packing:.2f} compressing"
+    )

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-#include <ctime>
 #include <memory>
 
+#include "common/timing.h"
 #include "core/files.h"
 #include "talus/runtime/terrain.h"
 
@@ -14,13 +13,10 @@ int main(int argc, char** argv) {
   const talus::Terrain terrain = talus::Terrain::open(argv[1]);
   const talus::Bytes bytes = talus::read_file(argv[2]);
   const auto points = talus::ByteReader(bytes).get_array<glm::dvec2>(bytes.size() / 16, "points");
-  double least = INFINITY;
-  for (int run = 0; run < 5; ++run) {
-    const std::clock_t start = std::clock();
+  const double least = talus::bench::least_seconds(5, [&] {
     // Like NumPy's side, it pays for the answers' memory.
     const auto heights = std::make_unique_for_overwrite<double[]>(points.size());
     terrain.heights(points, {heights.get(), points.size()});
-    least = std::min(least, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
+  });
   fmt::print("{}\n", least);
 }

@@ -7,28 +7,18 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ctime>
 #include <map>
 #include <random>
 #include <vector>
 
+#include "common/timing.h"
 #include "talus/runtime/terrain.h"
 
 namespace {
 
-constexpr size_t point_count = size_t{1} << 21;
+using talus::bench::least_seconds;
 
-/// The least CPU seconds of a few runs.
-template <class Work>
-double best_seconds(int runs, const Work& work) {
-  double best = INFINITY;
-  for (int run = 0; run < runs; ++run) {
-    const std::clock_t start = std::clock();
-    work();
-    best = std::min(best, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
-  return best;
-}
+constexpr size_t point_count = size_t{1} << 21;
 
 /// A terrain's finest triangles in Embree, in floats from the terrain's corner.
 class EmbreeGround {
@@ -103,28 +93,29 @@ void compare(const talus::Terrain& terrain) {
   }
   std::vector<double> ours(point_count);
   std::vector<double> theirs(point_count);
-  const double first = best_seconds(1, [&] { terrain.heights(points, ours); });
-  const double single = best_seconds(1, [&] {
+  const double first = least_seconds(1, [&] { terrain.heights(points, ours); });
+  const double single = least_seconds(1, [&] {
     for (size_t i = 0; i < point_count; ++i) ours[i] = terrain.height(points[i]).value_or(NAN);
   });
-  const double small = best_seconds(2, [&] {
+  const double small = least_seconds(2, [&] {
     constexpr size_t batch = 4096;
     for (size_t i = 0; i < point_count; i += batch) {
       terrain.heights(std::span(points).subspan(i, batch), std::span(ours).subspan(i, batch));
     }
   });
-  const double batched = best_seconds(5, [&] { terrain.heights(points, ours); });
+  const double batched = least_seconds(5, [&] { terrain.heights(points, ours); });
 
   const EmbreeGround embree(terrain);
   const double embree_best =
-      std::min(best_seconds(2, [&] { embree.heights(points, theirs, true); }),
-               best_seconds(2, [&] { embree.heights(points, theirs, false); }));
+      std::min(least_seconds(2, [&] { embree.heights(points, theirs, true); }),
+               least_seconds(2, [&] { embree.heights(points, theirs, false); }));
   size_t agree = 0;
   for (size_t i = 0; i < point_count; ++i) agree += std::abs(ours[i] - theirs[i]) < 0.01 ? 1 : 0;
   fmt::print(R"({{"triangles":{},"points":{},"agree":{},"first_s":{},"single_s":{},"small_s":{},)"
-             R"("batched_s":{},"embree_s":{}}})"
+             R"("batched_s":{},"embree_s":{},"floor_s":{}}})"
              "\n",
-             embree.triangles(), point_count, agree, first, single, small, batched, embree_best);
+             embree.triangles(), point_count, agree, first, single, small, batched, embree_best,
+             talus::bench::memory_floor(16 * point_count, 8 * point_count));
 }
 
 }  // namespace

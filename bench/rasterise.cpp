@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ctime>
 #include <random>
 
+#include "common/timing.h"
 #include "geometry/rasterise/top_surface.h"
 
 namespace {
@@ -108,14 +108,10 @@ Grid<float> cast_rays(const Hills& hills, RTCBuildQuality quality) {
 /// The least CPU time of three runs.
 template <class Work>
 double seconds_of(Work work, Grid<float>& result) {
-  double least = INFINITY;
-  for (int run = 0; run < 3; ++run) {
+  return talus::bench::least_seconds(3, [&] {
     result = {};
-    const std::clock_t start = std::clock();
     result = work();
-    least = std::min(least, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
-  return least;
+  });
 }
 
 }  // namespace
@@ -138,7 +134,10 @@ int main() {
     if (std::isfinite(gap)) difference = std::max(difference, gap);
   }
   fmt::print(R"({{"talus": {}, "embree_low": {}, "embree_medium": {}, "talus_lost": {}, )"
-             R"("embree_lost": {}, "difference": {}}})"
+             R"("embree_lost": {}, "difference": {}, "floor": {}}})"
              "\n",
-             talus, quick, usual, lost(ours), lost(theirs), difference);
+             talus, quick, usual, lost(ours), lost(theirs), difference,
+             talus::bench::memory_floor(
+                 std::span(hills.positions).size_bytes() + std::span(hills.triangles).size_bytes(),
+                 sizeof(float) * samples * samples));
 }

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <ctime>
 #include <string>
 #include <vector>
 
+#include "common/timing.h"
 #include "talus/runtime/patch_sources.h"
 
 namespace {
@@ -43,14 +43,11 @@ void fly(int samples) {
   }
   const talus::HeightfieldSource source(terrain);
   talus::PatchSelector selector;
-  double best = INFINITY;
   size_t patches = 0;
-  for (int run = 0; run < 4; ++run) {
+  const double best = talus::bench::least_seconds(4, [&] {
     patches = 0;
-    const std::clock_t start = std::clock();
     for (const talus::View& view : views) patches += selector.select(source, view).size();
-    best = std::min(best, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
+  });
   fmt::print("{{\"microseconds\":{},\"patches\":{}}}\n", 1e6 * best / frames,
              static_cast<double>(patches) / frames);
 }

@@ -2,7 +2,10 @@
 talus_module(core LIBRARIES Threads::Threads)
 set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS
                                                         TALUS_VERSION="${PROJECT_VERSION}")
-talus_module(formats USES core LIBRARIES nlohmann_json::nlohmann_json PkgConfig::deflate)
+talus_module(
+  formats
+  USES core
+  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::deflate PkgConfig::hwy)
 talus_module(
   archive
   USES core formats

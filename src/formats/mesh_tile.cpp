@@ -48,15 +48,16 @@ std::vector<glm::dvec3> vertex_positions(const MeshTile& tile, const Box2& box) 
 
 void order_vertices(MeshTile& tile) {
   std::vector<uint32_t> numbers(tile.vertex_count(), unnumbered);
-  std::vector<uint32_t> order;
-  order.reserve(tile.vertex_count());
+  std::vector<uint32_t> order(tile.vertex_count() + 1);
+  uint32_t count = 0;
   for (uint32_t& index : tile.indices) {
-    if (numbers[index] == unnumbered) {
-      numbers[index] = static_cast<uint32_t>(order.size());
-      order.push_back(index);
-    }
-    index = numbers[index];
+    order[count] = index;
+    const uint32_t number = std::min(numbers[index], count);
+    numbers[index] = number;
+    index = number;
+    count += static_cast<uint32_t>(index == count);
   }
+  order.resize(count);
   if (order.size() == 65536) {
     // An unused twin of an inner vertex changes neither the surface nor the edge lists.
     const auto inner = std::ranges::find_if(

@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "formats/lattice_extension.h"
+#include "formats/mesh_codes.h"
 
 namespace talus {
 namespace {
@@ -22,12 +23,9 @@ constexpr size_t water_mask_size = size_t{256} * 256;
 
 void put_coordinates(ByteWriter& out, const std::vector<uint16_t>& values) {
   std::vector<uint16_t> codes(values.size());
-  int previous = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    const int delta = values[i] - previous;
-    codes[i] = static_cast<uint16_t>(delta >= 0 ? 2 * delta : -2 * delta - 1);
-    previous = values[i];
-  }
+  const auto zigzag = [](int delta) { return static_cast<uint16_t>((2 * delta) ^ (delta >> 31)); };
+  if (!values.empty()) codes[0] = zigzag(values[0]);
+  for (size_t i = 1; i < values.size(); ++i) codes[i] = zigzag(values[i] - values[i - 1]);
   out.put_array(codes);
 }
 
@@ -57,26 +55,26 @@ void put_extension(ByteWriter& out, ExtensionId id, const Values& values) {
   out.put_array(values);
 }
 
-template <class T>
-T value_at(ByteView bytes, size_t index) {
-  T value;
-  std::memcpy(&value, bytes.data() + index * sizeof(T), sizeof(T));
-  return value;
-}
-
 std::vector<uint16_t> get_coordinates(ByteReader& in, uint32_t count, std::string_view name) {
   const ByteView codes = in.view(count, "the vertices", sizeof(uint16_t));
   std::vector<uint16_t> values(count);
-  uint32_t value = 0;
-  uint32_t all_bits = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const uint32_t code = value_at<uint16_t>(codes, i);
-    value += (code >> 1) ^ (0U - (code & 1));
-    values[i] = static_cast<uint16_t>(value);
-    all_bits |= value;
-  }
-  if (all_bits > tile_span) fail("a vertex has its {} outside 0 to {}", name, tile_span);
+  if (!decode_coordinates(codes, values))
+    fail("a vertex has its {} outside 0 to {}", name, tile_span);
   return values;
+}
+
+/// Returns the largest.
+uint32_t decode_long_indices(ByteView codes, std::span<uint32_t> indices) {
+  ByteReader in(codes);
+  uint32_t next_new = 0;
+  uint32_t largest = 0;
+  for (uint32_t& index : indices) {
+    const auto code = in.get<uint32_t>("the triangles");
+    index = next_new - code;
+    next_new += static_cast<uint32_t>(code == 0);
+    largest = std::max(largest, index);
+  }
+  return largest;
 }
 
 template <class Index>
@@ -85,17 +83,9 @@ void get_indices(ByteReader& in, MeshTile& tile) {
   const uint64_t count = uint64_t{3} * in.get<uint32_t>("the triangle count");
   const ByteView codes = in.view(count, "the triangles", sizeof(Index));
   tile.indices.resize(count);
-  uint32_t* indices = tile.indices.data();
-  uint32_t next_new = 0;
-  uint32_t largest = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const auto code = value_at<Index>(codes, i);
-    // Wraps as it does in CesiumJS, which some writers rely on.
-    const uint32_t index = static_cast<Index>(next_new - code);
-    next_new += static_cast<uint32_t>(code == 0);
-    indices[i] = index;
-    largest = std::max(largest, index);
-  }
+  const uint32_t largest = sizeof(Index) == sizeof(uint16_t)
+                               ? decode_short_indices(codes, tile.indices)
+                               : decode_long_indices(codes, tile.indices);
   if (count > 0 && largest >= tile.vertex_count()) {
     fail("triangle {} uses vertex {}, but the tile has {} vertices",
          (std::ranges::find(tile.indices, largest) - tile.indices.begin()) / 3, largest,

@@ -45,19 +45,23 @@ SampleField gather_samples(const Ground& ground, const Box2& box, double pixels,
                            CellInputs const& inputs, Counts& counts) {
   const double scale = field_span / box.size().x;
   const auto to_field = [scale](double offset) {
-    return static_cast<int32_t>(std::clamp<double>(offset * scale + 0.5, 0, field_span));
+    return std::min(std::max(static_cast<int32_t>(offset * scale + 0.5), 0), field_span);
   };
   std::vector<FieldSample> samples;
   samples.reserve(static_cast<size_t>(std::min(inputs.stack.coverage(box).pixels * 1.05,
                                                2 * cell_pixels * cell_pixels)) +
                   8192);
-  ground.visit_pixels([&](const PixelRun& run) {
+  std::vector<int32_t> xs;
+  std::vector<int32_t> ys;
+  ground.visit_pixels([&, low = box.low](const PixelRun& run) {
+    // Apart, these loops vectorise.
+    xs.resize(run.x.size());
+    ys.resize(run.x.size());
+    for (size_t i = 0; i < xs.size(); ++i) xs[i] = to_field(run.x[i] - low.x);
+    for (size_t i = 0; i < ys.size(); ++i) ys[i] = to_field(run.y[i] - low.y);
     const size_t first = samples.size();
-    samples.resize(first + run.x.size());
-    for (size_t i = 0; i < run.x.size(); ++i) {
-      samples[first + i] = {to_field(run.x[i] - box.low.x), to_field(run.y[i] - box.low.y),
-                            run.height[i]};
-    }
+    samples.resize(first + xs.size());
+    for (size_t i = 0; i < xs.size(); ++i) samples[first + i] = {xs[i], ys[i], run.height[i]};
   });
   if (!samples.empty()) counts["cells_with_data"] = 1;
 

@@ -1,9 +1,11 @@
-// Incremental insertion with edge flips, after Lawson (1977) and Guibas and Stolfi (1985).
+// Incremental insertion after Bowyer (1981) and Watson (1981): the triangles whose circles hold the
+// new point make way for a fan round it.
 
 #include "geometry/tin/delaunay.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace talus {
 namespace {
@@ -15,16 +17,21 @@ int32_t side_of(SquarePoint a, SquarePoint b, SquarePoint p) {
   return (b.u - a.u) * (p.v - a.v) - (b.v - a.v) * (p.u - a.u);
 }
 
-/// Each term is below 2^61, so the sum is exact.
-bool in_circle(SquarePoint a, SquarePoint b, SquarePoint c, SquarePoint p) {
-  const int64_t au = a.u - p.u;
-  const int64_t av = a.v - p.v;
-  const int64_t bu = b.u - p.u;
-  const int64_t bv = b.v - p.v;
-  const int64_t cu = c.u - p.u;
-  const int64_t cv = c.v - p.v;
-  return (au * au + av * av) * (bu * cv - cu * bv) + (bu * bu + bv * bv) * (cu * av - au * cv) +
-             (cu * cu + cv * cv) * (au * bv - bu * av) >
+/// A point as seen from the new one, and its squared distance.
+struct Lifted {
+  Lifted(SquarePoint point, SquarePoint origin)
+      : u(point.u - origin.u), v(point.v - origin.v), squared(u * u + v * v) {}
+
+  int64_t u;
+  int64_t v;
+  int64_t squared;
+};
+
+/// Whether the origin is in the circle of a counter-clockwise triangle. Each term is below 2^61, so
+/// the sum is exact.
+bool in_circle(const Lifted& a, const Lifted& b, const Lifted& c) {
+  return a.squared * (b.u * c.v - c.u * b.v) + b.squared * (c.u * a.v - a.u * c.v) +
+             c.squared * (a.u * b.v - b.u * a.v) >
          0;
 }
 
@@ -32,32 +39,50 @@ bool on_rim(SquarePoint p) {
   return p.u == 0 || p.v == 0 || p.u == SquareDelaunay::span || p.v == SquareDelaunay::span;
 }
 
+/// A stable counting sort, by keys from 0 to below `key_count`.
+template <class Item, class Key>
+std::vector<Item> sorted_by(const std::vector<Item>& items, size_t key_count, Key key) {
+  std::vector<uint32_t> starts(key_count + 1);
+  for (const Item& item : items) ++starts[key(item) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Item> sorted(items.size());
+  for (const Item& item : items) sorted[starts[key(item)]++] = item;
+  return sorted;
+}
+
+/// The points' numbers, to and fro along narrow bands.
+std::vector<uint32_t> route_through(const std::vector<SquarePoint>& points) {
+  const int across = static_cast<int>(std::sqrt(static_cast<double>(points.size())));
+  const int bands = std::max(across * 2 / 5, 1);
+  const int steps = 8 * across;
+  std::vector<uint32_t> numbers(points.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return sorted_by(numbers, static_cast<size_t>(bands) * steps, [&](uint32_t number) {
+    constexpr int side = SquareDelaunay::span + 1;
+    const int band = points[number].v * bands / side;
+    const int along = points[number].u ^ (band % 2 * SquareDelaunay::span);
+    return band * steps + along * steps / side;
+  });
+}
+
 }  // namespace
 
 SquareDelaunay::SquareDelaunay()
-    : points_{{0, 0}, {span, 0}, {0, span}, {span, span}}, triangles_(2) {
-  set(0, {0, 1, 3}, {no_edge, no_edge, 4});
-  set(1, {0, 3, 2}, {2, no_edge, no_edge});
-}
+    : points_{{0, 0}, {span, 0}, {0, span}, {span, span}},
+      triangles_{{{0, 1, 3}, {no_edge, no_edge, 4}, true},
+                 {{0, 3, 2}, {2, no_edge, no_edge}, true}},
+      changes_{0, 1, 0},
+      change_count_(2) {}
 
-int32_t SquareDelaunay::add_triangle() {
+inline int32_t SquareDelaunay::add_triangle() {
   triangles_.emplace_back();
+  changes_.emplace_back();
   return static_cast<int32_t>(triangles_.size() - 1);
 }
 
-inline void SquareDelaunay::set(int32_t triangle, std::array<int32_t, 3> corners,
-                                std::array<Edge, 3> twins) {
-  Triangle& own = triangles_[triangle];
-  if (!own.changed) changes_.push_back(triangle);
-  own = {corners, twins, true};
-  for (int i = 0; i < 3; ++i) {
-    if (twins[i] != no_edge) triangles_[twins[i] >> 2].twins[twins[i] & 3] = 4 * triangle + i;
-  }
-}
-
 void SquareDelaunay::forget_changes() {
-  for (const int32_t triangle : changes_) triangles_[triangle].changed = false;
-  changes_.clear();
+  for (const int32_t triangle : changes()) triangles_[triangle].changed = false;
+  change_count_ = 0;
 }
 
 bool SquareDelaunay::insert(Point point, int32_t near) {
@@ -71,116 +96,97 @@ bool SquareDelaunay::insert(Point point, int32_t near) {
     if ((sides[0] | sides[1] | sides[2]) >= 0) break;
     near = triangle.twins[std::ranges::min_element(sides) - sides.begin()] >> 2;
   }
-  const auto edges_touched = std::ranges::count(sides, 0);
-  if (edges_touched == 2) return false;
+  if (std::ranges::count(sides, 0) == 2) return false;
 
-  const auto vertex = static_cast<int32_t>(points_.size());
+  dig_cavity(point, near);
   points_.push_back(point);
-  if (edges_touched == 0) {
-    split_triangle(near, vertex);
-  } else {
-    split_edge(4 * near + static_cast<int32_t>(std::ranges::find(sides, 0) - sides.begin()),
-               vertex);
-  }
-  restore_delaunay();
+  fill_cavity(static_cast<int32_t>(points_.size() - 1));
   return true;
 }
 
-void SquareDelaunay::split_triangle(int32_t triangle, int32_t vertex) {
-  const Triangle old = triangles_[triangle];
-  const std::array parts{triangle, add_triangle(), add_triangle()};
-  for (int i = 0; i < 3; ++i) {
-    set(parts[i], {vertex, old.corners[i], old.corners[next(i)]},
-        {4 * parts[previous(i)] + 2, old.twins[i], 4 * parts[next(i)]});
-    suspects_.push_back(parts[i]);
+// No vertex lies inside the cavity, so its triangles form a tree, and none is met twice.
+inline void SquareDelaunay::dig_cavity(Point point, int32_t triangle) {
+  const Triangle& first = triangles_[triangle];
+  cavity_.clear();
+  cavity_.push_back(triangle);
+  walls_.clear();
+  untested_.push_back({first.corners[0], first.twins[2]});
+  untested_.push_back({first.corners[2], first.twins[1]});
+  Wall wall{first.corners[1], first.twins[0]};
+  Lifted from(points_[first.corners[0]], point);
+  for (;;) {
+    Lifted to(points_[wall.end], point);
+    while (wall.outside != no_edge) {
+      const Triangle& beyond = triangles_[wall.outside >> 2];
+      const int i = wall.outside & 3;
+      const Lifted opposite(points_[beyond.corners[previous(i)]], point);
+      if (!in_circle(from, opposite, to)) break;
+      cavity_.push_back(wall.outside >> 2);
+      untested_.push_back({wall.end, beyond.twins[previous(i)]});
+      wall = {beyond.corners[previous(i)], beyond.twins[next(i)]};
+      to = opposite;
+    }
+    walls_.push_back(wall);
+    if (untested_.empty()) return;
+    wall = untested_.back();
+    untested_.pop_back();
+    from = to;
   }
 }
 
-void SquareDelaunay::split_edge(Edge edge, int32_t vertex) {
-  const Edge twin = triangles_[edge >> 2].twins[edge & 3];
-  const bool inner = twin != no_edge;
-  // Each side becomes two triangles, which follow each other counter-clockwise round the vertex.
-  const std::array own{edge >> 2, add_triangle()};
-  const std::array other{twin >> 2, inner ? add_triangle() : no_edge};
-  const auto split_side = [&](const Triangle old, int i, std::array<int32_t, 2> parts,
-                              std::array<int32_t, 2> facing) {
-    set(parts[0], {vertex, old.corners[next(i)], old.corners[previous(i)]},
-        {inner ? 4 * facing[1] + 2 : no_edge, old.twins[next(i)], 4 * parts[1]});
-    set(parts[1], {vertex, old.corners[previous(i)], old.corners[i]},
-        {4 * parts[0] + 2, old.twins[previous(i)], inner ? 4 * facing[0] : no_edge});
-    suspects_.insert(suspects_.end(), parts.begin(), parts.end());
-  };
-  const Triangle across = inner ? triangles_[twin >> 2] : Triangle();
-  split_side(triangles_[edge >> 2], edge & 3, own, other);
-  if (inner) split_side(across, twin & 3, other, own);
-}
-
-void SquareDelaunay::restore_delaunay() {
-  while (!suspects_.empty()) {
-    const int32_t near = suspects_.back();
-    suspects_.pop_back();
-    const Triangle own = triangles_[near];
-    if (own.twins[1] == no_edge) continue;
-    const int32_t far = own.twins[1] >> 2;
-    const int i = own.twins[1] & 3;
-    const Triangle& other = triangles_[far];
-    const auto [vertex, a, b] = own.corners;
-    const int32_t opposite = other.corners[previous(i)];
-    if (!in_circle(points_[vertex], points_[a], points_[b], points_[opposite])) continue;
-
-    const Edge from_a = other.twins[next(i)];
-    const Edge to_b = other.twins[previous(i)];
-    set(near, {vertex, a, opposite}, {own.twins[0], from_a, 4 * far});
-    set(far, {vertex, opposite, b}, {4 * near + 2, to_b, own.twins[2]});
-    suspects_.push_back(near);
-    suspects_.push_back(far);
+inline void SquareDelaunay::fill_cavity(int32_t vertex) {
+  int32_t from = walls_.back().end;
+  const bool is_open = on_rim(points_[vertex]);
+  if (is_open) {
+    // The wall that the vertex lies on gets no triangle, and the fan starts after it.
+    auto split = walls_.begin();
+    while (side_of(points_[from], points_[split->end], points_[vertex]) != 0) from = split++->end;
+    from = split->end;
+    std::rotate(walls_.begin(), split + 1, walls_.end());
+    walls_.pop_back();
+  } else {
+    cavity_.push_back(add_triangle());
   }
+  cavity_.push_back(add_triangle());
+
+  const size_t count = walls_.size();
+  Edge before = is_open ? no_edge : 4 * cavity_.back() + 2;
+  cavity_.push_back(cavity_.front());
+  for (size_t i = 0; i < count; ++i) {
+    const auto [end, outside] = walls_[i];
+    const int32_t triangle = cavity_[i];
+    changes_[change_count_] = triangle;
+    change_count_ += static_cast<size_t>(!triangles_[triangle].changed);
+    triangles_[triangle] = {{vertex, from, end}, {before, outside, 4 * cavity_[i + 1]}, true};
+    if (outside != no_edge) triangles_[outside >> 2].twins[outside & 3] = 4 * triangle + 1;
+    from = end;
+    before = 4 * triangle + 2;
+  }
+  if (is_open) triangles_[cavity_[count - 1]].twins[2] = no_edge;
 }
 
 std::vector<uint32_t> SquareDelaunay::ordered_indices() const {
-  // Triangles go out in fans round the vertices, which are visited to and fro along narrow bands.
-  // Indices then refer to recent vertices, and new vertices lie near the one before.
-  const double vertices_across = std::sqrt(static_cast<double>(points_.size()));
-  const int bands = std::max(static_cast<int>(vertices_across / 3), 1);
-  std::vector<uint64_t> route(points_.size());
-  for (size_t i = 0; i < points_.size(); ++i) {
-    const uint64_t band = points_[i].v * bands / (span + 1);
-    const uint64_t along = band % 2 == 0 ? points_[i].u : span - points_[i].u;
-    route[i] = band << 47 | along << 32 | i;
-  }
-  std::ranges::sort(route);
+  // A triangle goes out when the route has passed its last corner. Indices then refer to recent
+  // vertices, and each new vertex lies near the one before.
+  const std::vector<uint32_t> route = route_through(points_);
+  std::vector<uint32_t> stop_of(route.size());
+  for (uint32_t stop = 0; stop < route.size(); ++stop) stop_of[route[stop]] = stop;
 
-  std::vector<Edge> leaving(points_.size());
-  for (int32_t t = 0; t < std::ssize(triangles_); ++t) {
-    for (int i = 0; i < 3; ++i) leaving[triangles_[t].corners[i]] = 4 * t + i;
-  }
-  std::vector<uint32_t> indices;
-  indices.reserve(3 * triangles_.size());
-  std::vector<uint8_t> done(triangles_.size());
-  for (const uint64_t stop : route) {
-    // Back to the rim, or to a triangle that has gone out already, so that the fan follows on.
-    const Edge any = leaving[static_cast<uint32_t>(stop)];
-    Edge first = any;
-    for (;;) {
-      const Edge twin = triangles_[first >> 2].twins[first & 3];
-      if (twin == no_edge) break;
-      const Edge before = (twin & ~3) + next(twin & 3);
-      if (before == any || (done[before >> 2] != 0 && done[first >> 2] == 0 &&
-                            !on_rim(points_[static_cast<uint32_t>(stop)])))
-        break;
-      first = before;
-    }
-    Edge edge = first;
-    do {
-      const Triangle& triangle = triangles_[edge >> 2];
-      const int i = edge & 3;
-      if (done[edge >> 2] == 0) {
-        done[edge >> 2] = 1;
-        for (const int corner : {i, next(i), previous(i)})
-          indices.push_back(triangle.corners[corner]);
-      }
-      edge = triangle.twins[previous(i)];
-    } while (edge != no_edge && edge != first);
+  using Stops = std::array<uint32_t, 3>;
+  std::vector<Stops> stops(triangles_.size());
+  std::ranges::transform(triangles_, stops.begin(), [&](const Triangle& triangle) {
+    const Stops own{stop_of[triangle.corners[0]], stop_of[triangle.corners[1]],
+                    stop_of[triangle.corners[2]]};
+    const uint32_t latest = std::max({own[0], own[1], own[2]});
+    const int i = int{own[1] == latest} + 2 * int{own[2] == latest};
+    return Stops{latest, own[next(i)], own[previous(i)]};
+  });
+  stops = sorted_by(stops, route.size(), [](const Stops& own) { return (own[1] + own[2]) / 2; });
+  stops = sorted_by(stops, route.size(), [](const Stops& own) { return own[0]; });
+
+  std::vector<uint32_t> indices(3 * stops.size());
+  for (size_t t = 0; t < stops.size(); ++t) {
+    for (size_t i = 0; i < 3; ++i) indices[3 * t + i] = route[stops[t][i]];
   }
   return indices;
 }

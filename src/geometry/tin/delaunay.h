@@ -1,8 +1,11 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace talus {
@@ -25,7 +28,9 @@ class SquareDelaunay {
   bool insert(Point point, int32_t near);
 
   /// The triangles made or changed since `forget_changes`, each once.
-  [[nodiscard]] const std::vector<int32_t>& changes() const { return changes_; }
+  [[nodiscard]] std::span<const int32_t> changes() const {
+    return {changes_.data(), change_count_};
+  }
   [[nodiscard]] bool has_changed(int32_t triangle) const { return triangles_[triangle].changed; }
   void forget_changes();
 
@@ -36,7 +41,10 @@ class SquareDelaunay {
     return triangles_[triangle].corners;
   }
 
-  /// All triangles' corners, in an order that compresses well: neighbours follow each other.
+  /// A hint that `triangle` will be used soon.
+  void prefetch(int32_t triangle) const { hwy::Prefetch(&triangles_[triangle]); }
+
+  /// All triangles' corners, in an order that compresses well.
   [[nodiscard]] std::vector<uint32_t> ordered_indices() const;
 
  private:
@@ -44,27 +52,36 @@ class SquareDelaunay {
   using Edge = int32_t;
   static constexpr Edge no_edge = -1;
 
-  struct Triangle {
+  struct alignas(32) Triangle {
     std::array<int32_t, 3> corners;
     /// The same edges as the neighbours name them.
     std::array<Edge, 3> twins;
     bool changed;
   };
 
-  [[nodiscard]] static int next(int i) { return i == 2 ? 0 : i + 1; }
-  [[nodiscard]] static int previous(int i) { return i == 0 ? 2 : i - 1; }
+  // Tables in bits, as a branch here would be mispredicted.
+  [[nodiscard]] static int next(int i) { return (0b00'10'01 >> (2 * i)) & 3; }
+  [[nodiscard]] static int previous(int i) { return (0b01'00'10 >> (2 * i)) & 3; }
+
+  /// An edge of the cavity, which runs counter-clockwise round it to the vertex `end`.
+  struct Wall {
+    int32_t end;
+    Edge outside;
+  };
 
   int32_t add_triangle();
-  void set(int32_t triangle, std::array<int32_t, 3> corners, std::array<Edge, 3> twins);
-  void split_triangle(int32_t triangle, int32_t vertex);
-  void split_edge(Edge edge, int32_t vertex);
-  void restore_delaunay();
+  void dig_cavity(Point point, int32_t triangle);
+  void fill_cavity(int32_t vertex);
 
   std::vector<Point> points_;
   std::vector<Triangle> triangles_;
+  /// It has room for every triangle and one more.
   std::vector<int32_t> changes_;
-  /// Triangles whose corner 0 is the new vertex, and whose edge 1 may have to flip.
-  std::vector<int32_t> suspects_;
+  size_t change_count_ = 0;
+  /// The triangles whose circles hold the new vertex, their walls, and walls yet to be tested.
+  std::vector<int32_t> cavity_;
+  std::vector<Wall> walls_;
+  std::vector<Wall> untested_;
 };
 
 }  // namespace talus

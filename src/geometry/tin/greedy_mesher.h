@@ -67,18 +67,23 @@ class GreedyMesher {
     [[nodiscard]] int bucket_of(float error) const;
 
     std::array<std::vector<int32_t>, 64> buckets_;
-    uint32_t first_rank_ = 0;
+    float least_error_ = 0;
     int top_ = 0;
   };
 
   void note_vertex(double height);
   bool insert_near(int32_t sample, int32_t triangle);
-  void scan(int32_t triangle, float tolerance);
+  void scan(std::span<const int32_t> triangles, float tolerance);
+  void insert_worst_of(std::span<const int32_t> triangles);
 
   const SampleField& field_;
   FieldSquare square_;
   double lowest_;
   double height_step_;
+  double steps_per_metre_;
+  /// Field units in a step of the lattice, and the reverse.
+  double field_step_;
+  double lattice_scale_;
   /// Bounds what holding heights as floats adds to any error.
   double float_error_;
   SquareDelaunay delaunay_;

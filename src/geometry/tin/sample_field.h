@@ -1,7 +1,10 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -36,7 +39,7 @@ struct FieldSquare {
 class SampleField {
  public:
   /// Runs are read in groups of this many, whatever the processor's vector width.
-  static constexpr size_t group = 8;
+  static constexpr size_t group = 16;
 
   /// `columns` should be about the number of samples along a side. `position_error` is how far, in
   /// field units, a sample may truly lie from where it is said to.
@@ -45,16 +48,23 @@ class SampleField {
   [[nodiscard]] int band_of(int64_t y) const { return bin_of(y, bands_); }
   [[nodiscard]] int column_of(int64_t x) const { return bin_of(x, columns_); }
   [[nodiscard]] int bands() const { return bands_; }
+  [[nodiscard]] int columns() const { return columns_; }
   /// For each column of the band, and one more: where its samples start in the arrays.
   [[nodiscard]] const uint32_t* starts(int band) const {
     return &starts_[static_cast<size_t>(band) * columns_];
   }
 
   /// Each is followed by a group's worth of samples that lie in no triangle.
-  [[nodiscard]] const int32_t* xs() const { return xs_.data(); }
-  [[nodiscard]] const int32_t* ys() const { return ys_.data(); }
-  [[nodiscard]] const float* heights() const { return heights_.data(); }
+  [[nodiscard]] const int32_t* xs() const { return xs_.get(); }
+  [[nodiscard]] const int32_t* ys() const { return ys_.get(); }
+  [[nodiscard]] const float* heights() const { return heights_.get(); }
   [[nodiscard]] int32_t position_error() const { return position_error_; }
+  /// A hint that this sample will be read soon.
+  void prefetch(size_t sample) const {
+    hwy::Prefetch(&xs_[sample]);
+    hwy::Prefetch(&ys_[sample]);
+    hwy::Prefetch(&heights_[sample]);
+  }
 
  private:
   static int bin_of(int64_t position, int bins) {
@@ -67,9 +77,9 @@ class SampleField {
   int bands_;
   int32_t position_error_;
   std::vector<uint32_t> starts_;
-  std::vector<int32_t> xs_;
-  std::vector<int32_t> ys_;
-  std::vector<float> heights_;
+  std::unique_ptr<int32_t[]> xs_;
+  std::unique_ptr<int32_t[]> ys_;
+  std::unique_ptr<float[]> heights_;
 };
 
 }  // namespace talus

@@ -1,6 +1,7 @@
 #include "sources/raster/ground.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <glm/geometric.hpp>
 
@@ -53,6 +54,23 @@ bool is_hidden(const Ground::State& state, size_t index, glm::dvec2 position) {
     if (above.sample(above.to_grid(position)).measured) return true;
   }
   return false;
+}
+
+/// Without branches, so that it vectorises.
+bool is_whole_within(const PixelRun& run, Box2 box) {
+  int voids = 0;
+  for (const float height : run.height) voids |= int{std::isnan(height)};
+  // A difference that is negative has its sign bit set.
+  uint64_t signs = 0;
+  for (size_t i = 0; i < run.x.size(); ++i) {
+    signs |= std::bit_cast<uint64_t>(run.x[i] - box.low.x) |
+             std::bit_cast<uint64_t>(box.high.x - run.x[i]) |
+             std::bit_cast<uint64_t>(run.y[i] - box.low.y) |
+             std::bit_cast<uint64_t>(box.high.y - run.y[i]) |
+             // This is zero, unless the position is not a number.
+             (std::bit_cast<uint64_t>(run.x[i] * 0 + run.y[i] * 0) << 1);
+  }
+  return voids == 0 && signs >> 63 == 0;
 }
 
 /// Adds the fractions, from `start` to `end`, at which a coordinate passes a whole number.
@@ -124,6 +142,20 @@ void Ground::visit_pixels(const std::function<void(const PixelRun&)>& visit) con
   for (size_t index = 0; index < state_->sheets.size(); ++index) {
     const Sheet& sheet = state_->sheets[index];
     sheet.visit_rows([&](std::span<double> x, std::span<double> y, std::span<float> height) {
+      if (index == 0 && !sheet.fades()) {
+        // Nearly every row has its pixels in one stretch, which needs no copying.
+        size_t first = 0;
+        size_t end = x.size();
+        const auto counts = [&](size_t i) {
+          return !std::isnan(height[i]) && box.contains({x[i], y[i]});
+        };
+        while (first < end && !counts(first)) ++first;
+        while (first < end && !counts(end - 1)) --end;
+        const PixelRun run{x.subspan(first, end - first), y.subspan(first, end - first),
+                           height.subspan(first, end - first)};
+        if (first == end) return;
+        if (is_whole_within(run, box)) return visit(run);
+      }
       size_t kept = 0;
       for (size_t i = 0; i < x.size(); ++i) {
         const glm::dvec2 position(x[i], y[i]);
