@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command.h"
-#include "talus/export/export.h"
+#include "talus/export/export_options.h"
 
 namespace talus::cli {
 

@@ -8,8 +8,8 @@
 #include "core/platform.h"
 #include "core/text.h"
 #include "sources/catalogue.h"
-#include "talus/bake/bake.h"
 #include "talus/bake/drape.h"
+#include "talus/jobs/bake.h"
 #include "talus/jobs/cook.h"
 #include "viewer_flags.h"
 

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <initializer_list>
-
 #include "core/fail.h"
 #include "export/cesium/cesium_files.h"
 #include "export/meshes/mesh_exports.h"
@@ -9,28 +6,6 @@
 
 namespace talus {
 namespace {
-
-void warn_of_idle_options(const ExportOptions& options, Summary& summary) {
-  using enum ExportTarget;
-  const auto check = [&](bool is_set, std::string_view flag,
-                         std::initializer_list<ExportTarget> targets, bool otherwise_used = false) {
-    if (is_set && !otherwise_used && std::ranges::count(targets, options.to) == 0) {
-      summary.warn(fmt::format("{} has no effect on this export", flag));
-    }
-  };
-  const TileExportOptions& tiles = options.tiles;
-  const bool site = tiles.site && options.to == cesium;
-  check(tiles.level.has_value(), "--level", {obj, gltf, terrain_rgb});
-  check(tiles.gzip, "--gzip", {cesium});
-  check(tiles.site, "--site", {cesium});
-  check(!tiles.page.imagery.empty(), "--imagery without --site", {}, site);
-  check(!tiles.page.attribution.empty(), "--attribution without --site", {terrain_rgb}, site);
-  check(!tiles.geoid.empty(), "--geoid", {tiles_3d}, site);
-  check(tiles.uncompressed, "--uncompressed", {tiles_3d}, site);
-  check(tiles.terrarium, "--encoding", {terrain_rgb});
-  check(tiles.tile_pixels != TileExportOptions().tile_pixels, "--tile-pixels", {terrain_rgb});
-  check(!tiles.base_url.empty(), "--base-url", {terrain_rgb});
-}
 
 std::unique_ptr<const TileFiles> cesium_files(const std::shared_ptr<const TileStore>& store,
                                               const TileExportOptions& options, Summary& summary) {
@@ -72,7 +47,6 @@ Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem
   const TileExportOptions& tiles = options.tiles;
   Summary summary;
   summary.set("output", output.string());
-  warn_of_idle_options(options, summary);
 
   const auto write_folder = [&](const TileFiles& files, bool gzip = false) {
     StagedFolder folder(output, run.force);

@@ -279,3 +279,7 @@ def test_an_option_of_another_target_gives_a_warning(talus, folder, tmp_path):
         "export", folder / "globe.talus", "-o", tmp_path / "a", "--to", "cesium", "--level", 3
     )
     assert "--level" in summary["warnings"][0]
+    summary = talus.json(
+        "export", folder / "globe.talus", "-o", tmp_path / "a", "--to", "cesium", "--spacing", 3
+    )
+    assert summary["warnings"] == ["--spacing has no effect on this export"]

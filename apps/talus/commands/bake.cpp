@@ -1,4 +1,4 @@
-#include "talus/bake/bake.h"
+#include "talus/jobs/bake.h"
 
 #include "source_flags.h"
 

@@ -1,3 +1,5 @@
+#include "talus/jobs/export.h"
+
 #include "export_flags.h"
 
 namespace talus::cli {

@@ -7,10 +7,10 @@ namespace {
 
 void define_info(Command& command) {
   auto& path = command.state<std::string>();
-  auto& options = command.state<SourceOptions>();
+  auto& options = command.state<InfoOptions>();
   command.option("PATH", "", "A source, an archive, a folder or a tile", path,
                  Command::Need::required);
-  add_source_flags(command, options);
+  add_source_flags(command, options.source);
   command.on_job([&](const RunOptions& run) { return info(path, options, run); });
 }
 

@@ -1,4 +1,4 @@
-#include "talus/cook/polygons.h"
+#include "talus/jobs/polygons.h"
 
 #include <sstream>
 
@@ -63,8 +63,7 @@ void define_polygons(Command& command) {
                  Command::Need::required);
   add_polygon_source_flags(command, options);
   add_polygon_tile_flags(command, options);
-  command.on_job(
-      [&](const RunOptions& run) { return tile_polygons(sources, output, options, run); });
+  command.on_job([&](const RunOptions& run) { return polygons(sources, output, options, run); });
 }
 
 const Registration polygons_command("polygons", "Tile polygons for a 3D client to drape and pick",

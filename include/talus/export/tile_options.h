@@ -15,7 +15,7 @@ struct PageOptions {
   std::string attribution;
 };
 
-/// Each option is for the targets that it names. Setting it for another gives a warning.
+/// Each option is for the targets that it names.
 struct TileExportOptions {
   /// obj, gltf: the level of mesh tiles, the finest by default.
   /// terrain_rgb: the deepest zoom, by default the first whose pixels are as fine as the terrain.

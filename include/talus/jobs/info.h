@@ -8,11 +8,15 @@
 
 namespace talus {
 
+struct InfoOptions {
+  /// How sources are read.
+  SourceOptions source;
+};
+
 /// Describes what is at `path`: an archive, a folder of tiles, a .terrain or .vctr tile, or sources
-/// (a file, a folder or a URL), which are read with `options`. The fact "kind" says which it was.
+/// (a file, a folder or a URL). The fact "kind" says which it was.
 ///
 /// Throws Error if it is none of those, or is damaged.
-Summary info(const std::string& path, const SourceOptions& options = {},
-             const RunOptions& run = {});
+Summary info(const std::string& path, const InfoOptions& options = {}, const RunOptions& run = {});
 
 }  // namespace talus

@@ -18,7 +18,7 @@ struct SampleOptions {
 /// is level at 300 m, and all else is higher. The same size always gives the same pixels.
 ///
 /// Throws Error for a size out of range or an output that cannot be written.
-Summary write_sample(const std::filesystem::path& output, const SampleOptions& options = {},
-                     const RunOptions& run = {});
+Summary sample(const std::filesystem::path& output, const SampleOptions& options = {},
+               const RunOptions& run = {});
 
 }  // namespace talus

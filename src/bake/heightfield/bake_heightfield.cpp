@@ -292,9 +292,4 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   return summary;
 }
 
-Summary bake(const std::vector<std::string>& sources, const std::filesystem::path& output,
-             const BakeOptions& options, const RunOptions& run) {
-  return bake_heightfield(sources, output, options, run, {});
-}
-
 }  // namespace talus

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <filesystem>
+
 #include "archive/terrain_writer.h"
 #include "bake/heightfield/height_edit.h"
-#include "talus/bake/bake.h"
+#include "talus/bake/bake_options.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
 
 namespace talus {
 
 /// `bake`, with the ground reshaped by the edit that `make_edit` gives, if there is one.
 Summary bake_heightfield(const std::vector<std::string>& sources,
                          const std::filesystem::path& output, const BakeOptions& options,
-                         const RunOptions& run, const MakeHeightEdit& make_edit);
+                         const RunOptions& run = {}, const MakeHeightEdit& make_edit = {});
 
 /// Makes the levels above the writer's cells, from their tiles and the table alone, and reports the
 /// heightfield. The writer's layers are {Layer::height, Layer::normal}. It does not publish.

@@ -6,7 +6,9 @@
 #include "formats/height_tile.h"
 #include "sources/mesh/mesh_source.h"
 #include "sources/raster/raster_stack.h"
-#include "talus/bake/bake.h"
+#include "talus/bake/bake_options.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
 
 namespace talus {
 

@@ -31,7 +31,7 @@ std::vector<Earthworks> plan_earthworks(const std::filesystem::path& unshaped,
 Summary bake_shaped(const std::vector<std::string>& sources, const std::filesystem::path& output,
                     const std::filesystem::path& unshaped, const BakeOptions& options,
                     std::span<const ShapeRule> rules, const RunOptions& run) {
-  bake(sources, unshaped, options, run);
+  bake_heightfield(sources, unshaped, options, run);
   Summary planned;
   const std::vector<Earthworks> works = plan_earthworks(unshaped, rules, planned, run);
 

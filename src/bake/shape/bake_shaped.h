@@ -1,9 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 
 #include "bake/shape/shape_rule.h"
-#include "talus/bake/bake.h"
+#include "talus/bake/bake_options.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
 
 namespace talus::painting {
 

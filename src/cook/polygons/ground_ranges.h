@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "talus/cook/polygons.h"
+#include "talus/cook/polygon_options.h"
+#include "talus/core/run_options.h"
 #include "talus/runtime/terrain.h"
 
 namespace talus {

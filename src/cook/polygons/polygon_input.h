@@ -7,7 +7,9 @@
 #include "cook/polygons/feature_table.h"
 #include "cook/polygons/tile_pieces.h"
 #include "sources/vector/vector_source.h"
-#include "talus/cook/polygons.h"
+#include "talus/cook/polygon_options.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
 
 namespace talus {
 

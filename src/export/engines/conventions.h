@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "talus/export/export.h"
+#include "talus/export/export_options.h"
 
 /// Each engine's arithmetic: axes, sizes and the meaning of 16-bit heights.
 namespace talus {

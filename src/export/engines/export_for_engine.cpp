@@ -4,6 +4,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "export/engines/engine_limits.h"
 #include "export/engines/engine_plan.h"
 #include "export/engines/feature_files.h"
 #include "export/engines/geotiff.h"
@@ -47,9 +48,7 @@ std::optional<Splatmaps> open_current_paint(const GroundReader& ground, Summary&
 
 void check_layer_count(const EngineSource& source, ExportTarget engine) {
   const bool is_hdrp_limit = engine == ExportTarget::unity && source.options.max_layers == 0;
-  const int most = source.options.max_layers > 0 ? source.options.max_layers
-                   : is_hdrp_limit               ? 8
-                                                 : max_splat_layers;
+  const int most = most_drawn_layers(engine, source.options);
   if (std::ssize(source.layers) <= most) return;
   fail(
       "{}: it has {} layers, but {} draws at most {}. Paint fewer, or give --max-layers if your "

@@ -5,7 +5,8 @@
 #include <glm/vec2.hpp>
 #include <string>
 
-#include "talus/export/export.h"
+#include "talus/core/run_options.h"
+#include "talus/export/export_options.h"
 #include "talus/formats/draped_feature.h"
 #include "talus/runtime/terrain.h"
 

@@ -1,7 +1,7 @@
 #include "core/fail.h"
 #include "export/engines/editor_scripts.h"
+#include "export/engines/engine_limits.h"
 #include "export/engines/engine_plan.h"
-#include "export/engines/tile_sizes.h"
 
 namespace talus {
 namespace {

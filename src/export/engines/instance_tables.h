@@ -1,6 +1,8 @@
 #pragma once
 
 #include "export/engines/engine_plan.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
 #include "talus/runtime/instances.h"
 
 namespace talus {

@@ -12,7 +12,7 @@
 #include "core/platform.h"
 #include "sources/gdal_session.h"
 #include "sources/raster/raster_file.h"
-#include "talus/export/export.h"
+#include "talus/jobs/export.h"
 
 namespace talus {
 namespace {

@@ -20,7 +20,7 @@ void describe_place(const std::string& crs, const Box2& extent, Summary& summary
   if (!degrees.empty()) summary.set("lon_lat_extent_deg", edges_of(degrees));
 }
 
-Summary info(const std::string& path, const SourceOptions& options, const RunOptions& run) {
+Summary info(const std::string& path, const InfoOptions& options, const RunOptions& run) {
   const std::filesystem::path file(path);
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".terrain" || extension == ".vctr") return describe_tile(file);
@@ -32,7 +32,7 @@ Summary info(const std::string& path, const SourceOptions& options, const RunOpt
   if (file.filename() == "tileset.json") return describe_tileset(file);
   if (std::filesystem::exists(file / "tileset.json", absent))
     return describe_tileset(file / "tileset.json");
-  return describe_sources(path, options, run);
+  return describe_sources(path, options.source, run);
 }
 
 }  // namespace talus

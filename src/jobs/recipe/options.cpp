@@ -2,7 +2,8 @@
 
 #include "bake/paint/with_origin.h"
 #include "export/cesium/cesium_files.h"
-#include "export/engines/tile_sizes.h"
+#include "export/engines/engine_limits.h"
+#include "export/targets.h"
 #include "sources/crs.h"
 
 namespace talus::recipes {
@@ -79,11 +80,6 @@ void read_tile_options(TableReader& reader, ExportTarget to, TileExportOptions& 
 }
 
 }  // namespace
-
-bool is_engine(ExportTarget target) {
-  return target == ExportTarget::unreal || target == ExportTarget::unity ||
-         target == ExportTarget::godot;
-}
 
 void read_ground_options(TableReader& reader, SourceOptions& options) {
   read_checked_crs(reader, options.crs);

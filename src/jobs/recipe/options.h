@@ -2,11 +2,11 @@
 
 #include "bake/shape/shape_rule.h"
 #include "jobs/rules/data_names.h"
-#include "talus/bake/bake.h"
+#include "talus/bake/bake_options.h"
 #include "talus/bake/drape.h"
 #include "talus/cook/cook_options.h"
-#include "talus/cook/polygons.h"
-#include "talus/export/export.h"
+#include "talus/cook/polygon_options.h"
+#include "talus/export/export_options.h"
 
 /// A recipe's keys as the options of each job. A key has the name of the command's flag.
 namespace talus::recipes {
@@ -22,7 +22,5 @@ void read_polygon_options(TableReader& reader, PolygonOptions& options);
 [[nodiscard]] ExportTarget read_export_target(const Setting& table);
 /// Takes only the keys that suit the target, which is the key `to`.
 void read_export_options(TableReader& reader, ExportOptions& options);
-
-[[nodiscard]] bool is_engine(ExportTarget target);
 
 }  // namespace talus::recipes

@@ -10,20 +10,23 @@
 #include "bake/paint/with_origin.h"
 #include "bake/shape/bake_shaped.h"
 #include "core/text.h"
+#include "export/engines/engine_limits.h"
+#include "export/targets.h"
 #include "formats/instance_tile.h"
 #include "formats/splat_tile.h"
 #include "jobs/recipe/options.h"
 #include "jobs/rules/rules_file.h"
+#include "talus/jobs/bake.h"
 #include "talus/jobs/cook.h"
 #include "talus/jobs/drape.h"
+#include "talus/jobs/export.h"
+#include "talus/jobs/polygons.h"
 #include "talus/jobs/sample.h"
 
 namespace talus::recipes {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int unity_default_layers = 8;
 
 uint64_t with_file(const std::string& path, uint64_t hash) {
   return hash_text(path.empty() || painting::is_remote(path) ? path : file_fingerprint(path), hash);
@@ -98,11 +101,11 @@ class RecipePlanner {
       sources_.push_back(data_.locate(source));
       named.emplace_back(source.origin, sources_.back());
     }
-    std::optional<int> sample;
-    reader.read("sample", sample, {2, 65536});
+    std::optional<int> sample_size;
+    reader.read("sample", sample_size, {2, 65536});
     read_ground_options(reader, source_options_);
     reader.finish();
-    if (sources_.empty() && !sample) table.refuse(R"(ground needs "sources")");
+    if (sources_.empty() && !sample_size) table.refuse(R"(ground needs "sources")");
     if (const Setting* area = file_.find("area")) read_area_options(*area, source_options_);
     if (const Setting* repair = file_.find("repair")) read_repair_options(*repair, source_options_);
     for (const char* key : {"ground", "area", "repair"}) {
@@ -116,15 +119,15 @@ class RecipePlanner {
                               [&] { return list_sources({&source.second, 1}, unused); });
       }
     };
-    if (!sample) return;
+    if (!sample_size) return;
     const fs::path output = recipe_.work / "sample.tif";
     sources_.push_back(output.string());
     add({.name = "sample",
          .origin = table.origin,
          .output = output,
-         .inputs = [size = *sample] { return hash_number(size); },
-         .run = [output, size = *sample](
-                    const RunOptions& run) { return write_sample(output, {size}, run); }},
+         .inputs = [size = *sample_size] { return hash_number(size); },
+         .run = [output, size = *sample_size](
+                    const RunOptions& run) { return sample(output, {size}, run); }},
         table);
   }
 
@@ -251,7 +254,7 @@ class RecipePlanner {
     reader.read("output", step.output);
     reader.finish({"source"});
     step.run = [options, path = choice.source.path, output = step.output](const RunOptions& run) {
-      return tile_polygons({&path, 1}, output, options, run);
+      return polygons({path}, output, options, run);
     };
     add(std::move(step), table);
   }
@@ -320,8 +323,7 @@ class RecipePlanner {
                                 (options.to == ExportTarget::terrain_rgb && bakes_);
     const fs::path terrain = of_heightfield ? archive_ : cooked_;
     if (terrain.empty()) table.refuse(target + " is made from mesh tiles. Add a [cook] table");
-    int drawn = options.to == ExportTarget::unity ? unity_default_layers : max_splat_layers;
-    if (options.engine.max_layers > 0) drawn = options.engine.max_layers;
+    const int drawn = most_drawn_layers(options.to, options.engine);
     if (is_engine(options.to) && layer_count_ > drawn) {
       table.refuse(
           fmt::format("the rules have {} layers, but {} draws at most {}. Use fewer, or raise "

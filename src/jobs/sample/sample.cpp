@@ -59,8 +59,8 @@ Grid<float> sample_heights(const Grid<float>& eroded, int size, glm::ivec2 block
 
 }  // namespace
 
-Summary write_sample(const std::filesystem::path& output, const SampleOptions& options,
-                     const RunOptions& run) {
+Summary sample(const std::filesystem::path& output, const SampleOptions& options,
+               const RunOptions& run) {
   const int size = options.size;
   if (size < 2 || size > largest_sample) {
     fail("{}: --size must be from 2 to {} pixels, not {}.", output.string(), largest_sample, size);

@@ -66,33 +66,33 @@ class BakeStrip : public ::testing::Test {
 
 TEST_F(BakeStrip, CellsAgreeOnTheirBorders) {
   options.keep_holes = true;
-  EXPECT_EQ(bake({source}, folder / "own.talus", options).number("holes"), 59 * 7);
+  EXPECT_EQ(bake_heightfield({source}, folder / "own.talus", options).number("holes"), 59 * 7);
   EXPECT_EQ(cracks("own.talus"), 0);
   options.spacing = 0.997;
-  bake({source}, folder / "resampled.talus", options);
+  bake_heightfield({source}, folder / "resampled.talus", options);
   EXPECT_EQ(cracks("resampled.talus"), 0);
 }
 
 TEST_F(BakeStrip, AStoppedRunGoesOnToTheSameBytes) {
-  bake({source}, folder / "whole.talus", options, {.threads = 3});
+  bake_heightfield({source}, folder / "whole.talus", options, {.threads = 3});
   std::atomic<bool> stop = false;
   const RunOptions stopping{.threads = 1,
                             .progress = [&](std::string_view stage,
                                             double done) { stop = stage == "baking" && done > 0; },
                             .cancelled = [&] { return stop.load(); }};
-  EXPECT_THROW(bake({source}, folder / "resumed.talus", options, stopping), Cancelled);
+  EXPECT_THROW(bake_heightfield({source}, folder / "resumed.talus", options, stopping), Cancelled);
   EXPECT_FALSE(std::filesystem::exists(folder / "resumed.talus"));
-  EXPECT_EQ(bake({source}, folder / "resumed.talus", options).number("cells_kept"), 1);
+  EXPECT_EQ(bake_heightfield({source}, folder / "resumed.talus", options).number("cells_kept"), 1);
   EXPECT_EQ(digest("resumed.talus"), digest("whole.talus"));
 }
 
 TEST_F(BakeStrip, ShardsFinishToTheSameBytes) {
-  bake({source}, folder / "whole.talus", options);
+  bake_heightfield({source}, folder / "whole.talus", options);
   TerrainWriter writer(folder / "merged.talus", {.layers = {Layer::height, Layer::normal}});
   for (const int index : {2, 1}) {
     options.shard = {index, 2};
     const auto shard = folder / ("shard" + std::to_string(index) + ".talus");
-    EXPECT_LT(bake({source}, shard, options).number("cells_made"), 3);
+    EXPECT_LT(bake_heightfield({source}, shard, options).number("cells_made"), 3);
     writer.table() = TileStore::open_any(shard)->table();
     writer.import_cells(shard);
   }
@@ -116,7 +116,7 @@ TEST_F(BakeStrip, AnEditSeesItsMarginAndRedoesOnlyItsCells) {
               }
             }};
   };
-  bake({source}, folder / "plain.talus", options);
+  bake_heightfield({source}, folder / "plain.talus", options);
   bake_heightfield({source}, folder / "edited.talus", options, {}, shift_west);
   EXPECT_NE(digest("edited.talus"), digest("plain.talus"));
   EXPECT_EQ(cracks("edited.talus"), 0);

@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "archive/terrain_writer.h"
+#include "export/targets.h"
 #include "formats/instance_tile.h"
 #include "formats/splat_tile.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
-#include "talus/export/export.h"
 
 namespace talus {
 namespace {
@@ -60,7 +60,7 @@ class PaintedExport : public ::testing::Test {
 
   nlohmann::json export_to(ExportTarget engine) {
     options.height_range = glm::dvec2(200, 1200);
-    export_terrain(archive, folder / "out", {.to = engine, .engine = options});
+    export_for_engine(archive, folder / "out", {.to = engine, .engine = options}, {});
     return nlohmann::json::parse(std::ifstream(folder / "out/import.json"));
   }
 

@@ -1,7 +1,8 @@
-#include "export/engines/tile_sizes.h"
+#include "export/engines/engine_limits.h"
 
 #include "core/fail.h"
 #include "export/engines/conventions.h"
+#include "talus/formats/paint_tiles.h"
 
 namespace talus {
 
@@ -20,6 +21,12 @@ void check_tile_size(ExportTarget engine, const EngineExportOptions& options,
       !is_power_of_two_tile(asked, smallest_hterrain_tile)) {
     refuse("HTerrain", "of 65, 129, 257, 513, 1025, 2049 or 4097");
   }
+}
+
+int most_drawn_layers(ExportTarget engine, const EngineExportOptions& options) {
+  constexpr int hdrp_layers = 8;
+  if (options.max_layers > 0) return options.max_layers;
+  return engine == ExportTarget::unity ? hdrp_layers : max_splat_layers;
 }
 
 }  // namespace talus

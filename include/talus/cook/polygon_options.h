@@ -2,14 +2,11 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "talus/core/box.h"
 #include "talus/core/frame.h"
-#include "talus/core/run_options.h"
-#include "talus/core/summary.h"
 #include "talus/formats/polygon_tile.h"
 
 namespace talus {
@@ -45,12 +42,5 @@ struct PolygonOptions {
   /// For a new archive without a terrain. By default the globe.
   std::optional<Frame> frame;
 };
-
-/// Tiles the polygons of vector files or servers. An `output` that ends in ".talus" gets them as
-/// its polygon layer; any other is a folder with tileset.json and .vctr files.
-///
-/// Throws Error for bad input, and Cancelled; either way earlier output is whole.
-Summary tile_polygons(std::span<const std::string> sources, const std::filesystem::path& output,
-                      const PolygonOptions& options = {}, const RunOptions& run = {});
 
 }  // namespace talus

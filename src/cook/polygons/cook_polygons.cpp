@@ -1,4 +1,4 @@
-#include "talus/cook/polygons.h"
+#include "cook/polygons/cook_polygons.h"
 
 #include <algorithm>
 #include <cmath>
@@ -184,7 +184,7 @@ LayerInfo describe_polygon_layer(const PolygonInput& input, const PolygonTiling&
 
 }  // namespace
 
-Summary tile_polygons(std::span<const std::string> sources, const std::filesystem::path& output,
+Summary cook_polygons(std::span<const std::string> sources, const std::filesystem::path& output,
                       const PolygonOptions& options, const RunOptions& run) {
   check_polygon_options(sources, options);
   const std::shared_ptr<const TileStore> own = ground_in_output(output);

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "talus/core/run_options.h"
-#include "talus/core/summary.h"
 #include "talus/sources/source_options.h"
 
 namespace talus {
@@ -24,13 +21,5 @@ struct BakeOptions {
   Shard shard;
   SourceOptions source;
 };
-
-/// Bakes rasters and meshes (files, folders or URLs) into the height and normal layers of the
-/// archive `output`, whose name must end in ".talus".
-///
-/// Only what has changed since the last run is redone, and the earlier output stays whole until
-/// the new one is complete. Throws Error for bad input.
-Summary bake(const std::vector<std::string>& sources, const std::filesystem::path& output,
-             const BakeOptions& options = {}, const RunOptions& run = {});
 
 }  // namespace talus

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "talus/export/export.h"
+#include "talus/export/export_options.h"
 
 namespace talus {
 
@@ -13,5 +13,8 @@ inline constexpr int smallest_hterrain_tile = 65;
 /// for.
 void check_tile_size(ExportTarget engine, const EngineExportOptions& options,
                      const std::string& origin);
+
+/// How many painted layers the engine's material can draw.
+[[nodiscard]] int most_drawn_layers(ExportTarget engine, const EngineExportOptions& options);
 
 }  // namespace talus

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "talus/export/engine_options.h"
+#include "talus/export/tile_options.h"
+
+namespace talus {
+
+enum class ExportTarget : uint8_t {
+  cesium,
+  tiles_3d,
+  gltf,
+  obj,
+  maszyna,
+  terrain_rgb,
+  unreal,
+  unity,
+  godot,
+  geotiff,
+};
+
+struct ExportOptions {
+  ExportTarget to = ExportTarget::cesium;
+  /// For cesium, tiles_3d, gltf, obj, maszyna and terrain_rgb.
+  TileExportOptions tiles;
+  /// For unreal, unity, godot and geotiff.
+  EngineExportOptions engine;
+};
+
+}  // namespace talus
