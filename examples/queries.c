@@ -40,8 +40,8 @@ int main(int argc, char** argv) {
   const talus_view view = {sizeof view,   {walker[0], walker[1], ground.height + 1.7},
                            {1.2, 0.5, 0}, {0, 0, 1},
                            1.0,           {1280, 720}};
-  talus_frame frame = {.struct_size = sizeof frame};
-  while (!frame.settled) check(talus_stream_update(stream, &view, &frame));
+  talus_update update = {.struct_size = sizeof update};
+  while (!update.settled) check(talus_stream_update(stream, &view, &update));
   double drawn = 0;
   check(talus_stream_heights(stream, walker, 1, &drawn, 1));
 
@@ -49,7 +49,7 @@ int main(int argc, char** argv) {
   double drop = 0;
   check(talus_terrain_ray_casts(terrain, &down, 1, &drop, 1));
   printf("walked to %.3f %.3f %.3f, drawn at %.3f, with %zu patches, %.3f m under the eye\n",
-         walker[0], walker[1], ground.height, drawn, frame.patch_count, drop);
+         walker[0], walker[1], ground.height, drawn, update.patch_count, drop);
 
   check(talus_stream_close(stream));
   check(talus_terrain_close(terrain));

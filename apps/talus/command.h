@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "talus/core/box.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 
@@ -31,10 +32,16 @@ void parse(const std::string& text, int& value);
 void parse(const std::string& text, double& value);
 /// "I/N".
 void parse(const std::string& text, Shard& value);
+/// "X,Y", "X,Y,Z" and "W,S,E,N".
+void parse(const std::string& text, glm::dvec2& value);
+void parse(const std::string& text, glm::dvec3& value);
+void parse(const std::string& text, Box2& value);
 template <class T>
 void parse(const std::string& text, std::optional<T>& value) {
   parse(text, value.emplace());
 }
+/// As in "512M".
+[[nodiscard]] uint64_t parse_bytes(const std::string& text);
 /// Exactly `count` numbers between commas, or another separator.
 [[nodiscard]] std::vector<double> parse_numbers(const std::string& text, size_t count,
                                                 char separator = ',');

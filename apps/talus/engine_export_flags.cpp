@@ -8,11 +8,8 @@ void add_engine_export_flags(Command& command, EngineExportOptions& options) {
                  options.spacing);
   command.option("--tile-size", "SAMPLES", "Split into tiles of this side, as in 1009 or 1025",
                  options.tile_size);
-  command.custom("--height-range", "LOW,HIGH", "The heights that 16-bit files span",
-                 [&options](const std::string& text) {
-                   const std::vector<double> range = parse_numbers(text, 2);
-                   options.height_range = glm::dvec2(range[0], range[1]);
-                 });
+  command.option("--height-range", "LOW,HIGH", "The heights that 16-bit files span",
+                 options.height_range);
   command.choice<HeightFormat>("--height-format", "unreal: the height files (default: png)",
                                {{"png", HeightFormat::png}, {"r16", HeightFormat::r16}},
                                options.height_format);

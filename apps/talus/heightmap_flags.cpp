@@ -8,11 +8,8 @@ void add_heightmap_flags(Command& command, HeightmapOptions& options) {
   command.group("Heightmap options");
   command.option("--pixel-size", "METRES", "The spacing of a raster with no georeferencing",
                  options.pixel_size);
-  command.custom("--black-white", "LOW,HIGH", "The heights of black and white in PNG, RAW and EXR",
-                 [&options](const std::string& text) {
-                   const std::vector<double> heights = parse_numbers(text, 2);
-                   options.black_white = glm::dvec2(heights[0], heights[1]);
-                 });
+  command.option("--black-white", "LOW,HIGH", "The heights of black and white in PNG, RAW and EXR",
+                 options.black_white);
   command.custom("--raw-size", "WxH", "The columns and rows of a RAW file that is not square",
                  [&options](const std::string& text) {
                    const std::vector<double> sides = parse_numbers(text, 2, 'x');
@@ -32,9 +29,9 @@ void add_heightmap_flags(Command& command, HeightmapOptions& options) {
   command.choice<FirstRow>("--first-row", "Where a RAW file starts (default: north; Unity: south)",
                            {{"north", FirstRow::north}, {"south", FirstRow::south}},
                            options.first_row);
-  command.choice<ColourHeights>(
+  command.choice<RgbEncoding>(
       "--rgb-encoding", "Read colour images as heights",
-      {{"mapbox", ColourHeights::mapbox}, {"terrarium", ColourHeights::terrarium}},
+      {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},
       options.rgb_encoding);
 }
 

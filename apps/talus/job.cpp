@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "command.h"
-#include "core/text.h"
 #include "progress_bar.h"
 
 namespace talus::cli {
@@ -16,20 +15,6 @@ std::atomic<bool> interrupted = false;
 void on_interrupt(int signal) {
   interrupted = true;
   std::signal(signal, SIG_DFL);
-}
-
-uint64_t parse_memory(const std::string& text) {
-  const std::string lower = lower_case(text);
-  const size_t digits = lower.find_first_not_of("0123456789.");
-  const std::string unit = digits == std::string::npos ? "" : lower.substr(digits);
-  const size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
-  if (digits == 0 || digits > 9 || power == std::string::npos ||
-      (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
-    throw UsageError("expected a size such as 512M or 4G, found \"" + text + "\"");
-  }
-  double amount = 0;
-  parse(lower.substr(0, digits), amount);
-  return static_cast<uint64_t>(amount * static_cast<double>(uint64_t{1024} << (10 * power)));
 }
 
 struct JobSettings {
@@ -77,7 +62,7 @@ void Command::on_job(std::function<Summary(const RunOptions&)> job) {
   group("Run options");
   option("--threads", "N", "Threads to use (default: every core)", settings.run.threads);
   custom("--memory", "SIZE", "A cap on memory, as in 512M (default: half of the machine's)",
-         [&settings](const std::string& text) { settings.run.memory = parse_memory(text); });
+         [&settings](const std::string& text) { settings.run.memory = parse_bytes(text); });
   flag("--force", "Overwrite what talus did not write", settings.run.force);
   flag("--quiet", "Print only warnings and errors", settings.quiet);
   flag("--json", "Print the summary as JSON", settings.json);

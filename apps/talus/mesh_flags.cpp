@@ -18,7 +18,7 @@ void add_mesh_flags(Command& command, MeshOptions& options) {
                  options.weld);
   command.option("--snap-origins", "METRES", "Move each file's origin to a grid of this size",
                  options.snap_origins);
-  command.option("--offsets", "FILE.csv", "Move files by a table of file, x, y, z",
+  command.option("--mesh-offsets", "FILE.csv", "Move files by a table of file, x, y, z",
                  options.offsets);
 }
 

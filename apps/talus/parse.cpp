@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "command.h"
+#include "core/text.h"
 
 namespace talus::cli {
 namespace {
@@ -36,6 +37,35 @@ void parse(const std::string& text, Shard& value) {
       value.index > value.count) {
     throw UsageError("expected I/N with I from 1 to N, found \"" + text + "\"");
   }
+}
+
+void parse(const std::string& text, glm::dvec2& value) {
+  const std::vector<double> numbers = parse_numbers(text, 2);
+  value = {numbers[0], numbers[1]};
+}
+
+void parse(const std::string& text, glm::dvec3& value) {
+  const std::vector<double> numbers = parse_numbers(text, 3);
+  value = {numbers[0], numbers[1], numbers[2]};
+}
+
+void parse(const std::string& text, Box2& value) {
+  const std::vector<double> edges = parse_numbers(text, 4);
+  value = {{edges[0], edges[1]}, {edges[2], edges[3]}};
+}
+
+uint64_t parse_bytes(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const size_t digits = lower.find_first_not_of("0123456789.");
+  const std::string unit = digits == std::string::npos ? "" : lower.substr(digits);
+  const size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+  if (digits == 0 || digits > 9 || power == std::string::npos ||
+      (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
+    throw UsageError("expected a size such as 512M or 4G, found \"" + text + "\"");
+  }
+  double amount = 0;
+  parse(lower.substr(0, digits), amount);
+  return static_cast<uint64_t>(amount * static_cast<double>(uint64_t{1024} << (10 * power)));
 }
 
 std::vector<double> parse_numbers(const std::string& text, size_t count, char separator) {

@@ -10,16 +10,9 @@ void add_source_flags(Command& command, SourceOptions& options) {
   command.option("--z-offset", "METRES", "Then add this", options.z_offset);
   command.option("--geoid", "egm96|FILE|none", "What heights are above, for the globe",
                  options.geoid);
-  command.custom("--bounds", "W,S,E,N", "The area to keep, in the output's coordinates",
-                 [&options](const std::string& text) {
-                   const std::vector<double> edges = parse_numbers(text, 4);
-                   options.bounds = Box2{{edges[0], edges[1]}, {edges[2], edges[3]}};
-                 });
-  command.custom("--around", "LON,LAT", "Or the centre of a square area",
-                 [&options](const std::string& text) {
-                   const std::vector<double> centre = parse_numbers(text, 2);
-                   options.around = glm::dvec2(centre[0], centre[1]);
-                 });
+  command.option("--bounds", "W,S,E,N", "The area to keep, in the output's coordinates",
+                 options.bounds);
+  command.option("--around", "LON,LAT", "Or the centre of a square area", options.around);
   command.option("--size", "METRES", "That square's side", options.size);
   command.choice<Priority>("--priority", "Which of overlapping sources counts (default: finest)",
                            {{"finest", Priority::finest}, {"order", Priority::order}},

@@ -13,8 +13,10 @@ void add_tile_export_flags(Command& command, TileExportOptions& options) {
   command.group("For obj, gltf and terrain-rgb");
   command.option("--level", "L", "The level of tiles, or the deepest zoom (default: the finest)",
                  options.level);
-  command.choice<bool>("--encoding", "terrain-rgb: how colours hold heights (default: mapbox)",
-                       {{"mapbox", false}, {"terrarium", true}}, options.terrarium);
+  command.choice<RgbEncoding>(
+      "--rgb-encoding", "terrain-rgb: how colours hold heights (default: mapbox)",
+      {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},
+      options.rgb_encoding);
   command.choice<int>("--tile-pixels", "terrain-rgb: a tile's side (default: 512)",
                       {{"256", 256}, {"512", 512}}, options.tile_pixels);
   command.option("--base-url", "URL", "terrain-rgb: the address that the folder will have",

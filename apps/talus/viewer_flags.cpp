@@ -9,19 +9,11 @@
 namespace talus::cli {
 namespace {
 
-void add_place_flag(Command& command, const std::string& name, const std::string& help,
-                    std::optional<glm::dvec3>& place) {
-  command.custom(name, "X,Y,Z", help, [&place](const std::string& text) {
-    const std::vector<double> numbers = parse_numbers(text, 3);
-    place.emplace(numbers[0], numbers[1], numbers[2]);
-  });
-}
-
 void add_camera_flags(Command& command, SceneArguments& scene, ViewerOptions& options) {
   command.group("Camera");
-  add_place_flag(command, "--eye", "Where it is: metres, or longitude, latitude and height",
+  command.option("--eye", "X,Y,Z", "Where it is: metres, or longitude, latitude and height",
                  scene.eye);
-  add_place_flag(command, "--look", "What it looks at", scene.look);
+  command.option("--look", "X,Y,Z", "What it looks at", scene.look);
   command.option("--fov", "DEGREES", "Its vertical field of view (default: 45)", options.draw.fov);
   command.custom(
       "--size", "WxH", "Pixels (default: 1280x720)", [&options](const std::string& text) {
@@ -43,8 +35,8 @@ void add_scene_flags(Command& command, SceneArguments& scene, ViewerOptions& opt
   command.option("--exaggerate", "FACTOR", "Multiplies all heights", scene.exaggeration);
   command.choice<Layer>("--surface", "Which to draw of an archive with both (default: height)",
                         {{"height", Layer::height}, {"mesh", Layer::mesh}}, scene.surface);
-  command.option("--water", "HEIGHT", "Adds open water at this height", options.water_level);
-  command.option("--waves", "METRES", "The height of its waves (default: 0.6)",
+  command.option("--water-level", "HEIGHT", "Adds open water at this height", options.water_level);
+  command.option("--wave-height", "METRES", "The height of its waves (default: 0.6)",
                  options.wave_height);
   command.list("--roads", "VECTOR", "Drapes this file's lines as roads", scene.roads);
   command.list("--polygons", "TILES", "Drapes the output of `talus polygons`", scene.polygons);
@@ -57,11 +49,8 @@ void add_scene_flags(Command& command, SceneArguments& scene, ViewerOptions& opt
 void add_drawing_flags(Command& command, ViewerOptions& options) {
   DrawSettings& draw = options.draw;
   command.group("Drawing");
-  command.custom("--sun", "AZIMUTH,ELEVATION", "In degrees (default: from the camera's left)",
-                 [&draw](const std::string& text) {
-                   const std::vector<double> angles = parse_numbers(text, 2);
-                   draw.sun.emplace(angles[0], angles[1]);
-                 });
+  command.option("--sun", "AZIMUTH,ELEVATION", "In degrees (default: from the camera's left)",
+                 draw.sun);
   command.option("--visibility", "METRES", "How far one sees through the haze", draw.visibility);
   const std::vector<std::pair<std::string, bool>> on_off{{"on", true}, {"off", false}};
   command.choice("--shadows", "Sun shadows and ambient occlusion", on_off, draw.shadows);
@@ -80,13 +69,8 @@ void add_drawing_flags(Command& command, ViewerOptions& options) {
                         {"mask", Show::mask}},
                        draw.show);
   command.flag("--wireframe", "Draws the triangles' edges", draw.wireframe);
-  command.custom("--cache", "MB", "A cap on the tiles held (default: 800)",
-                 [&options](const std::string& text) {
-                   int megabytes = 0;
-                   parse(text, megabytes);
-                   if (megabytes < 1) throw UsageError("expected at least 1 megabyte");
-                   options.cache_bytes = uint64_t{1000000} * megabytes;
-                 });
+  command.custom("--cache", "SIZE", "A cap on the tiles held (default: 800M)",
+                 [&options](const std::string& text) { options.cache_bytes = parse_bytes(text); });
 }
 
 // Not add_source_flags, whose --size is another thing.

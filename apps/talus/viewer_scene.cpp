@@ -67,7 +67,7 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
   if (scene.eye.has_value() != scene.look.has_value())
     throw UsageError("--eye and --look go together");
   if (scene.offsets.size() > scene.terrains.size())
-    throw UsageError("there are more --offsets than terrains");
+    throw UsageError("--offset is given more often than there are terrains");
   if (!(scene.exaggeration > 0 && scene.exaggeration <= 1000)) {
     throw UsageError("--exaggerate must be above 0 and at most 1000");
   }
@@ -78,10 +78,8 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
   std::vector<Terrain> terrains;
   for (const std::string& argument : scene.terrains) {
     Placement placement{.scale = {1, 1, scene.exaggeration}};
-    if (terrains.size() < scene.offsets.size()) {
-      const std::vector<double> offset = parse_numbers(scene.offsets[terrains.size()], 3);
-      placement.offset = {offset[0], offset[1], offset[2]};
-    }
+    if (terrains.size() < scene.offsets.size())
+      parse(scene.offsets[terrains.size()], placement.offset);
     std::filesystem::path path = argument;
     if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
       path = make_in_cache(argument, scene, run, summary);

@@ -28,21 +28,21 @@ talus_tile tile_of(const MeshBuffers& tile) {
           tile.indices.data()};
 }
 
-/// Either kind of stream, and the arrays that its last frame points to.
+/// Either kind of stream, and the arrays that its last update points to.
 class AnyStream {
  public:
   explicit AnyStream(std::variant<HeightStream, MeshStream> stream) : stream_(std::move(stream)) {}
 
-  talus_frame update(const View& view) {
+  talus_update advance(const View& view) {
     const std::scoped_lock lock(mutex_);
-    talus_frame frame{};
+    talus_update update{};
     std::visit(
         [&](auto& stream) {
-          list_changes(stream.update(view), frame);
-          list_drawn(stream, frame);
+          list_changes(stream.update(view), update);
+          list_drawn(stream, update);
         },
         stream_);
-    return frame;
+    return update;
   }
 
   void heights(std::span<const glm::dvec2> points, std::span<double> answers) {
@@ -52,28 +52,28 @@ class AnyStream {
 
  private:
   template <class Buffers>
-  void list_changes(const StreamUpdate<Buffers>& update, talus_frame& frame) {
+  void list_changes(const StreamUpdate<Buffers>& changes, talus_update& update) {
     left_.clear();
-    for (const TileKey key : update.left) left_.push_back(key.packed());
+    for (const TileKey key : changes.left) left_.push_back(key.packed());
     arrived_.clear();
-    for (const auto& tile : update.arrived) arrived_.push_back(tile_of(*tile));
-    frame.left = left_.data();
-    frame.left_count = left_.size();
-    frame.arrived = arrived_.data();
-    frame.arrived_count = arrived_.size();
-    frame.failure = update.failed.empty() ? nullptr : update.failed.front().message.c_str();
-    frame.over_budget = static_cast<int32_t>(update.over_budget);
-    frame.settled = static_cast<int32_t>(update.settled);
+    for (const auto& tile : changes.arrived) arrived_.push_back(tile_of(*tile));
+    update.left = left_.data();
+    update.left_count = left_.size();
+    update.arrived = arrived_.data();
+    update.arrived_count = arrived_.size();
+    update.failure = changes.failed.empty() ? nullptr : changes.failed.front().message.c_str();
+    update.over_budget = static_cast<int32_t>(changes.over_budget);
+    update.settled = static_cast<int32_t>(changes.settled);
   }
 
-  void list_drawn(const MeshStream& stream, talus_frame& frame) {
+  void list_drawn(const MeshStream& stream, talus_update& update) {
     tiles_.clear();
     for (const TileKey key : stream.tiles()) tiles_.push_back(key.packed());
-    frame.tiles = tiles_.data();
-    frame.tile_count = tiles_.size();
+    update.tiles = tiles_.data();
+    update.tile_count = tiles_.size();
   }
 
-  void list_drawn(const HeightStream& stream, talus_frame& frame) {
+  void list_drawn(const HeightStream& stream, talus_update& update) {
     const PatchSelector& selection = stream.selection();
     patches_.clear();
     for (const Patch& patch : selection.patches()) {
@@ -88,12 +88,12 @@ class AnyStream {
                           band.start,
                           band.scale});
     }
-    frame.patches = patches_.data();
-    frame.patch_count = patches_.size();
+    update.patches = patches_.data();
+    update.patch_count = patches_.size();
     for (int axis = 0; axis < 2; ++axis) {
-      frame.origin[axis] = selection.grid().origin[axis];
-      frame.spacing[axis] = selection.grid().spacing[axis];
-      frame.quads[axis] = selection.grid().quads[axis];
+      update.origin[axis] = selection.grid().origin[axis];
+      update.spacing[axis] = selection.grid().spacing[axis];
+      update.quads[axis] = selection.grid().quads[axis];
     }
   }
 
@@ -135,17 +135,18 @@ talus_status talus_stream_close(talus_stream stream) {
   return guarded([&] { streams().remove(stream.id); });
 }
 
-talus_status talus_stream_update(talus_stream stream, const talus_view* view, talus_frame* frame) {
+talus_status talus_stream_update(talus_stream stream, const talus_view* view,
+                                 talus_update* update) {
   return guarded([&] {
     check_size(required(view, "view"), "the view");
     // Before the update, whose arrivals would otherwise be lost.
-    check_size(required(frame, "frame"), "the frame");
+    check_size(required(update, "update"), "the update");
     View camera =
         View::perspective(glm::make_vec3(view->eye), glm::make_vec3(view->forward),
                           glm::make_vec3(view->up), view->fov_y, glm::make_vec2(view->viewport));
     camera.lod_factor = or_default(view->lod_factor, camera.lod_factor);
     camera.pixel_error = or_default(view->pixel_error, camera.pixel_error);
-    give(frame, streams().get(stream.id)->update(camera), "frame");
+    give(update, streams().get(stream.id)->advance(camera), "update");
   });
 }
 

@@ -59,7 +59,7 @@ talus_status talus_terrain_describe(talus_terrain terrain, talus_terrain_info* i
     give(info,
          {0,
           open->table().frame == Frame::globe,
-          open->surface() == Layer::mesh ? TALUS_SURFACE_MESH : TALUS_SURFACE_HEIGHTS,
+          open->surface() == Layer::mesh ? TALUS_SURFACE_MESH : TALUS_SURFACE_HEIGHT,
           {low.x, low.y, low.z},
           {high.x, high.y, high.z},
           open->materials().size(),

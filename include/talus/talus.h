@@ -48,7 +48,7 @@ typedef struct talus_terrain {
 
 typedef enum talus_surface {
   TALUS_SURFACE_ANY = 0,
-  TALUS_SURFACE_HEIGHTS = 1,
+  TALUS_SURFACE_HEIGHT = 1,
   TALUS_SURFACE_MESH = 2
 } talus_surface;
 
@@ -185,7 +185,7 @@ typedef struct talus_patch {
 
 /* Free the tiles that left, upload those that arrived, then draw. The arrays are valid until the
  * stream's next update. */
-typedef struct talus_frame {
+typedef struct talus_update {
   size_t struct_size;
   const talus_tile_key* left;
   size_t left_count;
@@ -205,7 +205,7 @@ typedef struct talus_frame {
   int32_t over_budget;
   /* Nothing is loading: the same view will draw the same again. */
   int32_t settled;
-} talus_frame;
+} talus_update;
 
 /* `options` may be null. */
 TALUS_API talus_status talus_stream_open(talus_terrain terrain, const talus_stream_options* options,
@@ -213,7 +213,7 @@ TALUS_API talus_status talus_stream_open(talus_terrain terrain, const talus_stre
 TALUS_API talus_status talus_stream_close(talus_stream stream);
 /* Never waits for the disk. */
 TALUS_API talus_status talus_stream_update(talus_stream stream, const talus_view* view,
-                                           talus_frame* frame);
+                                           talus_update* update);
 /* As talus_terrain_heights, but on the ground as the last update draws it. */
 TALUS_API talus_status talus_stream_heights(talus_stream stream, const double* points, size_t count,
                                             double* heights, size_t capacity);

@@ -83,7 +83,7 @@ Scene Site::add_store(const std::filesystem::path& path, const ServeOptions& opt
       (!table.crs.empty() || scene.ground == Scene::Ground::none)) {
     const Terrain terrain = Terrain::open(store, {.cache_bytes = 128 << 20});
     rgb_.emplace("terrain-rgb/", rgb_on_demand(terrain, tiles));
-    tiles.terrarium = true;
+    tiles.rgb_encoding = RgbEncoding::terrarium;
     rgb_.emplace("terrarium/", rgb_on_demand(terrain, tiles));
     if (scene.ground == Scene::Ground::none) scene.ground = Scene::Ground::terrain_rgb;
   }

@@ -87,13 +87,13 @@ TEST(CApi, RunsCancelsAndStreamsACook) {
   ASSERT_EQ(talus_terrain_open(output.c_str(), nullptr, &terrain), TALUS_OK);
   ASSERT_EQ(talus_stream_open(terrain, nullptr, &stream), TALUS_OK);
   const talus_view view{sizeof view, {510000, 5190000, 5000}, {0, 0, -1}, {0, 1, 0}, 1, {640, 480}};
-  talus_frame frame{sizeof frame};
+  talus_update update{sizeof update};
   size_t indices = 0;
-  while (frame.settled == 0) {
-    ASSERT_EQ(talus_stream_update(stream, &view, &frame), TALUS_OK);
-    for (size_t i = 0; i < frame.arrived_count; ++i) indices += frame.arrived[i].index_count;
+  while (update.settled == 0) {
+    ASSERT_EQ(talus_stream_update(stream, &view, &update), TALUS_OK);
+    for (size_t i = 0; i < update.arrived_count; ++i) indices += update.arrived[i].index_count;
   }
-  EXPECT_GT(frame.tile_count, 0U);
+  EXPECT_GT(update.tile_count, 0U);
   EXPECT_GT(indices, 300U);
   EXPECT_EQ(talus_stream_close(stream), TALUS_OK);
   EXPECT_EQ(talus_terrain_close(terrain), TALUS_OK);

@@ -288,7 +288,7 @@ def test_a_folder_of_slipped_and_flipped_sheets_becomes_one_surface(talus, tmp_p
     (tmp_path / "moves.csv").write_text("\n".join(moves))
     east, north = (axis.ravel() for axis in np.mgrid[500001:500200:11, 5199001:5199200:11])
     for job in LOCAL_JOBS:
-        options = ["--offsets", tmp_path / "moves.csv", "--source-crs", "EPSG:32633"]
+        options = ["--mesh-offsets", tmp_path / "moves.csv", "--source-crs", "EPSG:32633"]
         archive = make(job, tmp_path / "sheets", *options, name=job)
         assert make.summary["faces_turned_up"] == 400
         assert make.summary["vertices_welded"] == 3 * 800 - 21 * 21

@@ -181,7 +181,7 @@ def test_terrain_rgb_pixels_are_the_ground_at_their_centres(
     talus, folder, tmp_path, terrain, encoding, tolerance
 ):
     options = [
-        "--encoding",
+        "--rgb-encoding",
         encoding,
         "--level",
         14,

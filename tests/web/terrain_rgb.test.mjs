@@ -22,8 +22,8 @@ before(() => {
   talus("bake", temporary("ramp.asc"), "-o", archive, "--source-crs", "EPSG:32633");
   const zoom = ["--to", "terrain-rgb", "--level", 12, "--tile-pixels", 256];
   talus("export", archive, "-o", temporary("rgb"), ...zoom, "--base-url", "/rgb");
-  talus("export", archive, "-o", temporary("rgb.mbtiles"), ...zoom, "--encoding", "terrarium");
-  talus("export", archive, "-o", temporary("rgb.pmtiles"), ...zoom, "--encoding", "terrarium");
+  talus("export", archive, "-o", temporary("rgb.mbtiles"), ...zoom, "--rgb-encoding", "terrarium");
+  talus("export", archive, "-o", temporary("rgb.pmtiles"), ...zoom, "--rgb-encoding", "terrarium");
   fs.writeFileSync(temporary("index.html"), '<link rel="icon" href="data:,"><script src="npm/pmtiles/dist/pmtiles.js"></script>');
 });
 

@@ -22,11 +22,8 @@ void add_polygon_source_flags(Command& command, PolygonOptions& options) {
                  });
   command.option("--source-crs", "CRS", "The sources' CRS, whatever they declare",
                  options.source_crs);
-  command.custom("--bounds", "W,S,E,N", "The area to keep: degrees on the globe, else metres",
-                 [&](const std::string& text) {
-                   const std::vector<double> sides = parse_numbers(text, 4);
-                   options.bounds = {{sides[0], sides[1]}, {sides[2], sides[3]}};
-                 });
+  command.option("--bounds", "W,S,E,N", "The area to keep: degrees on the globe, else metres",
+                 options.bounds);
 }
 
 void add_polygon_tile_flags(Command& command, PolygonOptions& options) {
@@ -38,13 +35,10 @@ void add_polygon_tile_flags(Command& command, PolygonOptions& options) {
                  "The ground, for tight height ranges; by default the output's own",
                  options.terrain);
   command.flag("--shown-levels", "Enclose only the terrain levels that Cesium shows with each tile",
-               options.shown_levels_only);
-  command.custom("--heights", "MIN,MAX", "The ground's range without a terrain (-11500,9000)",
-                 [&](const std::string& text) {
-                   const std::vector<double> range = parse_numbers(text, 2);
-                   options.lowest = range[0];
-                   options.highest = range[1];
-                 });
+               options.shown_levels);
+  command.option("--height-range", "LOW,HIGH",
+                 "The ground's range without a terrain (default: -11500,9000)",
+                 options.height_range);
   command.option("--precision", "METRES",
                  "The step of the finest tiles; by default from each polygon's size",
                  options.precision);

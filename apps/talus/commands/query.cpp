@@ -21,17 +21,16 @@ struct QueryArguments {
 int run_query(QueryArguments& arguments) {
   std::ifstream file;
   if (!arguments.points.empty() && arguments.points != "-") {
-    arguments.options.name = arguments.points.string();
+    arguments.options.table_name = arguments.points.string();
     if (std::filesystem::is_directory(arguments.points)) {
-      throw Error(arguments.options.name + ": is a folder, not a CSV file.");
+      throw Error(arguments.options.table_name + ": is a folder, not a CSV file.");
     }
     file.open(arguments.points, std::ios::binary);
     if (!file) {
-      throw Error(arguments.options.name +
+      throw Error(arguments.options.table_name +
                   ": cannot be read: " + std::generic_category().message(errno) + ".");
     }
   }
-  arguments.options.normal |= arguments.options.sharp;
   const Summary summary =
       query(arguments.terrain, file.is_open() ? file : std::cin, std::cout, arguments.options);
   if (!arguments.quiet) {
@@ -51,7 +50,7 @@ void define_query(Command& command) {
   command.option("--crs", "CRS", "The CRS of the points (default: the terrain's own coordinates)",
                  options.crs);
   command.flag("--normal", "Add the smooth normal: x east, y north, z up", options.normal);
-  command.flag("--sharp-normal", "Add the triangle's own normal instead", options.sharp);
+  command.flag("--sharp-normal", "Add the triangle's own normal instead", options.sharp_normal);
   command.flag("--material", "Add the material, or the strongest painted layer", options.material);
   command.choice<Layer>("--surface", "Which to ask, of an archive with both (default: height)",
                         {{"height", Layer::height}, {"mesh", Layer::mesh}}, options.surface);

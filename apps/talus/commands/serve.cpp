@@ -43,13 +43,8 @@ void define_serve(Command& command) {
   command.option("--host", "H", "The address to listen on (default: 127.0.0.1, this machine only)",
                  options.host);
   add_page_flags(command, options.page, options.geoid);
-  command.custom("--cache", "MB", "Memory for finished responses (default: 256)",
-                 [&options](const std::string& text) {
-                   int megabytes = 0;
-                   parse(text, megabytes);
-                   if (megabytes < 0) throw UsageError("cannot be negative");
-                   options.cache_bytes = static_cast<uint64_t>(megabytes) << 20;
-                 });
+  command.custom("--cache", "SIZE", "Memory for finished responses (default: 256M)",
+                 [&options](const std::string& text) { options.cache_bytes = parse_bytes(text); });
   command.flag("--quiet", "Print only the address, warnings and errors", quiet);
   command.on_run([&] { return serve_until_stopped(terrain, options, quiet); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <glm/vec2.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,10 +30,9 @@ struct PolygonOptions {
   /// archive with ground.
   std::filesystem::path terrain;
   /// Encloses only the terrain levels that Cesium shows together with each polygon tile, not all.
-  bool shown_levels_only = false;
+  bool shown_levels = false;
   /// The lowest and highest ground, in metres, assumed where there is no terrain.
-  double lowest = -11500;
-  double highest = 9000;
+  glm::dvec2 height_range{-11500, 9000};
 
   /// The most metres between the positions that the finest tiles can hold. By default each feature
   /// asks for 1/256 of its mean edge, down to a centimetre, or 1/64 of its width if that is less.

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "talus/formats/rgb_encoding.h"
+
 namespace talus {
 
 /// For the CesiumJS page of a server or a site.
@@ -33,8 +35,8 @@ struct TileExportOptions {
   /// tiles_3d: plain glTF, for clients without meshopt.
   bool uncompressed = false;
 
-  /// terrain_rgb: Terrarium's steps of 1/256 m, in place of Mapbox's 0.1 m.
-  bool terrarium = false;
+  /// terrain_rgb: how colours hold heights.
+  RgbEncoding rgb_encoding = RgbEncoding::mapbox;
   /// terrain_rgb: a tile's side, 256 or 512.
   int tile_pixels = 512;
   /// terrain_rgb, as a folder: the address that it will have, for its TileJSON.

@@ -16,14 +16,14 @@ struct QueryOptions {
   std::string crs;
   /// Adds `normal_x`, `normal_y` and `normal_z`: the smooth normal, with x east, y north and z up.
   bool normal = false;
-  /// Makes that the triangle's own normal.
-  bool sharp = false;
+  /// Adds the same columns with the triangle's own normal instead.
+  bool sharp_normal = false;
   /// Adds `material`: the name of a mesh's material, or of the strongest painted layer.
   bool material = false;
   /// Layer::height or Layer::mesh. The default is the heightfield if there is one.
   std::optional<Layer> surface;
   /// What messages call the table.
-  std::string name = "standard input";
+  std::string table_name = "standard input";
 };
 
 /// Reads a CSV table with the columns `x,y` or `lon,lat`, of any length, and writes its rows with

@@ -4,6 +4,8 @@
 #include <glm/vec2.hpp>
 #include <optional>
 
+#include "talus/formats/rgb_encoding.h"
+
 namespace talus {
 
 /// The samples of a file with no header. All are little-endian, but for `u16_big_endian`.
@@ -11,9 +13,6 @@ enum class RawType : uint8_t { u8, u16, u16_big_endian, i16, f32 };
 
 /// Which row a file starts with. Pictures and most engines start in the north, Unity in the south.
 enum class FirstRow : uint8_t { north, south };
-
-/// How a height is spread over a pixel's red, green and blue.
-enum class ColourHeights : uint8_t { mapbox, terrarium };
 
 /// What a game heightmap or a tile of encoded colours cannot say about itself.
 struct HeightmapOptions {
@@ -29,7 +28,7 @@ struct HeightmapOptions {
   /// For RAW files.
   FirstRow first_row = FirstRow::north;
   /// Reads colour images as heights. A folder of z/x/y tiles does not need it.
-  std::optional<ColourHeights> rgb_encoding;
+  std::optional<RgbEncoding> rgb_encoding;
 };
 
 }  // namespace talus

@@ -76,7 +76,7 @@ struct ViewerOptions {
 
   /// A cap on the bytes of tiles held, shared by all terrains. The ground is coarser if the view
   /// wants more. Root tiles always load.
-  uint64_t cache_bytes = 800'000'000;
+  uint64_t cache_bytes = uint64_t{800} << 20;
 };
 
 struct RenderOptions {

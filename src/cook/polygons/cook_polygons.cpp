@@ -25,10 +25,10 @@ void check_polygon_options(std::span<const std::string> sources, const PolygonOp
     fail("--max-level is {}, and must be from 0 to {}.", *options.max_level, TileKey::max_level);
   }
   constexpr double farthest = 1e6;
-  if (!(-farthest < options.lowest && options.lowest < options.highest &&
-        options.highest < farthest)) {
-    fail("--heights is {},{}, and must be the lowest and then the highest ground in metres.",
-         options.lowest, options.highest);
+  const glm::dvec2 range = options.height_range;
+  if (!(-farthest < range.x && range.x < range.y && range.y < farthest)) {
+    fail("--height-range is {},{}, and must be the lowest and then the highest ground in metres.",
+         range.x, range.y);
   }
   if (options.bounds && options.bounds->empty()) {
     fail("--bounds must be west, south, east, north. Across the antimeridian, east passes 180.");
@@ -148,7 +148,7 @@ void report_ground(const TileStore* terrain, const PolygonInput& input,
     summary.note(fmt::format(
         "The ground is taken to lie between {} and {} m. Give --terrain for tight height ranges, "
         "which draw faster.",
-        options.lowest, options.highest));
+        options.height_range.x, options.height_range.y));
     return;
   }
   const TerrainTable& table = terrain->table();

@@ -84,11 +84,12 @@ class ShapeFootprint {
 
 GroundRanges::GroundRanges(const std::shared_ptr<const TileStore>& terrain,
                            const PolygonOptions& options, const RunOptions& run)
-    : assumed_{options.lowest, options.highest}, shown_levels_only_(options.shown_levels_only) {
-  fingerprint_ = fmt::format("{} {}", options.lowest, options.highest);
+    : assumed_{options.height_range.x, options.height_range.y},
+      shown_levels_(options.shown_levels) {
+  fingerprint_ = fmt::format("{} {}", options.height_range.x, options.height_range.y);
   if (!terrain) return;
   const TerrainTable& table = terrain->table();
-  fingerprint_ = shown_levels_only_ ? "shown" : "all";
+  fingerprint_ = shown_levels_ ? "shown" : "all";
   assumed_ = {table.lowest, table.highest};
   for (const Layer layer : {Layer::mesh, Layer::height}) {
     const auto info = table.layers.find(layer);
@@ -148,7 +149,7 @@ void GroundRanges::set_heights(PolygonTile& tile, const Box2& box) const {
     for (const uint32_t index : tile.indices_of(shape)) bounds.add(tile.positions[index]);
     HeightRange range = assumed_;
     if (!surfaces_.empty()) {
-      const HeightRange ground = under(tile, shape, bounds, shown_levels_only_ ? shown : 0);
+      const HeightRange ground = under(tile, shape, bounds, shown_levels_ ? shown : 0);
       if (!ground.empty()) range = ground;
       range = {range.low - margin - terrain_sag, range.high + margin};
     }

@@ -31,7 +31,7 @@ class GroundRanges {
   /// An archive's mesh tiles and its heightfield, where it has both.
   std::vector<Terrain> surfaces_;
   HeightRange assumed_;
-  bool shown_levels_only_;
+  bool shown_levels_;
   std::string fingerprint_;
 };
 

@@ -61,7 +61,7 @@ void describe_rgb(const RgbTiles& tiles, const TerrainTable& table, Summary& sum
       table.highest > decode_rgb_height({255, 255, 255}, tileset.encoding)) {
     summary.warn(
         "some heights are beyond what the encoding holds, and were clamped; try the other "
-        "--encoding");
+        "--rgb-encoding");
   }
   if (lower_case(table.vertical_datum).find("ellipsoid") != std::string::npos) {
     summary.note("the heights are above the ellipsoid, where web maps usually have sea level");

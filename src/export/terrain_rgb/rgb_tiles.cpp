@@ -77,12 +77,8 @@ RgbTiles::RgbTiles(Terrain terrain, const TileExportOptions& options)
   const Box2 mapped{{-180, -mercator_latitude}, {540, mercator_latitude}};
   Box2 bounds = Reprojection(table.crs, wgs84_crs).apply(table.extent);
   if (bounds.size().x >= 360) bounds = {{-180, bounds.low.y}, {180, bounds.high.y}};
-  tileset_ = {options.terrarium ? RgbEncoding::terrarium : RgbEncoding::mapbox,
-              options.tile_pixels,
-              0,
-              bounds.intersection(mapped),
-              {table.lowest, table.highest},
-              options.page.attribution};
+  tileset_ = {options.rgb_encoding,        options.tile_pixels,           0,
+              bounds.intersection(mapped), {table.lowest, table.highest}, options.page.attribution};
   if (tileset_.bounds.empty())
     fail("{}: lies beyond 85 degrees of latitude, where web maps end.", name);
   tileset_.max_zoom = options.level ? *options.level : matching_zoom(terrain_, tileset_);

@@ -27,7 +27,7 @@ void warn_of_idle_options(const ExportOptions& options, Summary& summary) {
   check(!tiles.page.attribution.empty(), "--attribution without --site", {terrain_rgb}, site);
   check(!tiles.geoid.empty(), "--geoid", {tiles_3d}, site);
   check(tiles.uncompressed, "--uncompressed", {tiles_3d}, site);
-  check(tiles.terrarium, "--encoding", {terrain_rgb});
+  check(tiles.rgb_encoding != RgbEncoding::mapbox, "--rgb-encoding", {terrain_rgb});
   check(tiles.tile_pixels != TileExportOptions().tile_pixels, "--tile-pixels", {terrain_rgb});
   check(!tiles.base_url.empty(), "--base-url", {terrain_rgb});
 

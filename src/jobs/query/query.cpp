@@ -64,9 +64,11 @@ double coordinate(CsvReader& table, size_t column) {
   return table.number(column).value_or(none);
 }
 
+bool wants_normal(const QueryOptions& options) { return options.normal || options.sharp_normal; }
+
 std::string query_header(const CsvReader& table, const QueryOptions& options, Summary& summary) {
   std::vector<std::string> added{"height"};
-  if (options.normal) added.insert(added.end(), {"normal_x", "normal_y", "normal_z"});
+  if (wants_normal(options)) added.insert(added.end(), {"normal_x", "normal_y", "normal_z"});
   if (options.material) added.emplace_back("material");
   std::string line;
   for (const std::string& heading : table.header()) line += csv_field(heading) + ",";
@@ -130,7 +132,7 @@ class QueryBatch {
  private:
   [[nodiscard]] std::vector<std::optional<GroundPoint>> find_grounds() const {
     std::vector<std::optional<GroundPoint>> grounds(points_.size());
-    if (options_.normal || options_.material) {
+    if (wants_normal(options_) || options_.material) {
       terrain_.grounds(points_, grounds);
       return grounds;
     }
@@ -147,10 +149,10 @@ class QueryBatch {
     // The shortest form of a rounded number has no trailing zeros; adding zero removes a sign.
     const auto rounded = [](double value) { return std::round(value * 1e4) / 1e4 + 0.0; };
     if (ground) fmt::format_to(out, "{}", rounded(ground->height));
-    if (options_.normal && ground) {
-      const glm::dvec3& n = options_.sharp ? ground->sharp_normal : ground->smooth_normal;
+    if (wants_normal(options_) && ground) {
+      const glm::dvec3& n = options_.sharp_normal ? ground->sharp_normal : ground->smooth_normal;
       fmt::format_to(out, ",{:.6f},{:.6f},{:.6f}", n.x + 0.0, n.y + 0.0, n.z + 0.0);
-    } else if (options_.normal) {
+    } else if (wants_normal(options_)) {
       text += ",,,";
     }
     if (options_.material) text += ',';
@@ -175,7 +177,7 @@ void warn_if_all_miss(const Terrain& terrain, const QueryOptions& options, Summa
   summary.warn(fmt::format(
       "{}: no point has ground. The terrain reaches from {:.9g}, {:.9g} to {:.9g}, {:.9g}. For "
       "positions in another CRS give --crs, as in --crs EPSG:4326 for longitude and latitude.",
-      options.name, extent.low.x, extent.low.y, extent.high.x, extent.high.y));
+      options.table_name, extent.low.x, extent.low.y, extent.high.x, extent.high.y));
 }
 
 }  // namespace
@@ -198,7 +200,7 @@ Summary query(const std::filesystem::path& terrain, std::istream& points, std::o
 
   Summary summary;
   summary.set("points", 0);
-  CsvReader table(points, options.name, has_position, "x and y, or lon and lat");
+  CsvReader table(points, options.table_name, has_position, "x and y, or lon and lat");
   const std::array<size_t, 2> columns = position_columns(table, degrees);
   QueryBatch batch(ground, options);
   // The header waits for the first batch, so that a short table with a fault prints nothing.

@@ -37,7 +37,7 @@ void read_heightmap_options(TableReader& reader, HeightmapOptions& options) {
   }
   reader.choose<RawType>("raw_type", {"u8", "u16", "u16be", "i16", "f32"}, options.raw_type);
   reader.choose<FirstRow>("first_row", {"north", "south"}, options.first_row);
-  reader.choose<ColourHeights>("rgb_encoding", {"mapbox", "terrarium"}, options.rgb_encoding);
+  reader.choose<RgbEncoding>("rgb_encoding", {"mapbox", "terrarium"}, options.rgb_encoding);
 }
 
 void read_engine_options(TableReader& reader, ExportTarget to, EngineExportOptions& options) {
@@ -71,7 +71,7 @@ void read_tile_options(TableReader& reader, ExportTarget to, TileExportOptions& 
     }
   }
   if (to == terrain_rgb) {
-    reader.choose<bool>("encoding", {"mapbox", "terrarium"}, options.terrarium);
+    reader.choose<RgbEncoding>("rgb_encoding", {"mapbox", "terrarium"}, options.rgb_encoding);
     reader.read("tile_pixels", options.tile_pixels, {256, 512});
     if (options.tile_pixels % 256 != 0)
       reader.table().find("tile_pixels")->refuse("tile_pixels must be 256 or 512");
@@ -124,7 +124,7 @@ void read_repair_options(const Setting& table, SourceOptions& options) {
   reader.read("outside_height", options.outside_height);
   reader.read("weld", options.mesh.weld, distances);
   reader.read("snap_origins", options.mesh.snap_origins, distances);
-  reader.read("offsets", options.mesh.offsets);
+  reader.read("mesh_offsets", options.mesh.offsets);
   reader.read("keep_strays", options.mesh.keep_strays);
   reader.finish();
 }
@@ -192,7 +192,7 @@ void read_polygon_options(TableReader& reader, PolygonOptions& options) {
   if (reader.take("properties") != nullptr) reader.read("properties", options.properties.emplace());
   reader.read("precision", options.precision, lengths);
   reader.read("max_level", options.max_level, {0, 28});
-  reader.read("shown_levels", options.shown_levels_only);
+  reader.read("shown_levels", options.shown_levels);
 }
 
 ExportTarget read_export_target(const Setting& table) {

@@ -92,7 +92,7 @@ painting::Conditions read_conditions(TableReader& reader, DataNames& data, Defau
     conditions.curvature = read_range(*curvature, 0.1);
   if (const Setting* patches = reader.take("patches"))
     conditions.patches = read_patches(*patches, seed);
-  if (const Setting* cover = reader.take("cover")) conditions.cover = read_cover(*cover, data);
+  if (const Setting* cover = reader.take("land_cover")) conditions.cover = read_cover(*cover, data);
   if (const Setting* material = reader.take("material")) {
     conditions.material = painting::MaterialChoice{material->origin, {}};
     reader.read("material", conditions.material->names);

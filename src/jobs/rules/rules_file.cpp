@@ -198,7 +198,7 @@ class RulesReader {
     }
     reader.finish({"source"});
     if (blend.layers == painting::BlendImage{}.layers)
-      setting.refuse(R"(blend needs a layer for a channel, as in red = "grass")");
+      setting.refuse(R"(blend_map needs a layer for a channel, as in red = "grass")");
     return blend;
   }
 
@@ -208,12 +208,12 @@ class RulesReader {
     rule.origin = setting.origin;
     const Setting* layer = reader.take("layer");
     if (layer != nullptr) rule.layer = layer_named(*layer);
-    if (const Setting* blend = reader.take("blend")) rule.blend = read_blend(*blend);
+    if (const Setting* blend = reader.take("blend_map")) rule.blend = read_blend(*blend);
     reader.read("opacity", rule.opacity, {0, 1});
     rule.conditions = read_conditions(reader, data_, DefaultEdges::soft, admit(setting, "layer"));
     reader.finish();
     if ((layer != nullptr) == rule.blend.has_value())
-      setting.refuse(R"(a paint rule needs either "layer" or "blend")");
+      setting.refuse(R"(a paint rule needs either "layer" or "blend_map")");
     return rule;
   }
 

@@ -86,13 +86,11 @@ struct ImageSheet {
 
 class RgbHeightmap final : public HeightmapFile {
  public:
-  RgbHeightmap(ImageSheet sheet, ColourHeights encoding, PixelGrid grid,
-               const SourceOptions& options)
+  RgbHeightmap(ImageSheet sheet, RgbEncoding encoding, PixelGrid grid, const SourceOptions& options)
       : HeightmapFile(std::move(grid),
-                      encoding == ColourHeights::mapbox ? "Terrain-RGB" : "Terrarium", {}, options),
+                      encoding == RgbEncoding::mapbox ? "Terrain-RGB" : "Terrarium", {}, options),
         sheet_(std::move(sheet)),
-        encoding_(encoding == ColourHeights::mapbox ? RgbEncoding::mapbox
-                                                    : RgbEncoding::terrarium) {}
+        encoding_(encoding) {}
 
  private:
   [[nodiscard]] Grid<float> read_stored(const Window& window) const override {
@@ -152,7 +150,7 @@ std::map<int, std::filesystem::path> numbered_entries(const std::filesystem::pat
 }
 
 /// Real heights have a red of 0 to 2 in one encoding, and 84 to 163 in the other.
-ColourHeights detect_encoding(const ImageSheet& sheet, const std::string& folder) {
+RgbEncoding detect_encoding(const ImageSheet& sheet, const std::string& folder) {
   for (const auto& [place, path] : sheet.paths) {
     const ColourImage image(path);
     const Grid<Rgba> pixels = image.read({0, 0, image.size().x, image.size().y});
@@ -164,8 +162,8 @@ ColourHeights detect_encoding(const ImageSheet& sheet, const std::string& folder
       high = std::max<int>(high, red);
     }
     if (high < 0) continue;
-    if (high <= 2) return ColourHeights::mapbox;
-    if (low >= 84 && high <= 163) return ColourHeights::terrarium;
+    if (high <= 2) return RgbEncoding::mapbox;
+    if (low >= 84 && high <= 163) return RgbEncoding::terrarium;
     break;
   }
   fail("{}: its tiles do not look like encoded heights. If they are, give --rgb-encoding.", folder);
@@ -196,7 +194,7 @@ std::unique_ptr<RasterFile> open_rgb_image(const std::string& path, const Source
   const std::optional<PixelGrid> declared = image.declared_grid();
   return std::make_unique<RgbHeightmap>(
       ImageSheet{size, {{{0, 0}, path}}},
-      options.heightmap.rgb_encoding.value_or(ColourHeights::mapbox),
+      options.heightmap.rgb_encoding.value_or(RgbEncoding::mapbox),
       declared ? *declared : unplaced_grid(path, size.x, size.y, options, summary), options);
 }
 
@@ -220,11 +218,10 @@ std::unique_ptr<RasterFile> open_rgb_tiles(const std::string& folder, const Sour
 
   ImageSheet sheet{ColourImage(tiles[0].second).size(), {}};
   for (auto& [tile, path] : tiles) sheet.paths[{tile.x - first.x, tile.y - first.y}] = path;
-  const std::optional<ColourHeights> given = options.heightmap.rgb_encoding;
-  const ColourHeights encoding = given ? *given : detect_encoding(sheet, folder);
+  const std::optional<RgbEncoding> given = options.heightmap.rgb_encoding;
+  const RgbEncoding encoding = given ? *given : detect_encoding(sheet, folder);
   summary.note(fmt::format("{}: zoom {} was read as {} tiles, with y counted from the north.",
-                           folder, zoom,
-                           encoding == ColourHeights::mapbox ? "mapbox" : "terrarium"));
+                           folder, zoom, encoding == RgbEncoding::mapbox ? "mapbox" : "terrarium"));
   PixelGrid grid = web_mercator_grid(zoom, first, last, sheet.image_size, folder);
   return std::make_unique<RgbHeightmap>(std::move(sheet), encoding, std::move(grid), options);
 }

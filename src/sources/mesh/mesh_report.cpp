@@ -26,7 +26,7 @@ void warn_of_doubts(const SurveyedMesh& mesh, const MeshOptions& options, Summar
       glm::dvec2(mesh.placement->shift) == glm::dvec2(0)) {
     summary.warn(
         fmt::format("{} holds 32-bit positions, which are {:.2g} m apart this far from the "
-                    "origin. Export doubles, or move the origin and use --offsets.",
+                    "origin. Export doubles, or move the origin and use --mesh-offsets.",
                     declared.format, step));
   }
 }

@@ -28,7 +28,7 @@ void read_offsets(const std::filesystem::path& table, std::span<const SurveyedMe
                   Moves& moves, Summary& summary) {
   const std::string name = table.string();
   std::ifstream input(table, std::ios::binary);
-  if (!input) fail("{}: the table of --offsets cannot be opened", name);
+  if (!input) fail("{}: the table of --mesh-offsets cannot be opened", name);
   const auto is_header = [](std::span<const std::string> keys) {
     const auto has = [&](const char* key) { return std::ranges::find(keys, key) != keys.end(); };
     return has("file") && (has("x") || has("dx")) && (has("y") || has("dy"));
@@ -78,9 +78,9 @@ void snap_origins(std::span<const SurveyedMesh> meshes, double grid, Moves& move
   }
   if (without.empty()) return;
   const std::string cause = without.front() + ": it has no single root translation to snap";
-  if (without.size() == meshes.size()) fail("{}. Move files with --offsets instead.", cause);
+  if (without.size() == meshes.size()) fail("{}. Move files with --mesh-offsets instead.", cause);
   summary.count("files_without_origin", std::ssize(without));
-  summary.warn(cause + ", and was not moved; see --offsets");
+  summary.warn(cause + ", and was not moved; see --mesh-offsets");
 }
 
 }  // namespace
@@ -122,7 +122,7 @@ std::vector<glm::dvec3> plan_moves(std::span<const SurveyedMesh> meshes,
     fail(
         "--snap-origins {} would raise the mean mismatch between neighbouring files from {:.3f} m "
         "to {:.3f} m, most between {} and {}. Their origins are not meant to lie on that grid: "
-        "leave the option out, or use --offsets.",
+        "leave the option out, or use --mesh-offsets.",
         options.mesh.snap_origins, by_snap.before, by_snap.after,
         meshes[by_snap.most_harmed.first].file.source.path,
         meshes[by_snap.most_harmed.second].file.source.path);

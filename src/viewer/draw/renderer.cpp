@@ -57,7 +57,7 @@ Renderer::Renderer(const Scene& scene, const ViewerOptions& options, Loading loa
   }
   if (!options.roads.empty()) roads_ = std::make_unique<RoadRenderer>(scene, options.roads);
   if (options.water_level && scene.on_globe()) {
-    summary.warn("--water is left out: it is a plane, and this terrain is on the globe");
+    summary.warn("--water-level is left out: it is a plane, and this terrain is on the globe");
   } else if (options.water_level) {
     water_ = std::make_unique<WaterRenderer>(*options.water_level, options.wave_height);
   }

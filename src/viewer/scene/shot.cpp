@@ -30,8 +30,8 @@ void check_options(const ViewerOptions& options) {
   require_between("--visibility", draw.visibility.value_or(1), 1, 1e12);
   require_between("the sun's azimuth", draw.sun.value_or(glm::dvec2(0)).x, -360, 360);
   require_between("the sun's elevation", draw.sun.value_or(glm::dvec2(0)).y, -90, 90);
-  require_between("--water", options.water_level.value_or(0), -1e9, 1e9);
-  require_between("--waves", options.wave_height, 0, 20);
+  require_between("--water-level", options.water_level.value_or(0), -1e9, 1e9);
+  require_between("--wave-height", options.wave_height, 0, 20);
 }
 
 }  // namespace

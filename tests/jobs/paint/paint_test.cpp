@@ -172,7 +172,7 @@ TEST_F(Paint, AreasAndLinesAreChosenByFilterAndAntialiased) {
 TEST_F(Paint, ABlendImageGivesBlackTheRemainder) {
   make_ground({11, 11}, rolling_ground);
   write_image(2, 3, {255, 0, 0, /**/ 0, 0, 0, /**/ 50, 100, 5, /**/ 255, 255, 0});
-  run(R"(paint = [{ blend = { source = "image.tif", red = "b", green = "c", blue = "a", black = "d" } }])");
+  run(R"(paint = [{ blend_map = { source = "image.tif", red = "b", green = "c", blue = "a", black = "d" } }])");
   EXPECT_EQ(weight(1, 0, 20), 255);
   EXPECT_EQ(weight(3, 20, 20), 255);
   EXPECT_EQ((std::array{weight(1, 0, 0), weight(2, 0, 0), weight(0, 0, 0), weight(3, 0, 0)}),
@@ -185,8 +185,8 @@ TEST_F(Paint, LandCoverIsChosenByClassAndNeverAveragedIntoAnother) {
   make_ground({41, 21}, rolling_ground);
   write_image(3, 1, {10, 30, 30, /**/ 10, 30, 40}, {0, 20, 0, 40, 0, -20});
   const Summary summary =
-      run(R"(paint = [{ layer = "b", cover = { source = "image.tif", classes = [10, 40] } },
-    { layer = "c", cover = { source = "image.tif", classes = 20 } }])");
+      run(R"(paint = [{ layer = "b", land_cover = { source = "image.tif", classes = [10, 40] } },
+    { layer = "c", land_cover = { source = "image.tif", classes = 20 } }])");
   EXPECT_EQ(weight(1, 10, 30), 255);
   EXPECT_EQ(weight(1, 20, 30), 128);
   EXPECT_EQ(weight(1, 50, 30), 0);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+namespace talus {
+
+/// The two ways that web maps put a height into a pixel's red, green and blue.
+enum class RgbEncoding : uint8_t {
+  /// Steps of 0.1 m from -10,000 m.
+  mapbox,
+  /// Steps of 1/256 m from -32,768 m.
+  terrarium,
+};
+
+}  // namespace talus
