@@ -246,3 +246,12 @@ def test_delfts_streets_lie_on_its_mesh(talus, data, tmp_path):
         ]
     )
     assert np.abs(middles[:, 2] - heights(talus, ground, middles)).max() < 0.011
+
+
+def test_widths_are_looked_up_before_the_width_for_all(talus, grounds, tmp_path):
+    roads = [("LineString", ROAD, {"kind": kind}) for kind in ("main", "path", "other")]
+    source = write_geojson(tmp_path / "in.geojson", roads)
+    output = tmp_path / "out.gpkg"
+    widths = ["--width-from", "kind", "--widths", "main=9, path=1.5", "--width", 3]
+    talus.run("drape", grounds / "ramp.talus", source, "-o", output, *widths)
+    assert [road["properties"]["ribbon_m"] for road in read(output)] == [9, 1.5, 3]

@@ -100,6 +100,24 @@ def test_every_job_runs(baked, tmp_path):
     assert talus.info(tmp_path / "world.talus")["frame"] == "local"
 
 
+def test_options_with_parts_take_tuples_and_dicts(baked, tmp_path):
+    np.arange(15, dtype="<f4").tofile(tmp_path / "strip.raw")
+    strip = talus.bake(
+        tmp_path / "strip.raw", tmp_path / "strip.talus", raw_size=(5, 3), raw_type="f32"
+    )
+    assert (strip["columns"], strip["rows"]) == (5, 3)
+
+    line = {"type": "LineString", "coordinates": [[15.01, 45.16], [15.02, 45.16]]}
+    road = tmp_path / "road.geojson"
+    road.write_text(json.dumps({"type": "Feature", "properties": {"kind": "b"}, "geometry": line}))
+    draped = tmp_path / "draped.geojson"
+    talus.drape(baked, road, draped, width_from="kind", widths={"a": 2, "b": 7.5})
+    assert json.loads(draped.read_text())["features"][0]["properties"]["ribbon_m"] == 7.5
+
+    talus.render(baked, tmp_path / "picture.png", size=(48, 32), shadows="off", cache="64M")
+    assert np.frombuffer((tmp_path / "picture.png").read_bytes()[16:24], ">u4").tolist() == [48, 32]
+
+
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [

@@ -1,9 +1,23 @@
 #include "talus/jobs/drape.h"
 
+#include <sstream>
+
 #include "command.h"
 
 namespace talus::cli {
 namespace {
+
+std::map<std::string, double> parse_widths(const std::string& text) {
+  std::map<std::string, double> widths;
+  std::istringstream list(text);
+  for (std::string item; std::getline(list >> std::ws, item, ',');) {
+    const size_t equals = item.rfind('=');
+    if (equals == std::string::npos)
+      throw UsageError("expected a list such as primary=9,track=3, found \"" + text + "\"");
+    parse(item.substr(equals + 1), widths[item.substr(0, equals)]);
+  }
+  return widths;
+}
 
 void define_drape(Command& command) {
   auto& terrain = command.state<std::filesystem::path>();
@@ -21,8 +35,12 @@ void define_drape(Command& command) {
   command.flag("--span", "Run bridges and tunnels straight between their ends", options.span);
   command.option("--width", "METRES", "The width of every ribbon (default: from the attributes)",
                  options.width);
+  command.option("--width-from", "ATTRIBUTE", "Take a line's width from this, before --width",
+                 options.width_from);
+  command.custom("--widths", "VALUE=METRES,...", "The width for each value of that attribute",
+                 [&options](const std::string& text) { options.widths = parse_widths(text); });
   command.flag("--outlines", "Write areas as closed lines, not as surfaces", options.outlines);
-  command.group("Source options");
+  command.group("Features");
   command.list("--layer", "NAME", "A layer to read (default: all)", options.layers);
   command.option("--where", "FILTER", "Only these features, as in \"highway = 'primary'\"",
                  options.where);

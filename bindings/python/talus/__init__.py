@@ -16,6 +16,7 @@ from talus._jobs import (
     merge,
     paint,
     polygons,
+    render,
     sample,
     verify,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "merge",
     "paint",
     "polygons",
+    "render",
     "sample",
     "verify",
 ]

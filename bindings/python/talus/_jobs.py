@@ -1,7 +1,8 @@
 """The jobs. Each takes its command's options by name, with _ for -, and returns its summary.
 
-True is a flag and None is the default. A tuple is one value with commas, as for `bounds`; a list
-repeats the option, as for `include`. `progress` is called with a stage and a fraction.
+True is a flag and None is the default. A tuple is one value with parts, as for `bounds`, and so is
+a dict, as for `widths`; a list repeats the option, as for `include`. `progress` is called with a
+stage and a fraction.
 """
 
 import json
@@ -24,13 +25,17 @@ Source = PathLike | Raster | NDArray[Any]
 Summary = dict[str, Any]
 Progress = Callable[[str, float], object]
 
-# Their values have commas, so a list is not a repeat.
-_JOINED = {"around", "bounds", "height_range", "heights", "properties"}
+# Options whose one value has parts, so that a list is not a repeat, and what stands between them.
+_SEPARATORS = {"raw_size": "x", "shard": "/", "size": "x"} | dict.fromkeys(
+    ["around", "black_white", "bounds", "eye", "height_range", "look", "properties", "sun"], ","
+)
 
 
-def as_text(value: object) -> str:
+def as_text(value: object, separator: str = ",") -> str:
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={item}" for key, item in value.items())
     if isinstance(value, tuple | list | np.ndarray):
-        return ",".join(map(as_text, value))
+        return separator.join(map(as_text, value))
     return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
@@ -39,13 +44,11 @@ def as_arguments(options: Mapping[str, object]) -> list[str]:
     arguments = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
-        if name == "shard" and isinstance(value, tuple):
-            value = "/".join(map(str, value))
         if value is True:
             arguments.append(flag)
         elif value is not None and value is not False:
-            values = value if isinstance(value, list) and name not in _JOINED else [value]
-            if not all(texts := [as_text(item) for item in values]):
+            values = value if isinstance(value, list) and name not in _SEPARATORS else [value]
+            if not all(texts := [as_text(item, _SEPARATORS.get(name, ",")) for item in values]):
                 raise ValueError(f"{name} has an empty value")
             arguments += [f"{flag}={text}" for text in texts]
     return arguments
@@ -155,3 +158,9 @@ def verify(terrain: PathLike, sources: Source | Sequence[Source] = (), **options
     """Checks a terrain, and with `sources` its true error. See the result's "passed"."""
     with _as_files(sources) as files:
         return _run("verify", [terrain], options, source=files)
+
+
+def render(terrains: Source | Sequence[Source], output: PathLike, **options: Any) -> Summary:
+    """Draws a picture of terrains, or of plain rasters and meshes, with no display."""
+    with _as_files(terrains) as files:
+        return _run("render", files, options, output=output)

@@ -26,6 +26,12 @@ void check_drape_options(const DrapeOptions& options) {
   if (options.width && !(*options.width > 0 && std::isfinite(*options.width))) {
     fail("--width is {}. Give metres above zero.", *options.width);
   }
+  if (!options.widths.empty() && options.width_from.empty())
+    fail("--widths needs --width-from, the attribute that it looks up.");
+  for (const auto& [value, width] : options.widths) {
+    if (!(width >= 0 && std::isfinite(width)))
+      fail("--widths has {} for \"{}\". Give metres, from 0.", width, value);
+  }
 }
 
 VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& options) {
