@@ -36,11 +36,11 @@ talus_module(
   USES geometry runtime sources schedule
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
             PkgConfig::deflate SQLite::SQLite3 ${TALUS_TINYGLTF})
+include(export/cesium/page.cmake)
 talus_module(
   jobs
   USES cook bake export
   LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json
             tomlplusplus::tomlplusplus)
 talus_module(serve USES archive export LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib)
-include(serve/page.cmake)
 include(viewer/viewer.cmake)

@@ -6,6 +6,7 @@
 #include "archive/hash.h"
 #include "archive/tile_store.h"
 #include "core/platform.h"
+#include "core/remarks.h"
 #include "core/text.h"
 #include "sources/catalogue.h"
 #include "talus/bake/drape.h"
@@ -15,11 +16,6 @@
 
 namespace talus::cli {
 namespace {
-
-void pass_on_remarks(const Summary& from, Summary& to) {
-  for (const std::string& note : from.notes()) to.note(note);
-  for (const std::string& warning : from.warnings()) to.warn(warning);
-}
 
 /// The jobs themselves see whether the source or its options have changed since the last time.
 std::filesystem::path make_in_cache(const std::string& source, const SceneArguments& scene,

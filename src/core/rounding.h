@@ -28,9 +28,4 @@ namespace talus {
 /// Rounds to the nearest whole number, and halves up.
 [[nodiscard]] constexpr int nearest_int(double value) { return floor_int(value + 0.5); }
 
-/// Division that rounds down for negative numbers too. `divisor` must be positive.
-[[nodiscard]] constexpr int floor_div(int value, int divisor) {
-  return (value >= 0 ? value : value - divisor + 1) / divisor;
-}
-
 }  // namespace talus

@@ -59,10 +59,6 @@ class JoinedFiles final : public TileFiles {
 
 [[nodiscard]] inline Bytes bytes_from(std::string_view text) { return {text.begin(), text.end()}; }
 
-/// The key in a name that is exactly `to_string(key)` and then `suffix`, as in "7/41/18.terrain".
-[[nodiscard]] std::optional<TileKey> parse_tile_name(std::string_view name,
-                                                     std::string_view suffix);
-
 /// Writes every file into `folder`, and counts "files" and "size_bytes". Those whose names end in
 /// `gzip_suffix`, if it is not empty, are gzipped.
 void write_tile_files(const TileFiles& files, const StagedFolder& folder, const RunOptions& run,

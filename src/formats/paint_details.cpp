@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.h"
 #include "formats/instance_tile.h"
+#include "formats/json.h"
 #include "formats/splat_tile.h"
 
 namespace talus {
@@ -20,7 +20,7 @@ glm::dvec3 paint_colour_of(const nlohmann::json& entry) {
 std::string paint_list_text(const char* key, nlohmann::json list) {
   nlohmann::json details;
   details[key] = std::move(list);
-  return details.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(details);
 }
 
 template <class Read>

@@ -3,6 +3,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/platform.h"
+#include "formats/tile_name.h"
 
 namespace talus {
 namespace {

@@ -1,12 +1,12 @@
 #include "bake/heightfield/bake_heightfield.h"
 
-#include <nlohmann/json.hpp>
-
+#include "archive/changed_choices.h"
 #include "archive/hash.h"
 #include "archive/tile_store.h"
 #include "bake/heightfield/cell_tiles.h"
 #include "bake/heightfield/source_samples.h"
 #include "core/fail.h"
+#include "formats/json.h"
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
@@ -38,21 +38,6 @@ nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
            {source.crs, optional(source.nodata), source.z_scale, source.z_offset, source.priority,
             source.blend, map.pixel_size, pair(map.black_white), pair(map.raw_size),
             optional(map.raw_type), map.first_row, optional(map.rgb_encoding)}}};
-}
-
-void note_changed_choices(const TerrainTable& table, const nlohmann::json& choices,
-                          Summary& summary) {
-  const auto layer = table.layers.find(Layer::height);
-  if (layer == table.layers.end()) return;
-  const auto before = nlohmann::json::parse(layer->second.options, nullptr, false);
-  std::string changed;
-  for (const auto& [key, value] : choices.items()) {
-    if (before.contains(key) && before[key] != value)
-      changed += (changed.empty() ? "" : ", ") + key;
-  }
-  if (changed.empty()) return;
-  summary.note("Everything is baked again, because these changed: " + changed +
-               ". --bounds and --spacing pin the grid.");
 }
 
 /// Fills in the table, for the whole heightfield or for a shard of it.
@@ -266,17 +251,19 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
       {.layers = {Layer::height, Layer::normal}, .frame = Frame::local, .force = run.force});
   TerrainTable& table = writer.table();
   const Box2 mesh_extent = table.layers.contains(Layer::mesh) ? table.extent : Box2{};
-  const nlohmann::json choices = bake_choices(plan, options);
-  const std::string choices_text =
-      choices.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  note_changed_choices(table, choices, summary);
-  record_plan(writer, plan, options, files, choices_text);
+  const std::string choices = json_text(bake_choices(plan, options));
+  if (const std::string changed = changed_choices(table, Layer::height, choices);
+      !changed.empty()) {
+    summary.note("Everything is baked again, because these changed: " + changed +
+                 ". --bounds and --spacing pin the grid.");
+  }
+  record_plan(writer, plan, options, files, choices);
   report_grid(table, plan.layout, summary);
 
   const CellSampler sampler(plan, options.source, writer.scratch_folder(), run);
   const HeightCells cells(plan.layout, sampler, std::move(edit), options.keep_holes, files[0].path);
   remove_cells_eased_elsewhere(writer, sampler);
-  run_cells(writer, cells.list(hash_text(choices_text), options.shard),
+  run_cells(writer, cells.list(hash_text(choices), options.shard),
             {"baking", cells.memory(), [&](TileKey key, CellOutput& out) { cells.make(key, out); }},
             run, summary);
   if (options.shard.count == 1) finish_heightfield(writer, run, summary);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "archive/changed_choices.h"
 #include "archive/hash.h"
 #include "archive/tile_store.h"
 #include "cook/globe/parent_cook.h"
@@ -38,20 +39,6 @@ nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& grou
   if (ground.mesh_step > 0) choices["mesh_step"] = ground.mesh_step;
   if (water.wanted()) choices["water"] = fmt::format("{:016x}", hash_text(water.fingerprint()));
   return choices;
-}
-
-void note_changed_choices(const std::string& earlier, const nlohmann::json& choices,
-                          Summary& summary) {
-  std::string changed;
-  read_json(earlier, "the earlier cook's options", [&](const nlohmann::json& before) {
-    for (const nlohmann::json& change : nlohmann::json::diff(before, choices)) {
-      const std::string path = change.at("path");
-      const std::string name = path.substr(1, path.find('/', 1) - 1);
-      if (changed.find(name) == std::string::npos) changed += (changed.empty() ? "" : ", ") + name;
-    }
-  });
-  if (!changed.empty())
-    summary.note("Everything was redone, because this has changed: " + changed + ".");
 }
 
 void describe_terrain(TerrainTable& table, std::span<const SourceFile> files,
@@ -105,10 +92,9 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
     return;
   }
 
-  if (const auto earlier = writer->table().layers.find(Layer::mesh);
-      earlier != writer->table().layers.end()) {
-    note_changed_choices(earlier->second.options, choices, summary);
-  }
+  const std::string changed = changed_choices(writer->table(), Layer::mesh, json_text(choices));
+  if (!changed.empty())
+    summary.note("Everything was redone, because this has changed: " + changed + ".");
   describe_terrain(writer->table(), files, options, ground.stack, choices);
   const uint64_t filled_side = 1024 + 2 * options.source.fill_distance;
   const auto make = [&inputs](TileKey cell, CellOutput& out) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "archive/changed_choices.h"
 #include "archive/hash.h"
 #include "cook/local/local_ground.h"
 #include "cook/local/local_pyramid.h"
@@ -96,7 +97,8 @@ void fill_local_table(TerrainWriter& writer, const LocalGround& ground,
 
   LayerInfo& layer = table.layers[Layer::mesh];
   const std::string options = ground.plan().to_json();
-  if (!layer.levels.empty() && (layer.options != options || !same_materials)) {
+  if (!layer.levels.empty() &&
+      (!same_materials || !changed_choices(table, Layer::mesh, options).empty())) {
     summary.note(fmt::format("Every tile is made again, because {} changed.",
                              same_materials
                                  ? "how the sources are read, the weld, or the bound, "

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "formats/json.h"
 
 namespace talus {
 namespace {
@@ -65,18 +65,18 @@ float LocalPlan::error_in_metres(float deviation) const {
 }
 
 std::string LocalPlan::to_json() const {
-  return nlohmann::json{{"max_error", max_error},
-                        {"weld", weld},
-                        {"steps_per_metre", steps_per_metre},
-                        {"origin_steps", {origin.x, origin.y}},
-                        {"cell", cell / steps_per_metre},
-                        {"depth", depth},
-                        {"few_faces", sizes.few_faces},
-                        {"most_faces", sizes.most_faces},
-                        {"shard_level", shard_level},
-                        {"source_options", source_options},
-                        {"area_steps", {area.low.x, area.low.y, area.high.x, area.high.y}}}
-      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(
+      nlohmann::json{{"max_error", max_error},
+                     {"weld", weld},
+                     {"steps_per_metre", steps_per_metre},
+                     {"origin_steps", {origin.x, origin.y}},
+                     {"cell", cell / steps_per_metre},
+                     {"depth", depth},
+                     {"few_faces", sizes.few_faces},
+                     {"most_faces", sizes.most_faces},
+                     {"shard_level", shard_level},
+                     {"source_options", source_options},
+                     {"area_steps", {area.low.x, area.low.y, area.high.x, area.high.y}}});
 }
 
 LocalPlan LocalPlan::from_json(const std::string& text) {

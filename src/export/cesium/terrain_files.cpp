@@ -7,6 +7,7 @@
 #include "export/polygons/polygon_files.h"
 #include "formats/gzip.h"
 #include "formats/layer_json.h"
+#include "formats/tile_name.h"
 #include "sources/crs.h"
 
 namespace talus {

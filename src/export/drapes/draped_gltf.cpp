@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cctype>
 #include <glm/geometric.hpp>
 
 #include "core/files.h"
@@ -66,15 +65,6 @@ std::string draped_node_name(const DrapedFeature& feature) {
   return fmt::format("{} {}", feature.layer, feature.id);
 }
 
-std::string percent_encoded(const std::string& text) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    const bool plain = c < 128 && (std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_');
-    encoded += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return encoded;
-}
-
 }  // namespace
 
 bool is_gltf_path(const std::filesystem::path& path) {
@@ -118,7 +108,7 @@ void write_draped_gltf(const std::filesystem::path& path, std::span<const Draped
   if (lower_case(path.extension().string()) == ".glb") return write_file(path, writer.finish());
   const std::filesystem::path buffer = std::filesystem::path(path).replace_extension(".bin");
   write_file(buffer, writer.take_buffer());
-  write_file(path, bytes_of(writer.json(percent_encoded(buffer.filename().string()))));
+  write_file(path, bytes_of(writer.json(buffer.filename().string())));
 }
 
 }  // namespace talus

@@ -16,6 +16,7 @@
 
 #include "core/fail.h"
 #include "export/engines/run_deflate.h"
+#include "export/png_chunks.h"
 
 namespace talus {
 namespace {
@@ -59,16 +60,10 @@ class PngRows final : public RowFile {
         rows_left_(size.y),
         is_16_bit_(format == RowFormat::png_grey16),
         above_(static_cast<size_t>(size.x) * pixel_bytes(format)) {
-    pending_.put_array(bytes_of("\x89PNG\r\n\x1a\n"));
-    ByteWriter header;
-    header.put(big_endian(size.x));
-    header.put(big_endian(size.y));
-    header.put<uint8_t>(is_16_bit_ ? 16 : 8);
-    header.put<uint8_t>(format == RowFormat::png_rgba8 ? 6 : 0);
-    header.put(std::array<uint8_t, 3>{});
-    put_chunk("IHDR", header.take());
+    put_png_start(pending_, size, is_16_bit_ ? 16 : 8,
+                  format == RowFormat::png_rgba8 ? PngColours::rgba : PngColours::grey);
     constexpr std::array<uint8_t, 2> zlib_header{0x78, 0x01};
-    put_chunk("IDAT", zlib_header);
+    put_png_chunk(pending_, "IDAT", zlib_header);
   }
 
   void add_row(ByteView row) override {
@@ -92,12 +87,6 @@ class PngRows final : public RowFile {
   }
 
  private:
-  static std::array<uint8_t, 4> big_endian(uint32_t value) {
-    auto bytes = std::bit_cast<std::array<uint8_t, 4>>(value);
-    std::ranges::reverse(bytes);
-    return bytes;
-  }
-
   static void swap_byte_pairs(std::span<uint8_t> bytes) {
     for (size_t i = 0; i < bytes.size(); i += 2) {
       uint16_t pair = 0;
@@ -109,20 +98,11 @@ class PngRows final : public RowFile {
 
   void compress() {
     checksum_ = libdeflate_adler32(checksum_, filtered_.data(), filtered_.size());
-    put_chunk("IDAT", deflate_runs(filtered_, rows_left_ == 0));
+    put_png_chunk(pending_, "IDAT", deflate_runs(filtered_, rows_left_ == 0));
     filtered_.clear();
     if (rows_left_ > 0) return;
-    put_chunk("IDAT", big_endian(checksum_));
-    put_chunk("IEND", {});
-  }
-
-  void put_chunk(std::string_view type, ByteView data) {
-    uint32_t crc = libdeflate_crc32(0, type.data(), type.size());
-    if (!data.empty()) crc = libdeflate_crc32(crc, data.data(), data.size());
-    pending_.put(big_endian(data.size()));
-    pending_.put_array(type);
-    pending_.put_array(data);
-    pending_.put(big_endian(crc));
+    put_png_chunk(pending_, "IDAT", big_endian(checksum_));
+    put_png_chunk(pending_, "IEND", {});
   }
 
   std::filesystem::path path_;

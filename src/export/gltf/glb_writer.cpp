@@ -3,6 +3,7 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <limits>
@@ -77,6 +78,15 @@ uint32_t to_exponential(double value, float& decoded) {
   const auto mantissa = static_cast<int32_t>(std::floor(steps + 0.5));
   decoded = std::ldexp(static_cast<float>(mantissa), exponent);
   return (static_cast<uint32_t>(exponent) << 24) | (static_cast<uint32_t>(mantissa) & 0xffffff);
+}
+
+std::string percent_encoded(const std::string& text) {
+  std::string encoded;
+  for (const unsigned char c : text) {
+    const bool plain = c < 128 && (std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_');
+    encoded += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return encoded;
 }
 
 }  // namespace
@@ -248,7 +258,7 @@ void GlbWriter::add_node(const GlbNode& node) {
   nodes_.push_back(text + '}');
 }
 
-std::string GlbWriter::json(const std::string& buffer_uri) const {
+std::string GlbWriter::json(const std::string& buffer_file) const {
   std::string text =
       fmt::format(R"({{"asset":{{"version":"2.0","generator":"{}"{}}})", made_by_talus,
                   options_.extras.empty() ? "" : ",\"extras\":" + options_.extras);
@@ -258,8 +268,9 @@ std::string GlbWriter::json(const std::string& buffer_uri) const {
 
   std::vector<std::string> buffers;
   if (const uint64_t size = taken_size_ + buffer_.size(); size > 0) {
-    buffers.push_back(fmt::format(R"({{"byteLength":{}{}}})", size,
-                                  buffer_uri.empty() ? "" : ",\"uri\":" + json_quoted(buffer_uri)));
+    buffers.push_back(fmt::format(
+        R"({{"byteLength":{}{}}})", size,
+        buffer_file.empty() ? "" : ",\"uri\":" + json_quoted(percent_encoded(buffer_file))));
   }
   if (decoded_size_ > 0) {
     buffers.push_back(fmt::format(

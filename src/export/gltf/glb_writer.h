@@ -72,7 +72,7 @@ class GlbWriter {
   /// All of them, in order, follow `glb_head` in a .glb file, or are the file that `json` names.
   [[nodiscard]] Bytes take_buffer();
   [[nodiscard]] Bytes glb_head() const;
-  [[nodiscard]] std::string json(const std::string& buffer_uri = {}) const;
+  [[nodiscard]] std::string json(const std::string& buffer_file = {}) const;
 
  private:
   struct View;

@@ -1,5 +1,3 @@
-#include <cctype>
-
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/globe.h"
@@ -19,16 +17,6 @@ SceneFrame gltf_frame(const TileStore& store, Summary& summary) {
   const glm::dvec2 middle = store.table().extent.centre();
   const bool is_near = glm::length(middle) < 20'000;
   return SceneFrame(is_near ? glm::dvec3(0) : glm::dvec3(glm::round(middle), 0));
-}
-
-std::string percent_encoded(const std::string& name) {
-  std::string text;
-  for (const char c : name) {
-    const auto byte = static_cast<uint8_t>(c);
-    const bool plain = byte < 128 && (std::isalnum(byte) != 0 || c == '.' || c == '-' || c == '_');
-    text += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return text;
 }
 
 void join_glb(const Bytes& head, const std::filesystem::path& buffer, OutputStream file) {
@@ -90,7 +78,7 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
   buffer.close();
 
   if (side_file) {
-    write_file(staged.path(), bytes_of(writer.json(percent_encoded(buffer_name))));
+    write_file(staged.path(), bytes_of(writer.json(buffer_name)));
     summary.count("size_bytes", static_cast<int64_t>(std::filesystem::file_size(buffer_path)));
     side_file->publish();
   } else {

@@ -7,6 +7,7 @@
 #include "export/meshes/mesh_exports.h"
 #include "export/meshes/mesh_pyramid.h"
 #include "formats/quantized_mesh.h"
+#include "formats/tile_name.h"
 
 namespace talus {
 namespace {

@@ -8,6 +8,7 @@
 #include "core/globe.h"
 #include "export/meshes/ground_node.h"
 #include "export/meshes/mesh_exports.h"
+#include "formats/tile_name.h"
 
 namespace talus {
 namespace {

@@ -8,20 +8,10 @@
 #include <memory>
 #include <new>
 
+#include "export/png_chunks.h"
+
 namespace talus {
 namespace {
-
-void put_big_endian(ByteWriter& file, uint32_t value) {
-  for (int shift = 24; shift >= 0; shift -= 8) file.put(static_cast<uint8_t>(value >> shift));
-}
-
-void put_png_chunk(ByteWriter& file, std::string_view type, ByteView body) {
-  put_big_endian(file, static_cast<uint32_t>(body.size()));
-  file.put_array(type);
-  file.put_array(body);
-  const uint32_t crc = libdeflate_crc32(0, type.data(), type.size());
-  put_big_endian(file, body.empty() ? crc : libdeflate_crc32(crc, body.data(), body.size()));
-}
 
 int paeth_guess(int left, int above, int corner) {
   const int from_left = std::abs(above - corner);
@@ -62,14 +52,8 @@ Bytes encode_rgb_png(const Grid<Rgb>& image) {
   packed.resize(libdeflate_zlib_compress(compressor.get(), rows.data(), rows.size(), packed.data(),
                                          packed.size()));
 
-  ByteWriter header;
-  put_big_endian(header, image.width());
-  put_big_endian(header, image.height());
-  header.put(std::array<uint8_t, 5>{8, 2, 0, 0, 0});  // 8 bits, RGB, not interlaced
-
   ByteWriter file;
-  file.put_array(std::string_view("\x89PNG\r\n\x1a\n"));
-  put_png_chunk(file, "IHDR", header.take());
+  put_png_start(file, {image.width(), image.height()}, 8, PngColours::rgb);
   put_png_chunk(file, "IDAT", packed);
   put_png_chunk(file, "IEND", {});
   return file.take();

@@ -8,6 +8,7 @@
 #include "core/globe.h"
 #include "export/terrain_rgb/rgb_png.h"
 #include "formats/height_tile.h"
+#include "formats/tile_name.h"
 #include "geometry/fill.h"
 
 namespace talus {

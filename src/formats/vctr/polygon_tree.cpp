@@ -1,12 +1,12 @@
 #include "formats/vctr/polygon_tree.h"
 
 #include <algorithm>
-#include <charconv>
 #include <glm/geometric.hpp>
 #include <map>
 
 #include "core/globe.h"
 #include "core/text.h"
+#include "formats/tile_name.h"
 #include "formats/vctr/json_part.h"
 #include "formats/vctr/region.h"
 
@@ -83,17 +83,7 @@ Box2 polygon_tile_box(Frame frame, const Box2& root, TileKey key) {
 std::string polygon_tile_name(TileKey key) { return to_string(key) + ".vctr"; }
 
 std::optional<TileKey> polygon_tile_key(std::string_view name) {
-  TileKey key;
-  const char* next = name.data();
-  const char* const end = next + name.size();
-  for (int* number : {&key.level, &key.x, &key.y}) {
-    next = std::from_chars(next, end, *number).ptr;
-    if (next == end || *number < 0) return std::nullopt;
-    ++next;
-  }
-  const bool in_range =
-      key.level <= TileKey::max_level && key.x >> key.level < 2 && key.y >> key.level == 0;
-  return in_range && polygon_tile_name(key) == name ? std::optional(key) : std::nullopt;
+  return parse_tile_name(name, ".vctr");
 }
 
 double diagonal_in_metres(Frame frame, const Box2& box) {

@@ -10,6 +10,7 @@
 #include "cook/local/local_cook.h"
 #include "core/fail.h"
 #include "core/platform.h"
+#include "core/remarks.h"
 #include "sources/gdal_session.h"
 #include "sources/raster/raster_file.h"
 #include "talus/jobs/export.h"
@@ -66,8 +67,7 @@ void cook_local_folder(std::span<const SourceFile> files, const std::filesystem:
   to_tiles.tiles.geoid = options.source.geoid;
   const Summary exported = export_terrain(archive, folder, to_tiles, run);
   for (const Summary::Fact& fact : exported.facts()) summary.set(fact.key, fact.value);
-  for (const std::string& note : exported.notes()) summary.note(note);
-  for (const std::string& warning : exported.warnings()) summary.warn(warning);
+  pass_on_remarks(exported, summary);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "core/platform.h"
 #include "core/progress.h"
+#include "core/remarks.h"
 #include "jobs/recipe/left_over_layers.h"
 #include "jobs/recipe/recipe.h"
 #include "jobs/rules/download.h"
@@ -51,8 +52,7 @@ void add_step_report(const recipes::Step& step, const Summary& report, Summary& 
   for (const Summary::Fact& fact : report.facts()) {
     if (fact.key != "output") summary.set(prefix + fact.key, fact.value);
   }
-  for (const std::string& note : report.notes()) summary.note(note);
-  for (const std::string& warning : report.warnings()) summary.warn(warning);
+  pass_on_remarks(report, summary);
 }
 
 Summary::Table run_steps(const recipes::Recipe& recipe, bool refresh, Summary& summary,

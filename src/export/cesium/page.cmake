@@ -12,7 +12,6 @@ add_custom_command(
   DEPENDS ${page_files} ${CMAKE_CURRENT_LIST_DIR}/embed_page.cmake
   VERBATIM)
 target_sources(talus_export PRIVATE ${page_source})
-target_link_libraries(talus_export PUBLIC talus::sources PRIVATE PkgConfig::deflate)
 
 install(
   DIRECTORY ${cesium_package}/Build/Cesium/
