@@ -21,7 +21,7 @@ talus_module(
   sources
   USES core formats geometry
   LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            PkgConfig::assimp PkgConfig::proj pugixml::pugixml)
+            PkgConfig::proj pugixml::pugixml)
 talus_module(schedule USES core archive LIBRARIES TBB::tbb)
 talus_module(
   cook
@@ -35,12 +35,11 @@ talus_module(
   export
   USES geometry runtime sources schedule
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            PkgConfig::deflate SQLite::SQLite3 ${TALUS_TINYGLTF})
+            PkgConfig::deflate SQLite::SQLite3)
 include(export/cesium/page.cmake)
 talus_module(
   jobs
   USES cook bake export
-  LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json
-            tomlplusplus::tomlplusplus)
+  LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 talus_module(serve USES archive export LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib)
 include(viewer/viewer.cmake)

@@ -42,6 +42,10 @@ foreach(module IN LISTS modules)
 endforeach()
 
 if(TALUS_TOOLS)
+  # A second opinion on talus's own FBX and glTF readers.
+  pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+  target_link_libraries(sources_tests PRIVATE PkgConfig::assimp)
+
   add_executable(c_api_tests c_api/c_api_test.cpp)
   talus_target_defaults(c_api_tests)
   target_link_libraries(c_api_tests PRIVATE talus::c talus_test_support)
