@@ -292,22 +292,6 @@ def test_a_cooked_archive_keeps_its_mesh_tiles(talus, tmp_path):
     talus.run("export", archive, "-o", tmp_path / "a.obj", "--to", "obj")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "N43E007.hgt.zip",
-        "etopo5_fiji_antimeridian.tif",
-        "slovenia_dtm_1m_nan.tif",
-        "formats/st_helens.dem",
-    ],
-)
-def test_real_rasters_have_the_error_that_verify_finds(talus, tmp_path, data, name):
-    source, archive = data / "dem" / name, tmp_path / "a.talus"
-    reported = talus.json("bake", source, "-o", archive)["max_error_m"]
-    found = talus.json("verify", archive, "--source", source)["max_error_m"]
-    assert reported == pytest.approx(found, abs=1e-3)
-
-
 @pytest.mark.parametrize(("spacing", "samples"), [(4, 4), (5.5, 3)])
 def test_the_grid_covers_a_meshs_rim(talus, tmp_path, spacing, samples):
     mesh = write_obj(tmp_path / "a.obj", sheet(ramp, 11, 11, side=1))

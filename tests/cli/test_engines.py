@@ -199,7 +199,7 @@ def test_features_are_in_the_engines_axes(talus, tmp_path, engine, expected):
     folder, about = export(talus, archive, engine, "--features", source)
     point, road, area = json.loads((folder / about["features"][0]["json"]).read_text())["features"]
     assert point["points"][0] == road["paths"][0][0] == area["vertices"][0] == expected
-    # The cross product of two edges points out of the front in Unity, and out of the back elsewhere.
+    # Two edges' cross product points out of the front in Unity, and out of the back elsewhere.
     first, second, third = np.array(area["vertices"])[area["triangles"]]
     up = np.cross(second - first, third - first)[2 if engine == "unreal" else 1]
     assert (up > 0) == (engine == "unity")
