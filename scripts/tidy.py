@@ -40,9 +40,7 @@ def passes(entry: dict[str, str]) -> bool:
     stamp = PASSED / fingerprint(entry)
     if stamp.exists():
         return True
-    # libstdc++ 12's stable_sort calls a function that it has itself deprecated.
-    quiet = ["--quiet", "--extra-arg=-Wno-deprecated-declarations"]
-    command = ["clang-tidy-22", *quiet, "-p", str(BUILD), entry["file"]]
+    command = ["clang-tidy-22", "--quiet", "-p", str(BUILD), entry["file"]]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
