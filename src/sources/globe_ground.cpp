@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/fail.h"
+#include "geometry/rasterise/creases.h"
 #include "geometry/rasterise/top_surface.h"
 #include "sources/crs.h"
 #include "sources/mesh_cells/mesh_cells.h"
@@ -53,6 +54,28 @@ class TopSurfaceRaster final : public RasterFile {
   }
 
   [[nodiscard]] Grid<float> read(const Window& window) const override {
+    const auto [positions, triangles] = faces_in(window);
+    TopSurface top(grid_.origin, glm::dvec2(grid_.steps[0].x), {window.x, window.y},
+                   {window.width, window.height});
+    top.add(positions, triangles);
+    return std::move(top).take();
+  }
+
+  [[nodiscard]] std::vector<glm::dvec3> creases(const Window& window) const override {
+    auto [positions, triangles] = faces_in(window);
+    const double step = grid_.steps[0].x;
+    for (glm::dvec3& position : positions)
+      position = (position - glm::dvec3(grid_.origin, 0)) / step;
+    const glm::dvec2 low(window.x, window.y);
+    std::vector<glm::dvec3> points =
+        crease_points(positions, triangles, {low, low + glm::dvec2(window.width, window.height)});
+    for (glm::dvec3& point : points) point.z *= step;
+    return points;
+  }
+
+ private:
+  [[nodiscard]] std::pair<std::vector<glm::dvec3>, std::vector<glm::uvec3>> faces_in(
+      const Window& window) const {
     const LatticeMesh mesh = cells_->load(box_of(window)).mesh;
     std::vector<glm::dvec3> positions(mesh.vertices.size());
     for (uint32_t i = 0; i < positions.size(); ++i) positions[i] = mesh.position(i);
@@ -60,13 +83,9 @@ class TopSurfaceRaster final : public RasterFile {
     triangles.reserve(mesh.faces.size());
     for (const Face& face : mesh.faces)
       triangles.emplace_back(face.corners[0], face.corners[1], face.corners[2]);
-    TopSurface top(grid_.origin, glm::dvec2(grid_.steps[0].x), {window.x, window.y},
-                   {window.width, window.height});
-    top.add(positions, triangles);
-    return std::move(top).take();
+    return {std::move(positions), std::move(triangles)};
   }
 
- private:
   std::shared_ptr<const MeshCells> cells_;
   PixelGrid grid_;
 };
@@ -141,10 +160,8 @@ GlobeGround open_globe_ground(std::span<const SourceFile> files, const SourceOpt
     step = std::exp2(
         std::floor(std::log2(std::clamp(4 * max_error.value_or(suitable), edge / 32, edge / 4))));
     summary.set("mesh_step_m", step);
-    summary.note(
-        fmt::format("On the globe a mesh's top surface is kept, at samples {} m apart; walls "
-                    "become slopes that wide.",
-                    step));
+    summary.note(fmt::format(
+        "On the globe a mesh's top surface is kept, and walls become slopes {} m wide.", step));
     const auto meshes = std::make_shared<GlobeMeshes>(std::move(source), options, scratch);
     mosaics.insert(mosaics.begin(), top_surface_mosaic({meshes, &*meshes->cells}, step));
   }

@@ -117,7 +117,7 @@ def test_a_damaged_archive_fails(talus, tmp_path):
     assert "mesh tile is damaged" in fault_names(talus.json("verify", terrain, status=1))
 
 
-def test_a_mesh_on_the_globe_reports_the_error_between_its_samples(talus, tmp_path):
+def test_a_mesh_on_the_globe_keeps_a_peak_between_its_samples(talus, tmp_path):
     source, terrain = tmp_path / "tent.obj", tmp_path / "out.talus"
     corners = [(0, 0, 0), (64, 0, 0), (64, 64, 0), (0, 64, 0), (30.5, 30.5, 40)]
     source.write_text(
@@ -127,7 +127,22 @@ def test_a_mesh_on_the_globe_reports_the_error_between_its_samples(talus, tmp_pa
     place = ("--source-crs", "EPSG:32633")
     talus.run("cook", source, "-o", terrain, "--frame", "globe", "--max-error", 0.1, *place)
     report = talus.json("verify", terrain, "--source", source, *place)
-    assert report["max_error_m"] <= 0.1 < report["error_between_samples_m"]
+    assert max(report["max_error_m"], report["error_between_samples_m"]) <= 0.1
+    assert talus.json("info", terrain)["highest_m"] == pytest.approx(40, abs=0.1)
+
+    # A shaft narrower than a step is lost, and verify says so.
+    rim = [(20.4, 20.4), (20.6, 20.4), (20.6, 20.6), (20.4, 20.6)]
+    corners = [*corners[:4], *((x, y, z) for z in (0, -30) for x, y in rim)]
+    rings = [(a, a % 4 + 1, a % 4 + 5, a + 4) for a in range(1, 5)]
+    source.write_text(
+        "".join(f"v {500000 + x} {5200000 + y} {50 + z}\n" for x, y, z in corners)
+        + "".join("f {} {} {} {}\n".format(*ring) for ring in rings)
+        + "f 9 10 11 12\n"
+    )
+    talus.run("cook", source, "-o", terrain, "--frame", "globe", "--max-error", 0.5, *place)
+    report = talus.json("verify", terrain, "--source", source, *place)
+    assert report["max_error_m"] <= 0.5 < report["error_between_samples_m"]
+    assert "walls" in report["warnings"][0]
 
 
 def test_info_reads_other_programs_tiles(talus, data):

@@ -307,10 +307,10 @@ ErrorTally measure_mesh_layer(const Comparison& comparison, std::vector<OpenSeam
     inspection.summary.set("mesh_step_m", comparison.source.mesh_step());
     inspection.summary.set("error_between_samples_m", between_samples);
     if (between_samples > comparison.max_error.value_or(INFINITY) + height_slack) {
-      inspection.summary.warn(fmt::format(
-          "on the globe the bound holds at samples of a mesh, {} m apart; between them its top is "
-          "up to {:.3f} m from the terrain. The local frame holds it everywhere.",
-          comparison.source.mesh_step(), between_samples));
+      inspection.summary.warn(
+          fmt::format("on the globe, walls become slopes {} m wide, and beside them the mesh's top "
+                      "is up to {:.3f} m from the terrain. The local frame keeps walls.",
+                      comparison.source.mesh_step(), between_samples));
     }
   }
   inspection.summary.count("samples_at_repairs", repaired_points);

@@ -73,6 +73,25 @@ bool is_whole_within(const PixelRun& run, Box2 box) {
   return voids == 0 && signs >> 63 == 0;
 }
 
+void visit_creases(const Ground::State& state, size_t index, const Box2& box,
+                   const std::function<void(const PixelRun&)>& visit) {
+  const Sheet& sheet = state.sheets[index];
+  std::vector<double> xs;
+  std::vector<double> ys;
+  std::vector<float> heights;
+  for (const auto& [position, height, on_rim] : sheet.creases()) {
+    // The rim's last step is the wall down to the ground beneath, whose pixels may be in it.
+    if (!box.contains(position) || is_hidden(state, index, position) ||
+        ((on_rim || sheet.opacity(sheet.to_grid(position)) < 1) &&
+         composite<false>(state, index + 1, position).point.measured))
+      continue;
+    xs.push_back(position.x);
+    ys.push_back(position.y);
+    heights.push_back(height);
+  }
+  if (!xs.empty()) visit({xs, ys, heights});
+}
+
 /// Adds the fractions, from `start` to `end`, at which a coordinate passes a whole number.
 void add_crossings(double from, double to, double start, double end,
                    std::vector<double>& fractions) {
@@ -172,6 +191,7 @@ void Ground::visit_pixels(const std::function<void(const PixelRun&)>& visit) con
       }
       if (kept > 0) visit({x.first(kept), y.first(kept), height.first(kept)});
     });
+    visit_creases(*state_, index, box, visit);
   }
 }
 

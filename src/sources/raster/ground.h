@@ -52,7 +52,8 @@ class Ground {
   [[nodiscard]] Grid<float> undulations(glm::dvec2 south_west, glm::dvec2 spacing, int width,
                                         int height) const;
 
-  /// Visits each valid pixel centre in the box that no source of higher priority hides.
+  /// Visits each valid pixel centre in the box that no source of higher priority hides, and each
+  /// such crease of a mesh.
   void visit_pixels(const std::function<void(const PixelRun&)>& visit) const;
   /// How far a visited position may be from the true one, in the stack's units.
   [[nodiscard]] double position_error() const;

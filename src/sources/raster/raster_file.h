@@ -3,8 +3,10 @@
 #include <glm/mat2x2.hpp>
 #include <glm/matrix.hpp>
 #include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "sources/catalogue.h"
 #include "talus/core/grid.h"
@@ -64,6 +66,11 @@ class RasterFile {
   /// The heights in `window`, which lies inside the grid: in metres, with every scale and offset
   /// applied, and NaN for voids. Throws an Error that names the file.
   [[nodiscard]] virtual Grid<float> read(const Window& window) const = 0;
+  /// For a mesh's top surface: where it bends between the samples, as pixel coordinates and metres.
+  /// They reach one pixel east and north of the window.
+  [[nodiscard]] virtual std::vector<glm::dvec3> creases(const Window& /*window*/) const {
+    return {};
+  }
   /// Adds what was found only while reading.
   virtual void report(Summary& /*summary*/) const {}
 };

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <limits>
 
 #include "geometry/fill.h"
+#include "geometry/rasterise/creases.h"
 
 namespace talus {
 namespace {
@@ -333,6 +335,53 @@ void Sheet::visit_rows(const RowVisitor& visit) const {
     }
     visit(xs, ys, heights);
   }
+}
+
+std::vector<Sheet::Crease> Sheet::creases() const {
+  const Mosaic& mosaic = placed_->mosaic();
+  std::vector<glm::dvec2> grid;
+  std::vector<double> heights;
+  for (const Mosaic::Member& member : mosaic.members()) {
+    const Window part = member.window.intersection(window_);
+    if (part.empty()) continue;
+    const glm::ivec2 corner(member.window.x, member.window.y);
+    for (const glm::dvec3& point :
+         member.file->creases({part.x - corner.x, part.y - corner.y, part.width, part.height})) {
+      grid.push_back(mosaic.anchor() + glm::dvec2(corner) + glm::dvec2(point));
+      heights.push_back(point.z);
+    }
+  }
+  if (grid.empty()) return {};
+  std::vector<glm::dvec2> places = grid;
+  if (to_view_) {
+    for (glm::dvec2& place : places) place = to_view_->at(place);
+  } else {
+    placed_->grid_to_view(places);
+  }
+  std::vector<double> lifts(places.size());
+  if (placed_->geoid() != nullptr) placed_->geoid()->undulations(places, lifts);
+
+  std::vector<Crease> creases;
+  for (size_t i = 0; i < grid.size(); ++i) {
+    const std::optional<Spot> spot = spot_of(grid[i], 0);
+    if (!spot || !placed_->keeps(places[i])) continue;
+    Crease crease{places[i] - glm::dvec2(shift_, 0), static_cast<float>(heights[i] + lifts[i])};
+    // A wall is left to the pixels, which make it a slope one step wide.
+    bool at_wall = false;
+    for (int corner = 0; corner < 4; ++corner) {
+      const glm::ivec2 side(corner & 1, corner >> 1);
+      if (has_voids() && valid_(spot->x + side.x, spot->y + side.y) == 0) {
+        crease.on_rim = true;
+        continue;
+      }
+      const double apart = glm::distance(spot->past, glm::vec2(side)) * mosaic.pixel_metres().x;
+      at_wall =
+          at_wall || std::abs(crease.height - weighted_(spot->x + side.x, spot->y + side.y)) >=
+                         steepest_ground * apart;
+    }
+    if (!at_wall) creases.push_back(crease);
+  }
+  return creases;
 }
 
 int64_t Sheet::voids_in(const Box2& box) const {

@@ -48,6 +48,16 @@ class Sheet {
   /// may overwrite the arrays.
   using RowVisitor = std::function<void(std::span<double>, std::span<double>, std::span<float>)>;
   void visit_rows(const RowVisitor& visit) const;
+
+  /// A point between pixels where a mesh bends.
+  struct Crease {
+    glm::dvec2 position{0};
+    float height = 0;
+    /// Whether one of the four pixels round it is a void.
+    bool on_rim = false;
+  };
+  [[nodiscard]] std::vector<Crease> creases() const;
+
   /// The voids of files whose centres lie in `box`, but for its east and north sides.
   [[nodiscard]] int64_t voids_in(const Box2& box) const;
 
