@@ -131,7 +131,7 @@ def test_a_mesh_on_the_globe_keeps_a_peak_between_its_samples(talus, tmp_path):
     assert talus.json("info", terrain)["highest_m"] == pytest.approx(40, abs=0.1)
 
     # A shaft narrower than a step is lost, and verify says so.
-    rim = [(20.4, 20.4), (20.6, 20.4), (20.6, 20.6), (20.4, 20.6)]
+    rim = [(20.4, 20.4), (21.2, 20.4), (21.2, 21.2), (20.4, 21.2)]
     corners = [*corners[:4], *((x, y, z) for z in (0, -30) for x, y in rim)]
     rings = [(a, a % 4 + 1, a % 4 + 5, a + 4) for a in range(1, 5)]
     source.write_text(
