@@ -108,6 +108,22 @@ def test_keys_and_mouse_fly_turn_and_walk(viewer):
     assert end["lod_factor"] > 2.5
 
 
+def test_a_walk_starts_on_a_survey_with_no_ground_in_its_middle(talus, screen, tmp_path):
+    corners = "v 0 0 5\nv 100 0 5\nv 100 10 5\nv 0 100 9\nv 0 90 9\nv 10 100 9\n"
+    (tmp_path / "strips.obj").write_text(corners + "f 1 2 3\nf 4 5 6\n")
+    start = camera([50, -100, 200], [50, 50, 7])
+    command = [talus.path, "view", tmp_path / "strips.obj", "--size", "480x360", "--json", *start]
+    with subprocess.Popen(command, env=screen, stdout=subprocess.PIPE) as process:
+        try:
+            viewer = Viewer(process, screen, tmp_path)
+            viewer.travel("walk")
+            eye = viewer.close()["eye"]
+        finally:
+            process.kill()
+    assert 0 < eye[1] < eye[0] / 10
+    assert eye[2] == pytest.approx(5 + 1.7, abs=0.02)
+
+
 def test_orbit_zooms_on_the_ground_and_the_cursor_finds_it(viewer):
     viewer.send("key", "Tab")
     viewer.travel("orbit")

@@ -178,4 +178,40 @@ CameraPose default_camera(const Scene& scene) {
   return mountains ? mountain_view(scene, width) : aerial_view(scene);
 }
 
+std::optional<glm::dvec3> ground_near(const Scene& scene, glm::dvec2 point) {
+  const auto distance_to = [&](glm::dvec2 other) {
+    return glm::length((other - point) * scene.unit_size());
+  };
+  struct Leaf {
+    double distance;
+    const Terrain* terrain;
+    Box2 box;
+  };
+  std::vector<Leaf> leaves;
+  for_each_leaf(scene, [&](const Terrain& terrain, const TileEntry&, const Box2& box) {
+    leaves.push_back({distance_to(glm::clamp(point, box.low, box.high)), &terrain, box});
+  });
+  std::ranges::sort(leaves, {}, &Leaf::distance);
+
+  std::optional<glm::dvec3> nearest;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Leaf& leaf : leaves) {
+    if (leaf.distance >= least) break;
+    try {
+      leaf.terrain->visit_triangles(leaf.box, [&](const auto& a, const auto& b, const auto& c) {
+        const glm::dvec2 centre = (a + b + c) / 3.0;
+        const double distance = distance_to(centre);
+        if (distance >= least) return;
+        if (const std::optional<double> height = scene.height(centre)) {
+          nearest = glm::dvec3(centre, *height);
+          least = distance;
+        }
+      });
+    } catch (const Error&) {
+      continue;  // The streams report damaged tiles.
+    }
+  }
+  return nearest;
+}
+
 }  // namespace talus::viewer

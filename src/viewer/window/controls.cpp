@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "talus/core/error.h"
+#include "viewer/scene/default_camera.h"
 
 namespace talus::viewer {
 
@@ -31,7 +32,12 @@ void Controls::set_travel(Travel travel, Camera& camera) {
       camera = scene_.camera_at({scene_.to_place(camera.eye), scene_.to_place(pivot_)});
     }
   } else if (travel == Travel::walk) {
-    if (!ground_(scene_.to_place(camera.eye))) camera.eye = point_ahead(camera);
+    if (!ground_(scene_.to_place(camera.eye))) {
+      // A survey along a road has no ground in its middle, and a walk cannot start in the air.
+      glm::dvec3 start = scene_.to_place(point_ahead(camera));
+      if (!scene_.height(start)) start = ground_near(scene_, start).value_or(start);
+      camera.eye = scene_.to_world(start + glm::dvec3(0, 0, eye_height));
+    }
     camera.pitch = 0;
   }
 }
