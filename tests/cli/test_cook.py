@@ -3,6 +3,7 @@
 import json
 import os
 
+import guide_inputs
 import numpy as np
 import pytest
 import rasters
@@ -122,6 +123,15 @@ def is_water(terrain, lon, lat):
                 return data[-1] == 255
             return data[-65536:][(255 - int(y % 1 * 256)) * 256 + int(x % 1 * 256)] == 255
     raise AssertionError
+
+
+def test_of_an_openstreetmap_extract_only_the_water_is_water(talus, tmp_path):
+    guide_inputs.dem(tmp_path / "dem.tif")
+    guide_inputs.osm(tmp_path / "map.osm")
+    talus.run("cook", "dem.tif", "-o", "out", "--water", "map.osm", cwd=tmp_path)
+    terrain = CesiumFolder(tmp_path / "out")
+    assert is_water(terrain, *np.mean(guide_inputs.POND[:4], axis=0))
+    assert not is_water(terrain, *np.mean(guide_inputs.WOOD[:4], axis=0))
 
 
 @pytest.mark.parametrize("geoid", ["none", "egm96"])

@@ -74,7 +74,16 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
     : wanted_(!options.water.empty() || options.sea_level), sea_level_(options.sea_level) {
   if (sea_level_) fingerprint_ = fmt::format("sea level {} ", *sea_level_);
   if (options.water.empty()) return;
-  VectorSource source(options.water, {.target_crs = wgs84_crs, .points = false, .lines = false});
+  VectorOptions choice{.target_crs = wgs84_crs, .points = false, .lines = false};
+  VectorSource source(options.water, choice);
+  if (source.is_openstreetmap()) {
+    // An extract's polygons are also its woods, its houses and whole countries.
+    choice.filter =
+        "natural IN ('water', 'bay') OR landuse IN ('reservoir', 'basin') OR waterway IN "
+        "('riverbank', 'dock')";
+    source = VectorSource(options.water, choice);
+    summary.note("Only the areas that OpenStreetMap tags as water were marked as water.");
+  }
   fingerprint_ += source.fingerprint();
   source.read(
       [this](const Feature& feature) {
