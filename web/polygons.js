@@ -9,6 +9,11 @@ import { addOutlines } from "./polygon_outlines.js";
  */
 
 const classColours = ["#1f77b4", "#e8731a", "#1a8a3a", "#d62728", "#8d5bc4", "#f2c500", "#e362b8", "#12b5c9", "#8c564b", "#9ccc2e"];
+/** Blue woods would read as lakes. @type {[RegExp, string][]} */
+const expectedColours = [
+  [/^(water|lake|reservoir|river)$/i, classColours[0]],
+  [/^(forest|wood)$/i, classColours[2]],
+];
 const rampColours = ["#fde725", "#7ad151", "#22a884", "#2a788e", "#414487", "#440154"];
 const plainColour = classColours[1];
 const otherColour = "#666666";
@@ -44,7 +49,13 @@ function classScheme({ common = [], distinct = 0, count }) {
     const hash = (/** @type {string} */ text) => [...text].reduce((sum, c) => (31 * sum + c.charCodeAt(0)) >>> 0, 0);
     return { colourOf: (value) => classColours[hash(String(value)) % classColours.length], legend: [] };
   }
-  const colours = new Map(common.slice(0, classColours.length).map((value, i) => [value, classColours[i]]));
+  const shown = common.slice(0, classColours.length);
+  const palette = [...classColours];
+  for (const [names, colour] of expectedColours) {
+    const [wanted, holder] = [shown.findIndex((value) => names.test(value)), palette.indexOf(colour)];
+    if (wanted >= 0) [palette[wanted], palette[holder]] = [colour, palette[wanted]];
+  }
+  const colours = new Map(shown.map((value, i) => [value, palette[i]]));
   /** @type {Scheme["legend"]} */
   const legend = [...colours].map(([value, colour]) => [colour, value]);
   if (distinct > colours.size) legend.push([otherColour, "other"]);

@@ -127,6 +127,7 @@ test("Andorra's land use lies on its terrain from a tilted camera", needsData, a
 
   const page = await openPage(t, `${await serve(t, archive)}#1.5400,42.5040,1900,50,-42`, { width: 640, height: 400 });
   assert.equal(await page.inputValue("#polygon-colour"), "class");
+  assert.match(await page.locator("#polygon-legend > *", { hasText: "forest" }).innerHTML(), /rgb\(26, 138, 58\)|#1a8a3a/);
   assert.deepEqual(await clickOn(page, [1.54731, 42.50953]), {}, "the hole");
   const picked = await clickOn(page, [1.5448, 42.5092]);
   assert.equal(picked.class, "residential");
