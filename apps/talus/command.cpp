@@ -7,6 +7,7 @@
 #include <array>
 #include <list>
 
+#include "core/nearest_name.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
 
@@ -32,6 +33,26 @@ ptrdiff_t place_in_help(const Definition& definition) {
   return std::ranges::find(order, definition.name) - order.begin();
 }
 
+/// A question to end a message with, if `word` looks like a slip for one of `valid`.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& valid) {
+  const std::string nearest = nearest_name(word, valid);
+  return name_distance(word, nearest) <= 2 ? fmt::format(" Did you mean {}?", nearest) : "";
+}
+
+/// Throws a UsageError if the words that `command` left over include an option.
+void refuse_unknown_option(const CLI::App& command) {
+  std::vector<std::string> valid;
+  for (const CLI::Option* option : command.get_options()) valid.push_back(option->get_name());
+  for (const std::string& word : command.remaining()) {
+    const std::string name = word.substr(0, word.find('='));
+    if (!name.starts_with("--") || name == "--") continue;
+    throw UsageError(fmt::format("{} has no option {}.{}", command.get_name(), name,
+                                 name == "--scheduler"
+                                     ? " The Python package's talus has it, for cook and bake."
+                                     : did_you_mean(name, valid)));
+  }
+}
+
 /// The parser, with every command in it.
 struct Program {
   Program() {
@@ -43,6 +64,24 @@ struct Program {
       CLI::App* subcommand =
           app.add_subcommand(std::string(definition.name), definition.description);
       definition.define(commands.emplace_back(subcommand, Command(*subcommand)).second);
+    }
+  }
+
+  void parse(std::vector<std::string> arguments) {
+    if (!arguments.empty() && !arguments.front().starts_with('-')) {
+      std::vector<std::string> names;
+      for (const auto& command : commands) names.push_back(command.first->get_name());
+      if (const std::string& name = arguments.front(); std::ranges::count(names, name) == 0) {
+        throw UsageError(
+            fmt::format("there is no command \"{}\".{}", name, did_you_mean(name, names)));
+      }
+    }
+    try {
+      std::ranges::reverse(arguments);  // as CLI11 takes them
+      app.parse(arguments);
+    } catch (const CLI::ExtrasError&) {
+      for (const CLI::App* command : app.get_subcommands()) refuse_unknown_option(*command);
+      throw;
     }
   }
 
@@ -101,8 +140,7 @@ void Command::flag(const std::string& names, const std::string& help, bool& valu
 Summary run_job(std::vector<std::string> arguments, const RunOptions& callbacks) {
   Program program;
   try {
-    std::ranges::reverse(arguments);  // as CLI11 takes them
-    program.app.parse(arguments);
+    program.parse(std::move(arguments));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
@@ -132,8 +170,13 @@ std::vector<CommandHelp> describe_commands() {
 int run_program(int argc, const char* const* argv) {
   Program program;
   CLI::App& app = program.app;
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   try {
-    app.parse(argc, argv);
+    program.parse(std::move(arguments));
     if (const Command* command = program.chosen()) return command->run();
     fmt::print(stderr, "{}", app.help());
     return 2;

@@ -170,6 +170,12 @@ class Lister {
   void add_file(const std::string& path, std::optional<SourceKind> kind, int depth) {
     ++seen_;
     if (!kind && depth == 0) {
+      if (extension_of(path) == "talus") {
+        fail(
+            "{}: is a talus archive, not a source. Name the rasters or meshes that it was made "
+            "from, or use `talus export`.",
+            path);
+      }
       // It was named, so a reader should say what is wrong with it.
       const bool is_vector =
           GDALIdentifyDriverEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr) != nullptr ||

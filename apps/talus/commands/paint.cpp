@@ -26,6 +26,9 @@ void define_paint(Command& command) {
       return Summary();
     }
     if (archive.empty()) throw UsageError("ARCHIVE is required");
+    const std::string rules = options.rules.string();
+    if (rules.ends_with(".pbf") || rules.ends_with(".osm") || rules.ends_with(".osm.gz"))
+      throw UsageError("RULES is a TOML file; put --osm before an OpenStreetMap extract");
     return paint(archive, options, run);
   });
 }

@@ -72,8 +72,9 @@ std::string crs_for_rasters(const std::vector<Mosaic>& mosaics, SourceOptions& s
     summary.note("--bounds was read as degrees, like the source.");
   }
   if (!same_crs(own, crs)) {
-    summary.note(describe_crs(own).name +
-                 " is not in ground metres, so a CRS that is was chosen (--crs).");
+    summary.note(
+        describe_crs(own).name +
+        " is not in ground metres, so the heightfield got a CRS that is; --crs sets another.");
   }
   return crs;
 }

@@ -99,6 +99,9 @@ Setting read_settings(const std::filesystem::path& file) {
   } else {
     append_utf16(stored, encoding, text);
   }
+  // The parser's message would quote binary bytes to the terminal.
+  if (text.find('\0') != std::string::npos)
+    fail("{}: is not text. A recipe or a rules file is written in TOML.", file.string());
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return parse_settings(text, file.string(), std::filesystem::absolute(file).parent_path());
 }

@@ -120,8 +120,12 @@ RasterStack::RasterStack(std::vector<Mosaic> mosaics, const View& view,
         state->mosaics.emplace_back(std::move(mosaic), view.crs, options, geoid->second);
     for (const Footprint& footprint : placed.footprints()) boxes.push_back(footprint.centres);
   }
-  if (boxes.empty())
-    fail("{}: no pixel lies in the area asked for. Check --bounds or --around.", first_name);
+  if (boxes.empty()) {
+    fail(
+        "{}: no pixel lies in the area asked for. In --bounds and --around, longitude or east "
+        "comes first; `talus info` gives the extent.",
+        first_name);
+  }
 
   if (datums.size() == 1) state->vertical_datum = *datums.begin();
   if (datums.size() - datums.count("") > 1) {

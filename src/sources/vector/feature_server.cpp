@@ -1,5 +1,7 @@
 #include "sources/vector/feature_server.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -217,8 +219,11 @@ size_t find_layer_name(std::span<const std::string> names, const std::string& wa
     });
   }
   if (found == names.end()) {
-    fail("{}: has no layer {}. The nearest name is {}.", source, json_quoted(wanted),
-         json_quoted(nearest_name(wanted, names)));
+    constexpr size_t most_listed = 12;
+    const bool lists = names.size() > 1 && names.size() <= most_listed;
+    fail("{}: has no layer {}. The nearest name is {}{}.", source, json_quoted(wanted),
+         json_quoted(nearest_name(wanted, names)),
+         lists ? fmt::format(", of {}", fmt::join(names, ", ")) : "");
   }
   return found - names.begin();
 }
