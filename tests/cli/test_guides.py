@@ -17,7 +17,7 @@ PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob
 # What a guide takes its reader to have: files, and the commands of earlier guides.
 NEEDS = {
     "README.md": [],
-    "globe.md": [],
+    "globe.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
     "large-jobs.md": [],
     "meshes.md": ["survey"],
     "recipes.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
