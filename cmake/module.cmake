@@ -19,6 +19,10 @@ function(talus_target_defaults target)
     target_compile_options(
       ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized
                         -Wno-stringop-overflow -Wno-array-bounds>)
+    if(CMAKE_UNITY_BUILD)
+      # g++ takes the joined files for headers.
+      target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    endif()
     # libstdc++ 12's stable_sort calls a function that it has itself deprecated.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   endif()
