@@ -126,7 +126,7 @@ TEST_F(VectorSources, WrongNamesGetTheNearestRightOne) {
 TEST_F(VectorSources, AMissingOrImpossibleCrsNamesTheOption) {
   const std::string table = folder.write("plain.csv", "x,y\n500005,5199995\n");
   EXPECT_THAT(error(table, on_ramp), HasSubstr("--source-crs"));
-  EXPECT_THAT(error(converted(geojson({shape("Point", "[1,2]")}), "none.gpkg", {"-a_srs", "NONE"}),
+  EXPECT_THAT(error(converted(folder.write("none.csv", "id,WKT\n1,POINT (1 2)\n"), "none.gpkg", {}),
                     on_ramp),
               HasSubstr("--source-crs"));
   EXPECT_THAT(error(geojson({shape("Point", "[500005,5199995]")}), on_ramp),
