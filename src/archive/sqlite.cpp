@@ -70,6 +70,10 @@ Database::Database(const std::filesystem::path& path, Mode mode, std::string nam
   }
 }
 
+void Database::leave_log_on_close() const {
+  check(sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr));
+}
+
 void Database::script(const char* text) const {
   check(sqlite3_exec(connection_.get(), text, nullptr, nullptr, nullptr));
 }

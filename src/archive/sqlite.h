@@ -68,6 +68,8 @@ class Database {
   }
   /// Several statements, with no values.
   void script(const char* text) const;
+  /// Saves copying the write-ahead log into the file.
+  void leave_log_on_close() const;
 
   /// Does all of `work` or, if it throws, none of it.
   template <class Work>

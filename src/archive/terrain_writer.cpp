@@ -208,24 +208,27 @@ struct TerrainWriter::State {
       }
     }
     write_file(stage / "layer.json", bytes_of(encode_layer_json(describe_layer(table, index))));
-    draft.reset();
     write_records(folder_records(stage));
+    // The draft is about to be deleted, and after a failure its log is read as after a kill.
+    draft->database().leave_log_on_close();
+    draft.reset();
     publish_folder(workspace, stage, options.force);
   }
 
   /// Copies the draft without its bodies.
   void write_records(const fs::path& path) const {
     fs::create_directories(path.parent_path());
-    ArchiveFile records(path, sql::Database::Mode::write, output.string());
-    const sql::Database& database = records.database();
-    database.run("ATTACH ? AS draft", std::string_view(draft_path().string()));
-    database.script(
-        "BEGIN; INSERT INTO main.tiles SELECT * FROM draft.tiles; UPDATE main.tiles SET body = "
-        "NULL;"
-        "INSERT INTO main.cells SELECT * FROM draft.cells; COMMIT; DETACH draft");
-    records.set_property("packing", packing_text());
-    records.set_table(table);
-    database.run("PRAGMA journal_mode = DELETE");
+    {
+      ArchiveFile records(path, sql::Database::Mode::write, output.string());
+      records.set_property("packing", packing_text());
+      records.set_table(table);
+      records.database().run("PRAGMA journal_mode = DELETE");
+    }
+    draft->database().run("ATTACH ? AS records", std::string_view(path.string()));
+    draft->database().script(
+        "BEGIN; INSERT INTO records.tiles SELECT * FROM main.tiles;"
+        "UPDATE records.tiles SET body = NULL;"
+        "INSERT INTO records.cells SELECT * FROM main.cells; COMMIT; DETACH records");
   }
 
   fs::path output;

@@ -41,8 +41,9 @@ inline constexpr size_t height_batch_points = 128;
 
 /// Answers `height_batch_points` points, with the same bits as one at a time. Leaves NaN, and
 /// returns false, for any that is in no quad, beside a hole or on a tile that is not loaded.
+/// As many `next_points` are fetched into the cache meanwhile.
 [[nodiscard]] bool batch_of_heights(const GridPlacement& grid, FinestTiles finest,
                                     Interpolation interpolation, const glm::dvec2* points,
-                                    double* answers);
+                                    const glm::dvec2* next_points, double* answers);
 
 }  // namespace talus

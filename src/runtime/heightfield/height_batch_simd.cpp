@@ -7,6 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/heightfield/height_batch_simd.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -75,7 +76,7 @@ void read_quads(FinestTiles finest, HeightBatch& batch) {
 }
 
 bool blend_quads(const GridPlacement grid, Interpolation interpolation, const HeightBatch& batch,
-                 double* answers) {
+                 const glm::dvec2* next_points, double* answers) {
   const Doubles d;
   const hn::Rebind<float, Doubles> floats;
   auto sum = hn::Zero(d);
@@ -88,6 +89,7 @@ bool blend_quads(const GridPlacement grid, Interpolation interpolation, const He
     hn::LoadInterleaved2(floats, &batch.north_values[2 * i], west, other);
     const auto north_west = hn::PromoteTo(d, west);
     const auto north_east = hn::PromoteTo(d, other);
+    hwy::Prefetch(next_points + i);
     const auto east = hn::LoadU(d, &batch.east[i]);
     const auto north = hn::LoadU(d, &batch.north[i]);
 
@@ -114,11 +116,11 @@ bool blend_quads(const GridPlacement grid, Interpolation interpolation, const He
 }
 
 bool answer_batch(const GridPlacement& grid, FinestTiles finest, Interpolation interpolation,
-                  const glm::dvec2* points, double* answers) {
+                  const glm::dvec2* points, const glm::dvec2* next_points, double* answers) {
   HeightBatch batch;
   locate_quads(grid, points, batch);
   read_quads(finest, batch);
-  return blend_quads(grid, interpolation, batch, answers);
+  return blend_quads(grid, interpolation, batch, next_points, answers);
 }
 
 }  // namespace
@@ -131,8 +133,9 @@ namespace talus {
 HWY_EXPORT(answer_batch);
 
 bool batch_of_heights(const GridPlacement& grid, FinestTiles finest, Interpolation interpolation,
-                      const glm::dvec2* points, double* answers) {
-  return HWY_DYNAMIC_DISPATCH(answer_batch)(grid, finest, interpolation, points, answers);
+                      const glm::dvec2* points, const glm::dvec2* next_points, double* answers) {
+  return HWY_DYNAMIC_DISPATCH(answer_batch)(grid, finest, interpolation, points, next_points,
+                                            answers);
 }
 
 }  // namespace talus

@@ -167,7 +167,10 @@ void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> 
   const FinestTiles finest{cache_.kept() + tiles_.levels.back().first, tiles_.levels.back().second};
   size_t first = 0;
   for (; first + height_batch_points <= points.size(); first += height_batch_points) {
-    if (batch_of_heights(grid, finest, interpolation, &points[first], &answers[first])) continue;
+    const size_t next = std::min(first + height_batch_points, points.size() - height_batch_points);
+    if (batch_of_heights(grid, finest, interpolation, &points[first], &points[next],
+                         &answers[first]))
+      continue;
     for (size_t i = first; i < first + height_batch_points; ++i) {
       if (std::isnan(answers[i])) answer(i);
     }
