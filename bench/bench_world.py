@@ -43,7 +43,7 @@ name = "tree"
 
 [[scatter]]
 kind = "tree"
-density = 490
+density = 580
 layer = "forest"
 slope = { below = 45 }
 avoid = { source = "map.gpkg", layer = "roads", distance = 6 }

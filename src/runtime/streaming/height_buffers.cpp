@@ -71,8 +71,13 @@ HeldHeights load_heights(const Terrain& terrain, TileKey key, const BufferOption
     const Grid<OctNormal> normals = read_tile(*store, Layer::normal, key, [&](ByteView bytes) {
       return decode_normal_tile(bytes, stored, tiles.layout);
     });
+    // Few of the codes occur in one tile, and no packed normal is zero.
+    std::vector<glm::i8vec4> packed(1 << 16, glm::i8vec4(0));
     for (const OctNormal normal : normals.values()) {
-      held.normals.push_back(packed_normal(terrain, options, decode_normal(normal)));
+      glm::i8vec4& known = packed[normal.y << 8 | normal.x];
+      if ((known.x | known.y | known.z) == 0)
+        known = packed_normal(terrain, options, decode_normal(normal));
+      held.normals.push_back(known);
     }
   } else if (options.normals) {
     add_normals_from_heights(terrain, options, held);

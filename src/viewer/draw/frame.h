@@ -30,6 +30,8 @@ struct FrameUniforms {
   float eye_height = 0;
   glm::vec3 sun{0};
   float haze = 0;
+  glm::vec3 sun_light{0};
+  float daylight = 0;
   glm::vec3 eye_on_ground{0};
   float curvature = 0;
   int show = 0;

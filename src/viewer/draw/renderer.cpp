@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <glm/exponential.hpp>
 #include <glm/trigonometric.hpp>
 
 #include "viewer/draw/ground_textures.h"
@@ -36,6 +37,13 @@ void set_standing_state() {
 glm::dmat4 perspective_matrix(const glm::dmat3& axes, glm::dvec2 slopes) {
   return glm::transpose(glm::dmat4({axes[0] / slopes.x, 0}, {axes[2] / slopes.y, 0},
                                    {0, 0, 0, near_plane}, {axes[1], 0}));
+}
+
+/// A low sun shines through more air, which takes its blue first. `height` is its elevation's sine.
+glm::dvec3 sun_light(double height) {
+  const double air = 1 / (std::max(height, 0.0) + 0.06);
+  return 3.5 * glm::exp(-air * glm::dvec3(0.04, 0.065, 0.135)) *
+         glm::smoothstep(-0.03, 0.03, height);
 }
 
 }  // namespace
@@ -137,6 +145,7 @@ void Renderer::describe_frame() {
   const glm::dmat3 ground_from_world = glm::transpose(scene_.axes_at(scene_.anchor()));
   const glm::dvec2 slopes = glm::dvec2(shot_.size) / (2 * camera_view_.focal_pixels);
   const double floor = scene_.on_globe() ? 0 : scene_.bounds().low.z;
+  const double sun_height = glm::dot(sun_, scene_.axes_at(eye)[2]);
   frame_ = {
       .clip_from_position = perspective_matrix(axes, slopes),
       .ground_from_world = glm::dmat4(ground_from_world),
@@ -150,6 +159,8 @@ void Renderer::describe_frame() {
       .eye_height = static_cast<float>(scene_.to_place(eye).z - floor),
       .sun = sun_,
       .haze = static_cast<float>(3 / settings.visibility.value_or(1e5)),
+      .sun_light = sun_light(sun_height),
+      .daylight = static_cast<float>(0.02 + 0.98 * glm::smoothstep(-0.15, 0.25, sun_height)),
       .eye_on_ground = glm::mod(ground_from_world * (eye - scene_.anchor()), noise_period),
       .curvature = scene_.on_globe() ? static_cast<float>(1 / earth_radius) : 0,
       .show = static_cast<int>(settings.show),
@@ -229,7 +240,8 @@ void Renderer::draw_with_wireframe(Pass pass, const Draw& draw) {
 
 void Renderer::draw_surfaces(const Pass& pass) {
   surface_target_.draw_to({&albedo_, &normals_}, &depth_);
-  glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+  // Colours are only read where something has left its depth.
+  glClear(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
   depth_.bind(unit::depth_buffer);
   draw_with_wireframe(pass, [&](const Pass& each) {
     for (const auto& ground : grounds_) ground->draw(each);

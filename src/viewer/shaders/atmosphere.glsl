@@ -4,32 +4,25 @@
 const float haze_scale_height = 3500.0;
 
 float sun_height() { return dot(frame.sun, frame.up); }
-float daylight() { return 0.02 + 0.98 * smoothstep(-0.15, 0.25, sun_height()); }
-
-// A low sun shines through more air, which takes its blue first.
-vec3 sun_light() {
-  float air = 1.0 / (max(sun_height(), 0.0) + 0.06);
-  return 3.5 * exp(-air * vec3(0.04, 0.065, 0.135)) * smoothstep(-0.03, 0.03, sun_height());
-}
 
 vec3 horizon_colour(vec3 ray) {
   float sunward = square(square(0.5 + 0.5 * dot(ray, frame.sun)));
-  return vec3(0.62, 0.82, 1.12) * daylight() + 0.13 * sunward * sun_light();
+  return vec3(0.62, 0.82, 1.12) * frame.daylight + 0.13 * sunward * frame.sun_light;
 }
 
 vec3 sky_colour(vec3 ray) {
   float rise = max(dot(ray, frame.up), 0.0);
-  vec3 zenith = vec3(0.07, 0.24, 0.72) * daylight();
+  vec3 zenith = vec3(0.07, 0.24, 0.72) * frame.daylight;
   float glow = 0.006 / (1.03 - dot(ray, frame.sun));
   vec3 sky = mix(zenith, horizon_colour(ray), exp(-5.5 * rise));
-  sky += glow * smoothstep(0.0, 0.1, rise) * sun_light();
+  sky += glow * smoothstep(0.0, 0.1, rise) * frame.sun_light;
   return sky * exp(-max(frame.eye_height - 12000.0, 0.0) / 40000.0);
 }
 
 // The light that reaches a surface from the sky, and from sunlit ground.
 vec3 ambient_light(vec3 normal) {
-  vec3 bounce = vec3(0.055, 0.055, 0.035) * sun_light() * max(sun_height(), 0.0);
-  return mix(bounce, vec3(0.34, 0.50, 0.72) * daylight(), 0.5 + 0.5 * dot(normal, frame.up));
+  vec3 bounce = vec3(0.055, 0.055, 0.035) * frame.sun_light * max(sun_height(), 0.0);
+  return mix(bounce, vec3(0.34, 0.50, 0.72) * frame.daylight, 0.5 + 0.5 * dot(normal, frame.up));
 }
 
 // Haze thins exponentially with height, so its sum along a ray has a closed form.
@@ -51,7 +44,7 @@ vec4 water_reflection(vec3 ray, vec3 normal, float sunlit) {
   float grazing = 1.0 - saturate(dot(-ray, normal));
   float fresnel = 0.03 + 0.6 * grazing * square(square(grazing));
   float glitter = 2.5 * pow(saturate(dot(mirrored, frame.sun)), 300.0);
-  return vec4(sky_colour(mirrored) * fresnel + glitter * sunlit * sun_light(), fresnel);
+  return vec4(sky_colour(mirrored) * fresnel + glitter * sunlit * frame.sun_light, fresnel);
 }
 
 // A film-like shoulder, then gamma.

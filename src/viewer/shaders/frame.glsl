@@ -13,6 +13,7 @@ layout(std140, binding = 0) uniform Frame {
   vec3 ray_up;       float seconds;
   vec3 up;           float eye_height;   // Above the scene's lowest ground.
   vec3 sun;          float haze;         // Extinction for each metre, at the lowest ground.
+  vec3 sun_light;    float daylight;     // The sun's colour, and the sky's strength.
   vec3 eye_on_ground;  // The eye from the anchor, modulo 16384 m, which every noise repeats in.
   float curvature;     // 1 / the planet's radius, or 0.
   int show;

@@ -33,23 +33,23 @@ float open_sky(ivec2 pixel, vec3 position, vec3 normal) {
 #endif
 }
 
-vec3 lit_surface(ivec2 pixel, vec3 ray) {
-  vec4 stored = texelFetch(albedo_buffer, pixel, 0);
-  vec4 facing = texelFetch(normal_buffer, pixel, 0);
+vec3 lit_surface(ivec2 pixel, vec3 position, vec4 stored, vec4 facing) {
   vec3 albedo = stored.rgb * stored.rgb;
   vec3 normal = normalize(facing.xyz * 2.0 - 1.0);
-  vec3 position = position_at(pixel);
 
   // Leaves pass light on, so it wraps round a crown.
   float wrap = 0.45 * facing.a;
   float direct = saturate((dot(normal, frame.sun) + wrap) / (1.0 + wrap));
   float sunlit = mix(sunlit_share(position, normal), 1.0, 0.12 * facing.a);
   float open = open_sky(pixel, position, normal);
-  vec3 light = albedo * (sun_light() * direct * sunlit * mix(open, 1.0, 0.7) +
+  vec3 light = albedo * (frame.sun_light * direct * sunlit * mix(open, 1.0, 0.7) +
                          ambient_light(normal) * (open + 0.45 * facing.a));
 
-  vec4 mirror = water_reflection(ray, normal, sunlit) * stored.a;
-  return through_haze(light * (1.0 - mirror.a) + mirror.rgb, position);
+  if (stored.a > 0.0) {
+    vec4 mirror = water_reflection(normalize(position), normal, sunlit) * stored.a;
+    light = light * (1.0 - mirror.a) + mirror.rgb;
+  }
+  return through_haze(light, position);
 }
 
 // A sheet of cloud that stays the same height above the eye.
@@ -62,9 +62,9 @@ vec3 clouded_sky(vec3 ray) {
   float cover = textureLod(noise_map, uv, 0.0).r + 0.22 * fine;
   float cover_sunward = textureLod(noise_map, uv + sunward, 0.0).r + 0.1 * fine;
   float lit = saturate(0.75 + 3.0 * (cover - cover_sunward) - 1.2 * max(cover - 0.62, 0.0));
-  vec3 cloud = vec3(0.5, 0.62, 0.82) * daylight() + 0.45 * lit * sun_light();
+  vec3 cloud = vec3(0.5, 0.62, 0.82) * frame.daylight + 0.45 * lit * frame.sun_light;
 
-  vec3 disc = 8.0 * sun_light() * smoothstep(0.99993, 0.99997, dot(ray, frame.sun));
+  vec3 disc = 8.0 * frame.sun_light * smoothstep(0.99993, 0.99997, dot(ray, frame.sun));
   float opacity = smoothstep(0.5, 0.8, cover) * smoothstep(0.01, 0.16, rise) *
                   smoothstep(14000.0, 8000.0, frame.eye_height);
   return mix(sky_colour(ray) + disc, cloud, opacity);
@@ -72,15 +72,19 @@ vec3 clouded_sky(vec3 ray) {
 
 void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  vec3 ray = normalize(ray_through(screen));
-  bool sky = texelFetch(depth_buffer, pixel, 0).r == 0.0;
-  vec3 light = sky ? clouded_sky(ray) : lit_surface(pixel, ray);
+  vec3 ray = ray_through(screen);
+  float depth = texelFetch(depth_buffer, pixel, 0).r;
+  vec3 light, unlit = vec3(0);
+  if (depth == 0.0) {
+    light = clouded_sky(normalize(ray));
+  } else {
+    vec4 stored = texelFetch(albedo_buffer, pixel, 0);
+    vec4 facing = texelFetch(normal_buffer, pixel, 0);
+    light = lit_surface(pixel, ray * (frame.near_plane / depth), stored, facing);
+    unlit = frame.show == show_albedo ? stored.rgb : frame.show == show_normals ? facing.rgb : vec3(1);
+  }
   // Dither hides the steps of eight bits in the sky.
   float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
-  colour = vec4(to_display(light) + dither / 255.0, 1);
-
-  if (frame.show == show_albedo) colour.rgb = texelFetch(albedo_buffer, pixel, 0).rgb;
-  if (frame.show == show_normals) colour.rgb = texelFetch(normal_buffer, pixel, 0).rgb;
-  if (frame.show == show_mask) colour.rgb = vec3(sky ? 0 : 1);
+  colour = vec4(frame.show >= show_albedo ? unlit : to_display(light) + dither / 255.0, 1);
 }
 #endif

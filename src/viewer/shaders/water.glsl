@@ -75,7 +75,7 @@ void main() {
   vec3 ray = normalize(position);
   vec3 normal = normalize(vec3(-slope, 1));
   float sunlit = sunlit_share(position, frame.up);
-  vec3 light = ambient_light(frame.up) + sun_light() * max(sun_height(), 0.0) * sunlit;
+  vec3 light = ambient_light(frame.up) + frame.sun_light * max(sun_height(), 0.0) * sunlit;
   float depth = abs(position.z - bed.z);
   float murk = 1.0 - exp(-0.22 * depth - 0.01 * distance(position, bed));
   vec3 body = mix(vec3(0.02, 0.11, 0.10), vec3(0.004, 0.028, 0.055), 1.0 - exp(-0.07 * depth));
