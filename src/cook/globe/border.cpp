@@ -14,6 +14,8 @@ struct ProfilePoint {
   double along = 0;
   BorderVertex vertex;
   bool kept = false;
+  /// Filled ground is followed too, but no bound is promised for it.
+  bool measured = true;
 };
 
 /// Keeps the point farthest from the line between two kept ones, until none is over `tolerance`:
@@ -35,7 +37,7 @@ Border thin(std::vector<ProfilePoint> profile, double tolerance) {
       const ProfilePoint& point = profile[i];
       const double gap =
           std::abs(from.height + slope * (point.along - from.along) - point.vertex.height);
-      error = std::max(error, gap);
+      if (point.measured) error = std::max(error, gap);
       if (gap > mendable && point.vertex.along > from.along && point.vertex.along < to.along) {
         mendable = gap;
         farthest = i;
@@ -82,10 +84,11 @@ Border trace_border(const Ground& ground, int level, const Box2& line, double to
   };
   std::vector<ProfilePoint> profile;
   const auto add = [&](double along, bool kept) {
-    profile.push_back(
-        {along,
-         {static_cast<uint16_t>(nearest_int(along)), {}, ground.at(position(along)).height},
-         kept});
+    const GroundSample sample = ground.at(position(along));
+    profile.push_back({along,
+                       {static_cast<uint16_t>(nearest_int(along)), {}, sample.height},
+                       kept,
+                       sample.measured});
   };
   const std::vector<double> bends = ground.bends(line.low, line.high);
   auto bend = bends.begin();

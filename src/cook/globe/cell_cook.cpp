@@ -192,10 +192,8 @@ class CellCook {
     const double max_error = inputs_.max_error;
     // A shore needs tiles fine enough for the mask's 256 texels to show the source's pixels.
     const bool shows_shore = mask.size() <= 1 || pixels_ <= 256 << (key.level - cell_.level);
-    // Beyond the data, a border that is only as good as its level is no reason for more tiles.
-    const bool borders_hold =
-        tile.border_error() <= max_error || !counts_.contains("cells_with_data");
-    const bool may_be_leaf = shows_shore && borders_hold && mesher.height_step() <= max_error;
+    const bool may_be_leaf =
+        shows_shore && tile.border_error() <= max_error && mesher.height_step() <= max_error;
 
     // Refining cannot get under the height step, however hard it tries.
     const double coarse = std::max(level_tolerance(key.level), mesher.height_step());

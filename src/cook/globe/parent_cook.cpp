@@ -1,7 +1,7 @@
 #include "cook/globe/parent_cook.h"
 
 #include <algorithm>
-#include <limits>
+#include <optional>
 
 #include "cook/globe/level_rules.h"
 #include "cook/globe/node_summary.h"
@@ -102,13 +102,17 @@ bool add_vertex_near(GreedyMesher& mesher, const IndexedTin& surface, glm::dvec2
 }
 
 /// Refines until the mesh is within `tolerance` of `surface` everywhere, not only at the surface's
-/// vertices, or until that stops helping. Returns the distance reached.
-double follow_surface(GreedyMesher& mesher, const IndexedTin& surface, double tolerance) {
+/// vertices, or until that stops helping. Returns the distance reached, or nothing if that would
+/// take clearly more vertices than the surface has.
+std::optional<double> follow_within(GreedyMesher& mesher, const IndexedTin& surface,
+                                    double tolerance) {
   constexpr int most_rounds = 24;
+  const size_t most_vertices = mesher.vertex_count() + surface.vertices().size() * 9 / 8 + 1024;
   std::vector<TriangleGap> gaps;
   double distance = 0;
   for (int round = 0, added = 1; added > 0; ++round) {
-    mesher.refine(tolerance, std::numeric_limits<size_t>::max());
+    mesher.refine(tolerance, most_vertices);
+    if (mesher.vertex_count() > most_vertices) return std::nullopt;
     distance = mesher.error();
     gaps.resize(mesher.triangulation().triangle_count());
     for (int32_t i = 0; i < std::ssize(gaps); ++i) {
@@ -127,6 +131,17 @@ double follow_surface(GreedyMesher& mesher, const IndexedTin& surface, double to
     distance = std::max(distance, std::abs(surface.locate(vertex).height - vertex.z));
   }
   return distance;
+}
+
+/// On a steep enough slope the lattice cannot hold the tolerance, and chasing it would make a
+/// vertex of every lattice point there. Then it is loosened.
+double follow_surface(GreedyMesher& mesher, const IndexedTin& surface, double tolerance) {
+  const GreedyMesher start = mesher;
+  for (;; tolerance *= 2) {
+    if (const std::optional<double> distance = follow_within(mesher, surface, tolerance))
+      return *distance;
+    mesher = start;
+  }
 }
 
 OctNormal normal_on(const ChildSurface& surface, glm::dvec2 point) {

@@ -53,7 +53,7 @@ bool GreedyMesher::Queue::pop(const std::vector<WorstSample>& worst, std::vector
 
 GreedyMesher::GreedyMesher(const SampleField& field, FieldSquare square, float lowest,
                            float highest, const std::array<float, 4>& corners)
-    : field_(field),
+    : field_(&field),
       square_(square),
       lowest_(lowest),
       height_step_((double{highest} - lowest) / lattice_span),
@@ -88,7 +88,8 @@ bool GreedyMesher::add_vertex(int u, int v, double height, int32_t near) {
 // on.
 bool GreedyMesher::insert_near(int32_t sample, int32_t triangle) {
   const glm::dvec2 exact =
-      glm::dvec2(field_.xs()[sample] - square_.x, field_.ys()[sample] - square_.y) * lattice_scale_;
+      glm::dvec2(field_->xs()[sample] - square_.x, field_->ys()[sample] - square_.y) *
+      lattice_scale_;
   const auto place = [](double coordinate, bool is_other) {
     int whole = nearest_int(coordinate);
     if (is_other) whole += coordinate < whole ? -1 : 1;
@@ -96,7 +97,7 @@ bool GreedyMesher::insert_near(int32_t sample, int32_t triangle) {
   };
   for (int corner = 0; corner < 4; ++corner) {
     if (!add_vertex(place(exact.x, (corner & 1) != 0), place(exact.y, corner > 1),
-                    field_.heights()[sample], triangle))
+                    field_->heights()[sample], triangle))
       continue;
     if (corner == 0) samples_used_.push_back(sample);
     return true;
@@ -111,7 +112,7 @@ void GreedyMesher::add_samples(std::span<const int32_t> samples) {
     return offset > margin && offset < square_.side - margin;
   };
   for (const int32_t sample : samples) {
-    if (!within(field_.xs()[sample] - square_.x) || !within(field_.ys()[sample] - square_.y))
+    if (!within(field_->xs()[sample] - square_.x) || !within(field_->ys()[sample] - square_.y))
       continue;
     insert_near(sample, -1);
   }
@@ -124,7 +125,7 @@ void GreedyMesher::scan(std::span<const int32_t> triangles, float tolerance) {
   while (!triangles.empty()) {
     const size_t count = std::min(triangles.size(), scan_batch);
     for (size_t i = 0; i < count; ++i) corners[i] = delaunay_.corners(triangles[i]);
-    scan_triangles(field_, vertices_, std::span(corners).first(count), tolerance, results);
+    scan_triangles(*field_, vertices_, std::span(corners).first(count), tolerance, results);
     size_t found = 0;
     for (size_t i = 0; i < count; ++i) {
       worst_[triangles[i]] = results[i];
@@ -141,7 +142,7 @@ void GreedyMesher::insert_worst_of(std::span<const int32_t> triangles) {
   for (size_t i = 0; i < triangles.size(); ++i) {
     const int32_t later = triangles[std::min(i + ahead, triangles.size() - 1)];
     delaunay_.prefetch(later);
-    field_.prefetch(std::max(worst_[later].index, 0));
+    field_->prefetch(std::max(worst_[later].index, 0));
 
     const int32_t triangle = triangles[i];
     WorstSample& worst = worst_[triangle];

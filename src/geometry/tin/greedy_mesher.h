@@ -76,7 +76,7 @@ class GreedyMesher {
   void scan(std::span<const int32_t> triangles, float tolerance);
   void insert_worst_of(std::span<const int32_t> triangles);
 
-  const SampleField& field_;
+  const SampleField* field_;
   FieldSquare square_;
   double lowest_;
   double height_step_;
