@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from measure import TALUS, Usage, measure, report
+from measure import TALUS, Usage, measure, report, size_of
 
 # The ground is a map of equal sheets, so that every size has the same detail.
 SHEET = 1000
@@ -60,7 +60,7 @@ def run(job: str, source: Path, output: Path, *options: object) -> Usage:
     return measure(TALUS, job, source, "-o", output, *JOBS[job], "--quiet", *options)
 
 
-def measure_job(job: str, work: Path, small: Path, large: Path) -> None:
+def measure_sizes(job: str, work: Path, small: Path, large: Path) -> None:
     out = work / "out"
     capped = run(
         job, as_one_raster(large), out / "capped.talus", "--memory", "512M", "--threads", 8
@@ -77,24 +77,32 @@ def measure_job(job: str, work: Path, small: Path, large: Path) -> None:
         f"{whole.cpu / tenth.cpu:.1f} times",
         f"{whole.cpu:.1f} s, {169 / whole.cpu:.1f} Mpx/s",
     )
+    shutil.rmtree(out)
 
-    for column in (6, 7):
-        write_sheet(work, large, column, 6, lift=list(JOBS).index(job) + 1)
-    update = run(job, large, out / "whole.talus")
-    report(
-        f"{job}: an update of 1.2% of the area",
-        f"{100 * update.cpu / whole.cpu:.1f}% of a full run",
-    )
 
+def measure_parts(job: str, work: Path) -> None:
+    """An update and shards, on 24 x 24 sheets."""
+    out, sheets = work / "out", write_map(work, 24)
+    whole = run(job, sheets, out / "whole.talus")
     shards = [out / f"{index}.talus" for index in range(1, 9)]
-    parts = [run(job, large, shard, "--shard", f"{shard.stem}/8").cpu for shard in shards]
+    parts = [run(job, sheets, shard, "--shard", f"{shard.stem}/8").cpu for shard in shards]
     merge = measure(TALUS, "merge", *shards, "-o", out / "merged.talus", "--quiet")
     report(
         f"{job}: 8 shards and their merge",
         f"{(sum(parts) + merge.cpu) / whole.cpu:.2f} times one run",
         f"shards {min(parts):.1f} to {max(parts):.1f} s, merge {merge.cpu:.1f} s",
     )
+
+    for index in range(6):
+        write_sheet(work, sheets, 10 + index % 3, 11 + index // 3, lift=1)
+    update = run(job, sheets, out / "whole.talus")
+    report(
+        f"{job}: an update of 1.04% of the area",
+        f"{100 * update.cpu / whole.cpu:.1f}% of a full run",
+        f"{update.cpu:.1f} s of {whole.cpu:.1f} s; {size_of(out / 'whole.talus') / 1e6:.0f} MB",
+    )
     shutil.rmtree(out)
+    shutil.rmtree(sheets)
 
 
 def main() -> None:
@@ -103,7 +111,8 @@ def main() -> None:
         write_mirrors(work)
         small, large = write_map(work, 4), write_map(work, 13)
         for job in JOBS:
-            measure_job(job, work, small, large)
+            measure_sizes(job, work, small, large)
+            measure_parts(job, work)
         if os.environ.get("TALUS_BENCH_HUGE"):
             huge = as_one_raster(write_map(work, 40))
             for job in JOBS:
