@@ -13,7 +13,7 @@ from measure import TALUS, Usage, measure, report, size_of
 # The ground is a map of equal sheets, so that every size has the same detail.
 SHEET = 1000
 SPACING = 20
-JOBS = {"cook": ["--max-error", 5], "bake": []}
+JOBS: dict[str, list[object]] = {"cook": ["--max-error", 5], "bake": []}
 
 
 def write_sheet(landscape: Path, folder: Path, column: int, row: int, lift: int = 0) -> None:

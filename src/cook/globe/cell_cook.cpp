@@ -45,6 +45,7 @@ SampleField gather_samples(const Ground& ground, const Box2& box, double pixels,
                            CellInputs const& inputs, Counts& counts) {
   const double scale = field_span / box.size().x;
   const auto to_field = [scale](double offset) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): what would round wrongly is clamped to zero
     return std::min(std::max(static_cast<int32_t>(offset * scale + 0.5), 0), field_span);
   };
   std::vector<FieldSample> samples;

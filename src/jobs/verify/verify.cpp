@@ -29,8 +29,8 @@ class TerrainCheck {
     if (!options_.sources.empty()) source_.emplace(inspection_, options_);
 
     inspection_.summary.set("frame", std::string(to_string(table_.frame)));
-    for (std::string& fault : inspection_.store.container_faults()) {
-      inspection_.faults.add("container is damaged", std::move(fault));
+    for (const std::string& fault : inspection_.store.container_faults()) {
+      inspection_.faults.add("container is damaged", fault);
     }
     if (table_.layers.empty()) inspection_.faults.add("the terrain has no layers");
     for (const auto& [layer, info] : table_.layers) {
