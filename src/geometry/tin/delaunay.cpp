@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "geometry/mesh/buckets.h"
+
 namespace talus {
 namespace {
 
@@ -42,12 +44,10 @@ bool on_rim(SquarePoint p) {
 /// A stable counting sort, by keys from 0 to below `key_count`.
 template <class Item, class Key>
 std::vector<Item> sorted_by(const std::vector<Item>& items, size_t key_count, Key key) {
-  std::vector<uint32_t> starts(key_count + 1);
-  for (const Item& item : items) ++starts[key(item) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Item> sorted(items.size());
-  for (const Item& item : items) sorted[starts[key(item)]++] = item;
-  return sorted;
+  return Buckets<Item>(
+             items.size(), key_count, [&](size_t i) { return key(items[i]); },
+             [&](size_t i) { return items[i]; })
+      .items;
 }
 
 /// The points' numbers, to and fro along narrow bands.
