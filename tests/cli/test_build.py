@@ -4,12 +4,14 @@ import shutil
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from osgeo import gdal
 from painted_world import Landscape, feature, square, statuses, write_features, write_ground
+
+ROOT = Path(__file__).resolve().parents[2]
 
 RECIPE = """\
 [ground]

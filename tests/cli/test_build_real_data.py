@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
-from conftest import ROOT
 from painted_world import Landscape
+
+ROOT = Path(__file__).resolve().parents[2]
 
 ENGINES = ("unreal", "unity", "godot")
 EXPORTS = "".join(f'\n[[export]]\nto = "{name}"\noutput = "{name}"\n' for name in ENGINES)

@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from osgeo import gdal
 from painted_world import Landscape
 from vctr_reader import shapes
+
+ROOT = Path(__file__).resolve().parents[2]
 
 # All are pixel centres. The first two are on the quay, which is a mesh over the raster.
 PLACES = {

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import textwrap
 import urllib.request
+from pathlib import Path
 
 import pytest
-from conftest import ROOT
 from guide_inputs import LAT, LON, WRITERS
 
+ROOT = Path(__file__).resolve().parents[2]
 PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 
 # What a guide takes its reader to have: files, and the commands of earlier guides.
