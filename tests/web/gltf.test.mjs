@@ -19,11 +19,11 @@ before(() => {
 
   // Two fine patches far apart make a deep tree of few tiles.
   const patches = [300000, 700000].map((west) => {
-    const [patch, corners] = [temporary(`${west}.tif`), [west, 5190016, west + 16, 5190000]];
+    const [patch, corners] = [temporary(`${west}.tif`), [west, 5190004, west + 4, 5190000]];
     run("gdal_translate", ["-q", "-scale", 0, 2000, 0, 3, "-a_ullr", ...corners, sampleRaster(8), patch]);
     return patch;
   });
-  talus("cook", ...patches, "-o", terrains.deep, "--max-error", 0.1);
+  talus("cook", ...patches, "-o", terrains.deep, "--max-error", 0.02);
 
   const image = new PNG({ width: 4, height: 4 });
   image.data.fill(Buffer.from([0, 0, 255, 255]));
