@@ -161,7 +161,7 @@ def test_200_connections_are_served_beside_slow_clients(serve, globe):
 def test_a_new_cook_is_picked_up_and_a_broken_one_is_not(talus, serve, globe, tmp_path):
     archive = shutil.copy(globe, tmp_path)
     server = serve(archive)
-    tile = "/8/277/194.terrain"
+    tile = "/6/69/48.terrain"
     old = server.get("/layer.json").body, server.get(tile).body
     talus.run(
         "cook", globe.with_name("dem.tif"), "-o", archive, "--max-error", 20, "--z-offset", 900
