@@ -126,13 +126,15 @@ Grid<GroundSample> Ground::resample(glm::dvec2 south_west, glm::dvec2 spacing, i
   const Sheet& top = state_->sheets.front();
   std::vector<double> columns(width);
   std::vector<double> rows(width);
+  std::vector<float> heights(width);
   for (int y = 0; y < height; ++y) {
     const double north = south_west.y + y * spacing.y;
     top.row_to_grid({south_west.x, north}, spacing.x, columns, rows);
+    top.measured_heights(columns, rows, heights);
     for (int x = 0; x < width; ++x) {
-      const Sheet::Sample own = top.sample({columns[x], rows[x]});
-      points(x, y) = own.measured && !top.fades() ? GroundSample{own.weighted / own.weight, true, 1}
-                                                  : at({south_west.x + x * spacing.x, north});
+      points(x, y) = std::isnan(heights[x]) || top.fades()
+                         ? at({south_west.x + x * spacing.x, north})
+                         : GroundSample{heights[x], true, 1};
     }
   }
   return points;

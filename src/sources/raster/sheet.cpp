@@ -27,7 +27,7 @@ bool has_nan(const Grid<float>& heights) {
   return false;
 }
 
-float bilinear(const Grid<float>& grid, int x, int y, glm::vec2 past) {
+inline float bilinear(const Grid<float>& grid, int x, int y, glm::vec2 past) {
   const float* south = &grid(x, y);
   const float* north = south + grid.width();
   const float low = south[0] + past.x * (south[1] - south[0]);
@@ -234,7 +234,7 @@ void Sheet::row_to_grid(glm::dvec2 first, double step, std::span<double> x,
   }
 }
 
-std::optional<Sheet::Spot> Sheet::spot_of(glm::dvec2 grid, int margin) const {
+inline std::optional<Sheet::Spot> Sheet::spot_of(glm::dvec2 grid, int margin) const {
   const glm::dvec2 at = grid - first_;
   if (!(at.x >= margin && at.y >= margin && at.x < window_.width - 1 - margin &&
         at.y < window_.height - 1 - margin)) {
@@ -252,6 +252,22 @@ Sheet::Sample Sheet::sample(glm::dvec2 grid) const {
   const glm::ivec2 nearest = glm::ivec2(x, y) + glm::ivec2(past + 0.5F);
   return {bilinear(weighted_, x, y, past), bilinear(weight_, x, y, past),
           valid_(nearest.x, nearest.y) != 0};
+}
+
+void Sheet::measured_heights(std::span<const double> x, std::span<const double> y,
+                             std::span<float> heights) const {
+  constexpr float none = std::numeric_limits<float>::quiet_NaN();
+  if (has_voids()) {
+    for (size_t i = 0; i < heights.size(); ++i) {
+      const Sample own = sample({x[i], y[i]});
+      heights[i] = own.measured ? own.weighted / own.weight : none;
+    }
+    return;
+  }
+  for (size_t i = 0; i < heights.size(); ++i) {
+    const std::optional<Spot> spot = spot_of({x[i], y[i]}, 0);
+    heights[i] = spot ? bilinear(weighted_, spot->x, spot->y, spot->past) : none;
+  }
 }
 
 glm::dmat2 Sheet::gradients(glm::dvec2 position, glm::dvec2 grid) const {

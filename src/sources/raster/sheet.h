@@ -36,6 +36,9 @@ class Sheet {
   [[nodiscard]] glm::dvec2 to_grid_anywhere(glm::dvec2 position) const;
 
   [[nodiscard]] Sample sample(glm::dvec2 grid) const;
+  /// For each point, its height if it is measured, and otherwise NaN.
+  void measured_heights(std::span<const double> x, std::span<const double> y,
+                        std::span<float> heights) const;
   /// The gradients, in the view, of `weighted` (first column) and of `weight`.
   [[nodiscard]] glm::dmat2 gradients(glm::dvec2 position, glm::dvec2 grid) const;
   /// How much of a measured point is this sheet's own, when there is another beneath.
