@@ -93,15 +93,21 @@ def measure_parts(job: str, work: Path) -> None:
         f"shards {min(parts):.1f} to {max(parts):.1f} s, merge {merge.cpu:.1f} s",
     )
 
-    for index in range(6):
-        write_sheet(work, sheets, 10 + index % 3, 11 + index // 3, lift=1)
-    update = run(job, sheets, out / "whole.talus")
+    measure_update(job, sheets, whole, 3, 2)
+
+
+def measure_update(job: str, sheets: Path, whole: Usage, columns: int, rows: int) -> None:
+    """Lifts a block of sheets, updates the whole run's archive, and removes both."""
+    work, count = sheets.parent, len(list(sheets.iterdir()))
+    for index in range(columns * rows):
+        write_sheet(work, sheets, 10 + index % columns, 11 + index // columns, lift=1)
+    update = run(job, sheets, work / "out/whole.talus")
     report(
-        f"{job}: an update of 1.04% of the area",
+        f"{job}: an update of {columns * rows} of {count} sheets",
         f"{100 * update.cpu / whole.cpu:.1f}% of a full run",
-        f"{update.cpu:.1f} s of {whole.cpu:.1f} s; {size_of(out / 'whole.talus') / 1e6:.0f} MB",
+        f"{update.cpu:.1f} s of {whole.cpu:.1f} s; {size_of(work / 'out/whole.talus') / 1e6:.0f} MB",
     )
-    shutil.rmtree(out)
+    shutil.rmtree(work / "out")
     shutil.rmtree(sheets)
 
 
@@ -114,7 +120,8 @@ def main() -> None:
             measure_sizes(job, work, small, large)
             measure_parts(job, work)
         if os.environ.get("TALUS_BENCH_HUGE"):
-            huge = as_one_raster(write_map(work, 40))
+            sheets = write_map(work, 40)
+            huge = as_one_raster(sheets)
             for job in JOBS:
                 usage = run(job, huge, work / f"huge-{job}.talus", "--memory", "1G", "--threads", 8)
                 report(
@@ -122,6 +129,7 @@ def main() -> None:
                     f"{usage.peak_mb:.0f} MB",
                     f"{usage.cpu:.0f} s",
                 )
+            measure_update("cook", sheets, run("cook", sheets, work / "out/whole.talus"), 4, 4)
 
 
 if __name__ == "__main__":
