@@ -101,11 +101,12 @@ def measure_update(job: str, sheets: Path, whole: Usage, columns: int, rows: int
     work, count = sheets.parent, len(list(sheets.iterdir()))
     for index in range(columns * rows):
         write_sheet(work, sheets, 10 + index % columns, 11 + index // columns, lift=1)
-    update = run(job, sheets, work / "out/whole.talus")
+    archive = work / "out/whole.talus"
+    update = run(job, sheets, archive)
     report(
         f"{job}: an update of {columns * rows} of {count} sheets",
         f"{100 * update.cpu / whole.cpu:.1f}% of a full run",
-        f"{update.cpu:.1f} s of {whole.cpu:.1f} s; {size_of(work / 'out/whole.talus') / 1e6:.0f} MB",
+        f"{update.cpu:.1f} s of {whole.cpu:.1f} s; {size_of(archive) / 1e6:.0f} MB",
     )
     shutil.rmtree(work / "out")
     shutil.rmtree(sheets)
