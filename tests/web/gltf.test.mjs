@@ -135,7 +135,7 @@ for (const [name, terrain] of Object.entries(terrains)) {
         assert.ok(line.every((tile) => encloses(tile.boundingVolume, position, line[0].transform, step)), `${file}: ${position}`);
       });
       const errors = line.map((tile) => tile.geometricError);
-      assert.deepEqual(errors, errors.toSorted((a, b) => b - a));
+      assert.deepEqual(errors, [...errors].sort((a, b) => b - a));
       assert.equal(errors.at(-1) === 0, !line.at(-1).children);
     }
   });
