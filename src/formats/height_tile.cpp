@@ -1,7 +1,5 @@
 #include "formats/height_tile.h"
 
-#include <array>
-
 #include "core/fail.h"
 #include "formats/number_plane.h"
 

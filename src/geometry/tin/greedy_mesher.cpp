@@ -130,7 +130,7 @@ void GreedyMesher::scan(std::span<const int32_t> triangles, float tolerance) {
     for (size_t i = 0; i < count; ++i) {
       worst_[triangles[i]] = results[i];
       too_far[found] = triangles[i];
-      found += int{results[i].index >= 0} & int{results[i].error > tolerance};
+      found += int{results[i].error > tolerance};
     }
     for (size_t i = 0; i < found; ++i) queue_.push(too_far[i], worst_[too_far[i]].error);
     triangles = triangles.subspan(count);
