@@ -100,6 +100,16 @@ def test_every_job_runs(baked, tmp_path):
     assert talus.info(tmp_path / "world.talus")["frame"] == "local"
 
 
+def test_threads_read_an_array_as_one_thread_does(tmp_path):
+    def tiles(name, threads):
+        talus.cook(PLANE, tmp_path / name, max_error=0.5, threads=threads)
+        return talus.Terrain(tmp_path / name).index.tolist()
+
+    alone = tiles("alone.talus", 1)
+    for attempt in range(25):
+        assert tiles(f"{attempt}.talus", 2) == alone
+
+
 def test_options_with_parts_take_tuples_and_dicts(baked, tmp_path):
     np.arange(15, dtype="<f4").tofile(tmp_path / "strip.raw")
     strip = talus.bake(

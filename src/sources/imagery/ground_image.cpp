@@ -59,7 +59,6 @@ struct GroundImage::State {
 
   std::string path;
   GDALDatasetH dataset = nullptr;
-  mutable std::mutex mutex;
   int bands = 0;
   GDALDataType type = GDT_Byte;
   std::vector<std::array<int, 4>> palette;
@@ -186,6 +185,8 @@ GroundImage::State::Footprint GroundImage::State::footprint(const SampleWindow& 
 Grid<int32_t> GroundImage::State::read_band(int band, const Window& pixels) const {
   Grid<int32_t> values(pixels.width, pixels.height);
   const GdalSession session;
+  // One lock for all images, since GDAL lets two VRTs share a file that both refer to.
+  static std::mutex mutex;
   const std::lock_guard lock(mutex);
   if (GDALRasterIO(GDALGetRasterBand(dataset, band), GF_Read, pixels.x * thinning,
                    pixels.y * thinning, pixels.width * thinning, pixels.height * thinning,

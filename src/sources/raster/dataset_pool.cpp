@@ -6,6 +6,9 @@
 #include <array>
 #include <deque>
 #include <mutex>
+#include <optional>
+#include <string_view>
+#include <thread>
 
 #include "core/fail.h"
 #include "sources/gdal_session.h"
@@ -18,7 +21,15 @@ constexpr size_t most_idle_datasets = 128;
 struct IdleDataset {
   const void* owner;
   GDALDataset* dataset;
+  /// The only thread that may use it, if not all may.
+  std::optional<std::thread::id> thread;
 };
+
+/// Among the rasters that one thread opens, VRTs and some other formats share the files that they
+/// refer to. Two threads that read through one such file get each other's pixels, with no error.
+bool may_change_threads(GDALDataset& dataset) {
+  return std::string_view(dataset.GetDriverName()) == "GTiff";
+}
 
 std::mutex idle_mutex;
 
@@ -28,9 +39,10 @@ std::deque<IdleDataset>& idle_datasets() {
   return idle;
 }
 
-GDALDataset* take_idle(const void* owner) {
+template <class Predicate>
+GDALDataset* take_idle(Predicate is_wanted) {
   const std::scoped_lock lock(idle_mutex);
-  const auto found = std::ranges::find(idle_datasets(), owner, &IdleDataset::owner);
+  const auto found = std::ranges::find_if(idle_datasets(), is_wanted);
   if (found == idle_datasets().end()) return nullptr;
   GDALDataset* dataset = found->dataset;
   idle_datasets().erase(found);
@@ -54,14 +66,18 @@ GDALDataset* open_dataset(const std::string& path) {
 
 }  // namespace
 
-DatasetLease::DatasetLease(const void* owner, const std::string& path)
-    : owner_(owner), dataset_(take_idle(owner)) {
+DatasetLease::DatasetLease(const void* owner, const std::string& path) : owner_(owner) {
+  dataset_ = take_idle([owner](const IdleDataset& idle) {
+    return idle.owner == owner && (!idle.thread || idle.thread == std::this_thread::get_id());
+  });
   if (dataset_ == nullptr) dataset_ = open_dataset(path);
 }
 
 DatasetLease::~DatasetLease() {
+  IdleDataset idle{owner_, dataset_, std::nullopt};
+  if (!may_change_threads(*dataset_)) idle.thread = std::this_thread::get_id();
   std::unique_lock lock(idle_mutex);
-  idle_datasets().push_front({owner_, dataset_});
+  idle_datasets().push_front(idle);
   if (idle_datasets().size() <= most_idle_datasets) return;
   GDALDataset* oldest = idle_datasets().back().dataset;
   idle_datasets().pop_back();
@@ -70,7 +86,8 @@ DatasetLease::~DatasetLease() {
 }
 
 void DatasetLease::close_idle(const void* owner) {
-  while (GDALDataset* dataset = take_idle(owner)) GDALClose(dataset);
+  const auto is_owned = [owner](const IdleDataset& idle) { return idle.owner == owner; };
+  while (GDALDataset* dataset = take_idle(is_owned)) GDALClose(dataset);
 }
 
 }  // namespace talus

@@ -7,7 +7,8 @@ class GDALDataset;
 namespace talus {
 
 /// Sole use of an open GDAL raster for a while. Idle ones stay open, with their cached blocks, but
-/// only so many: a job may have more files than a process may hold open.
+/// only so many: a job may have more files than a process may hold open. A lease stays on its
+/// thread.
 class DatasetLease {
  public:
   /// `owner` tells apart openings of one path, whose file may have changed in between.
