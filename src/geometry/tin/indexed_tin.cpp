@@ -7,12 +7,12 @@
 #include <limits>
 #include <numeric>
 
+#include "core/plan_cross.h"
+
 namespace talus {
 namespace {
 
 constexpr int slot_count = 1 << 14;
-
-double plan_cross(glm::dvec2 a, glm::dvec2 b) { return a.x * b.y - a.y * b.x; }
 
 }  // namespace
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "core/plan_cross.h"
 #include "formats/mesh_tile.h"
 #include "talus/core/box.h"
 
@@ -29,8 +30,6 @@ struct TriangleSet {
 };
 
 [[nodiscard]] TriangleSet triangles_of(const MeshTile& tile, const Box2& box);
-
-[[nodiscard]] inline double plan_cross(glm::dvec2 a, glm::dvec2 b) { return a.x * b.y - a.y * b.x; }
 
 /// Answers questions about the triangles over a box. It shares no code with the cooks, so that it
 /// cannot share their mistakes.

@@ -4,12 +4,10 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
+#include "core/plan_cross.h"
 #include "talus/core/box.h"
 
 namespace talus {
-
-/// Twice the signed plan area between two vectors: positive if `b` lies to the left of `a`.
-[[nodiscard]] inline double plan_cross(glm::dvec2 a, glm::dvec2 b) { return a.x * b.y - a.y * b.x; }
 
 /// What is left of a triangle after a few vertical cuts. Heights follow its plane.
 class ConvexPiece {
