@@ -3,6 +3,7 @@ import json
 import shutil
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -307,6 +308,25 @@ def test_a_url_is_fetched_once(talus, recipe, tmp_path):
         assert "404" in talus.error("build", recipe, "--refresh")
         server.shutdown()
     assert made(talus, recipe) == []
+
+
+def test_two_builds_may_fetch_one_url_at_once(talus, recipe, tmp_path):
+    both_ask = threading.Barrier(2, timeout=60)
+
+    class Files(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            both_ask.wait()
+            super().do_GET()
+
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Files, directory=recipe.parent)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        edit(recipe, "ground.tif", f"http://127.0.0.1:{server.server_port}/ground.tif")
+        twin = shutil.copytree(recipe.parent, tmp_path / "twin") / recipe.name
+        with ThreadPoolExecutor() as pool:
+            assert all("bake" in steps for steps in pool.map(made, [talus] * 2, [recipe, twin]))
+        server.shutdown()
 
 
 def test_one_recipe_cooks_a_globe_with_polygons(talus, recipe):

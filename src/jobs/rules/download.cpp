@@ -4,11 +4,12 @@
 #include <cpl_multiproc.h>
 
 #include <fstream>
+#include <random>
 #include <set>
 
 #include "archive/hash.h"
-#include "archive/staged_output.h"
 #include "core/fail.h"
+#include "core/platform.h"
 #include "core/progress.h"
 #include "sources/gdal_session.h"
 
@@ -40,7 +41,7 @@ std::optional<std::string> try_download(const std::string& url, const std::files
                                         const RunOptions& run) {
   const GdalSession session;
   Transfer transfer{std::ofstream(path, std::ios::binary), run,
-                    "downloading " + path.filename().string()};
+                    "downloading " + download_name(url)};
   const auto write = [](void* bytes, size_t size, size_t count, void* state) -> size_t {
     std::ofstream& file = static_cast<Transfer*>(state)->file;
     file.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(size * count));
@@ -70,18 +71,34 @@ std::optional<std::string> try_download(const std::string& url, const std::files
   return std::nullopt;
 }
 
-void download_to(const std::string& url, const std::filesystem::path& path, const RunOptions& run) {
-  StagedFile staged(path, true);
+void download_with_retries(const std::string& url, const std::filesystem::path& path,
+                           const RunOptions& run) {
   for (int attempt = 1;; ++attempt) {
-    const std::optional<std::string> fault = try_download(url, staged.path(), run);
-    if (!fault) break;
+    const std::optional<std::string> fault = try_download(url, path, run);
+    if (!fault) return;
     // A 4xx answer would only be repeated.
     if (attempt == download_attempts || fault->find("code : 4") != std::string::npos) {
       fail("{}: cannot be downloaded: {}.", url, *fault);
     }
     CPLSleep(0.25 * attempt);
   }
-  staged.publish();
+}
+
+/// Each run has a draft of its own, since several may want the same file at once.
+void download_to(const std::string& url, const std::filesystem::path& path, const RunOptions& run) {
+  const std::filesystem::path draft =
+      path.parent_path() / fmt::format("{:x}.part", std::random_device{}());
+  std::error_code error;
+  std::filesystem::create_directories(path.parent_path(), error);
+  if (error) fail("{}: cannot be written: {}.", path.string(), error.message());
+  try {
+    download_with_retries(url, draft, run);
+    platform::flush_to_disk(draft);
+    std::filesystem::rename(draft, path);
+  } catch (...) {
+    std::filesystem::remove(draft, error);
+    throw;
+  }
 }
 
 }  // namespace
