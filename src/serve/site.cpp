@@ -30,6 +30,8 @@ Site::Site(const std::filesystem::path& terrain, const ServeOptions& options, Su
     : cache_(options.cache_bytes) {
   Scene scene;
   std::error_code ignored;
+  // Before it is opened, or a Terrain-RGB export that replaced it in between would go unseen.
+  watch(std::filesystem::is_directory(terrain, ignored) ? terrain / "tiles.json" : terrain);
   if (std::filesystem::exists(terrain / "tileset.json", ignored)) {
     scene = add_tileset_folder(terrain);
   } else if (std::optional<RgbExport> tiles = open_terrain_rgb(terrain)) {
@@ -63,7 +65,6 @@ Scene Site::add_tileset_folder(const std::filesystem::path& path) {
 
 Scene Site::add_rgb_export(const std::filesystem::path& path, RgbExport tiles,
                            const PageOptions& page) {
-  watch(std::filesystem::is_directory(path) ? path / "tiles.json" : path);
   if (!page.attribution.empty()) tiles.tileset.attribution = page.attribution;
   const RgbTileset& tileset = rgb_.emplace("terrain-rgb/", std::move(tiles)).first->second.tileset;
   return {.source = path,

@@ -146,6 +146,14 @@ def test_a_void_is_bridged_counted_and_an_undeclared_one_is_warned_of(tmp_path, 
     assert terrain.heights(*moved(501250, 5198750)) == pytest.approx(ramp(501250, 5198750), abs=2)
 
 
+def test_of_two_undeclared_markers_the_lowest_is_named(tmp_path, talus):
+    values = ramp(*centres())
+    values[10, 10] = values[200, 10] = -32768
+    values[100, 10] = -99999
+    summary = talus.json("bake", write(tmp_path / "a.tif", values), "-o", tmp_path / "a.talus")
+    assert "--nodata -99999" in summary["warnings"][0]
+
+
 def test_a_real_depth_of_9999_metres_is_kept(tmp_path, cook):
     values = np.full((8, 8), -9900)
     values[0, 0] = values[4, 4] = -9999

@@ -28,7 +28,8 @@ struct IdleDataset {
 /// Among the rasters that one thread opens, VRTs and some other formats share the files that they
 /// refer to. Two threads that read through one such file get each other's pixels, with no error.
 bool may_change_threads(GDALDataset& dataset) {
-  return std::string_view(dataset.GetDriverName()) == "GTiff";
+  const std::string_view driver = dataset.GetDriverName();
+  return driver == "GTiff" || driver == "XYZ";
 }
 
 std::mutex idle_mutex;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <mutex>
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -23,6 +24,10 @@ constexpr float void_height = std::numeric_limits<float>::quiet_NaN();
 constexpr double farthest_plausible = 9000;
 /// Nothing farther than this from zero is a height, in any world.
 constexpr double farthest_height = 1e7;
+
+/// GDAL holds one grid for all XYZ files that are sorted by column, and parses a whole file again
+/// whenever another handle asks for a row. So threads take turns, and get the same handle.
+std::mutex xyz_mutex;
 
 std::optional<double> metres_per(const std::string& unit_name) {
   const std::string unit = lower_case(unit_name);
@@ -71,6 +76,7 @@ class GdalRaster final : public RasterFile {
         summary.note("Where a raster has several bands, the first is taken as the heights.");
       read_placement(*dataset, options, summary);
       read_band(*dataset->GetRasterBand(1), options, summary);
+      is_xyz_ = EQUAL(dataset->GetDriverName(), "XYZ");
       format_ = fmt::format("{}, {}", dataset->GetDriverName(), GDALGetDataTypeName(type_));
     } catch (...) {
       DatasetLease::close_idle(this);
@@ -190,6 +196,8 @@ class GdalRaster final : public RasterFile {
   template <class T>
   [[nodiscard]] Grid<T> read_stored(const Window& window, GDALDataType type, bool mask) const {
     const GdalSession session;
+    const std::unique_lock turn =
+        is_xyz_ ? std::unique_lock(xyz_mutex) : std::unique_lock<std::mutex>();
     const DatasetLease dataset(this, path_);
     GDALRasterBand* band =
         mask ? dataset->GetRasterBand(1)->GetMaskBand() : dataset->GetRasterBand(1);
@@ -271,8 +279,15 @@ class GdalRaster final : public RasterFile {
                      : !has_deep_neighbour(read_stored<double>(around, GDT_Float64, false),
                                            {0, 0, around.width, around.height});
     }
-    if (marker) undeclared_marker_.store(value, std::memory_order_relaxed);
+    if (marker) note_marker(value);
     return marker;
+  }
+
+  /// Keeps the lowest, so that the warning does not depend on which thread came last.
+  void note_marker(double value) const {
+    double lowest = undeclared_marker_.load();
+    while (!(lowest <= value) && !undeclared_marker_.compare_exchange_weak(lowest, value)) {
+    }
   }
 
   /// In an ocean trench, -9999 is a real depth.
@@ -293,6 +308,7 @@ class GdalRaster final : public RasterFile {
   bool north_first_ = false;
   bool signed_bytes_ = false;
   bool has_mask_ = false;
+  bool is_xyz_ = false;
   /// The file's and the user's, or NaN.
   std::array<double, 2> nodata_{};
   double scale_ = 1;
