@@ -56,7 +56,7 @@ TileEntry entry_in(const sql::Statement& row, const std::string& name) {
 
 std::string select_tiles(std::string_view condition) {
   return fmt::format(
-      "SELECT {}, layer, checksum, data FROM tiles LEFT JOIN bodies ON id = body WHERE {}",
+      "SELECT {}, layer, checksum, data, cell FROM tiles LEFT JOIN bodies ON id = body WHERE {}",
       entry_columns, condition);
 }
 
@@ -165,9 +165,10 @@ uint64_t ArchiveFile::checksum(Layer layer, TileKey key) const {
                            key.packed());
 }
 
-TileKey ArchiveFile::cell_of(Layer layer, TileKey key) const {
-  return TileKey::unpack(database_.integer("SELECT cell FROM tiles WHERE layer = ? AND key = ?",
-                                           stored(layer), key.packed()));
+void ArchiveFile::for_each_tile(Layer layer,
+                                const std::function<void(PackedTile, TileKey)>& visit) const {
+  sql::Statement row = database_.query(select_tiles("layer = ?"), stored(layer));
+  while (row.next_row()) visit(tile_in(row, database_.name()), TileKey::unpack(row.integer(10)));
 }
 
 std::vector<CellRecord> ArchiveFile::cells(Layer job) const {

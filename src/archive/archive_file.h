@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,8 +37,8 @@ class ArchiveFile {
   /// The body is empty where it is kept in a file of its own.
   [[nodiscard]] std::optional<PackedTile> tile(Layer layer, TileKey key) const;
   [[nodiscard]] uint64_t checksum(Layer layer, TileKey key) const;
-  /// The cell that made a tile.
-  [[nodiscard]] TileKey cell_of(Layer layer, TileKey key) const;
+  /// Visits the layer's tiles as `tile` gives them, each with the cell that made it.
+  void for_each_tile(Layer layer, const std::function<void(PackedTile, TileKey)>& visit) const;
 
   /// A `job` is named by the first of its layers.
   [[nodiscard]] std::vector<CellRecord> cells(Layer job) const;

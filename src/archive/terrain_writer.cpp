@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 #include "archive/archive_file.h"
 #include "archive/cesium_folder.h"
@@ -124,7 +125,8 @@ struct TerrainWriter::State {
     discard_draft();
     fs::create_directories(job_folder);
     std::error_code error;
-    if (earlier && !fs::copy_file(published_path(), draft_path(), error)) {
+    if (earlier && !platform::clone_file(published_path(), draft_path()) &&
+        !fs::copy_file(published_path(), draft_path(), error)) {
       discard_draft();
       fail("{}: cannot make a working copy: {}. Free some space and run the same command again.",
            output.string(), error.message());
@@ -138,26 +140,24 @@ struct TerrainWriter::State {
     draft->set_property("draft_of", lineage());
   }
 
-  /// A tile with its body, which for a folder may still be in the published file.
-  [[nodiscard]] std::optional<PackedTile> whole_tile(Layer layer, TileKey key) const {
-    std::optional<PackedTile> tile = draft->tile(layer, key);
-    if (tile && tile->body.empty() && is_folder()) {
-      const fs::path file = workspace.target() / tile_file_name(key);
-      if (fs::exists(file)) tile->body = read_file(file);
-    }
-    return tile;
+  /// A folder's tile may have its body still in the published file.
+  void find_body(PackedTile& tile) const {
+    if (!tile.body.empty() || !is_folder()) return;
+    const fs::path file = workspace.target() / tile_file_name(tile.entry.key);
+    if (fs::exists(file)) tile.body = read_file(file);
   }
 
   /// Running a command again is how a damaged terrain is mended.
   void drop_damaged_cells() {
+    std::set<TileKey> damaged;
     for (const Layer layer : options.layers) {
-      for (const TileEntry& entry : draft->index(layer)) {
-        const std::optional<PackedTile> tile = whole_tile(layer, entry.key);
-        if (!tile || is_intact(*tile)) continue;
-        draft->remove_cell(job, draft->cell_of(layer, entry.key));
-        changed = true;
-      }
+      draft->for_each_tile(layer, [&](PackedTile tile, TileKey cell) {
+        find_body(tile);
+        if (!is_intact(tile)) damaged.insert(cell);
+      });
     }
+    for (const TileKey cell : damaged) draft->remove_cell(job, cell);
+    changed = changed || !damaged.empty();
   }
 
   void describe_layers() {
@@ -326,9 +326,10 @@ std::vector<TileEntry> TerrainWriter::index(Layer layer) const {
 
 std::optional<Bytes> TerrainWriter::read(Layer layer, TileKey key) const {
   std::unique_lock lock(state_->mutex);
-  const std::optional<PackedTile> tile = state_->whole_tile(layer, key);
+  std::optional<PackedTile> tile = state_->draft->tile(layer, key);
   lock.unlock();
   if (!tile) return std::nullopt;
+  state_->find_body(*tile);
   return unpack_tile(*tile, state_->is_folder(), state_->output.string());
 }
 

@@ -123,7 +123,15 @@ Workspace::Workspace(const fs::path& target) : target_(resolved(target)) {
   } catch (const Error& cause) {
     fail("{}: cannot be written: {}. Choose another place with -o.", target.string(), cause.what());
   }
-  if (!lock_) {
+  bool is_free = lock_ != nullptr;
+  try {
+    if (is_free && inside_target_) {
+      outer_lock_ = platform::FileLock::try_lock(folder_beside(target_).string() + ".lock");
+      is_free = outer_lock_ != nullptr;
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then no run can work there either
+  }
+  if (!is_free) {
     fail(
         "{}: another talus is writing it. Wait for that run to end, or choose another place with "
         "-o.",

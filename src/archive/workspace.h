@@ -35,6 +35,8 @@ class Workspace {
   std::filesystem::path folder_;
   bool inside_target_ = false;
   std::unique_ptr<platform::FileLock> lock_;
+  /// Keeps out a run that works beside the folder while this one works inside it.
+  std::unique_ptr<platform::FileLock> outer_lock_;
 };
 
 /// Throws an Error that names `name` unless `target` is absent, empty, or a folder of talus's.

@@ -1,8 +1,10 @@
 #include "core/platform.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <spawn.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -71,6 +73,19 @@ void flush_to_disk(const std::filesystem::path& path) {
   if (result != 0 && cause != EINVAL) {
     fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(cause));
   }
+}
+
+bool clone_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const int source = open(from.c_str(), O_RDONLY | O_CLOEXEC);
+  if (source < 0) return false;
+  const int copy = open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  struct stat status{};
+  const bool cloned = copy >= 0 && fstat(source, &status) == 0 &&
+                      ioctl(copy, FICLONE, source) == 0 && fchmod(copy, status.st_mode) == 0;
+  close(source);
+  if (copy >= 0) close(copy);
+  if (copy >= 0 && !cloned) unlink(to.c_str());
+  return cloned;
 }
 
 bool exchange_paths(const std::filesystem::path& a, const std::filesystem::path& b) {

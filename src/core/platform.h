@@ -24,6 +24,9 @@ namespace talus::platform {
 [[nodiscard]] std::string file_identity(const std::filesystem::path& path);
 /// Waits until the file, or all that was written to the folder's disk, would survive a power cut.
 void flush_to_disk(const std::filesystem::path& path);
+/// Makes `to` a copy that shares the blocks of `from`, as XFS and Btrfs can. False where the file
+/// system cannot, and then no file is made.
+[[nodiscard]] bool clone_file(const std::filesystem::path& from, const std::filesystem::path& to);
 /// Swaps two paths in one step. False where the file system cannot.
 [[nodiscard]] bool exchange_paths(const std::filesystem::path& a, const std::filesystem::path& b);
 

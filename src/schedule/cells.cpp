@@ -50,8 +50,10 @@ Fingerprints ancestors_of(Fingerprints nodes) {
 }
 
 /// Makes a cell's fingerprint depend on the rules too, so that newer rules remake it.
-uint64_t under_rules(const TerrainWriter& writer, const Cell& cell) {
-  return hash_number(current_rules(writer.job()), cell.fingerprint);
+uint64_t under_rules(const TerrainWriter& writer, const Cell& cell, bool filled) {
+  const uint64_t own =
+      filled ? cell.fingerprint : cell.fingerprint_without_fill.value_or(cell.fingerprint);
+  return hash_number(current_rules(writer.job()), own);
 }
 
 }  // namespace
@@ -77,28 +79,26 @@ std::vector<Cell> cells_of_shard(std::vector<Cell> cells, Shard shard) {
   return share;
 }
 
-std::vector<Cell> pending_cells(const TerrainWriter& writer, const std::vector<Cell>& cells) {
-  const Fingerprints held = fingerprints_of(writer.cells(), false);
-  std::vector<Cell> pending;
-  for (const Cell& cell : cells) {
-    if (!holds(held, cell.key, under_rules(writer, cell))) pending.push_back(cell);
-  }
-  return pending;
-}
-
 void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary) {
+  const std::vector<CellRecord> records = writer.cells();
+  const Fingerprints held = fingerprints_of(records, false);
   Fingerprints wanted;
-  for (const Cell& cell : cells) wanted.emplace(cell.key, under_rules(writer, cell));
+  std::vector<Cell> pending;
+  for (const Cell& cell : cells) {
+    const bool held_unfilled = holds(held, cell.key, under_rules(writer, cell, false));
+    const uint64_t fingerprint = under_rules(writer, cell, !held_unfilled);
+    wanted.emplace(cell.key, fingerprint);
+    if (!holds(held, cell.key, fingerprint)) pending.push_back(cell);
+  }
   // Everything out of date goes first, so that no old cell still owns a tile of a new one.
   const Fingerprints parents = ancestors_of(wanted);
-  for (const CellRecord& record : writer.cells()) {
+  for (const CellRecord& record : records) {
     if (!holds(record.is_parent ? parents : wanted, record.key, record.fingerprint)) {
       writer.remove_cell(record.key);
     }
   }
 
-  const std::vector<Cell> pending = pending_cells(writer, cells);
   double cost = 0;
   for (const Cell& cell : pending) cost += cell.cost;
   Progress progress(run, work.stage, cost);
@@ -106,8 +106,9 @@ void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const Cell
     const Cell& cell = pending[i];
     CellOutput output(writer);
     work.make(cell.key, output);
-    writer.put_cell({cell.key, wanted.at(cell.key), false, std::move(output.counts)},
-                    output.summary, output.tiles);
+    writer.put_cell(
+        {cell.key, under_rules(writer, cell, output.filled), false, std::move(output.counts)},
+        output.summary, output.tiles);
     progress.advance(cell.cost);
   };
   parallel_for(pending.size(), run, make, work.cell_memory);

@@ -19,6 +19,9 @@ struct Cell {
   uint64_t fingerprint = 0;
   /// Its rough share of the work, in any unit, for balancing shards and for the progress bar.
   double cost = 1;
+  /// The same hash without what only filling a void would read. A cell that turns out to have no
+  /// void is stored under this one, and so outlasts changes within the fill distance.
+  std::optional<uint64_t> fingerprint_without_fill = std::nullopt;
 };
 
 /// Collects one cell's results, which are stored together when it ends.
@@ -35,6 +38,8 @@ class CellOutput {
   Bytes summary;
   /// Repairs and fills, by their key in the run's Summary.
   std::map<std::string, int64_t> counts;
+  /// False vouches that Cell::fingerprint_without_fill covers all that was read.
+  bool filled = true;
 
  private:
   const TerrainWriter& writer_;
@@ -42,10 +47,6 @@ class CellOutput {
 
 /// The cells of `shard`: neighbouring ones, of about equal cost, in the order to run them.
 [[nodiscard]] std::vector<Cell> cells_of_shard(std::vector<Cell> cells, Shard shard);
-
-/// Those of `cells` that the writer does not hold with the same fingerprint.
-[[nodiscard]] std::vector<Cell> pending_cells(const TerrainWriter& writer,
-                                              const std::vector<Cell>& cells);
 
 struct CellWork {
   /// The progress bar's label, as in "meshing".

@@ -155,6 +155,22 @@ def test_ctrl_c_stops_cleanly_and_a_second_run_is_turned_away(job, talus, tmp_pa
     assert checksums(job.run(output)) == job.fresh
 
 
+@pytest.mark.parametrize("job", ["cook"], indirect=True)
+def test_a_second_run_from_inside_the_folder_is_turned_away(job, talus, tmp_path):
+    output = tmp_path / "out"
+    output.mkdir()
+    process = job.start(output)
+    while not list(tmp_path.glob("*/*/draft.db")):
+        assert process.poll() is None
+    process.send_signal(signal.SIGSTOP)
+    try:
+        assert "another talus is writing it" in talus.error(*job.command("."), cwd=output)
+    finally:
+        process.send_signal(signal.SIGCONT)
+    process.communicate()
+    talus.run("verify", output)
+
+
 @raster_jobs
 def test_an_update_redoes_only_what_it_touches(job, tmp_path):
     sheets = shutil.copytree(job.sheets, tmp_path / "sheets")
@@ -214,6 +230,10 @@ def test_shards_merge_in_any_order_and_only_when_they_match(job, talus, tmp_path
     assert "talus merge" in talus.run("verify", shards[0], status=1).stderr
     other = job.run(tmp_path / "other.talus", "--shard", "2/3", "--z-offset", 1)
     assert "its options" in talus.error("merge", *shards[:2], other, "-o", output)
+    assert "is one of the shards" in talus.error("merge", *shards, "-o", shards[0])
+    if job.name in MESH_JOBS:
+        other = job.run(tmp_path / "other.talus", "--shard", "2/3", "--exclude", "bridges")
+        assert "its options" in talus.error("merge", *shards[:2], other, "-o", output)
     talus.run("merge", *shards, "-o", output)
     assert checksums(output) == job.fresh
     talus.run("verify", output)

@@ -29,6 +29,7 @@ std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vect
   const auto make = [&](TileKey key, CellOutput& output) {
     output.add_tile(Layer::mesh, {key}, bytes_of("tile"));
     output.counts["repairs"] = 1;
+    output.filled = key.x == 0;
     const std::scoped_lock lock(mutex);
     made.insert(key);
   };
@@ -52,6 +53,19 @@ TEST(Cells, AnUpdateRedoesOnlyWhatChangedAndItsAncestors) {
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
             (std::set<TileKey>{{2, 3, 3}, {1, 1, 1}, {0, 0, 0}}));
   cells.pop_back();
+  EXPECT_EQ(run_pyramid(folder / "a.talus", cells), (std::set<TileKey>{{1, 1, 1}, {0, 0, 0}}));
+}
+
+TEST(Cells, AChangeWithinTheFillDistanceRedoesOnlyThoseThatFilled) {
+  const testing::TempFolder folder;
+  std::vector<Cell> cells = square_of_cells(1);
+  for (Cell& cell : cells) cell.fingerprint_without_fill = 10;
+  run_pyramid(folder / "a.talus", cells);
+  EXPECT_THAT(run_pyramid(folder / "a.talus", cells), ::testing::IsEmpty());
+  for (Cell& cell : cells) cell.fingerprint = 2;
+  EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
+            (std::set<TileKey>{{1, 0, 0}, {1, 0, 1}, {0, 0, 0}}));
+  cells.back().fingerprint_without_fill = 20;
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells), (std::set<TileKey>{{1, 1, 1}, {0, 0, 0}}));
 }
 

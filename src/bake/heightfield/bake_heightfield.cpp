@@ -10,20 +10,17 @@
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
+#include "sources/option_text.h"
 
 namespace talus {
 namespace {
 
-/// The choices that every tile depends on. The sources' own fingerprints cover how they are read.
+/// The choices that every tile depends on.
 nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
   const HeightfieldLayout& layout = plan.layout;
   const SourceOptions& source = options.source;
-  const HeightmapOptions& map = source.heightmap;
   const auto optional = [](const auto& value) {
     return value ? nlohmann::json(*value) : nlohmann::json();
-  };
-  const auto pair = [](const auto& value) {
-    return value ? nlohmann::json{value->x, value->y} : nlohmann::json();
   };
   return {{"crs", plan.crs},
           {"south_west", {layout.south_west.x, layout.south_west.y}},
@@ -36,8 +33,9 @@ nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
           {"outside_height", optional(source.outside_height)},
           {"source_options",
            {source.crs, optional(source.nodata), source.z_scale, source.z_offset, source.priority,
-            source.blend, map.pixel_size, pair(map.black_white), pair(map.raw_size),
-            optional(map.raw_type), map.first_row, optional(map.rgb_encoding)}}};
+            source.blend}},
+          {"heightmap_options", option_text(source.heightmap)},
+          {"mesh_options", option_text(source.mesh)}};
 }
 
 /// Fills in the table, for the whole heightfield or for a shard of it.
@@ -88,10 +86,13 @@ class HeightCells {
     cells = cells_of_shard(std::move(cells), shard);
     for (Cell& cell : cells) {
       const Window own = own_samples(cell.key);
-      cell.fingerprint = hash_number(sampler_.fingerprint(own, margin_), choices);
-      if (!edit_.fingerprint) continue;
-      cell.fingerprint = hash_number(edit_.fingerprint(ground_under(layout_, own.grown(margin_))),
-                                     cell.fingerprint);
+      const uint64_t edited =
+          edit_.fingerprint
+              ? hash_number(edit_.fingerprint(ground_under(layout_, own.grown(margin_))), choices)
+              : choices;
+      cell.fingerprint = hash_number(sampler_.fingerprint(own, margin_, Fill::some), edited);
+      cell.fingerprint_without_fill =
+          hash_number(sampler_.fingerprint(own, margin_, Fill::none), edited);
     }
     return cells;
   }
@@ -110,6 +111,7 @@ class HeightCells {
     if (ground.eased) summary.outside_height = sampler_.outside_height();
     output.summary = summary.encode();
     output.counts = std::move(ground.counts);
+    output.filled = ground.filled;
   }
 
  private:

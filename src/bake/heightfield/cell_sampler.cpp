@@ -107,6 +107,7 @@ CellGround CellSampler::sample(const Window& own, int margin) const {
     ground.patch = measure(window, own, ground);
     fill(ground);
   }
+  ground.filled = ground.filled || !ground.gaps.empty();
   count_gaps(ground, own);
   return ground;
 }
@@ -151,10 +152,10 @@ void CellSampler::fill(CellGround& ground) const {
   }
 }
 
-uint64_t CellSampler::fingerprint(const Window& own, int margin) const {
-  const int reach = margin + 1 + (fills_on_pixels() ? 0 : fill_distance_);
+uint64_t CellSampler::fingerprint(const Window& own, int margin, Fill fill) const {
+  const int reach = margin + 1 + (fill == Fill::none || fills_on_pixels() ? 0 : fill_distance_);
   const Box2 box = ground_under(plan_.layout, own.grown(reach).intersection(terrain()));
-  const uint64_t of_rasters = plan_.rasters ? hash_text(plan_.rasters->fingerprint(box)) : 0;
+  const uint64_t of_rasters = plan_.rasters ? hash_text(plan_.rasters->fingerprint(box, fill)) : 0;
   return meshes_ ? hash_text(meshes_->fingerprint(box), of_rasters) : of_rasters;
 }
 

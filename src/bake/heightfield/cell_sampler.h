@@ -22,6 +22,8 @@ struct CellGround {
   std::map<std::string, int64_t> counts;
   /// Whether any height depends on CellSampler::outside_height.
   bool eased = false;
+  /// Whether a void was filled, in the samples or in the pixels under them.
+  bool filled = false;
 };
 
 /// Turns a plan's sources into heights at its samples. A sample's height is the same whichever cell
@@ -35,7 +37,7 @@ class CellSampler {
   /// The samples of `own` and, as far as the terrain reaches, `margin` more all round.
   [[nodiscard]] CellGround sample(const Window& own, int margin) const;
   /// Changes when the sources that `sample` would read do. Reads none of them.
-  [[nodiscard]] uint64_t fingerprint(const Window& own, int margin) const;
+  [[nodiscard]] uint64_t fingerprint(const Window& own, int margin, Fill fill) const;
   /// Roughly the work of `sample`, in pixels.
   [[nodiscard]] double cost(const Window& own) const;
   /// The most memory that `sample` takes.

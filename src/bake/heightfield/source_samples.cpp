@@ -181,6 +181,7 @@ ResampledPatch resample_rasters(const BakePlan& plan, const Window& window, cons
     const Window wider = part.grown(1).intersection({0, 0, layout.size.x, layout.size.y});
     if (coverage(wider).finest_pixel == 0) return;
     const Ground ground = rasters.load(ground_under(layout, wider));
+    tally.filled = tally.filled || ground.filled();
     ResampledPatch piece = resample_piece(ground, layout, wider);
     for (int y = part.y; y < part.y + part.height; ++y) {
       std::copy_n(&piece.heights.at(part.x, y), part.width, &result.heights.at(part.x, y));

@@ -116,7 +116,7 @@ class CellCook {
         store_(store),
         counts_(counts) {}
 
-  NodeSummary cook() {
+  CookedCell cook() {
     NodeSummary summary;
     summary.borders = borders_of(cell_);
     auto [tile, is_leaf, samples] = mesh(cell_, {}, summary.borders, {});
@@ -127,7 +127,7 @@ class CellCook {
       store_(tile);
     }
     if (!is_leaf) cook_children(cell_, {}, samples);
-    return summary;
+    return {std::move(summary), ground_.filled()};
   }
 
  private:
@@ -245,24 +245,26 @@ bool fits_in_cell(const RasterStack& stack, int level, const Box2& box) {
   return pixels_across(stack, level, box) <= cell_pixels || level >= TileKey::max_level - 2;
 }
 
-std::string cell_sources(const CellInputs& inputs, TileKey cell) {
+std::string cell_sources(const CellInputs& inputs, TileKey cell, Fill fill) {
   const Box2 box = tile_box(root(), cell);
-  std::string text = inputs.stack.fingerprint(box);
+  std::string text = inputs.stack.fingerprint(box, fill);
   for (const auto& [ancestor, side] : ancestor_sides(inputs.stack, cell)) {
     text += fmt::format("{} {}\n{}", ancestor.level, static_cast<int>(side),
-                        inputs.stack.fingerprint(side_line(ancestor, side)));
+                        inputs.stack.fingerprint(side_line(ancestor, side), fill));
   }
   return text;
 }
 
-NodeSummary cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& store,
-                      Counts& counts) {
-  NodeSummary summary = CellCook(inputs, cell, store, counts).cook();
+CookedCell cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& store,
+                     Counts& counts) {
+  CookedCell cooked = CellCook(inputs, cell, store, counts).cook();
   for (const auto& [ancestor, side] : ancestor_sides(inputs.stack, cell)) {
-    summary.ancestor_borders[{ancestor.level, side}] =
-        border_of(inputs, inputs.stack.load(side_line(ancestor, side)), ancestor, side);
+    const Ground ground = inputs.stack.load(side_line(ancestor, side));
+    cooked.summary.ancestor_borders[{ancestor.level, side}] =
+        border_of(inputs, ground, ancestor, side);
+    cooked.filled = cooked.filled || ground.filled();
   }
-  return summary;
+  return cooked;
 }
 
 }  // namespace talus::globe

@@ -28,11 +28,17 @@ using Counts = std::map<std::string, int64_t>;
 [[nodiscard]] bool fits_in_cell(const RasterStack& stack, int level, const Box2& box);
 
 /// Text that changes when anything that `cook_cell` reads does.
-[[nodiscard]] std::string cell_sources(const CellInputs& inputs, TileKey cell);
+[[nodiscard]] std::string cell_sources(const CellInputs& inputs, TileKey cell, Fill fill);
+
+struct CookedCell {
+  NodeSummary summary;
+  /// Whether any of the ground that it read had voids.
+  bool filled = false;
+};
 
 /// Reads the ground under `cell` and makes its tile and all below it.
 /// Throws an Error if the bound cannot be held.
-[[nodiscard]] NodeSummary cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& store,
-                                    Counts& counts);
+[[nodiscard]] CookedCell cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& store,
+                                   Counts& counts);
 
 }  // namespace talus::globe

@@ -12,6 +12,7 @@
 #include "formats/json.h"
 #include "sources/crs.h"
 #include "sources/globe_ground.h"
+#include "sources/option_text.h"
 
 namespace talus {
 namespace {
@@ -27,7 +28,9 @@ nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& grou
                             {"z_scale", source.z_scale},
                             {"z_offset", source.z_offset},
                             {"fill_distance", source.fill_distance},
-                            {"outside_height", source.outside_height.value_or(0)}};
+                            {"outside_height", source.outside_height.value_or(0)},
+                            {"heightmap_options", option_text(source.heightmap)},
+                            {"mesh_options", option_text(source.mesh)}};
   if (source.nodata) choices["nodata"] = fmt::format("{}", *source.nodata);
   if (!source.crs.empty()) choices["source_crs"] = source.crs;
   if (source.priority == Priority::order) choices["priority"] = "order";
@@ -101,7 +104,9 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
     const auto store = [&out](const globe::CookedTile& tile) {
       out.add_tile(Layer::mesh, tile.entry, tile.bytes);
     };
-    out.summary = globe::encode_summary(globe::cook_cell(inputs, cell, store, out.counts));
+    const globe::CookedCell cooked = globe::cook_cell(inputs, cell, store, out.counts);
+    out.summary = globe::encode_summary(cooked.summary);
+    out.filled = cooked.filled;
   };
   run_cells(*writer, cells, {"meshing", globe_cell_memory + 8 * filled_side * filled_side, make},
             run, summary);

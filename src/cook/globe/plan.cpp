@@ -22,8 +22,9 @@ void add_cells(const CellInputs& inputs, uint64_t choices, TileKey key, std::vec
   // Filling a cell costs about as much as meshing this many pixels.
   constexpr double cost_of_fill = 50'000;
   const Coverage coverage = inputs.stack.coverage(box);
-  cells.push_back({key, hash_text(cell_sources(inputs, key), choices),
-                   coverage.pixels + (coverage.finest_pixel > 0 ? cost_of_fill : 1)});
+  cells.push_back({key, hash_text(cell_sources(inputs, key, Fill::some), choices),
+                   coverage.pixels + (coverage.finest_pixel > 0 ? cost_of_fill : 1),
+                   hash_text(cell_sources(inputs, key, Fill::none), choices)});
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ void estimate_cook(const CellInputs& inputs, const std::vector<Cell>& cells, boo
       deepest = std::max(deepest, tile.entry.key.level);
     };
     Counts ignored;
-    if (const NodeSummary top = cook_cell(inputs, cell.key, count, ignored); top.held_back)
+    if (const NodeSummary top = cook_cell(inputs, cell.key, count, ignored).summary; top.held_back)
       count(*top.held_back);
     trials_done += due;
     progress.advance(due);

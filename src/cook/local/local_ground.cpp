@@ -7,6 +7,7 @@
 #include "geometry/mesh/repair.h"
 #include "geometry/mesh/underlay.h"
 #include "schedule/parallel.h"
+#include "sources/option_text.h"
 #include "sources/round_bound.h"
 
 namespace talus {
@@ -34,15 +35,9 @@ std::optional<MeshSource> open_meshes(std::span<const SourceFile> files, const C
 }
 
 std::string reading_options(const SourceOptions& options) {
-  const HeightmapOptions& map = options.heightmap;
-  const glm::dvec2 black_white = map.black_white.value_or(glm::dvec2(NAN));
-  const glm::ivec2 raw_size = map.raw_size.value_or(glm::ivec2(0));
-  const auto number_of = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", static_cast<int>(options.priority),
-                     options.crs, options.nodata.value_or(NAN), options.z_scale, options.z_offset,
-                     map.pixel_size, black_white.x, black_white.y, raw_size.x, raw_size.y,
-                     number_of(map.raw_type), static_cast<int>(map.first_row),
-                     number_of(map.rgb_encoding));
+  return fmt::format("{} {} {} {} {} {} {}", static_cast<int>(options.priority), options.crs,
+                     options.nodata.value_or(NAN), options.z_scale, options.z_offset,
+                     option_text(options.heightmap), option_text(options.mesh));
 }
 
 bool names_raster_before_mesh(std::span<const SourceFile> files) {

@@ -99,6 +99,11 @@ Summary merge(const std::vector<std::filesystem::path>& shards, const std::files
               const RunOptions& run) {
   const std::map<int, ShardFile> files = open_shards(shards);
   const ShardFile& first = files.begin()->second;
+  for (const std::filesystem::path& shard : shards) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(shard, output, absent))
+      fail("{}: is one of the shards. Choose another name with -o.", output.string());
+  }
   const bool is_globe = first.table.frame == Frame::globe;
   if (!is_archive_path(output) && !is_globe)
     fail("{}: these shards merge into an archive. End its name in .talus.", output.string());

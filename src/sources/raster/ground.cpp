@@ -245,6 +245,8 @@ int64_t Ground::void_count() const {
   return count;
 }
 
+bool Ground::filled() const { return std::ranges::any_of(state_->sheets, &Sheet::has_voids); }
+
 bool Ground::has_gaps() const {
   const Box2& box = state_->box;
   return std::ranges::none_of(state_->sheets, [&box](const Sheet& sheet) {

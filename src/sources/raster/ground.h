@@ -66,6 +66,8 @@ class Ground {
   [[nodiscard]] int64_t void_count() const;
   /// False if every position in the box is measured.
   [[nodiscard]] bool has_gaps() const;
+  /// Whether loading filled a void in any source, even one that another source covers.
+  [[nodiscard]] bool filled() const;
 
  private:
   std::unique_ptr<State> state_;

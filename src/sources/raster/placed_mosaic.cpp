@@ -6,6 +6,7 @@
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"
+#include "sources/option_text.h"
 
 namespace talus {
 namespace {
@@ -66,14 +67,8 @@ PlacedMosaic::PlacedMosaic(Mosaic mosaic, const std::string& view_crs, const Sou
       fmt::format("{} {} {} {} {} {} {} {} {} {}", grid.crs, usual_pixel_, grid.steps[0].x,
                   grid.steps[0].y, grid.steps[1].x, grid.steps[1].y, mosaic_.phase().x,
                   mosaic_.phase().y, blend_pixels_, geoid_ ? geoid_->name() : "");
-  const HeightmapOptions& heightmap = options.heightmap;
-  const glm::dvec2 black_white = heightmap.black_white.value_or(glm::dvec2(0));
-  const auto number_of = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
-  fingerprint_ +=
-      fmt::format(" {} {} {} {} {} {} {} {} {}", options.nodata.value_or(std::nan("")),
-                  options.z_scale, options.z_offset, black_white.x, black_white.y,
-                  heightmap.raw_size.value_or(glm::ivec2(0)).x, number_of(heightmap.raw_type),
-                  static_cast<int>(heightmap.first_row), number_of(heightmap.rgb_encoding));
+  fingerprint_ += fmt::format(" {} {} {} {}", options.nodata.value_or(std::nan("")),
+                              options.z_scale, options.z_offset, option_text(options.heightmap));
 }
 
 bool PlacedMosaic::keeps(glm::dvec2 position) const {

@@ -15,6 +15,12 @@ Box2 shifted_east(const Box2& box, double shift) {
   return {box.low + glm::dvec2(shift, 0), box.high + glm::dvec2(shift, 0)};
 }
 
+Box2 within_reach(const Box2& box, std::span<const Footprint* const> footprints) {
+  Box2 reach;
+  for (const Footprint* footprint : footprints) reach.add(footprint->reach);
+  return box.intersection(reach);
+}
+
 /// The narrowest range of longitudes that holds all of `boxes`.
 Box2 bounds_in_degrees(std::vector<Box2> boxes) {
   Box2 all;
@@ -155,17 +161,24 @@ Coverage RasterStack::coverage(const Box2& box) const {
   return coverage;
 }
 
-std::string RasterStack::fingerprint(const Box2& box) const {
+std::string RasterStack::fingerprint(const Box2& box, Fill fill) const {
   std::string text;
-  state_->for_each_near(box, [&text](const PlacedMosaic& placed, double shift, const auto& near) {
+  state_->for_each_near(box, [&](const PlacedMosaic& placed, double shift, const auto& near) {
+    const Mosaic& mosaic = placed.mosaic();
+    const auto add = [&](const Mosaic::Member& member, bool with_pixels) {
+      const glm::dvec2 place = mosaic.anchor() + glm::dvec2(member.window.x, member.window.y);
+      text += fmt::format("{} {} {} {} {} {}\n",
+                          std::filesystem::path(member.source.path).filename().string(), place.x,
+                          place.y, member.window.width, member.window.height,
+                          with_pixels ? member.source.fingerprint : "");
+    };
     text += fmt::format("{} {}\n", placed.fingerprint(), shift);
-    for (const Footprint* footprint : near) {
-      const Mosaic::Member& member = placed.mosaic().members()[footprint->member];
-      const glm::dvec2 place =
-          placed.mosaic().anchor() + glm::dvec2(member.window.x, member.window.y);
-      text += fmt::format("{} {} {} {}\n",
-                          std::filesystem::path(member.source.path).filename().string(),
-                          member.source.fingerprint, place.x, place.y);
+    for (const Footprint* footprint : near)
+      add(mosaic.members()[footprint->member], fill == Fill::some);
+    // A blend may look farther than a fill does.
+    const Window read = Sheet::always_read(placed, within_reach(shifted_east(box, shift), near));
+    for (const Mosaic::Member& member : mosaic.members()) {
+      if (!member.window.intersection(read).empty()) add(member, true);
     }
   });
   return text;
@@ -177,9 +190,7 @@ Ground RasterStack::load(const Box2& box) const {
   ground->box = box;
   ground->outside_height = static_cast<float>(state_->outside_height);
   state_->for_each_near(box, [&](const PlacedMosaic& placed, double shift, const auto& near) {
-    Box2 reach;
-    for (const Footprint* footprint : near) reach.add(footprint->reach);
-    Sheet sheet(placed, shifted_east(box, shift).intersection(reach), shift, near.front()->pixel);
+    Sheet sheet(placed, within_reach(shifted_east(box, shift), near), shift, near.front()->pixel);
     if (!sheet.empty()) ground->sheets.push_back(std::move(sheet));
   });
   return Ground(std::move(ground));

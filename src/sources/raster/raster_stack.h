@@ -19,6 +19,9 @@ struct Coverage {
   double pixels = 0;
 };
 
+/// Whether reading an area goes on to fill voids, from as far as the fill distance.
+enum class Fill : bool { none, some };
+
 /// All of a job's rasters as one ground, seen from one CRS. Safe to use from several threads.
 class RasterStack {
  public:
@@ -43,8 +46,9 @@ class RasterStack {
 
   /// Counts rasters within the fill distance too. Reads no pixel.
   [[nodiscard]] Coverage coverage(const Box2& box) const;
-  /// Text that changes when anything that `load(box)` would read does.
-  [[nodiscard]] std::string fingerprint(const Box2& box) const;
+  /// Text that changes when anything that `load(box)` would read does. With Fill::none, that
+  /// holds only if the load has filled nothing.
+  [[nodiscard]] std::string fingerprint(const Box2& box, Fill fill) const;
 
   /// Reads and fills what lies under `box`: about 12 bytes for each pixel there.
   [[nodiscard]] Ground load(const Box2& box) const;

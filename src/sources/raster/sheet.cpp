@@ -113,6 +113,11 @@ Sheet::Sheet(const PlacedMosaic& placed, const Box2& box, double shift, double p
   if (has_nan(weighted_)) fill();
 }
 
+Window Sheet::always_read(const PlacedMosaic& placed, const Box2& box) {
+  const Window window = placed.window_of(box);
+  return window.empty() ? window : window.grown(sheet_margin + placed.blend_pixels());
+}
+
 void Sheet::fill() {
   valid_ = {window_.width, window_.height};
   weight_ = {window_.width, window_.height, 1};

@@ -22,6 +22,9 @@ class Sheet {
   /// and by the functions below are the caller's.
   Sheet(const PlacedMosaic& placed, const Box2& box, double shift, double pixel);
 
+  /// The pixels that a sheet under `box` reads even if it has no void to fill.
+  [[nodiscard]] static Window always_read(const PlacedMosaic& placed, const Box2& box);
+
   [[nodiscard]] bool empty() const { return weighted_.empty(); }
   [[nodiscard]] const PlacedMosaic& placed() const { return *placed_; }
   [[nodiscard]] bool has_voids() const { return !weight_.empty(); }
