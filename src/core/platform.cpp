@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
@@ -37,6 +38,12 @@ uint64_t resident_memory() {
   uint64_t resident = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident;
   return resident * sysconf(_SC_PAGESIZE);
+}
+
+void release_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -15,6 +15,8 @@ namespace talus::platform {
 [[nodiscard]] uint64_t physical_memory();
 /// The bytes of memory that this process holds now.
 [[nodiscard]] uint64_t resident_memory();
+/// Gives back to the system what the allocator has kept of freed memory.
+void release_freed_memory();
 [[nodiscard]] bool stderr_is_terminal();
 [[nodiscard]] std::filesystem::path executable_path();
 /// Where talus keeps what it can make or fetch again: $TALUS_CACHE, or the user's cache folder.

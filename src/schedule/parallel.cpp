@@ -15,13 +15,26 @@
 #include "core/progress.h"
 
 namespace talus {
+namespace {
+
+uint64_t memory_cap(const RunOptions& run) {
+  return run.memory > 0 ? run.memory : platform::physical_memory() / 2;
+}
+
+/// Each thread's heap keeps what it frees, and over a long run that can outgrow what is in use.
+/// Fresh pages are slow, so it is only given back near the cap.
+void stay_under(uint64_t cap) {
+  if (platform::resident_memory() > cap / 3 * 2) platform::release_freed_memory();
+}
+
+}  // namespace
 
 int worker_count(const RunOptions& run, uint64_t task_memory) {
   constexpr int most_threads = 1024;
   const int threads =
       run.threads > 0 ? std::min(run.threads, most_threads) : tbb::info::default_concurrency();
   if (task_memory == 0) return threads;
-  const uint64_t cap = run.memory > 0 ? run.memory : platform::physical_memory() / 2;
+  const uint64_t cap = memory_cap(run);
   // An eighth is left for the readers' caches, which fill as the run goes on.
   const uint64_t taken = platform::resident_memory() + cap / 8;
   const uint64_t fitting = cap > taken ? (cap - taken) / task_memory : 0;
@@ -33,11 +46,13 @@ void parallel_for(size_t count, const RunOptions& run, const std::function<void(
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   std::exception_ptr failure;
+  const uint64_t cap = task_memory > 0 ? memory_cap(run) : 0;
   const auto work = [&] {
     try {
       for (size_t i = next++; i < count; i = next++) {
         check_cancelled(run);
         task(i);
+        if (cap > 0) stay_under(cap);
       }
     } catch (...) {
       next = count;
