@@ -225,6 +225,13 @@ void ArchiveFile::remove_cell(Layer job, TileKey cell) {
   database_.transaction([&] { erase_cell(job, cell); });
 }
 
+void ArchiveFile::in_bulk(const std::function<void()>& work) {
+  // A write-ahead log writes each new page twice, and a rollback journal once.
+  database_.run("PRAGMA journal_mode = DELETE");
+  database_.transaction(work);
+  database_.run("PRAGMA journal_mode = WAL");
+}
+
 void ArchiveFile::erase_cell(Layer job, TileKey cell) {
   for (const std::string_view statement :
        {"DELETE FROM bodies WHERE id IN (SELECT body FROM tiles WHERE job = ? AND cell = ?)",

@@ -47,6 +47,8 @@ class ArchiveFile {
   void put_cell(Layer job, const CellRecord& cell, ByteView summary,
                 std::span<const PackedTile> tiles);
   void remove_cell(Layer job, TileKey cell);
+  /// Does all the writes of `work` or none, in a way that suits very many new tiles.
+  void in_bulk(const std::function<void()>& work);
 
  private:
   void erase_cell(Layer job, TileKey cell);

@@ -8,11 +8,24 @@ namespace talus::sql {
 
 void Statement::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Statement::Statement(const Database& database, std::string_view text) : database_(database) {
+Statement::Statement(const Database& database, std::string_view text, bool reuse)
+    : database_(database) {
+  if (reuse) {
+    home_ = &database.prepared_[std::string(text)];
+    statement_ = std::move(*home_);
+    if (statement_) return;
+  }
   sqlite3_stmt* statement = nullptr;
   database.check(sqlite3_prepare_v2(database.connection_.get(), text.data(),
                                     static_cast<int>(text.size()), &statement, nullptr));
   statement_.reset(statement);
+}
+
+Statement::~Statement() {
+  if (!statement_ || home_ == nullptr) return;
+  sqlite3_reset(statement_.get());
+  sqlite3_clear_bindings(statement_.get());
+  *home_ = std::move(statement_);
 }
 
 void Statement::bind(int64_t value) {
@@ -77,6 +90,8 @@ void Database::leave_log_on_close() const {
 void Database::script(const char* text) const {
   check(sqlite3_exec(connection_.get(), text, nullptr, nullptr, nullptr));
 }
+
+bool Database::in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }
 
 void Database::roll_back() const {
   sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,6 +19,9 @@ class Database;
 /// A running query. Its text and blobs are valid until the next row.
 class Statement {
  public:
+  Statement(Statement&&) = default;
+  ~Statement();
+
   [[nodiscard]] bool next_row();
   [[nodiscard]] int64_t integer(int column) const;
   [[nodiscard]] double real(int column) const;
@@ -30,14 +34,18 @@ class Statement {
     void operator()(sqlite3_stmt* statement) const;
   };
 
-  Statement(const Database& database, std::string_view text);
+  using Prepared = std::unique_ptr<sqlite3_stmt, Finalize>;
+
+  Statement(const Database& database, std::string_view text, bool reuse);
   void bind(int64_t value);
   void bind(double value);
   void bind(std::string_view value);
   void bind(ByteView value);
 
   const Database& database_;
-  std::unique_ptr<sqlite3_stmt, Finalize> statement_;
+  Prepared statement_;
+  /// Where it waits for its next use, if it is kept.
+  Prepared* home_ = nullptr;
   int bound_ = 0;
 };
 
@@ -51,7 +59,8 @@ class Database {
   /// Text and blobs among `values` are not copied, and must outlive the statement.
   template <class... Values>
   [[nodiscard]] Statement query(std::string_view text, const Values&... values) const {
-    Statement statement(*this, text);
+    // Those with values run once for each tile, and parsing them costs more than running them.
+    Statement statement(*this, text, sizeof...(values) > 0);
     (statement.bind(values), ...);
     return statement;
   }
@@ -71,9 +80,10 @@ class Database {
   /// Saves copying the write-ahead log into the file.
   void leave_log_on_close() const;
 
-  /// Does all of `work` or, if it throws, none of it.
+  /// Does all of `work` or, if it throws, none of it. Inside another, it is part of that one.
   template <class Work>
   void transaction(Work work) const {
+    if (in_transaction()) return work();
     run("BEGIN");
     try {
       work();
@@ -93,10 +103,13 @@ class Database {
   };
 
   void check(int status) const;
+  [[nodiscard]] bool in_transaction() const;
   void roll_back() const;
 
   std::string name_;
   std::unique_ptr<sqlite3, Close> connection_;
+  /// By their text. Null while in use.
+  mutable std::map<std::string, Statement::Prepared, std::less<>> prepared_;
 };
 
 }  // namespace talus::sql

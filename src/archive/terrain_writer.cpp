@@ -297,14 +297,15 @@ void TerrainWriter::remove_cell(TileKey key) {
 
 void TerrainWriter::import_cells(const fs::path& shard) {
   const ArchiveFile source(shard, sql::Database::Mode::read, shard.string());
-  for (const CellRecord& cell : source.cells(state_->job)) {
+  const auto import_cell = [&](const CellRecord& cell) {
     std::vector<PackedTile> tiles = source.tiles_of(state_->job, cell.key);
     for (PackedTile& tile : tiles) {
       if (!state_->is_folder() && is_intact(tile)) continue;
       tile = pack(tile.layer, tile.entry, unpack_tile(tile, false, shard.string()));
     }
     put_cell(cell, unpack_summary(source.summary(state_->job, cell.key), shard.string()), tiles);
-  }
+  };
+  state_->draft->in_bulk([&] { std::ranges::for_each(source.cells(state_->job), import_cell); });
 }
 
 std::vector<CellRecord> TerrainWriter::cells() const {

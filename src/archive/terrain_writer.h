@@ -46,7 +46,8 @@ struct WriterOptions {
 ///
 /// The work happens in a draft beside the output, which starts as a copy of it and replaces it in
 /// one step at `publish`. A draft left by a run that died is taken up again. Other writers of the
-/// same output are refused meanwhile. Safe to use from several threads, but for `table`.
+/// same output are refused meanwhile. Safe to use from several threads, but for `table` and
+/// `import_cells`.
 class TerrainWriter {
  public:
   /// Throws an Error if the output is unwritable, busy, in another frame, or not talus's own.

@@ -45,6 +45,16 @@ def embankment(path, column, lift=0):
     path.write_text("\n".join(lines + [f"f {i} {i + 1} {i + 202} {i + 201}" for i in corners]))
 
 
+def disk_of(size):
+    """For `preexec_fn`: no file can grow past `size`."""
+
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return limit
+
+
 class Job:
     def __init__(self, talus, name, sheets):
         self.talus, self.name, self.sheets = talus, name, sheets
@@ -127,13 +137,8 @@ def test_kills_at_random_moments_lose_nothing(job, talus, tmp_path):
 @every_job
 def test_a_full_disk_is_a_clear_error_and_the_run_goes_on(job, talus, tmp_path):
     limit = (job.sheets.parent / f"{job.name}.talus").stat().st_size * 3 // 4
-
-    def small_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
     output = tmp_path / "out.talus"
-    message = talus.error(*job.command(output), preexec_fn=small_disk)
+    message = talus.error(*job.command(output), preexec_fn=disk_of(limit))
     assert "out.talus" in message and "run the same command again" in message
     assert "unfinished" in talus.run("verify", output, status=1).stderr
     assert checksums(job.run(output)) == job.fresh
@@ -237,6 +242,27 @@ def test_shards_merge_in_any_order_and_only_when_they_match(job, talus, tmp_path
     talus.run("merge", *shards, "-o", output)
     assert checksums(output) == job.fresh
     talus.run("verify", output)
+
+
+@pytest.mark.parametrize("job", ["bake"], indirect=True)
+def test_a_merge_goes_on_after_a_full_disk_or_a_kill(job, talus, tmp_path):
+    shards = [job.run(tmp_path / f"{i}.talus", "--shard", f"{i}/2") for i in (1, 2)]
+    output = tmp_path / "out.talus"
+    command = ["merge", *shards, "-o", output]
+    room = sum(shard.stat().st_size for shard in shards) * 3 // 4
+    assert "run the same command again" in talus.error(*command, preexec_fn=disk_of(room))
+    talus.run(*command)
+    assert checksums(output) == job.fresh
+
+    for _ in range(5):
+        output.unlink()
+        process = subprocess.Popen([talus.path, *command, "--quiet"], stdout=subprocess.DEVNULL)
+        while process.poll() is None and not list(tmp_path.glob("*/*/draft.db-journal")):
+            pass
+        process.kill()
+        process.wait()
+        talus.run(*command)
+        assert checksums(output) == job.fresh
 
 
 def test_a_changed_option_redoes_everything_and_says_why(talus, tmp_path):
