@@ -82,7 +82,7 @@ class Database {
 
   /// Does all of `work` or, if it throws, none of it. Inside another, it is part of that one.
   template <class Work>
-  void transaction(Work work) const {
+  void transaction(const Work& work) const {
     if (in_transaction()) return work();
     run("BEGIN");
     try {

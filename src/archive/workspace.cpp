@@ -115,27 +115,31 @@ Workspace::Workspace(const fs::path& target) : target_(resolved(target)) {
   inside_target_ = fs::is_directory(target_, error) && !can_be_swapped(target_);
   folder_ = inside_target_ ? folder_inside(target_) : folder_beside(target_);
   fs::create_directories(folder_.parent_path(), error);
+  bool is_free = false;
   try {
     if (error) throw Error(error.message());
     lock_ = platform::FileLock::try_lock(folder_.string() + ".lock");
-    if (lock_) fs::create_directory(folder_, error);
+    is_free = lock_ && (!inside_target_ || lock_beside());
+    if (is_free) fs::create_directory(folder_, error);
     if (error) throw Error(error.message());
   } catch (const Error& cause) {
     fail("{}: cannot be written: {}. Choose another place with -o.", target.string(), cause.what());
-  }
-  bool is_free = lock_ != nullptr;
-  try {
-    if (is_free && inside_target_) {
-      outer_lock_ = platform::FileLock::try_lock(folder_beside(target_).string() + ".lock");
-      is_free = outer_lock_ != nullptr;
-    }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then no run can work there either
   }
   if (!is_free) {
     fail(
         "{}: another talus is writing it. Wait for that run to end, or choose another place with "
         "-o.",
         target.string());
+  }
+}
+
+bool Workspace::lock_beside() {
+  try {
+    outer_lock_ = platform::FileLock::try_lock(folder_beside(target_).string() + ".lock");
+    return outer_lock_ != nullptr;
+  } catch (const Error&) {
+    // Where no lock can be made, no other run can work either.
+    return true;
   }
 }
 

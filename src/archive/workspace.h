@@ -31,6 +31,9 @@ class Workspace {
   [[nodiscard]] static bool exists_for(const std::filesystem::path& target);
 
  private:
+  /// False if another run works beside the folder.
+  [[nodiscard]] bool lock_beside();
+
   std::filesystem::path target_;
   std::filesystem::path folder_;
   bool inside_target_ = false;

@@ -51,8 +51,10 @@ Fingerprints ancestors_of(Fingerprints nodes) {
 
 /// Makes a cell's fingerprint depend on the rules too, so that newer rules remake it.
 uint64_t under_rules(const TerrainWriter& writer, const Cell& cell, bool filled) {
-  const uint64_t own =
-      filled ? cell.fingerprint : cell.fingerprint_without_fill.value_or(cell.fingerprint);
+  // The two kinds must never match: a new source beside a cell changes only the wider one.
+  const uint64_t own = filled || !cell.fingerprint_without_fill
+                           ? cell.fingerprint
+                           : hash_text("no fill", *cell.fingerprint_without_fill);
   return hash_number(current_rules(writer.job()), own);
 }
 

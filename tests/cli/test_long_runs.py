@@ -170,6 +170,7 @@ def test_a_second_run_from_inside_the_folder_is_turned_away(job, talus, tmp_path
     process.send_signal(signal.SIGSTOP)
     try:
         assert "another talus is writing it" in talus.error(*job.command("."), cwd=output)
+        assert not (output / ".talus/draft").exists()
     finally:
         process.send_signal(signal.SIGCONT)
     process.communicate()

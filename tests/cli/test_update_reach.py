@@ -76,3 +76,30 @@ def test_random_changes_end_as_a_fresh_run_does(talus, tmp_path, job):
         void = chance.choice([None, slice(0, width), slice(-width, None)])
         sheets.write(chance.randrange(3), chance.uniform(0, 50), void)
         sheets.update()
+
+
+def test_a_mesh_added_beside_a_cell_changes_how_its_gap_is_filled(talus, tmp_path):
+    def add_strip(west, east, height):
+        corners = [(west, 0), (east, 0), (east, 200), (west, 200)]
+        lines = [f"v {x} {y} {height}" for x, y in corners]
+        (tmp_path / f"{west}.obj").write_text("\n".join([*lines, "f 1 2 3 4"]))
+
+    def bake(name):
+        meshes = sorted(tmp_path.glob("*.obj"))
+        talus.run("bake", *meshes, "-o", tmp_path / name, "--up", "z", "--spacing", 1)
+        return checksums(tmp_path / name)
+
+    for west, east in ((0, 980), (1015, 1030), (1400, 1500)):
+        add_strip(west, east, 10)
+    bake("updated.talus")
+    add_strip(1035, 1400, 80)
+    assert bake("updated.talus") == bake("fresh.talus")
+
+
+def test_a_coarse_raster_far_away_widens_the_margin_of_the_bounds(talus, tmp_path):
+    bounds = "500500,5197000,502000,5199500"
+    sheets = Map(talus, tmp_path, "bake", "--spacing", 7, "--blend", 100, "--bounds", bounds)
+    write(tmp_path / "sheets/base.tif", np.full((256, 256), 500), (499500, 20, 0, 5200400, 0, -20))
+    sheets.update()
+    write(tmp_path / "sheets/far.tif", np.full((8, 8), 500), (700000, 200, 0, 5200000, 0, -200))
+    sheets.update()

@@ -69,6 +69,9 @@ PlacedMosaic::PlacedMosaic(Mosaic mosaic, const std::string& view_crs, const Sou
                   mosaic_.phase().y, blend_pixels_, geoid_ ? geoid_->name() : "");
   fingerprint_ += fmt::format(" {} {} {} {}", options.nodata.value_or(std::nan("")),
                               options.z_scale, options.z_offset, option_text(options.heightmap));
+  if (area_)
+    fingerprint_ +=
+        fmt::format(" {} {} {} {}", area_->low.x, area_->low.y, area_->high.x, area_->high.y);
 }
 
 bool PlacedMosaic::keeps(glm::dvec2 position) const {
