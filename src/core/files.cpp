@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <tuple>
 
 #include "core/fail.h"
 
@@ -9,12 +10,17 @@ namespace talus {
 
 Bytes read_file(const std::filesystem::path& path, uint64_t limit) {
   std::error_code error;
-  const uint64_t size = std::filesystem::file_size(path, error);
+  // This names the cause for a folder or a missing file, and does not wait on a pipe.
+  std::ignore = std::filesystem::file_size(path, error);
   if (error) fail("{}: cannot be read: {}.", path.string(), error.message());
+  // The size that counts is the open file's, since another may take its name at any time.
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (!file) fail("{}: cannot be read: {}.", path.string(), std::generic_category().message(errno));
+  const auto size = static_cast<uint64_t>(file.tellg());
   if (size > limit) fail("{}: has {} bytes, and the limit is {}.", path.string(), size, limit);
   Bytes bytes(size);
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
+  if (!file.seekg(0).read(reinterpret_cast<char*>(bytes.data()),
+                          static_cast<std::streamsize>(size))) {
     fail("{}: cannot be read: {}.", path.string(), std::generic_category().message(errno));
   }
   return bytes;

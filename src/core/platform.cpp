@@ -133,6 +133,8 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
   if (size_ == 0) return;
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) fail("{}: cannot be read: {}.", path.string(), last_error());
+  // Another file may have taken the name since.
+  if (struct stat status{}; fstat(descriptor, &status) == 0) size_ = status.st_size;
   data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
   const std::string cause = last_error();
   close(descriptor);
