@@ -47,20 +47,26 @@ Json layer_info_json(const LayerInfo& info) {
           {"digest", fmt::format("{:016x}", info.digest)}};
 }
 
+/// Turning a huge real number into an integer is undefined, and the JSON library would do it.
+Json whole_number(const Json& json) {
+  if (json.is_number_float()) fail("{} is not a whole number", json.dump());
+  return json;
+}
+
 LayerInfo layer_info_from(const Json& json) {
   LayerInfo info;
   info.root = box_from(json.at("root"));
-  info.rules = json.at("rules");
+  info.rules = whole_number(json.at("rules"));
   info.stale = json.at("stale");
-  info.shard = {json.at("shard").at(0), json.at("shard").at(1)};
+  info.shard = {whole_number(json.at("shard").at(0)), whole_number(json.at("shard").at(1))};
   info.options = json_text(json.at("options"));
   info.details = json_text(json.at("details"));
   for (const Json& source : json.at("sources")) {
     info.sources.push_back({source.at("path"), source.at("fingerprint")});
   }
   for (const Json& level : json.at("levels")) {
-    info.levels.push_back(
-        {level.at("tiles"), number_from(level.at("error")), number_from(level.at("edge"))});
+    info.levels.push_back({whole_number(level.at("tiles")), number_from(level.at("error")),
+                           number_from(level.at("edge"))});
   }
   const std::string digest = json.at("digest");
   std::from_chars(digest.data(), digest.data() + digest.size(), info.digest, 16);
@@ -126,8 +132,10 @@ std::string encode_counts(const std::map<std::string, int64_t>& counts) {
 }
 
 std::map<std::string, int64_t> decode_counts(std::string_view json) {
-  return read_json(json, "a cell's counts",
-                   [](const Json& counts) { return counts.get<std::map<std::string, int64_t>>(); });
+  return read_json(json, "a cell's counts", [](const Json& counts) {
+    for (const Json& count : counts) whole_number(count);
+    return counts.get<std::map<std::string, int64_t>>();
+  });
 }
 
 }  // namespace talus
