@@ -19,7 +19,7 @@ endif()
 talus_module(geometry USES core LIBRARIES PkgConfig::geos PkgConfig::hwy meshoptimizer::meshoptimizer)
 talus_module(
   sources
-  USES core formats geometry
+  USES archive geometry
   LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json OpenEXR::OpenEXR
             PkgConfig::proj pugixml::pugixml)
 talus_module(schedule USES core archive LIBRARIES TBB::tbb)

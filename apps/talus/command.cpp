@@ -7,6 +7,10 @@
 #include <array>
 #include <list>
 
+#include <cerrno>
+#include <iostream>
+#include "core/credentials.h"
+#include "core/fail.h"
 #include "core/nearest_name.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
@@ -58,6 +62,9 @@ struct Program {
   Program() {
     app.set_version_flag("--version", std::string("talus ") + version());
     app.require_subcommand(0, 1);
+    app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+      return without_credentials(CLI::FailureMessage::simple(failed, error));
+    });
     std::vector<Definition> sorted = definitions();
     std::ranges::sort(sorted, {}, place_in_help);
     for (const Definition& definition : sorted) {
@@ -97,6 +104,14 @@ struct Program {
 };
 
 }  // namespace
+
+UsageError::UsageError(const std::string& text) : std::runtime_error(without_credentials(text)) {}
+
+void flush_standard_output() {
+  std::cout.flush();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0 || !std::cout)
+    fail("standard output cannot be written: {}.", std::generic_category().message(errno));
+}
 
 Registration::Registration(const char* name, const char* description,
                            void (*define)(Command&)) noexcept {
@@ -167,21 +182,32 @@ std::vector<CommandHelp> describe_commands() {
   return commands;
 }
 
-int run_program(int argc, const char* const* argv) {
+namespace {
+
+int run_arguments(std::vector<std::string> arguments) {
   Program program;
-  CLI::App& app = program.app;
+  try {
+    program.parse(std::move(arguments));
+  } catch (const CLI::ParseError& error) {
+    return program.app.exit(error) == 0 ? 0 : 2;
+  }
+  if (const Command* command = program.chosen()) return command->run();
+  fmt::print(stderr, "{}", program.app.help());
+  return 2;
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   if (!arguments.empty() && arguments.front() == "help") {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
   }
   try {
-    program.parse(std::move(arguments));
-    if (const Command* command = program.chosen()) return command->run();
-    fmt::print(stderr, "{}", app.help());
-    return 2;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    const int status = run_arguments(std::move(arguments));
+    flush_standard_output();
+    return status;
   } catch (const UsageError& error) {
     fmt::print(stderr, "talus: {}\nRun with --help for more information.\n", error.what());
     return 2;
@@ -192,7 +218,7 @@ int run_program(int argc, const char* const* argv) {
     fmt::print(stderr, "talus: out of memory. Try fewer --threads or a smaller --memory.\n");
     return 1;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "talus: {}\n", error.what());
+    fmt::print(stderr, "talus: {}\n", without_credentials(error.what()));
     return 1;
   }
 }

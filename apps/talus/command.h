@@ -22,7 +22,8 @@ namespace talus::cli {
 /// Wrong usage that only a command can see. The program exits with status 2.
 class UsageError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  /// Hides passwords and tokens, since the text may quote any argument.
+  explicit UsageError(const std::string& text);
 };
 
 /// Turns an argument's text into a value. Each throws a UsageError that says what it expected.
@@ -144,5 +145,8 @@ struct CommandHelp {
 
 /// What --help says, as values, for the manual page, the reference and shell completion.
 [[nodiscard]] std::vector<CommandHelp> describe_commands();
+
+/// Throws an Error if anything printed so far has not reached standard output.
+void flush_standard_output();
 
 }  // namespace talus::cli

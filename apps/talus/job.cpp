@@ -46,7 +46,7 @@ int run_on_terminal(const std::function<Summary(const RunOptions&)>& job,
   } else if (!settings.quiet || failed) {
     fmt::print("{}", summary.to_text());
   }
-  std::fflush(stdout);
+  flush_standard_output();
   if (!settings.quiet && !settings.json) {
     for (const std::string& note : summary.notes()) fmt::print(stderr, "note: {}\n", note);
   }
@@ -63,7 +63,10 @@ void Command::on_job(std::function<Summary(const RunOptions&)> job) {
   option("--threads", "N", "Threads to use (default: every core)", settings.run.threads);
   custom("--memory", "SIZE", "A cap on memory, as in 512M (default: half of the machine's)",
          [&settings](const std::string& text) { settings.run.memory = parse_bytes(text); });
-  flag("--force", "Overwrite what talus did not write", settings.run.force);
+  flag("--force", "Replace files that this job did not write, or that were edited",
+       settings.run.force);
+  flag("--offline", "Use cached downloads and features without asking their servers",
+       settings.run.offline);
   flag("--quiet", "Print only warnings and errors", settings.quiet);
   flag("--json", "Print the summary as JSON", settings.json);
   quiet_job_ = [job = std::move(job), &settings](const RunOptions& callbacks) {

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <list>
 #include "archive/hash.h"
 #include "archive/tile_store.h"
-#include "core/platform.h"
+#include "core/cache.h"
 #include "core/remarks.h"
 #include "core/text.h"
 #include "sources/catalogue.h"
@@ -19,18 +20,17 @@ namespace {
 
 /// The jobs themselves see whether the source or its options have changed since the last time.
 std::filesystem::path make_in_cache(const std::string& source, const SceneArguments& scene,
-                                    const RunOptions& run, Summary& summary) {
+                                    std::list<cache::Entry>& held, RunOptions run,
+                                    Summary& summary) {
   const std::vector<std::string> sources{source};
   Summary listing;
   const bool baked =
       !scene.frame && sources_of_kind(list_sources(sources, listing), SourceKind::mesh).empty();
   const Frame frame = scene.frame.value_or(Frame::local);
-  const std::filesystem::path folder = platform::cache_folder() / "view";
-  std::filesystem::path archive =
-      folder / fmt::format("{:016x}-{}.talus",
-                           hash_text(std::filesystem::absolute(source).string()),
-                           baked ? "baked" : to_string(frame));
-  std::filesystem::create_directories(folder);
+  const uint64_t id = hash_text(std::filesystem::absolute(source).string(),
+                                hash_text(baked ? "baked" : to_string(frame)));
+  std::filesystem::path archive = held.emplace_back(cache::Kind::view, id).folder() / "view.talus";
+  run.force = true;
   pass_on_remarks(baked ? bake(sources, archive, {.source = scene.source}, run)
                         : cook(sources, archive, {.frame = frame, .source = scene.source}, run),
                   summary);
@@ -71,6 +71,8 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
   if (run.memory > 0) options.cache_bytes = std::min(options.cache_bytes, run.memory / 4);
   options.polygons.assign(scene.polygons.begin(), scene.polygons.end());
 
+  // An archive that is open can be read to the end, whatever becomes of its file.
+  std::list<cache::Entry> held_until_open;
   std::vector<Terrain> terrains;
   for (const std::string& argument : scene.terrains) {
     Placement placement{.scale = {1, 1, scene.exaggeration}};
@@ -78,7 +80,7 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
       parse(scene.offsets[terrains.size()], placement.offset);
     std::filesystem::path path = argument;
     if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
-      path = make_in_cache(argument, scene, run, summary);
+      path = make_in_cache(argument, scene, held_until_open, run, summary);
     }
     terrains.push_back(Terrain::open(path, {.surface = scene.surface}).placed(placement));
   }

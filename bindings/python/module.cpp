@@ -99,9 +99,7 @@ std::string run_for_python(const std::vector<std::string>& arguments, const py::
 int run_command_line(const std::vector<std::string>& arguments) {
   std::vector<const char*> pointers{"talus"};
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
-  const int status = cli::run_program(static_cast<int>(pointers.size()), pointers.data());
-  std::fflush(stdout);
-  return status;
+  return cli::run_program(static_cast<int>(pointers.size()), pointers.data());
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <array>
 #include <fstream>
 
+#include "archive/first_release.h"
 #include "archive/hash.h"
 #include "core/fail.h"
 #include "formats/table_json.h"
@@ -112,7 +113,9 @@ std::optional<TerrainTable> ArchiveFile::table() const {
   try {
     if (property("table_checksum") != checksum_text(text))
       fail("the terrain table fails its checksum");
-    return decode_table(text);
+    TerrainTable table = decode_table(text);
+    first_release::share_out_totals(table, *this);
+    return table;
   } catch (const Error& error) {
     fail("{}: {}. The archive is damaged; make it again from its sources, with --force.",
          database_.name(), error.what());
@@ -134,6 +137,12 @@ std::vector<TileEntry> ArchiveFile::index(Layer layer) const {
       stored(layer));
   while (row.next_row()) entries.push_back(entry_in(row, database_.name()));
   return entries;
+}
+
+std::pair<double, double> ArchiveFile::height_range(Layer layer) const {
+  sql::Statement row =
+      database_.query("SELECT min(lowest), max(highest) FROM tiles WHERE layer = ?", stored(layer));
+  return row.next_row() ? std::pair(row.real(0), row.real(1)) : std::pair(0.0, 0.0);
 }
 
 uint64_t ArchiveFile::digest(Layer layer) const {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "archive/sqlite.h"
-#include "archive/terrain_writer.h"
+#include "archive/stored_cell.h"
 
 namespace talus {
 
@@ -32,6 +32,8 @@ class ArchiveFile {
   void set_table(const TerrainTable& table);
 
   [[nodiscard]] std::vector<TileEntry> index(Layer layer) const;
+  /// The lowest and highest of the layer's entries, or zeros if it has none.
+  [[nodiscard]] std::pair<double, double> height_range(Layer layer) const;
   /// A hash of the layer's entries and checksums.
   [[nodiscard]] uint64_t digest(Layer layer) const;
   /// The body is empty where it is kept in a file of its own.

@@ -9,13 +9,16 @@
 #include "archive/hash.h"
 #include "archive/levels.h"
 #include "archive/packing.h"
-#include "archive/workspace.h"
+#include "core/cache.h"
+#include "core/credentials.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/globe.h"
 #include "core/text.h"
 #include "formats/gzip.h"
 #include "formats/layer_json.h"
+#include "formats/layer_kinds.h"
+#include "formats/table_json.h"
 
 namespace talus {
 namespace {
@@ -63,14 +66,16 @@ LayerJson read_layer_json(const fs::path& folder) {
   }
 }
 
+uint64_t folder_id(const fs::path& folder) { return hash_text(fs::canonical(folder).string()); }
+
 class CesiumFolder final : public TileStore {
  public:
   explicit CesiumFolder(const fs::path& folder)
       : TileStore(folder),
         identity_(platform::file_identity(folder / "layer.json")),
         layer_(read_layer_json(folder)) {
-    if (fs::exists(folder_records(folder))) {
-      records_.emplace(folder_records(folder), sql::Database::Mode::read, folder.string());
+    if (fs::exists(folder / folder_records_name)) {
+      records_.emplace(folder / folder_records_name, sql::Database::Mode::read, folder.string());
       table_ = records_->table().value_or(TerrainTable());
       index_ = records_->index(Layer::mesh);
     } else {
@@ -176,12 +181,12 @@ class CesiumFolder final : public TileStore {
       bounds.add(Box3{{box.low, entry.lowest}, {box.high, entry.highest}});
     }
     table_.frame = Frame::globe;
-    // Many programs write a whole hemisphere as the bounds.
-    table_.extent =
-        deepest.intersects(layer_.bounds) ? deepest.intersection(layer_.bounds) : deepest;
-    table_.lowest = bounds.empty() ? 0 : bounds.low.z;
-    table_.highest = bounds.empty() ? 0 : bounds.high.z;
     LayerInfo& info = table_.layers[Layer::mesh];
+    // Many programs write a whole hemisphere as the bounds.
+    info.extent = deepest.intersects(layer_.bounds) ? deepest.intersection(layer_.bounds) : deepest;
+    info.lowest = bounds.empty() ? 0 : bounds.low.z;
+    info.highest = bounds.empty() ? 0 : bounds.high.z;
+    derive_totals(table_);
     info.root = globe::root();
     info.levels = measure_levels(index_);
     info.digest = hash_text(identity_);
@@ -235,9 +240,35 @@ class CesiumFolder final : public TileStore {
 
 }  // namespace
 
-fs::path folder_records(const fs::path& folder) { return folder / records_folder / "terrain.db"; }
+std::string tile_file_name(TileKey key) { return to_string(key) + ".terrain"; }
 
-fs::path tile_file_name(TileKey key) { return to_string(key) + ".terrain"; }
+TerrainTable without_private_paths(TerrainTable table) {
+  for (auto& [layer, info] : table.layers) {
+    for (SourceRecord& source : info.sources) {
+      const std::string path = without_credentials(source.path);
+      source.path = fs::path(path.substr(0, path.find('?'))).filename().string();
+      source.fingerprint.clear();
+    }
+    info.other_inputs.clear();
+  }
+  return table;
+}
+
+void remember_private_paths(const fs::path& folder, const TerrainTable& table) {
+  cache::remember(cache::Kind::folder_sources, folder_id(folder), bytes_of(encode_table(table)));
+}
+
+TerrainTable with_private_paths(const TileStore& store) {
+  if (!fs::is_directory(store.path())) return store.table();
+  const auto text = cache::recall(cache::Kind::folder_sources, folder_id(store.path()));
+  if (!text) return store.table();
+  try {
+    const TerrainTable whole = decode_table(text_of(*text));
+    return without_private_paths(whole) == store.table() ? whole : store.table();
+  } catch (const Error&) {
+    return store.table();
+  }
+}
 
 std::shared_ptr<const TileStore> open_cesium_folder(const fs::path& folder) {
   return std::make_shared<CesiumFolder>(folder);

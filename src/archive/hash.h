@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <filesystem>
+#include <optional>
 #include "core/bytes.h"
 
 namespace talus {
@@ -17,5 +19,8 @@ namespace talus {
 [[nodiscard]] inline uint64_t hash_number(uint64_t number, uint64_t seed = 0) {
   return hash_bytes({reinterpret_cast<const uint8_t*>(&number), sizeof number}, seed);
 }
+
+/// hash_bytes of a whole file, in little memory. Nothing if it cannot be read.
+[[nodiscard]] std::optional<uint64_t> hash_file(const std::filesystem::path& path);
 
 }  // namespace talus

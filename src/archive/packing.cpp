@@ -8,13 +8,12 @@
 #include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/gzip.h"
+#include "formats/layer_kinds.h"
 
 namespace talus {
 namespace {
 
-Bytes zstd_compress(ByteView bytes, bool with_checksum) {
-  // Tiles are mostly small residuals, so deeper searches for matches gain almost nothing.
-  constexpr int level = 1;
+Bytes zstd_compress(ByteView bytes, int level, bool with_checksum) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
@@ -51,7 +50,7 @@ PackedTile pack_tile(Packing packing, Layer layer, TileEntry entry, ByteView byt
   PackedTile tile{layer, entry};
   switch (packing) {
     case Packing::zstd:
-      tile.body = zstd_compress(bytes, false);
+      tile.body = zstd_compress(bytes, kind_of(layer).compression, false);
       break;
     case Packing::gzip:
       tile.body = gzip(bytes);
@@ -73,12 +72,15 @@ Bytes unpack_tile(const PackedTile& tile, bool from_folder, const std::string& t
     if (!from_folder) return zstd_decompress(tile.body, max_tile_bytes);
     return is_gzip(tile.body) ? gunzip(tile.body, max_tile_bytes) : tile.body;
   } catch (const Error& error) {
-    fail("{}: {} tile {}: {}. The terrain is damaged; make it again from its sources.", terrain,
-         to_string(tile.layer), to_string(tile.entry.key), error.what());
+    fail("{}: {} tile {}: {}. The terrain is damaged; make it again from its sources{}.", terrain,
+         to_string(tile.layer), to_string(tile.entry.key), error.what(),
+         from_folder ? ", with --force" : "");
   }
 }
 
-Bytes pack_summary(ByteView bytes) { return bytes.empty() ? Bytes() : zstd_compress(bytes, true); }
+Bytes pack_summary(ByteView bytes) {
+  return bytes.empty() ? Bytes() : zstd_compress(bytes, 1, true);
+}
 
 Bytes unpack_summary(ByteView bytes, const std::string& terrain) {
   try {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "archive/terrain_writer.h"
+#include "archive/stored_cell.h"
 
 namespace talus {
 

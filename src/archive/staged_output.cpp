@@ -1,88 +1,91 @@
 #include "archive/staged_output.h"
 
+#include "archive/hash.h"
+#include "archive/publication.h"
 #include "core/fail.h"
 #include "core/files.h"
 
 namespace talus {
 namespace {
 
-bool has_talus_mark(const std::filesystem::path& path) {
-  constexpr size_t reach = size_t{1} << 20;
-  const platform::MappedFile file(path);
-  const std::string_view text = text_of(file.bytes());
-  return text.empty() || text.substr(0, reach).find(made_by_talus) != std::string_view::npos ||
-         text.find(made_by_talus, text.size() - std::min(text.size(), reach)) !=
-             std::string_view::npos;
-}
+namespace fs = std::filesystem;
 
-std::filesystem::path replaceable_file(const std::filesystem::path& target, bool force) {
-  std::error_code absent;
-  if (!std::filesystem::exists(target, absent)) return target;
-  if (!std::filesystem::is_regular_file(target)) {
+const fs::path& plain_file_or_absent(const fs::path& target) {
+  if (std::error_code absent; fs::exists(target, absent) && !fs::is_regular_file(target)) {
     fail("{}: is not a plain file, and this output is one. Choose another name with -o.",
          target.string());
   }
-  if (!force && !has_talus_mark(target)) {
-    fail("{}: exists, and talus did not write it. Choose another name with -o, or pass --force.",
+  return target;
+}
+
+const fs::path& folder_or_absent(const fs::path& target) {
+  if (std::error_code absent; fs::exists(target, absent) && !fs::is_directory(target)) {
+    fail("{}: is a file, and this output is a folder. Choose another place with -o.",
          target.string());
   }
   return target;
 }
 
-std::filesystem::path replaceable_folder(const std::filesystem::path& target, bool force) {
-  require_own_folder(target, target.string(), force);
-  return target;
-}
-
-std::filesystem::path empty_stage(const Workspace& workspace) {
-  std::filesystem::path stage = workspace.folder() / "stage";
-  std::filesystem::remove_all(stage);
-  std::filesystem::create_directory(stage);
-  return stage;
+/// With nothing left of an earlier run's stage.
+OutputPlace settled(const Workspace& workspace, OutputPlace place) {
+  finish_publication(workspace, place);
+  discard_stage(workspace);
+  return place;
 }
 
 }  // namespace
 
-StagedFile::StagedFile(const std::filesystem::path& target, bool force)
-    : workspace_(replaceable_file(target, force)),
-      path_(empty_stage(workspace_) / workspace_.target().filename()),
-      may_replace_(force || std::filesystem::exists(workspace_.target())) {}
+StagedOutput::StagedOutput(const fs::path& target, MakePlace place, std::string job, bool force)
+    : workspace_(target),
+      owned_(settled(workspace_, place(workspace_.target())), target, std::move(job), force) {
+  if (!fs::create_directory(workspace_.stage()))
+    fail("{}: is left from an earlier run, and cannot be removed.", workspace_.stage().string());
+}
 
-StagedFile::~StagedFile() {
+StagedOutput::~StagedOutput() {
   std::error_code ignored;
-  std::filesystem::remove_all(path_.parent_path(), ignored);
+  // A publication that failed half way is finished from its stage by the next run.
+  if (fs::exists(owned_.place().next_manifest(), ignored)) return;
+  discard_stage(workspace_);
 }
 
-void StagedFile::publish() {
-  const auto move_out = [this](const std::filesystem::path& file) {
-    platform::flush_to_disk(file);
-    std::filesystem::rename(file, workspace_.target().parent_path() / file.filename());
-  };
-  const std::vector<std::filesystem::path> files(
-      std::filesystem::directory_iterator(path_.parent_path()), {});
-  for (const std::filesystem::path& file : files) {
-    replaceable_file(workspace_.target().parent_path() / file.filename(), may_replace_);
-  }
-  for (const std::filesystem::path& file : files) {
-    if (file != path_) move_out(file);
-  }
-  move_out(path_);
+void StagedOutput::note_checksum(const std::string& name, uint64_t checksum) const {
+  const std::scoped_lock lock(mutex_);
+  known_[name] = checksum;
 }
 
-StagedFolder::StagedFolder(const std::filesystem::path& target, bool force)
-    : workspace_(replaceable_folder(target, force)),
-      path_(empty_stage(workspace_)),
-      force_(force) {}
+void StagedOutput::publish() { publish_stage(workspace_, owned_, std::move(known_)); }
 
-StagedFolder::~StagedFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+StagedFile::StagedFile(const fs::path& target, std::string job, bool force)
+    : StagedOutput(plain_file_or_absent(target), OutputPlace::of_file, std::move(job), force),
+      path_(workspace().stage() / owned().place().main_file) {}
+
+fs::path StagedFile::side_file(const std::string& name) const {
+  owned().require_free({name});
+  return workspace().stage() / name;
 }
 
-void StagedFolder::write(const std::filesystem::path& relative, ByteView bytes) const {
-  write_file(path_ / relative, bytes);
+StagedFolder::StagedFolder(const fs::path& target, std::string job, bool force)
+    : StagedOutput(folder_or_absent(target), OutputPlace::of_folder, std::move(job), force) {}
+
+void StagedFolder::write(const std::string& name, ByteView bytes) const {
+  write_file(path() / name, bytes);
+  note_checksum(name, hash_bytes(bytes));
 }
 
-void StagedFolder::publish() { publish_folder(workspace_, path_, force_); }
+void StagedFolder::keep(const std::string& name) const {
+  const fs::path from = workspace().target() / name;
+  if (!owned().holds(name))
+    fail("{}: has changed during this run. Run the same command again.", from.string());
+  fs::create_directories((path() / name).parent_path());
+  std::error_code unsupported;
+  fs::create_hard_link(from, path() / name, unsupported);
+  if (unsupported) fs::copy_file(from, path() / name);
+  note_checksum(name, owned().checksum(name).value());
+}
+
+void require_replaceable(const fs::path& target, const std::string& job) {
+  std::ignore = OwnedFiles(OutputPlace::of_existing(resolved_path(target)), target, job, false);
+}
 
 }  // namespace talus

@@ -1,58 +1,77 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "archive/owned_files.h"
 #include "archive/workspace.h"
 #include "core/bytes.h"
 
 namespace talus {
 
-/// Text for writers to put in a comment or a metadata field near the start or end of a file. A
-/// file with it may be replaced without --force.
-inline constexpr std::string_view made_by_talus = "made by talus";
+/// For the fields in which formats name the program that wrote a file.
+inline constexpr std::string_view generator_name = "talus";
 
-/// An output file that appears whole or not at all.
-class StagedFile {
+/// An output that is written aside, and put in place only when it is complete. OwnedFiles says what
+/// it may replace there.
+class StagedOutput {
  public:
-  /// Throws an Error if `target` is unwritable, busy, or exists without the `made_by_talus` mark.
-  StagedFile(const std::filesystem::path& target, bool force);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  ~StagedFile();
+  StagedOutput(const StagedOutput&) = delete;
+  StagedOutput& operator=(const StagedOutput&) = delete;
+
+  [[nodiscard]] const Workspace& workspace() const { return workspace_; }
+  [[nodiscard]] const OwnedFiles& owned() const { return owned_; }
+  /// Removes what the job wrote there before and has not written now, and keeps all other files.
+  void publish();
+
+ protected:
+  using MakePlace = OutputPlace (*)(const std::filesystem::path&);
+  StagedOutput(const std::filesystem::path& target, MakePlace place, std::string job, bool force);
+  ~StagedOutput();
+
+  /// Safe to call from several threads.
+  void note_checksum(const std::string& name, uint64_t checksum) const;
+
+ private:
+  Workspace workspace_;
+  OwnedFiles owned_;
+  mutable std::mutex mutex_;
+  mutable Checksums known_;
+};
+
+/// A file, with any side files that are written beside it.
+class StagedFile : public StagedOutput {
+ public:
+  /// `job` is as in Manifest. Throws an Error if `target` is unwritable, busy or not the job's own.
+  StagedFile(const std::filesystem::path& target, std::string job, bool force);
 
   /// Where to write. It has the target's file name, in a folder beside the target.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Moves the file, and any side files written beside it, into place.
-  void publish();
+  /// Where to write a side file. Throws now what `publish` would, if it is not the job's own.
+  std::filesystem::path side_file(const std::string& name) const;
 
  private:
-  Workspace workspace_;
   std::filesystem::path path_;
-  /// Side files belong to whoever the main file does.
-  bool may_replace_;
 };
 
-/// An output folder that appears whole or not at all. Publishing removes what talus wrote there
-/// before, and keeps any other files.
-class StagedFolder {
+class StagedFolder : public StagedOutput {
  public:
-  /// Throws an Error if `target` is unwritable, busy, or has files and is not talus's own.
-  StagedFolder(const std::filesystem::path& target, bool force);
-  StagedFolder(const StagedFolder&) = delete;
-  StagedFolder& operator=(const StagedFolder&) = delete;
-  ~StagedFolder();
+  /// `job` is as in Manifest. Throws an Error if `target` is unwritable, busy or not the job's own.
+  StagedFolder(const std::filesystem::path& target, std::string job, bool force);
 
   /// The empty folder to write into.
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path path() const { return workspace().stage(); }
   /// Writes a file under `path`, making folders as needed. Safe to call from several threads.
-  void write(const std::filesystem::path& relative, ByteView bytes) const;
-  void publish();
-
- private:
-  Workspace workspace_;
-  std::filesystem::path path_;
-  bool force_;
+  void write(const std::string& name, ByteView bytes) const;
+  /// Takes over a file of the earlier output as it is.
+  void keep(const std::string& name) const;
 };
+
+/// Throws now what making a StagedFile or a StagedFolder for `target` would, as far as that can be
+/// told from what is there.
+void require_replaceable(const std::filesystem::path& target, const std::string& job);
 
 }  // namespace talus

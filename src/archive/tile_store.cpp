@@ -2,9 +2,12 @@
 
 #include <mutex>
 
+#include <chrono>
+#include <thread>
 #include "archive/archive_file.h"
 #include "archive/cesium_folder.h"
 #include "archive/packing.h"
+#include "archive/publication.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
 #include "core/text.h"
@@ -16,6 +19,23 @@ namespace {
 [[noreturn]] void fail_unfinished(const std::filesystem::path& path) {
   fail("{}: is unfinished. Run the command that makes it again; it goes on where it stopped.",
        path.string());
+}
+
+/// A folder is only part new for a moment, unless its run was killed then. That run's remaining
+/// moves are made here, as a database replays its journal.
+void settle_folder(const std::filesystem::path& folder) {
+  const OutputPlace place = OutputPlace::of_folder(folder);
+  std::error_code absent;
+  for (int tries = 0; std::filesystem::exists(place.next_manifest(), absent); ++tries) {
+    try {
+      if (finish_publication(Workspace(folder), place)) return;
+      break;
+    } catch (const std::runtime_error&) {
+      if (tries == 40) break;
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  }
+  if (std::filesystem::exists(place.next_manifest(), absent)) fail_unfinished(folder);
 }
 
 class ArchiveStore final : public TileStore {
@@ -88,6 +108,7 @@ std::shared_ptr<const TileStore> TileStore::open_any(const std::filesystem::path
   std::error_code absent;
   if (path.filename() == "layer.json")
     return open_any(std::filesystem::absolute(path).parent_path());
+  settle_folder(path);
   if (std::filesystem::exists(path / "layer.json", absent)) return open_cesium_folder(path);
   if (looks_like_archive(path)) return std::make_shared<ArchiveStore>(path);
   if (Workspace::exists_for(path)) fail_unfinished(path);

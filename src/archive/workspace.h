@@ -8,8 +8,11 @@
 
 namespace talus {
 
-/// The hidden folder in which talus keeps its records of an output folder.
-inline constexpr std::string_view records_folder = ".talus";
+/// `path` as an absolute one, with links resolved.
+[[nodiscard]] std::filesystem::path resolved_path(const std::filesystem::path& path);
+
+/// Whether a file or folder of this name is one that talus works in while it makes an output.
+[[nodiscard]] bool is_working_name(std::string_view name);
 
 /// The place where an output is prepared, on its disk, held against other runs.
 class Workspace {
@@ -24,8 +27,12 @@ class Workspace {
   /// The output, as an absolute path with links resolved.
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-  /// True where the output is a folder that cannot be swapped for another, such as a mount point.
-  [[nodiscard]] bool inside_target() const { return inside_target_; }
+  /// Where the files of a new output are gathered.
+  [[nodiscard]] std::filesystem::path stage() const { return folder_ / "stage"; }
+  /// False where the output is a folder that cannot be swapped for another, such as a mount point.
+  [[nodiscard]] bool may_swap_target() const;
+  /// Removes all that is in the folder. Once the output has changed, no draft of it is of use.
+  void clear() const;
 
   /// Whether a run on `target` has left work unfinished.
   [[nodiscard]] static bool exists_for(const std::filesystem::path& target);
@@ -41,15 +48,5 @@ class Workspace {
   /// Keeps out a run that works beside the folder while this one works inside it.
   std::unique_ptr<platform::FileLock> outer_lock_;
 };
-
-/// Throws an Error that names `name` unless `target` is absent, empty, or a folder of talus's.
-void require_own_folder(const std::filesystem::path& target, const std::string& name, bool force);
-
-/// Puts the folder `staged` in the place of the workspace's target. Files that talus did not write
-/// there are kept, and only overwritten with `force`.
-void publish_folder(const Workspace& workspace, const std::filesystem::path& staged, bool force);
-
-/// Gives `to` the contents of `from`, by a hard link where the disk allows one.
-void link_or_copy(const std::filesystem::path& from, const std::filesystem::path& to);
 
 }  // namespace talus

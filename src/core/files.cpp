@@ -4,6 +4,7 @@
 #include <fstream>
 #include <tuple>
 
+#include <random>
 #include "core/fail.h"
 
 namespace talus {
@@ -41,6 +42,23 @@ void write_file(const std::filesystem::path& path, ByteView bytes) {
   if (!file) {
     fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(errno));
   }
+}
+
+void replace_file(const std::filesystem::path& path, ByteView bytes) {
+  const std::filesystem::path part = unique_part_name(path);
+  try {
+    write_file(part, bytes);
+    std::filesystem::rename(part, path);
+  } catch (...) {
+    std::error_code ignored;
+    std::filesystem::remove(part, ignored);
+    throw;
+  }
+}
+
+std::filesystem::path unique_part_name(const std::filesystem::path& path) {
+  return std::filesystem::path(path).replace_extension(
+      fmt::format("{:08x}.part{}", std::random_device{}(), path.extension().string()));
 }
 
 }  // namespace talus

@@ -13,4 +13,10 @@ namespace talus {
 /// old one keep their contents. Throws an Error that names the file and the cause.
 void write_file(const std::filesystem::path& path, ByteView bytes);
 
+/// As write_file, but other processes see the old file or the new one, and never a part.
+void replace_file(const std::filesystem::path& path, ByteView bytes);
+
+/// A name beside `path`, with its extension, that no other run will choose.
+[[nodiscard]] std::filesystem::path unique_part_name(const std::filesystem::path& path);
+
 }  // namespace talus

@@ -17,12 +17,42 @@
 #include <fstream>
 #include <utility>
 
+#include <sys/xattr.h>
+#include <array>
+#include <chrono>
 #include "core/fail.h"
 
 namespace talus::platform {
 namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
+
+std::filesystem::file_time_type file_time(const timespec& time) {
+  using namespace std::chrono;
+  return file_clock::from_sys(
+      sys_time<nanoseconds>(seconds(time.tv_sec) + nanoseconds(time.tv_nsec)));
+}
+
+void flush_with(int (*flush)(int), const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  // A folder may let files be put in it, and not be read.
+  if (descriptor < 0 && errno == EACCES) return sync();
+  if (descriptor < 0) fail("{}: cannot be written: {}.", path.string(), last_error());
+  const int result = flush(descriptor);
+  const int cause = errno;
+  close(descriptor);
+  if (result != 0 && cause != EINVAL) {
+    fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(cause));
+  }
+}
+
+/// The last holder of a lock may have removed its file before this one got it.
+bool is_still_named(int descriptor, const std::filesystem::path& path) {
+  struct stat held{};
+  struct stat named{};
+  return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+         held.st_ino == named.st_ino;
+}
 
 }  // namespace
 
@@ -71,15 +101,31 @@ std::string file_identity(const std::filesystem::path& path) {
                      status.st_mtim.tv_nsec);
 }
 
-void flush_to_disk(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) fail("{}: cannot be written: {}.", path.string(), last_error());
-  const int result = std::filesystem::is_directory(path) ? syncfs(descriptor) : fsync(descriptor);
-  const int cause = errno;
-  close(descriptor);
-  if (result != 0 && cause != EINVAL) {
-    fail("{}: cannot be written: {}.", path.string(), std::generic_category().message(cause));
+std::optional<FileTimes> file_times(const std::filesystem::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileTimes{status.st_ino, static_cast<uint64_t>(status.st_size), file_time(status.st_mtim),
+                   file_time(status.st_ctim), S_ISDIR(status.st_mode)};
+}
+
+void flush_to_disk(const std::filesystem::path& path) { flush_with(fsync, path); }
+
+void flush_whole_disk(const std::filesystem::path& folder) { flush_with(syncfs, folder); }
+
+bool copy_access(const std::filesystem::path& from, const std::filesystem::path& to) {
+  struct stat wanted{};
+  struct stat found{};
+  if (stat(from.c_str(), &wanted) != 0 || stat(to.c_str(), &found) != 0) return false;
+  // Apart, since a user may give a file to a group but not to another user.
+  bool copied = found.st_gid == wanted.st_gid || chown(to.c_str(), -1, wanted.st_gid) == 0;
+  copied &= found.st_uid == wanted.st_uid || chown(to.c_str(), wanted.st_uid, -1) == 0;
+  copied &= found.st_mode == wanted.st_mode || chmod(to.c_str(), wanted.st_mode & 07777) == 0;
+  for (const char* list : {"system.posix_acl_access", "system.posix_acl_default"}) {
+    std::array<char, 8192> entries;
+    const ssize_t size = getxattr(from.c_str(), list, entries.data(), entries.size());
+    if (size > 0) copied &= setxattr(to.c_str(), list, entries.data(), size, 0) == 0;
   }
+  return copied;
 }
 
 bool clone_file(const std::filesystem::path& from, const std::filesystem::path& to) {
@@ -110,19 +156,29 @@ std::unique_ptr<FileLock> FileLock::try_lock(const std::filesystem::path& path) 
       close(descriptor);
       return nullptr;
     }
-    // The last holder may have removed the file between the two calls above.
-    struct stat held{};
-    struct stat named{};
-    if (fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
-        held.st_ino == named.st_ino) {
+    if (is_still_named(descriptor, path))
       return std::unique_ptr<FileLock>(new FileLock(path, descriptor));
-    }
+    close(descriptor);
+  }
+}
+
+std::unique_ptr<FileLock> FileLock::share(const std::filesystem::path& path) {
+  for (;;) {
+    std::error_code error;
+    std::filesystem::create_directories(path.parent_path(), error);
+    if (error) throw Error(error.message());
+    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0 && errno == ENOENT) continue;
+    if (descriptor < 0) throw Error(last_error());
+    flock(descriptor, LOCK_SH);
+    if (is_still_named(descriptor, path))
+      return std::unique_ptr<FileLock>(new FileLock({}, descriptor));
     close(descriptor);
   }
 }
 
 FileLock::~FileLock() {
-  unlink(path_.c_str());
+  if (!path_.empty()) unlink(path_.c_str());
   close(descriptor_);
 }
 

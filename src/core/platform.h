@@ -24,8 +24,22 @@ void release_freed_memory();
 
 /// Text that changes when the file at `path` is replaced or modified. Empty if there is none.
 [[nodiscard]] std::string file_identity(const std::filesystem::path& path);
-/// Waits until the file, or all that was written to the folder's disk, would survive a power cut.
+/// What the file system says of a file. No program can set `changed`, so every write shows in it.
+struct FileTimes {
+  uint64_t inode = 0;
+  uint64_t size = 0;
+  std::filesystem::file_time_type modified;
+  std::filesystem::file_time_type changed;
+  bool is_folder = false;
+};
+/// Follows links. Nothing if there is no such file.
+[[nodiscard]] std::optional<FileTimes> file_times(const std::filesystem::path& path);
+/// Waits until a file's bytes, or the names in a folder, would survive a power cut.
 void flush_to_disk(const std::filesystem::path& path);
+/// The same for all that was written to the disk of `folder`, which is quicker for many files.
+void flush_whole_disk(const std::filesystem::path& folder);
+/// Gives `to` the mode, owner, group and access lists of `from`. False if some cannot be given.
+bool copy_access(const std::filesystem::path& from, const std::filesystem::path& to);
 /// Makes `to` a copy that shares the blocks of `from`, as XFS and Btrfs can. False where the file
 /// system cannot, and then no file is made.
 [[nodiscard]] bool clone_file(const std::filesystem::path& from, const std::filesystem::path& to);
@@ -37,6 +51,9 @@ class FileLock {
  public:
   /// Null when it is held elsewhere. Throws Error if the file cannot be made.
   [[nodiscard]] static std::unique_ptr<FileLock> try_lock(const std::filesystem::path& path);
+  /// A lock that others may share, and that keeps `try_lock` out. It waits for its turn, makes the
+  /// file's folder, and leaves the file behind.
+  [[nodiscard]] static std::unique_ptr<FileLock> share(const std::filesystem::path& path);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
@@ -44,6 +61,7 @@ class FileLock {
  private:
   FileLock(std::filesystem::path path, int descriptor);
 
+  /// The file to remove at the end, if any.
   std::filesystem::path path_;
   int descriptor_;
 };

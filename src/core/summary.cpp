@@ -2,17 +2,23 @@
 
 #include <algorithm>
 #include <utility>
+#include "core/credentials.h"
 
 namespace talus {
 namespace {
 
 void add_once(std::vector<std::string>& texts, std::string text) {
+  text = without_credentials(text);
   if (std::ranges::find(texts, text) == texts.end()) texts.push_back(std::move(text));
 }
 
 }  // namespace
 
 void Summary::set(std::string_view key, Value value) {
+  if (auto* text = std::get_if<std::string>(&value)) *text = without_credentials(*text);
+  if (auto* texts = std::get_if<std::vector<std::string>>(&value)) {
+    for (std::string& text : *texts) text = without_credentials(text);
+  }
   const auto fact = std::ranges::find(facts_, key, &Fact::key);
   if (fact == facts_.end()) {
     facts_.push_back({std::string(key), std::move(value)});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <charconv>
 
 namespace talus {
 namespace {
@@ -54,6 +55,19 @@ std::string json_quoted(std::string_view text) {
     text.remove_prefix(length);
   }
   return quoted + '"';
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string text;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    uint8_t byte = 0;
+    const char* digits = uri.data() + i + 1;
+    const bool is_escape = uri[i] == '%' && i + 2 < uri.size() &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    text += is_escape ? static_cast<char>(byte) : uri[i];
+    if (is_escape) i += 2;
+  }
+  return text;
 }
 
 std::string size_in_words(uint64_t bytes) {

@@ -12,6 +12,9 @@ namespace talus {
 /// `text` as a JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string json_quoted(std::string_view text);
 
+/// A URI's path as a file's name: "%20" becomes a space.
+[[nodiscard]] std::string percent_decoded(std::string_view uri);
+
 /// As in "8.41 MB".
 [[nodiscard]] std::string size_in_words(uint64_t bytes);
 

@@ -1,3 +1,4 @@
+#include "archive/staleness.h"
 #include "core/fail.h"
 #include "export/cesium/cesium_files.h"
 #include "export/meshes/mesh_exports.h"
@@ -38,6 +39,13 @@ std::unique_ptr<const TileFiles> tiles_3d_files(const std::shared_ptr<const Tile
 
 }  // namespace
 
+void export_3d_tiles(const std::filesystem::path& terrain, StagedFolder& folder,
+                     const TileExportOptions& options, const RunOptions& run, Summary& summary) {
+  write_tile_files(*tiles_3d_files(TileStore::open(terrain), options, summary), folder, run,
+                   summary);
+  folder.publish();
+}
+
 Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem::path& output,
                      const ExportOptions& options, const RunOptions& run) {
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
@@ -47,9 +55,10 @@ Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem
   const TileExportOptions& tiles = options.tiles;
   Summary summary;
   summary.set("output", output.string());
+  warn_of_stale_layers(*store, summary);
 
   const auto write_folder = [&](const TileFiles& files, bool gzip = false) {
-    StagedFolder folder(output, run.force);
+    StagedFolder folder(output, export_job(options.to), run.force);
     write_tile_files(files, folder, run, summary, gzip ? ".terrain" : "");
     folder.publish();
   };

@@ -61,6 +61,7 @@ void write_tile_files(const TileFiles& files, const StagedFolder& folder, const 
                       Summary& summary, std::string_view gzip_suffix) {
   constexpr uint64_t memory_for_a_file = 32 << 20;
   const std::vector<std::string> names = files.names();
+  folder.owned().require_free(names);
   Progress progress(run, "Writing", static_cast<double>(names.size()));
   std::atomic<int64_t> count = 0;
   std::atomic<int64_t> size = 0;

@@ -38,10 +38,9 @@ class FolderFiles final : public TileFiles {
 
   [[nodiscard]] std::vector<std::string> names() const override;
   [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override;
-
- private:
   [[nodiscard]] bool holds(std::string_view name) const;
 
+ private:
   std::filesystem::path folder_;
 };
 

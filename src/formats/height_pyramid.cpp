@@ -271,19 +271,18 @@ HeightNode make_parent_node(const HeightfieldLayout& layout, TileKey key,
   return node;
 }
 
-void describe_heightfield(HeightfieldLayout layout, const HeightNode* root, TerrainTable& table) {
-  table.extent = layout.extent();
+void describe_heightfield(HeightfieldLayout layout, const HeightNode* root, LayerInfo& heights,
+                          LayerInfo& normals) {
+  heights.extent = layout.extent();
   layout.spans.clear();
   if (root != nullptr) {
     const CodeRange range = whole_range(root->heights.ranges);
-    table.lowest = range.low * layout.step;
-    table.highest = range.high * layout.step;
+    heights.lowest = range.low * layout.step;
+    heights.highest = range.high * layout.step;
     for (const int32_t span : root->spans) layout.spans.push_back(span * layout.step);
   }
-  for (const Layer layer : {Layer::height, Layer::normal}) {
-    table.layers[layer].root = layout.root();
-    table.layers[layer].details = encode_heightfield_layout(layout);
-  }
+  heights.root = normals.root = layout.root();
+  heights.details = normals.details = encode_heightfield_layout(layout);
 }
 
 }  // namespace talus

@@ -42,8 +42,9 @@ struct HeightNode {
 [[nodiscard]] HeightNode make_parent_node(const HeightfieldLayout& layout, TileKey key,
                                           const std::array<const HeightNode*, 4>& children);
 
-/// Sets the table's extent and height range, and its height and normal layers' root and details.
+/// Sets the root and details of the two layers, and the extent and range of the heights.
 /// `root` is null for a share of the tiles, which leaves the range and the spans unknown.
-void describe_heightfield(HeightfieldLayout layout, const HeightNode* root, TerrainTable& table);
+void describe_heightfield(HeightfieldLayout layout, const HeightNode* root, LayerInfo& heights,
+                          LayerInfo& normals);
 
 }  // namespace talus

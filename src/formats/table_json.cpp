@@ -3,15 +3,14 @@
 #include <array>
 #include <charconv>
 
+#include "core/credentials.h"
 #include "formats/json.h"
+#include "formats/layer_kinds.h"
 
 namespace talus {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr std::array<std::string_view, 6> layer_names{"mesh",  "height",    "normal",
-                                                      "splat", "instances", "polygons"};
 
 Json box_json(const Box2& box) {
   return box.empty() ? Json() : Json{box.low.x, box.low.y, box.high.x, box.high.y};
@@ -26,25 +25,70 @@ Box2 box_from(const Json& json) {
 /// JSON has no infinity; the writer turns it into null.
 double number_from(const Json& json) { return json.is_null() ? 0 : json.get<double>(); }
 
-Json layer_info_json(const LayerInfo& info) {
-  Json sources = Json::array();
-  for (const SourceRecord& source : info.sources) {
-    sources.push_back({{"path", source.path}, {"fingerprint", source.fingerprint}});
+Json records_json(const std::vector<SourceRecord>& records) {
+  Json json = Json::array();
+  for (const SourceRecord& record : records) {
+    json.push_back(
+        {{"path", without_credentials(record.path)}, {"fingerprint", record.fingerprint}});
   }
+  return json;
+}
+
+std::vector<SourceRecord> records_from(const Json& json) {
+  std::vector<SourceRecord> records;
+  for (const Json& record : json) records.push_back({record.at("path"), record.at("fingerprint")});
+  return records;
+}
+
+/// The members that a layer has for itself, and the table for all of them.
+template <class Owner>
+void add_measures(const Owner& owner, Json& json) {
+  json["vertical_datum"] = owner.vertical_datum;
+  json["extent"] = box_json(owner.extent);
+  json["lowest"] = owner.lowest;
+  json["highest"] = owner.highest;
+  Json& materials = json["materials"] = Json::array();
+  for (const Material& material : owner.materials) {
+    materials.push_back({{"name", material.name},
+                         {"texture_repeat", material.texture_repeat},
+                         {"texture", without_credentials(material.texture)},
+                         {"colour", {material.colour.x, material.colour.y, material.colour.z}}});
+  }
+}
+
+template <class Owner>
+void read_measures(const Json& json, Owner& owner) {
+  owner.vertical_datum = json.at("vertical_datum");
+  owner.extent = box_from(json.at("extent"));
+  owner.lowest = number_from(json.at("lowest"));
+  owner.highest = number_from(json.at("highest"));
+  for (const Json& material : json.at("materials")) {
+    const std::array<double, 3> colour = material.at("colour");
+    owner.materials.push_back({material.at("name"),
+                               number_from(material.at("texture_repeat")),
+                               material.at("texture"),
+                               {colour[0], colour[1], colour[2]}});
+  }
+}
+
+Json layer_info_json(const LayerInfo& info) {
   Json levels = Json::array();
   for (const LevelInfo& level : info.levels) {
     levels.push_back({{"tiles", level.tiles}, {"error", level.error}, {"edge", level.edge}});
   }
   const auto as_it_is = [](Json json) { return json; };
-  return {{"root", box_json(info.root)},
-          {"rules", info.rules},
-          {"stale", info.stale},
-          {"shard", {info.shard.index, info.shard.count}},
-          {"options", read_json(info.options, "a layer's options", as_it_is)},
-          {"details", read_json(info.details, "a layer's details", as_it_is)},
-          {"sources", std::move(sources)},
-          {"levels", std::move(levels)},
-          {"digest", fmt::format("{:016x}", info.digest)}};
+  Json json{{"root", box_json(info.root)},
+            {"rules", info.rules},
+            {"stale", info.stale},
+            {"shard", {info.shard.index, info.shard.count}},
+            {"options", read_json(info.options, "a layer's options", as_it_is)},
+            {"details", read_json(info.details, "a layer's details", as_it_is)},
+            {"sources", records_json(info.sources)},
+            {"other_inputs", records_json(info.other_inputs)},
+            {"levels", std::move(levels)},
+            {"digest", fmt::format("{:016x}", info.digest)}};
+  add_measures(info, json);
+  return json;
 }
 
 /// Turning a huge real number into an integer is undefined, and the JSON library would do it.
@@ -61,9 +105,9 @@ LayerInfo layer_info_from(const Json& json) {
   info.shard = {whole_number(json.at("shard").at(0)), whole_number(json.at("shard").at(1))};
   info.options = json_text(json.at("options"));
   info.details = json_text(json.at("details"));
-  for (const Json& source : json.at("sources")) {
-    info.sources.push_back({source.at("path"), source.at("fingerprint")});
-  }
+  info.sources = records_from(json.at("sources"));
+  info.other_inputs = records_from(json.value("other_inputs", Json::array()));
+  if (json.contains("extent")) read_measures(json, info);
   for (const Json& level : json.at("levels")) {
     info.levels.push_back({whole_number(level.at("tiles")), number_from(level.at("error")),
                            number_from(level.at("edge"))});
@@ -77,50 +121,25 @@ TerrainTable table_from(const Json& json) {
   TerrainTable table;
   table.frame = json.at("frame") == "globe" ? Frame::globe : Frame::local;
   table.crs = json.at("crs");
-  table.vertical_datum = json.at("vertical_datum");
-  table.extent = box_from(json.at("extent"));
-  table.lowest = number_from(json.at("lowest"));
-  table.highest = number_from(json.at("highest"));
-  for (const Json& material : json.at("materials")) {
-    const std::array<double, 3> colour = material.at("colour");
-    table.materials.push_back({material.at("name"),
-                               number_from(material.at("texture_repeat")),
-                               material.at("texture"),
-                               {colour[0], colour[1], colour[2]}});
-  }
-  for (size_t i = 0; i < layer_names.size(); ++i) {
-    const Json& layers = json.at("layers");
-    if (const auto info = layers.find(layer_names[i]); info != layers.end()) {
-      table.layers[static_cast<Layer>(i)] = layer_info_from(*info);
-    }
+  read_measures(json, table);
+  const Json& layers = json.at("layers");
+  for (const LayerKind& kind : layer_kinds()) {
+    if (const auto info = layers.find(kind.name); info != layers.end())
+      table.layers[kind.layer] = layer_info_from(*info);
   }
   return table;
 }
 
 }  // namespace
 
-std::string_view to_string(Layer layer) { return layer_names.at(static_cast<size_t>(layer)); }
-
 std::string_view to_string(Frame frame) { return frame == Frame::globe ? "globe" : "local"; }
 
 std::string encode_table(const TerrainTable& table) {
-  Json materials = Json::array();
-  for (const Material& material : table.materials) {
-    materials.push_back({{"name", material.name},
-                         {"texture_repeat", material.texture_repeat},
-                         {"texture", material.texture},
-                         {"colour", {material.colour.x, material.colour.y, material.colour.z}}});
-  }
   Json layers = Json::object();
   for (const auto& [layer, info] : table.layers) layers[to_string(layer)] = layer_info_json(info);
-  return json_text({{"frame", to_string(table.frame)},
-                    {"crs", table.crs},
-                    {"vertical_datum", table.vertical_datum},
-                    {"extent", box_json(table.extent)},
-                    {"lowest", table.lowest},
-                    {"highest", table.highest},
-                    {"materials", std::move(materials)},
-                    {"layers", std::move(layers)}});
+  Json json{{"frame", to_string(table.frame)}, {"crs", table.crs}, {"layers", std::move(layers)}};
+  add_measures(table, json);
+  return json_text(json);
 }
 
 TerrainTable decode_table(std::string_view json) {

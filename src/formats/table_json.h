@@ -8,6 +8,7 @@
 
 namespace talus {
 
+/// Leaves out passwords and tokens.
 [[nodiscard]] std::string encode_table(const TerrainTable& table);
 
 /// Throws an Error that gives the cause but no file name.

@@ -5,7 +5,7 @@
 
 #include "archive/hash.h"
 #include "core/progress.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
 #include "schedule/parallel.h"
 
 namespace talus {
@@ -50,12 +50,12 @@ Fingerprints ancestors_of(Fingerprints nodes) {
 }
 
 /// Makes a cell's fingerprint depend on the rules too, so that newer rules remake it.
-uint64_t under_rules(const TerrainWriter& writer, const Cell& cell, bool filled) {
+uint64_t under_rules(const TerrainDraft& draft, const Cell& cell, bool filled) {
   // The two kinds must never match: a new source beside a cell changes only the wider one.
   const uint64_t own = filled || !cell.fingerprint_without_fill
                            ? cell.fingerprint
                            : hash_text("no fill", *cell.fingerprint_without_fill);
-  return hash_number(current_rules(writer.job()), own);
+  return hash_number(rules_of_job(draft.job()), own);
 }
 
 }  // namespace
@@ -81,15 +81,20 @@ std::vector<Cell> cells_of_shard(std::vector<Cell> cells, Shard shard) {
   return share;
 }
 
-void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const CellWork& work,
+void fingerprint_cells(std::vector<Cell>& cells, const RunOptions& run,
+                       const std::function<void(Cell&)>& fingerprint) {
+  parallel_for(cells.size(), run, [&](size_t i) { fingerprint(cells[i]); });
+}
+
+void run_cells(TerrainDraft& draft, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary) {
-  const std::vector<CellRecord> records = writer.cells();
+  const std::vector<CellRecord> records = draft.cells();
   const Fingerprints held = fingerprints_of(records, false);
   Fingerprints wanted;
   std::vector<Cell> pending;
   for (const Cell& cell : cells) {
-    const bool held_unfilled = holds(held, cell.key, under_rules(writer, cell, false));
-    const uint64_t fingerprint = under_rules(writer, cell, !held_unfilled);
+    const bool held_unfilled = holds(held, cell.key, under_rules(draft, cell, false));
+    const uint64_t fingerprint = under_rules(draft, cell, !held_unfilled);
     wanted.emplace(cell.key, fingerprint);
     if (!holds(held, cell.key, fingerprint)) pending.push_back(cell);
   }
@@ -97,7 +102,7 @@ void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const Cell
   const Fingerprints parents = ancestors_of(wanted);
   for (const CellRecord& record : records) {
     if (!holds(record.is_parent ? parents : wanted, record.key, record.fingerprint)) {
-      writer.remove_cell(record.key);
+      draft.remove_cell(record.key);
     }
   }
 
@@ -106,10 +111,10 @@ void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const Cell
   Progress progress(run, work.stage, cost);
   const auto make = [&](size_t i) {
     const Cell& cell = pending[i];
-    CellOutput output(writer);
+    CellOutput output(draft);
     work.make(cell.key, output);
-    writer.put_cell(
-        {cell.key, under_rules(writer, cell, output.filled), false, std::move(output.counts)},
+    draft.put_cell(
+        {cell.key, under_rules(draft, cell, output.filled), false, std::move(output.counts)},
         output.summary, output.tiles);
     progress.advance(cell.cost);
   };
@@ -118,14 +123,14 @@ void run_cells(TerrainWriter& writer, const std::vector<Cell>& cells, const Cell
   summary.count("cells_kept", static_cast<int64_t>(cells.size() - pending.size()));
 }
 
-void run_parents(TerrainWriter& writer, const MakeParent& make, const RunOptions& run,
+void run_parents(TerrainDraft& draft, const MakeParent& make, const RunOptions& run,
                  uint64_t parent_memory) {
-  const std::vector<CellRecord> records = writer.cells();
+  const std::vector<CellRecord> records = draft.cells();
   const Fingerprints cells = fingerprints_of(records, false);
   const Fingerprints held = fingerprints_of(records, true);
   const Fingerprints wanted = ancestors_of(cells);
   for (const auto& [key, fingerprint] : held) {
-    if (!holds(wanted, key, fingerprint)) writer.remove_cell(key);
+    if (!holds(wanted, key, fingerprint)) draft.remove_cell(key);
   }
 
   std::map<int, std::vector<TileKey>, std::greater<>> pending_by_level;
@@ -141,12 +146,12 @@ void run_parents(TerrainWriter& writer, const MakeParent& make, const RunOptions
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       const TileKey child = key.child(quadrant);
       if (cells.contains(child) || wanted.contains(child))
-        children[quadrant] = writer.summary(child);
+        children[quadrant] = draft.summary(child);
     }
-    CellOutput output(writer);
+    CellOutput output(draft);
     make(key, children, output);
-    writer.put_cell({key, wanted.at(key), true, std::move(output.counts)}, output.summary,
-                    output.tiles);
+    draft.put_cell({key, wanted.at(key), true, std::move(output.counts)}, output.summary,
+                   output.tiles);
     progress.advance();
   };
   for (const auto& level : pending_by_level) {
@@ -155,9 +160,9 @@ void run_parents(TerrainWriter& writer, const MakeParent& make, const RunOptions
   }
 }
 
-void add_cell_counts(const TerrainWriter& writer, Summary& summary) {
+void add_cell_counts(const TerrainDraft& draft, Summary& summary) {
   std::map<std::string, int64_t> totals;
-  for (const CellRecord& record : writer.cells()) {
+  for (const CellRecord& record : draft.cells()) {
     for (const auto& [key, count] : record.counts) totals[key] += count;
   }
   for (const auto& [key, count] : totals) summary.count(key, count);

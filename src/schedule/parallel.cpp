@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/input_log.h"
 #include "core/platform.h"
 #include "core/progress.h"
 
@@ -47,7 +48,8 @@ void parallel_for(size_t count, const RunOptions& run, const std::function<void(
   std::mutex mutex;
   std::exception_ptr failure;
   const uint64_t cap = task_memory > 0 ? memory_cap(run) : 0;
-  const auto work = [&] {
+  const auto work = [&, log = InputLog::current()] {
+    const InputLog::Loan inputs(log);
     try {
       for (size_t i = next++; i < count; i = next++) {
         check_cancelled(run);

@@ -90,13 +90,11 @@ bool accepts_gzip(std::string_view header) {
 void send_reply(const SharedReply& reply, const httplib::Request& request,
                 httplib::Response& response) {
   response.status = reply->status;
-  response.set_header("Access-Control-Allow-Origin", "*");
   response.set_header("Cache-Control", "no-cache");
   response.set_header("X-Content-Type-Options", "nosniff");
   if (request.method == "HEAD") response.set_header("Accept-Ranges", "none");
   if (!reply->etag.empty()) {
     response.set_header("ETag", reply->etag);
-    response.set_header("Vary", "Accept-Encoding");
     const std::string_view held = header_of(request, "If-None-Match");
     if (held == "*" || held.find(reply->etag) != std::string_view::npos) {
       response.status = 304;
@@ -117,7 +115,8 @@ void send_reply(const SharedReply& reply, const httplib::Request& request,
 
 class Protocol final : public httplib::Server {
  public:
-  Protocol(int listener, HttpServer::Handler handler) : handler_(std::move(handler)) {
+  Protocol(int listener, Origins origins, HttpServer::Handler handler)
+      : origins_(std::move(origins)), handler_(std::move(handler)) {
     svr_sock_ = listener;  // without one, httplib takes itself to be stopping
     set_keep_alive_timeout(client_patience.count());
     set_keep_alive_max_count(1'000'000'000);
@@ -143,9 +142,15 @@ class Protocol final : public httplib::Server {
 
  private:
   void answer(const httplib::Request& request, httplib::Response& response) const {
+    response.set_header("Vary", "Origin, Accept-Encoding");
+    const std::string_view origin = header_of(request, "Origin");
+    if (!origins_.admit(origin, header_of(request, "Host"))) {
+      return send_reply(error_reply(403, "This site may not read the terrain. See --allow-origin."),
+                        request, response);
+    }
+    if (!origin.empty()) response.set_header("Access-Control-Allow-Origin", std::string(origin));
     if (request.method == "OPTIONS") {
       response.status = 204;
-      response.set_header("Access-Control-Allow-Origin", "*");
       response.set_header("Access-Control-Allow-Methods", "GET, HEAD");
       response.set_header("Access-Control-Allow-Headers", "*");
     } else if (request.method != "GET" && request.method != "HEAD") {
@@ -160,6 +165,7 @@ class Protocol final : public httplib::Server {
     }
   }
 
+  Origins origins_;
   HttpServer::Handler handler_;
 };
 
@@ -167,9 +173,9 @@ class Protocol final : public httplib::Server {
 
 class HttpServer::Connections {
  public:
-  Connections(const std::string& host, int port, Handler handler)
+  Connections(const std::string& host, int port, Origins origins, Handler handler)
       : listener_(platform::Socket::listen(host, port)),
-        protocol_(listener_->descriptor(), std::move(handler)),
+        protocol_(listener_->descriptor(), std::move(origins), std::move(handler)),
         acceptor_([this] { accept_clients(); }) {}
   Connections(const Connections&) = delete;
   Connections& operator=(const Connections&) = delete;
@@ -234,8 +240,9 @@ class HttpServer::Connections {
   std::jthread acceptor_;
 };
 
-HttpServer::HttpServer(const std::string& host, int port, Handler handler)
-    : connections_(std::make_unique<Connections>(host, port, std::move(handler))) {}
+HttpServer::HttpServer(const std::string& host, int port, Origins origins, Handler handler)
+    : connections_(
+          std::make_unique<Connections>(host, port, std::move(origins), std::move(handler))) {}
 
 HttpServer::~HttpServer() = default;
 

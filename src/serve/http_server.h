@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "serve/origins.h"
 #include "serve/reply_cache.h"
 
 namespace talus {
@@ -30,7 +31,7 @@ class HttpServer {
   static constexpr size_t max_request_bytes = 32 << 10;
 
   /// Throws an Error that gives the cause alone if it cannot listen.
-  HttpServer(const std::string& host, int port, Handler handler);
+  HttpServer(const std::string& host, int port, Origins origins, Handler handler);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();

@@ -131,10 +131,11 @@ struct Server::State {
 Server::Server(const std::filesystem::path& terrain, const ServeOptions& options) {
   if (options.port < 0 || options.port > 65535)
     fail("--port must be from 0 to 65535, not {}.", options.port);
+  Origins origins(options.allowed_origins, options.host);
   state_ = std::make_unique<State>(terrain, options);
   try {
     state_->http = std::make_unique<HttpServer>(
-        options.host, options.port,
+        options.host, options.port, std::move(origins),
         [site = &state_->site](const FileRequest& request) { return site->answer(request); });
   } catch (const Error& error) {
     fail("cannot listen on {} port {}: {}. Choose another --port or --host.", options.host,

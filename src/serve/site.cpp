@@ -1,9 +1,11 @@
 #include "serve/site.h"
 
+#include "archive/staleness.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/platform.h"
 #include "formats/tile_name.h"
+#include "serve/tileset_folder.h"
 
 namespace talus {
 namespace {
@@ -19,6 +21,13 @@ bool is_host_name(std::string_view host) {
              std::string_view::npos;
 }
 
+/// Answers whether `file` has been replaced since this call.
+std::function<bool()> watcher_of(const std::filesystem::path& file) {
+  return [file, identity = platform::file_identity(file)] {
+    return platform::file_identity(file) != identity;
+  };
+}
+
 RgbExport rgb_on_demand(const Terrain& terrain, const TileExportOptions& options) {
   const auto tiles = std::make_shared<RgbTiles>(terrain, options);
   return {tiles->tileset(), [tiles](TileKey key) { return tiles->read(to_string(key) + ".png"); }};
@@ -31,7 +40,8 @@ Site::Site(const std::filesystem::path& terrain, const ServeOptions& options, Su
   Scene scene;
   std::error_code ignored;
   // Before it is opened, or a Terrain-RGB export that replaced it in between would go unseen.
-  watch(std::filesystem::is_directory(terrain, ignored) ? terrain / "tiles.json" : terrain);
+  replaced_ = watcher_of(std::filesystem::is_directory(terrain, ignored) ? terrain / "tiles.json"
+                                                                         : terrain);
   if (std::filesystem::exists(terrain / "tileset.json", ignored)) {
     scene = add_tileset_folder(terrain);
   } else if (std::optional<RgbExport> tiles = open_terrain_rgb(terrain)) {
@@ -39,27 +49,25 @@ Site::Site(const std::filesystem::path& terrain, const ServeOptions& options, Su
   } else {
     scene = add_store(terrain, options, summary);
   }
+  // Polygons may join a folder, or be made again, while its ground stays.
+  replaced_ = [ground = replaced_, polygons = watcher_of(terrain / "polygons/tileset.json")] {
+    return ground() || polygons();
+  };
   if (std::filesystem::exists(terrain / "polygons/tileset.json", ignored)) {
-    files_.add("polygons/", std::make_unique<FolderFiles>(terrain / "polygons"));
+    files_.add("polygons/", std::make_unique<TilesetFolder>(terrain / "polygons"));
     scene.has_polygons = true;
   }
   if (!add_page(files_, scene, options.page))
     summary.warn(fmt::format("the page will not work: {}", missing_cesium));
 }
 
-void Site::watch(const std::filesystem::path& file) {
-  replaced_ = [file, identity = platform::file_identity(file)] {
-    return platform::file_identity(file) != identity;
-  };
-}
-
 Scene Site::add_tileset_folder(const std::filesystem::path& path) {
-  watch(path / "tileset.json");
-  files_.add("", std::make_unique<FolderFiles>(path));
+  replaced_ = watcher_of(path / "tileset.json");
+  files_.add("", std::make_unique<TilesetFolder>(path));
   const bool of_polygons =
       text_of(read_file(path / "tileset.json")).find(".vctr\"") != std::string_view::npos;
   if (!of_polygons) return {.source = path, .ground = Scene::Ground::tileset};
-  files_.add("polygons/", std::make_unique<FolderFiles>(path));
+  files_.add("polygons/", std::make_unique<TilesetFolder>(path));
   return {.source = path, .has_polygons = true};
 }
 
@@ -77,6 +85,7 @@ Scene Site::add_store(const std::filesystem::path& path, const ServeOptions& opt
                       Summary& summary) {
   const std::shared_ptr<const TileStore> store = TileStore::open(path);
   replaced_ = [store] { return store->replaced(); };
+  warn_of_stale_layers(*store, summary);
   TileExportOptions tiles{.page = options.page, .geoid = options.geoid};
   Scene scene = add_cesium_layers(files_, store, tiles, summary);
 

@@ -28,7 +28,6 @@ class Site {
   Scene add_store(const std::filesystem::path& path, const ServeOptions& options, Summary& summary);
   Scene add_rgb_export(const std::filesystem::path& path, RgbExport tiles, const PageOptions& page);
   Scene add_tileset_folder(const std::filesystem::path& path);
-  void watch(const std::filesystem::path& file);
 
   JoinedFiles files_;
   /// By prefix. A TileJSON holds the server's address, so it is made for each request.

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "talus/core/summary.h"
-#include "talus/formats/terrain_table.h"
 
 namespace talus {
 
@@ -18,24 +17,22 @@ struct SourceFile {
   /// z/x/y images is one source.
   std::string path;
   SourceKind kind = SourceKind::raster;
-  /// Changes when the file or one of its side files does.
-  std::string fingerprint;
   /// Which of the user's arguments it came from.
   int argument = 0;
 };
 
 /// Expands folders and zip files, each in name order, and tells rasters from meshes. Other files in
-/// a folder are skipped and counted. Throws an Error that names a missing or empty source.
+/// a folder are skipped and counted, and so are talus's own outputs. Throws an Error that names a
+/// missing or empty source.
 [[nodiscard]] std::vector<SourceFile> list_sources(std::span<const std::string> arguments,
                                                    Summary& summary);
 
 [[nodiscard]] std::vector<SourceFile> sources_of_kind(std::span<const SourceFile> files,
                                                       SourceKind kind);
 
-/// For LayerInfo::sources.
-[[nodiscard]] std::vector<SourceRecord> source_records(std::span<const SourceFile> files);
+/// Whether the extension is that of a mesh format.
+[[nodiscard]] bool has_mesh_name(const std::string& path);
 
-/// Text from the size and time of a file, which may be in a zip or at a URL, and of its side files.
-[[nodiscard]] std::string file_fingerprint(const std::string& path);
+[[nodiscard]] std::vector<std::string> paths_of(std::span<const SourceFile> files);
 
 }  // namespace talus

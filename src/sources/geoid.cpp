@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/recording.h"
 #include "sources/transformation_pool.h"
 
 namespace talus {
@@ -56,6 +57,7 @@ std::shared_ptr<const Geoid> geoid_from_file(const std::string& file) {
   if (!std::filesystem::is_regular_file(file, absent)) {
     fail("{}: no such geoid grid. --geoid takes egm96, none, or a .gtx or .tif grid file.", file);
   }
+  record_file(file);
   // PROJ splits a list of grids at commas, even inside quotes.
   const std::string path = std::filesystem::absolute(file).string();
   if (path.find_first_of(",\"") != std::string::npos) {

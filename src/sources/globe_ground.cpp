@@ -120,10 +120,10 @@ Mosaic top_surface_mosaic(const std::shared_ptr<const MeshCells>& cells, double 
           cells, PixelGrid{window.width, window.height, whole.to_crs({x, y}), whole.steps, crs});
       const Box2 box = raster->box_of({0, 0, window.width, window.height});
       if (cells->triangles_in(box) == 0) continue;
-      members.push_back(
-          {{source.files().front().source.path, SourceKind::mesh, cells->fingerprint(box)},
-           raster,
-           window});
+      members.push_back({{source.files().front().source.path, SourceKind::mesh},
+                         raster,
+                         window,
+                         std::make_shared<RasterFingerprint>(cells->fingerprint(box))});
     }
   }
   return {whole, std::move(members)};

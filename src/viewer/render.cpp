@@ -67,11 +67,11 @@ class Photographer {
 void render_picture(const Scene& scene, const Shot& shot, const std::filesystem::path& output,
                     const RenderOptions& options, const RunOptions& run, Summary& summary) {
   const auto encode = names_a_jpeg(output) ? encode_jpeg : encode_png;
-  StagedFile file(output, run.force);
+  StagedFile file(output, "render", run.force);
   Progress progress(run, "drawing", 1);
   const Image picture = Photographer(scene, options.viewer, summary).take(shot);
   progress.advance();
-  write_file(file.path(), encode(picture, made_by_talus));
+  write_file(file.path(), encode(picture, generator_name));
   file.publish();
 }
 
@@ -82,14 +82,14 @@ void render_frames(const Scene& scene, Shot shot, const std::filesystem::path& o
     fail("{}: with --path the output is a folder of frames; name it without .png", output.string());
   }
   const int frames = options.frames > 0 ? options.frames : static_cast<int>(options.path.size());
-  StagedFolder folder(output, run.force);
+  StagedFolder folder(output, "render", run.force);
   Progress progress(run, "drawing", frames);
   Photographer photographer(scene, options.viewer, summary);
   for (int frame = 0; frame < frames; ++frame) {
     shot.camera = scene.camera_at(pose_along(options.path, frame / std::max(frames - 1.0, 1.0)));
     shot.seconds = frame / frames_per_second;
     folder.write(fmt::format("frame_{:05}.png", frame + 1),
-                 encode_png(photographer.take(shot), made_by_talus));
+                 encode_png(photographer.take(shot), generator_name));
     progress.advance();
   }
   folder.publish();

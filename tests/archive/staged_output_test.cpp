@@ -12,7 +12,7 @@ std::string file_text(const std::filesystem::path& path) {
 
 void publish_files(const std::filesystem::path& target, std::initializer_list<const char*> names,
                    bool force = false) {
-  StagedFolder staged(target, force);
+  StagedFolder staged(target, "test", force);
   for (const char* name : names) staged.write(name, bytes_of("ours"));
   staged.publish();
 }
@@ -20,15 +20,16 @@ void publish_files(const std::filesystem::path& target, std::initializer_list<co
 TEST(StagedFile, ReplacesOnlyWhatTalusWrote) {
   const testing::TempFolder folder;
   const auto theirs = folder.write("a.obj", "a week of work");
-  EXPECT_THAT(testing::error_of([&] { StagedFile(theirs, false); }),
+  EXPECT_THAT(testing::error_of([&] { StagedFile(theirs, "test", false); }),
               ::testing::HasSubstr("--force"));
   for (const bool force : {true, false}) {
-    StagedFile staged(theirs, force);
-    write_file(staged.path(), bytes_of(made_by_talus));
+    StagedFile staged(theirs, "test", force);
+    write_file(staged.path(), bytes_of("ours"));
     staged.publish();
   }
-  write_file(StagedFile(theirs, false).path(), bytes_of("never published"));
-  EXPECT_EQ(file_text(theirs), made_by_talus);
+  write_file(StagedFile(theirs, "test", false).path(), bytes_of("never published"));
+  EXPECT_EQ(file_text(theirs), "ours");
+  EXPECT_TRUE(std::filesystem::remove(folder / ".a.obj.talus-manifest"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 

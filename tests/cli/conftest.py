@@ -46,3 +46,8 @@ def data():
 @pytest.fixture(autouse=True)
 def _private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TALUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

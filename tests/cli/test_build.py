@@ -1,5 +1,6 @@
 import functools
 import json
+import os
 import shutil
 import threading
 import zipfile
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from painted_world import Landscape, feature, square, statuses, write_features, write_ground
+from web_files import serving
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -287,27 +289,20 @@ def test_vectors_that_miss_the_terrain_give_a_warning(talus, recipe):
     assert "map.geojson" in warnings
 
 
-def test_a_url_is_fetched_once(talus, recipe, tmp_path):
+@pytest.mark.parametrize("validator", ["ETag", "Last-Modified"])
+def test_a_url_is_fetched_once_while_it_stays_the_same(talus, recipe, tmp_path, validator):
     with zipfile.ZipFile(tmp_path / "ground.zip", "w") as archive:
         archive.write(recipe.parent / "ground.tif", "ground.tif")
-    asked = []
-
-    class Files(SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            asked.append(self.path)
-
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), functools.partial(Files, directory=tmp_path)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        edit(recipe, "ground.tif", f"http://127.0.0.1:{server.server_port}/ground.zip?key=1")
+    os.utime(tmp_path / "ground.zip", (1e9, 1e9))
+    with serving(tmp_path, validator) as server:
+        edit(recipe, "ground.tif", f"http://{server.address}/ground.zip?key=1")
         assert "bake" in made(talus, recipe)
-        assert made(talus, recipe) == []
-        assert asked == ["/ground.zip?key=1"]
+        assert made(talus, recipe) == made(talus, recipe, "--offline") == []
+        assert server.asked == [("GET", "/ground.zip?key=1", status) for status in (200, 304)]
         (tmp_path / "ground.zip").unlink()
         assert "404" in talus.error("build", recipe, "--refresh")
-        server.shutdown()
     assert made(talus, recipe) == []
+    assert "may be out of date" in str(talus.json("build", recipe)["warnings"])
 
 
 def test_two_builds_may_fetch_one_url_at_once(talus, recipe, tmp_path):

@@ -36,7 +36,9 @@ class Features(BaseHTTPRequestHandler):
     def page(self, query):
         west, _, east, _ = map(float, query.get("bbox", "-180,0,180,0").split(","))
         found = [
-            parcel(n) for n in range(100) if west <= 7 + (n + 0.9) / 100 and 7 + n / 100 <= east
+            parcel(n)
+            for n in range(self.server.count)
+            if west <= 7 + (n + 0.9) / 100 and 7 + n / 100 <= east
         ]
         start = int(query.get("offset", 0))
         following = f"{self.server.url}/items?{urlencode({**query, 'offset': start + PAGE})}"
@@ -62,13 +64,13 @@ class Features(BaseHTTPRequestHandler):
 def server():
     with HTTPServer(("127.0.0.1", 0), Features) as running:
         running.url = f"http://127.0.0.1:{running.server_port}/collections/parcels"
-        running.requests, running.failures = [], 0
+        running.requests, running.failures, running.count = [], 0, 100
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()
 
 
-def test_only_the_extent_is_fetched_in_pages_and_then_cached(talus, server, tmp_path):
+def test_only_the_extent_is_fetched_in_pages_and_cached_for_offline_runs(talus, server, tmp_path):
     command = ["polygons", server.url, "-o", tmp_path / "out", "--bounds", "7.195,45,7.495,47"]
     server.failures = 1
     assert talus.json(*command)["features"] == 31
@@ -77,9 +79,19 @@ def test_only_the_extent_is_fetched_in_pages_and_then_cached(talus, server, tmp_
     assert all(query["bbox"].startswith("7.19") for query in pages)
 
     server.requests.clear()
-    again = talus.json(*command)
+    again = talus.json(*command, "--offline")
     assert (again["features"], server.requests) == (31, [])
     assert "cache" in " ".join(again["notes"])
+
+
+def test_a_server_is_asked_again_and_its_last_answer_stands_in_if_it_fails(talus, server, tmp_path):
+    command = ["polygons", server.url, "-o", tmp_path / "out", "--bounds", "7,45,7.095,47"]
+    assert talus.json(*command)["features"] == 10
+    server.count = 4
+    assert talus.json(*command)["features"] == 4
+    server.count, server.failures = 100, 1000
+    summary = talus.json(*command)
+    assert summary["features"] == 4 and "may be out of date" in str(summary["warnings"])
 
 
 def test_a_failing_server_leaves_no_half_of_anything(talus, server, tmp_path):

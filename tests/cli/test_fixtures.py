@@ -11,6 +11,7 @@ import pytest
 from osgeo import gdal
 from painted_world import Landscape
 from vctr_reader import shapes
+from workbench import files
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -144,3 +145,68 @@ def test_the_recipe_builds(talus, old, over_the_old_archive):
     assert (road["attributes"]["name"], road["width"]) == ("Höhenweg", 600)
     assert gdal.Open(str(old / "out/heights.tif")).ReadAsArray()[17, 52] == 604
     assert len(shapes(old / "out/3dtiles/polygons")) >= 2
+
+
+@pytest.fixture
+def outputs(old, monkeypatch):
+    """It cooked and baked these from a URL with a password and a token, and a private folder."""
+    monkeypatch.chdir(old)
+    shutil.unpack_archive("outputs.zip", "out")
+    assert b"SECRET123" in files("out")["remote.talus"]
+    assert b"client-acme" in files("out")["cooked/.talus/terrain.db"]
+
+
+@pytest.mark.usefixtures("outputs")
+def test_its_cooked_folder_updates_as_it_is_and_is_scrubbed(talus):
+    assert "SECRET123" not in talus.run("info", "out/cooked").stdout
+    talus.run("verify", "out/cooked")
+    for folder in "out/cooked", "fresh":
+        talus.run("cook", "ground.tif", "-o", folder, "--max-error", 0.5)
+    assert files("out/cooked", hidden=False) == files("fresh", hidden=False)
+    assert files("out/cooked").keys() == files("fresh").keys()
+    stored = b"".join(files("out/cooked").values())
+    assert not any(word in stored for word in (b"PASSW0RD", b"SECRET123", b"client-acme"))
+
+
+@pytest.mark.usefixtures("outputs")
+@pytest.mark.parametrize("name", ["layer.json", "0/0/0.terrain"])
+def test_an_edit_of_its_cooked_folder_is_noticed(talus, name):
+    with open(f"out/cooked/{name}", "ab") as file:
+        file.write(b" ")
+    assert f"{name}: has changed" in talus.error("cook", "ground.tif", "-o", "out/cooked")
+
+
+@pytest.mark.usefixtures("outputs")
+def test_any_update_of_its_archive_scrubs_it(talus):
+    talus.run("paint", "out/remote.talus")
+    stored = files("out")["remote.talus"]
+    assert b"PASSW0RD" not in stored and b"SECRET123" not in stored
+    talus.run("verify", "out/remote.talus", "--source", "ground.tif")
+
+
+@pytest.mark.usefixtures("outputs")
+@pytest.mark.parametrize(
+    "words",
+    [
+        "export local.talus --to unreal -o out/unreal",
+        "export local.talus --to geotiff -o out/heights.tif",
+        "drape local.talus map.geojson -o out/draped.fgb",
+    ],
+)
+def test_its_other_outputs_need_force_once(talus, words):
+    assert "--force" in talus.error(*words.split())
+    talus.run(*words.split(), "--force")
+    talus.run(*words.split())
+
+
+def test_its_layers_keep_their_shares_of_the_totals(talus, old):
+    archive = old / "local.talus"
+    before = talus.json("info", archive)
+    talus.run("polygons", old / "map.geojson", "-o", archive)
+    after = talus.json("info", archive)
+    assert after["materials"] == before["materials"]
+    for key in "extent", "lowest_m", "highest_m":
+        assert after[key] == pytest.approx(before[key], abs=1e-3, rel=0)
+    talus.run("bake", old / "ground.tif", "-o", archive, "--z-offset", -50)
+    assert ground(talus, archive, "mesh")[1][:2] == ["stone", "gravel"]
+    assert talus.json("info", archive)["highest_m"] == pytest.approx(before["highest_m"], abs=0.3)

@@ -4,7 +4,6 @@ import functools
 import http.server
 import random
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -14,6 +13,7 @@ import time
 import numpy as np
 import pytest
 from rasters import centres, checksums, translate, write
+from workbench import disk_of
 
 RASTER_JOBS = {
     "cook": ["cook", "--max-error", 2],
@@ -43,16 +43,6 @@ def embankment(path, column, lift=0):
     corners = [201 * y + x + 1 for y, x in np.ndindex(8, 200)]
     lines = [f"v {x} {y} {lift + 3 * np.sin(x / 9) * np.cos(y / 5):.3f}" for x, y in places]
     path.write_text("\n".join(lines + [f"f {i} {i + 1} {i + 202} {i + 201}" for i in corners]))
-
-
-def disk_of(size):
-    """For `preexec_fn`: no file can grow past `size`."""
-
-    def limit():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-    return limit
 
 
 class Job:

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from workbench import edit_in_secret
 from osgeo import gdal
 
 CORNERS = [
@@ -115,11 +116,14 @@ def test_a_large_files_survey_is_kept_until_it_or_a_side_file_changes(talus, tmp
     (tmp_path / "looks.mtl").write_text("newmtl grass\nmap_Kd one.png\n")
     first = talus.json("info", source, "--source-crs", "EPSG:2263")
 
-    # Only a kept survey can miss a change that leaves the size and the time as they were.
-    stamp = source.stat().st_mtime_ns
-    source.write_text(text.replace(" 14", " 15"))
-    os.utime(source, ns=(stamp, stamp))
+    # A survey that is made again replaces its record.
+    (record,) = Path(os.environ["TALUS_CACHE"]).glob("mesh-surveys/*")
+    kept = record.stat().st_ino
     assert talus.json("info", source, "--source-crs", "EPSG:2263") == first
+    assert record.stat().st_ino == kept
+    edit_in_secret(source, lambda data: data.replace(b" 14", b" 15"))
+    assert talus.json("info", source, "--source-crs", "EPSG:2263") != first
+    assert record.stat().st_ino != kept
     assert talus.json("info", source)["highest_m"] == 15
 
     (tmp_path / "looks.mtl").write_text("newmtl grass\nmap_Kd other.png\n")

@@ -118,8 +118,10 @@ def test_pages_are_fetched_for_the_terrain_alone_and_cached(talus, server, tmp_p
     server.pages.clear()
     recipe = tmp_path / "world.toml"
     recipe.write_text(recipe.read_text().replace("'wood'", "'meadow'"))
-    assert statuses(talus.json("build", recipe))["paint"] == "made"
+    assert statuses(talus.json("build", recipe, "--offline"))["paint"] == "made"
     assert server.pages == []
+    assert set(statuses(talus.json("build", recipe)).values()) == {"up to date"}
+    assert server.pages != []
 
 
 def test_a_failing_server_leaves_earlier_output_whole(talus, server, tmp_path):

@@ -4,6 +4,7 @@ import http.client
 import json
 import shutil
 import socket
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -65,8 +66,7 @@ def test_tiles_have_the_headers_that_cesium_needs(serve, globe):
     for response in plain, packed:
         assert response.status == 200
         assert response.headers["Content-Type"] == "application/vnd.quantized-mesh"
-        assert response.headers["Access-Control-Allow-Origin"] == "*"
-        assert response.headers["Vary"] == "Accept-Encoding"
+        assert response.headers["Vary"] == "Origin, Accept-Encoding"
     assert plain.headers["Content-Encoding"] is None
     assert packed.headers.get_all("Content-Encoding") == ["gzip"]
     assert gzip.decompress(packed.body) == plain.body
@@ -117,6 +117,85 @@ def test_no_path_leads_outside_the_terrain(talus, serve, globe, tmp_path, target
         "/3/0/0.terrain",
     ]:
         assert server.get(path).status == 404, path
+
+
+def glb(**members):
+    text = json.dumps(members).encode()
+    return struct.pack("<4s3I4s", b"glTF", 2, 20 + len(text), len(text), b"JSON") + text
+
+
+def test_only_the_files_that_a_tileset_leads_to_are_served(serve, tmp_path):
+    def tileset(*tiles, **more):
+        return json.dumps({"root": {"children": tiles}, **more}).encode()
+
+    model = glb(images=[{"uri": "../shared/brick%20wall.png"}])
+    implicit = {"subtrees": {"uri": "sub/{level}.{x}.{y}.subtree"}}
+    subtree = json.dumps({"buffers": [{"uri": "bits.bin"}]}).encode()
+    own = {
+        "tileset.json": tileset(
+            {"content": {"uri": "town/tileset.json?v=2"}},
+            {"content": {"uri": "grid/{level}/{x}/{y}.glb"}, "implicitTiling": implicit},
+            extras={"uri": "contract.txt"},
+        ),
+        "town/tileset.json": gzip.compress(tileset({"content": {"url": "a.b3dm"}})),
+        "town/a.b3dm": struct.pack("<4s6I", b"b3dm", 1, 28 + len(model), 0, 0, 0, 0) + model,
+        "shared/brick wall.png": b"bricks",
+        "grid/2/1/3.glb": glb(buffers=[{"uri": "3.bin"}]),
+        "grid/2/1/3.bin": b"vertices",
+        "sub/0.0.0.subtree": struct.pack("<4sI2Q", b"subt", 1, len(subtree), 0) + subtree,
+        "sub/bits.bin": b"bits",
+    }
+    others = ["contract.txt", "town/b.b3dm", "shared/passport.png", "grid/2/1/notes.glb", "a.json"]
+    for name, data in (own | dict.fromkeys(others, b"private")).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    server = serve(tmp_path)
+    for name in reversed(own):
+        assert server.get("/" + name.replace(" ", "%20")).status == 200, name
+    assert [server.get("/" + name).status for name in others] == [404] * len(others)
+
+
+@pytest.mark.parametrize("words", ["cesium", "cesium --site", "3dtiles", "terrain-rgb --level 3"])
+def test_a_file_that_lies_in_an_export_is_not_served(talus, serve, globe, tmp_path, words):
+    talus.run("export", globe, "-o", tmp_path, "--to", *words.split())
+    (tmp_path / "polygons").mkdir()
+    (tmp_path / "polygons/tileset.json").write_text("{}")
+    for name in "contract.txt", "polygons/contract.txt":
+        (tmp_path / name).write_text("private")
+    server = serve(tmp_path)
+    for name in "contract.txt", "polygons/contract.txt", ".talus/manifest":
+        assert server.get("/" + name).status == 404
+
+
+def test_only_pages_from_this_machine_may_read_unless_others_are_allowed(talus, serve, globe):
+    def may_read(server, origin, **headers):
+        answers = [
+            server.get(TILE, {"Origin": origin, **headers}, method) for method in ("GET", "OPTIONS")
+        ]
+        allowed = {answer.headers["Access-Control-Allow-Origin"] for answer in answers}
+        assert (answers[0].status, allowed) in [(200, {origin}), (403, {None})]
+        return allowed == {origin}
+
+    near = ["http://localhost:5173", "https://127.0.0.1", "http://[::1]:80", "http://a.localhost"]
+    far = [
+        "https://maps.example.org",
+        "null",
+        "http://localhost.example.org",
+        "http://127.0.0.1.example.org",
+    ]
+    server = serve(globe)
+    assert all(may_read(server, origin) for origin in near)
+    assert not any(may_read(server, origin) for origin in far)
+    # A site that has pointed its own name at this machine sends no Origin.
+    assert server.get(TILE, {"Host": f"maps.example.org:{server.port}"}).status == 403
+
+    server = serve(globe, "--allow-origin", "HTTPS://Maps.example.org:443/", "--allow-origin=null")
+    assert [may_read(server, origin) for origin in near + far] == [True] * 6 + [False] * 2
+    assert may_read(server, far[0], Host="maps.example.org")
+    assert not may_read(server, "http://maps.example.org")
+    server = serve(globe, "--allow-origin", "*")
+    assert all(may_read(server, origin) for origin in far)
+    assert "https://" in talus.error("serve", globe, "--allow-origin", "example.org", timeout=20)
 
 
 def test_oversized_and_malformed_requests_are_refused(serve, globe):

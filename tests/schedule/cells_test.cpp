@@ -4,7 +4,7 @@
 #include <set>
 
 #include "archive/hash.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
 #include "schedule/parallel.h"
 #include "support/fixtures.h"
 #include "talus/core/error.h"
@@ -23,7 +23,7 @@ std::vector<Cell> square_of_cells(int level) {
 /// Runs a pyramid, and returns the nodes that it made.
 std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vector<Cell>& cells,
                               const RunOptions& run = {}) {
-  TerrainWriter writer(path, {{Layer::mesh}});
+  TerrainDraft draft(path, {Layer::mesh});
   std::mutex mutex;
   std::set<TileKey> made;
   const auto make = [&](TileKey key, CellOutput& output) {
@@ -34,13 +34,13 @@ std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vect
     made.insert(key);
   };
   Summary summary;
-  run_cells(writer, cells, {"making", 0, make}, run, summary);
+  run_cells(draft, cells, {"making", 0, make}, run, summary);
   run_parents(
-      writer, [&](TileKey key, const ChildSummaries&, CellOutput& output) { make(key, output); },
+      draft, [&](TileKey key, const ChildSummaries&, CellOutput& output) { make(key, output); },
       run);
-  add_cell_counts(writer, summary);
-  EXPECT_EQ(summary.number("repairs"), writer.index(Layer::mesh).size());
-  writer.publish();
+  add_cell_counts(draft, summary);
+  EXPECT_EQ(summary.number("repairs"), draft.index(Layer::mesh).size());
+  draft.publish();
   return made;
 }
 
@@ -73,14 +73,14 @@ TEST(Cells, OnlyThoseMadeByOtherRulesAreMadeAgain) {
   const testing::TempFolder folder;
   const std::vector<Cell> cells = square_of_cells(1);
   {
-    TerrainWriter writer(folder / "a.talus", {{Layer::mesh}});
+    TerrainDraft draft(folder / "a.talus", {Layer::mesh});
     for (const Cell& cell : cells) {
-      const int rules = current_rules(Layer::mesh) - (cell.key.x == 0 ? 1 : 0);
-      const PackedTile tile = writer.pack(Layer::mesh, {cell.key}, bytes_of("tile"));
-      writer.put_cell({cell.key, hash_number(rules, cell.fingerprint), false, {{"repairs", 1}}}, {},
-                      {&tile, 1});
+      const int rules = rules_of_job(Layer::mesh) - (cell.key.x == 0 ? 1 : 0);
+      const PackedTile tile = draft.pack(Layer::mesh, {cell.key}, bytes_of("tile"));
+      draft.put_cell({cell.key, hash_number(rules, cell.fingerprint), false, {{"repairs", 1}}}, {},
+                     {&tile, 1});
     }
-    writer.publish();
+    draft.publish();
   }
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
             (std::set<TileKey>{{1, 0, 0}, {1, 0, 1}, {0, 0, 0}}));

@@ -12,8 +12,9 @@ namespace {
 // Mostly for the sanitizers. tests/cli/test_serve.py checks the protocol.
 TEST(Server, AnswersManyThreadsWhileItsTerrainIsReplacedAndStopsWithClientsOpen) {
   const testing::TempFolder folder;
+  const std::string tileset = R"({"root":{"content":{"uri":"0/0/0.glb"}}})";
   const auto publish = [&](int version) {
-    std::filesystem::rename(folder.write("next", std::string(version, ' ') + "{}"),
+    std::filesystem::rename(folder.write("next", std::string(version, ' ') + tileset),
                             folder / "tileset.json");
   };
   publish(0);
@@ -30,7 +31,7 @@ TEST(Server, AnswersManyThreadsWhileItsTerrainIsReplacedAndStopsWithClientsOpen)
           const httplib::Result result = client.Get(i % 2 == 0 ? "/tileset.json" : "/0/0/0.glb");
           ASSERT_TRUE(result);
           EXPECT_THAT(result->body,
-                      ::testing::EndsWith(i % 2 == 0 ? "{}" : std::string(5000, 'x')));
+                      ::testing::EndsWith(i % 2 == 0 ? tileset : std::string(5000, 'x')));
         }
       });
     }
@@ -39,7 +40,7 @@ TEST(Server, AnswersManyThreadsWhileItsTerrainIsReplacedAndStopsWithClientsOpen)
 
   httplib::Client client("127.0.0.1", server->port());
   client.set_keep_alive(true);
-  EXPECT_EQ(client.Get("/tileset.json")->body.size(), 22);
+  EXPECT_EQ(client.Get("/tileset.json")->body.size(), 20 + tileset.size());
   server.reset();
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "archive/hash.h"
-#include "archive/terrain_writer.h"
+#include "archive/terrain_draft.h"
 #include "formats/height_pyramid.h"
 
 namespace talus::testing {
@@ -26,7 +26,7 @@ HeightWindow window_of(const Grid<float>& heights, double step) {
 }
 
 HeightNode pack_subtree(const HeightfieldLayout& layout, TileKey key, const HeightWindow& window,
-                        const TerrainWriter& writer, std::vector<PackedTile>& tiles) {
+                        const TerrainDraft& draft, std::vector<PackedTile>& tiles) {
   HeightNode node;
   if (key.level == layout.depth()) {
     node = make_finest_node(layout, key, window);
@@ -35,13 +35,13 @@ HeightNode pack_subtree(const HeightfieldLayout& layout, TileKey key, const Heig
     std::array<const HeightNode*, 4> children{};
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       if (!layout.has_tile(key.child(quadrant))) continue;
-      nodes[quadrant] = pack_subtree(layout, key.child(quadrant), window, writer, tiles);
+      nodes[quadrant] = pack_subtree(layout, key.child(quadrant), window, draft, tiles);
       children[quadrant] = &nodes[quadrant];
     }
     node = make_parent_node(layout, key, children);
   }
-  tiles.push_back(writer.pack(Layer::height, node.entry, node.height_bytes()));
-  tiles.push_back(writer.pack(Layer::normal, node.entry, node.normal_bytes()));
+  tiles.push_back(draft.pack(Layer::height, node.entry, node.height_bytes()));
+  tiles.push_back(draft.pack(Layer::normal, node.entry, node.normal_bytes()));
   return node;
 }
 
@@ -53,17 +53,16 @@ HeightfieldLayout write_heightfield(const std::filesystem::path& archive,
                                  .spacing = place.spacing,
                                  .size = {heights.width(), heights.height()},
                                  .step = place.step};
-  TerrainWriter writer(archive, {.layers = {Layer::height, Layer::normal}});
+  TerrainDraft draft(archive, {.job = Layer::height});
   std::vector<PackedTile> tiles;
-  const HeightNode root = pack_subtree(layout, {}, window_of(heights, place.step), writer, tiles);
+  const HeightNode root = pack_subtree(layout, {}, window_of(heights, place.step), draft, tiles);
   CellRecord cell;
   for (const PackedTile& tile : tiles) cell.fingerprint = hash_bytes(tile.body, cell.fingerprint);
-  writer.put_cell(cell, {}, tiles);
-  writer.table().frame = Frame::local;
-  writer.table().crs = place.crs;
-  describe_heightfield(layout, &root, writer.table());
-  HeightfieldLayout written = heightfield_layout(writer.table(), archive.string());
-  writer.publish();
+  draft.put_cell(cell, {}, tiles);
+  draft.set_crs(place.crs, std::equal_to());
+  describe_heightfield(layout, &root, draft.layer(Layer::height), draft.layer(Layer::normal));
+  HeightfieldLayout written = heightfield_layout(draft.table(), archive.string());
+  draft.publish();
   return written;
 }
 

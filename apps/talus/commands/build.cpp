@@ -11,7 +11,8 @@ void define_build(Command& command) {
   command.option("RECIPE", "", "A TOML file that names the sources, rules and exports", recipe,
                  Command::Need::required);
   command.flag("--check", "Only check the recipe and list its steps", options.check);
-  command.flag("--refresh", "Fetch from servers again although they are cached", options.refresh);
+  command.flag("--refresh", "Fetch from servers afresh, and fail if one cannot be reached",
+               options.refresh);
   command.on_job([&](const RunOptions& run) { return build(recipe, options, run); });
 }
 

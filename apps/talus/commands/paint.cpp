@@ -14,7 +14,8 @@ void define_paint(Command& command) {
   command.option("ARCHIVE", "", "A terrain made by talus bake", archive);
   command.option("RULES", "", "A TOML file of rules (default: built-in ones)", options.rules);
   command.option("--osm", "FILE", "An OpenStreetMap extract to paint from", options.osm);
-  command.flag("--refresh", "Fetch from servers again although they are cached", options.refresh);
+  command.flag("--refresh", "Fetch from servers afresh, and fail if one cannot be reached",
+               options.refresh);
   command.choice<std::string>("--show-rules", "Only print built-in rules, to start your own from",
                               {{"shape", "shape"}, {"osm", "osm"}}, shown);
   command.list("--mesh", "SOURCE", "Meshes for rules by material (default: those baked)",

@@ -25,7 +25,7 @@ int serve_until_stopped(const std::filesystem::path& terrain, ServeOptions optio
   }
   const Server server(terrain, options);
   fmt::print("{}\n", server.url());
-  std::fflush(stdout);
+  flush_standard_output();
   if (!quiet)
     fmt::print(stderr, "Serving {}. Open that address in a browser; Ctrl-C stops.\n",
                terrain.string());
@@ -42,6 +42,9 @@ void define_serve(Command& command) {
   command.option("--port", "N", "The port, or 0 for any free one (default: 8000)", options.port);
   command.option("--host", "H", "The address to listen on (default: 127.0.0.1, this machine only)",
                  options.host);
+  command.list("--allow-origin", "ORIGIN",
+               "A web site whose pages may read the terrain, or * for all",
+               options.allowed_origins);
   add_page_flags(command, options.page, options.geoid);
   command.custom("--cache", "SIZE", "Memory for finished responses (default: 256M)",
                  [&options](const std::string& text) { options.cache_bytes = parse_bytes(text); });

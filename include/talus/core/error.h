@@ -1,13 +1,15 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace talus {
 
-/// What talus throws. The text names the file, the cause and what to do.
+/// What talus throws. The text names the file, the cause and what to do. Passwords and tokens in
+/// it are hidden.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& text);
 };
 
 /// Thrown when RunOptions::cancelled answers true. Earlier output is whole, and the same call goes

@@ -6,20 +6,22 @@
 
 namespace talus {
 
-/// How a job runs. None of this changes its results.
+/// How a job runs. None of this changes what it makes of the same data.
 struct RunOptions {
   /// Zero uses every core.
   int threads = 0;
   /// A cap on the process's memory in bytes, held by running fewer cells at once. Zero is half of
   /// the machine's.
   uint64_t memory = 0;
-  /// Allows overwriting what talus did not write.
+  /// Allows replacing files that the job did not write, or that have been changed since.
   bool force = false;
   /// Told the name of the current stage and how much of it is done, from 0 to 1. Called from any
   /// thread, one call at a time.
   std::function<void(std::string_view stage, double done)> progress;
   /// Asked often, from any thread. Answering true makes the job throw Cancelled.
   std::function<bool()> cancelled;
+  /// Takes the cached copies of downloads and of servers' features without asking for newer ones.
+  bool offline = false;
 };
 
 /// One share of a job. Shards count from 1; the default is the whole job.

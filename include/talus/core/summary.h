@@ -12,6 +12,7 @@ namespace talus {
 /// What a job reports: named facts in order, and every repair, fill and assumption.
 ///
 /// Keys are snake_case and end in their unit where they have one: `_m`, `_bytes`, `_s`, `_deg`.
+/// Passwords and tokens in any text are hidden as it is added.
 class Summary {
  public:
   using Table = std::vector<Summary>;

@@ -62,7 +62,8 @@ struct LevelInfo {
   bool operator==(const LevelInfo&) const = default;
 };
 
-/// A file that a layer was made from, and text that changes when the file does.
+/// A file that a layer was made from, and text that changes when the file does. A URL is stored
+/// without its password and tokens.
 struct SourceRecord {
   std::string path;
   std::string fingerprint;
@@ -88,11 +89,21 @@ struct LayerInfo {
   std::vector<LevelInfo> levels;
   /// Changes when any tile of the layer does.
   uint64_t digest = 0;
+  /// What else was read to make it: side files, the parts of a virtual raster, a geoid.
+  std::vector<SourceRecord> other_inputs;
+
+  /// This layer's own share of the members of TerrainTable that have the same names.
+  std::string vertical_datum;
+  Box2 extent;
+  double lowest = 0;
+  double highest = 0;
+  std::vector<Material> materials;
 
   bool operator==(const LayerInfo&) const = default;
 };
 
-/// Everything about a terrain but its tiles.
+/// Everything about a terrain but its tiles. The datum, extent, heights and materials are the
+/// totals of its ground layers, or of all its layers if it has no ground.
 struct TerrainTable {
   Frame frame = Frame::local;
   /// The horizontal CRS as WKT, or empty for none. Empty on the globe, which is always WGS 84.

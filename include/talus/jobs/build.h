@@ -10,7 +10,7 @@ namespace talus {
 struct BuildOptions {
   /// Only checks the recipe and the files that it names, and lists its steps.
   bool check = false;
-  /// Fetches from servers and URLs again although they are cached.
+  /// Fetches from servers and URLs afresh, and fails rather than use a cached copy.
   bool refresh = false;
 };
 

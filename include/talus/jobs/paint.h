@@ -21,7 +21,7 @@ struct PaintOptions {
   std::vector<std::string> meshes;
   /// How to read them, as the bake did.
   SourceOptions source;
-  /// Fetches from servers and URLs again although they are cached.
+  /// Fetches from servers and URLs afresh, and fails rather than use a cached copy.
   bool refresh = false;
 };
 

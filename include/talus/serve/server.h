@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "talus/export/tile_options.h"
 
 namespace talus {
@@ -23,6 +24,9 @@ struct ServeOptions {
   PageOptions page;
   /// Told of assumptions, reloads and damaged tiles. Called from any thread, one call at a time.
   std::function<void(std::string_view line)> log;
+  /// Sites such as "https://maps.example.org" whose pages may read the terrain, or "*" for all.
+  /// Pages from this machine always may.
+  std::vector<std::string> allowed_origins;
 };
 
 /// Serves a terrain and a CesiumJS page of it over HTTP, on its own threads, while it lives.

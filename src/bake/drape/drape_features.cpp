@@ -34,12 +34,14 @@ void check_drape_options(const DrapeOptions& options) {
   }
 }
 
-VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& options) {
+VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& options,
+                                 const RunOptions& run) {
   VectorOptions wanted{.layers = options.layers,
                        .filter = options.where,
                        .source_crs = options.source_crs,
                        .target_crs = table.frame == Frame::globe ? wgs84_crs : table.crs,
-                       .assume_target_crs = true};
+                       .assume_target_crs = true,
+                       .asking = asking_for(false, run.offline)};
   Box2 area = table.extent;
   const bool foreign =
       table.layers.contains(Layer::mesh) && table.layers.at(Layer::mesh).rules == 0;
@@ -185,7 +187,7 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
                        const std::function<void(DrapedFeature&&)>& take, const RunOptions& run) {
   check_drape_options(options);
   const TerrainTable& table = terrain.table();
-  VectorSource source(vector, vector_options_for(table, options));
+  VectorSource source(vector, vector_options_for(table, options, run));
   Summary summary;
   summary.set("features", 0);
   if (table.frame == Frame::local && table.crs.empty() && !source.source_crs().empty()) {

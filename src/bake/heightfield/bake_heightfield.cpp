@@ -10,6 +10,8 @@
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
+#include "sources/inputs/fingerprints.h"
+#include "sources/inputs/recording.h"
 #include "sources/option_text.h"
 
 namespace talus {
@@ -38,25 +40,14 @@ nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
           {"mesh_options", option_text(source.mesh)}};
 }
 
-/// Fills in the table, for the whole heightfield or for a shard of it.
-void record_plan(TerrainWriter& writer, const BakePlan& plan, const BakeOptions& options,
-                 std::span<const SourceFile> files, const std::string& choices) {
-  TerrainTable& table = writer.table();
-  if (table.layers.contains(Layer::mesh) && !same_crs(table.crs, plan.crs)) {
-    fail(
-        "{}: its mesh tiles are in another CRS than this heightfield. Give the same --crs to both, "
-        "or bake into another archive.",
-        writer.output().string());
-  }
-  table.frame = Frame::local;
-  table.crs = plan.crs;
-  table.vertical_datum = plan.vertical_datum;
-  describe_heightfield(plan.layout, nullptr, table);
-  for (const Layer layer : {Layer::height, Layer::normal}) {
-    table.layers[layer].options = choices;
-    table.layers[layer].shard = options.shard;
-  }
-  table.layers[Layer::height].sources = source_records(files);
+/// Describes the layers, for the whole heightfield or for a shard of it.
+void record_plan(TerrainDraft& draft, const BakePlan& plan, const std::string& choices) {
+  draft.set_crs(plan.crs, same_crs);
+  LayerInfo& heights = draft.layer(Layer::height);
+  LayerInfo& normals = draft.layer(Layer::normal);
+  describe_heightfield(plan.layout, nullptr, heights, normals);
+  heights.vertical_datum = plan.vertical_datum;
+  heights.options = normals.options = choices;
 }
 
 /// Makes the cells of one bake.
@@ -74,7 +65,7 @@ class HeightCells {
                                     edit_.margin / std::min(layout.spacing.x, layout.spacing.y)))) {
   }
 
-  [[nodiscard]] std::vector<Cell> list(uint64_t choices, Shard shard) const {
+  [[nodiscard]] std::vector<Cell> list(uint64_t choices, Shard shard, const RunOptions& run) const {
     std::vector<Cell> cells;
     const glm::ivec2 count = layout_.tile_count(level_);
     for (int y = 0; y < count.y; ++y) {
@@ -84,7 +75,7 @@ class HeightCells {
       }
     }
     cells = cells_of_shard(std::move(cells), shard);
-    for (Cell& cell : cells) {
+    fingerprint_cells(cells, run, [&](Cell& cell) {
       const Window own = own_samples(cell.key);
       const uint64_t edited =
           edit_.fingerprint
@@ -93,7 +84,7 @@ class HeightCells {
       cell.fingerprint = hash_number(sampler_.fingerprint(own, margin_, Fill::some), edited);
       cell.fingerprint_without_fill =
           hash_number(sampler_.fingerprint(own, margin_, Fill::none), edited);
-    }
+    });
     return cells;
   }
 
@@ -155,13 +146,13 @@ class HeightCells {
 
 /// A fingerprint cannot cover the outside height, which is costly to find and rarely needed. So the
 /// cells that did need it are checked, and go with their ancestors if it has changed.
-void remove_cells_eased_elsewhere(TerrainWriter& writer, const CellSampler& sampler) {
-  for (const CellRecord& cell : writer.cells()) {
+void remove_cells_eased_elsewhere(TerrainDraft& draft, const CellSampler& sampler) {
+  for (const CellRecord& cell : draft.cells()) {
     if (cell.is_parent) continue;
-    const auto used = HeightCellSummary::decode(writer.summary(cell.key)).outside_height;
+    const auto used = HeightCellSummary::decode(draft.summary(cell.key)).outside_height;
     if (!used || *used == sampler.outside_height()) continue;
     for (int level = 0; level <= cell.key.level; ++level) {
-      writer.remove_cell(cell.key.ancestor(level));
+      draft.remove_cell(cell.key.ancestor(level));
     }
   }
 }
@@ -188,8 +179,8 @@ void report_grid(const TerrainTable& table, const HeightfieldLayout& layout, Sum
   summary.set("levels", layout.depth() + 1);
 }
 
-void report_fills(const TerrainWriter& writer, bool keep_holes, Summary& summary) {
-  add_cell_counts(writer, summary);
+void report_fills(const TerrainDraft& draft, bool keep_holes, Summary& summary) {
+  add_cell_counts(draft, summary);
   const double far = summary.number("samples_far_from_data");
   if (keep_holes) {
     summary.set("holes", static_cast<int64_t>(summary.number("samples_filled") + far));
@@ -202,39 +193,34 @@ void report_fills(const TerrainWriter& writer, bool keep_holes, Summary& summary
 
 }  // namespace
 
-void finish_heightfield(TerrainWriter& writer, const RunOptions& run, Summary& summary) {
-  TerrainTable& table = writer.table();
-  const HeightfieldLayout layout = heightfield_layout(table, writer.output().string());
+void finish_heightfield(TerrainDraft& draft, const RunOptions& run, Summary& summary) {
+  const TerrainTable& table = draft.table();
+  const HeightfieldLayout layout = heightfield_layout(table, draft.output().string());
   run_parents(
-      writer,
+      draft,
       [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
-        add_parent_height_tile(writer, layout, key, children, output);
+        add_parent_height_tile(draft, layout, key, children, output);
       },
       run);
-  const HeightCellSummary top = HeightCellSummary::decode(writer.summary({}));
-  const HeightNode root = read_height_node(writer, layout, top);
-  describe_heightfield(layout, &root, table);
+  const HeightCellSummary top = HeightCellSummary::decode(draft.summary({}));
+  const HeightNode root = read_height_node(draft, layout, top);
+  LayerInfo& heights = draft.layer(Layer::height);
+  describe_heightfield(layout, &root, heights, draft.layer(Layer::normal));
 
   report_grid(table, layout, summary);
-  summary.set("lowest_m", table.lowest);
-  summary.set("highest_m", table.highest);
+  summary.set("lowest_m", heights.lowest);
+  summary.set("highest_m", heights.highest);
   summary.set("max_error_m", top.error.largest);
   summary.set("rms_error_m", std::sqrt(top.error.squares / std::max(top.error.points, 1.0)));
   uint64_t bytes = 0;
-  const std::vector<TileEntry> tiles = writer.index(Layer::height);
+  const std::vector<TileEntry> tiles = draft.index(Layer::height);
   for (const TileEntry& tile : tiles) bytes += tile.stored_size;
   summary.set("tiles", tiles.size());
   summary.set("bytes_per_height", static_cast<double>(bytes) / layout.size.x / layout.size.y);
-
-  // The table's height range is that of all its ground.
-  for (const TileEntry& tile : writer.index(Layer::mesh)) {
-    table.lowest = std::min<double>(table.lowest, tile.lowest);
-    table.highest = std::max<double>(table.highest, tile.highest);
-  }
 }
 
 Summary bake_heightfield(const std::vector<std::string>& sources,
-                         const std::filesystem::path& output, const BakeOptions& options,
+                         const std::filesystem::path& output, const BakeOptions& given,
                          const RunOptions& run, const MakeHeightEdit& make_edit) {
   if (!is_archive_path(output)) {
     fail(
@@ -244,35 +230,36 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   }
   Summary summary;
   fit_gdal_cache(run.memory);
+  const InputLog opened;
+  BakeOptions options = given;
+  options.crs = read_crs_option(given.crs);
+  options.source.crs = read_crs_option(given.source.crs);
   const std::vector<SourceFile> files = list_sources(sources, summary);
   const BakePlan plan = plan_bake(files, options, run, summary);
   HeightEdit edit = make_edit ? make_edit(plan.layout, plan.crs) : HeightEdit{};
 
-  TerrainWriter writer(
-      output,
-      {.layers = {Layer::height, Layer::normal}, .frame = Frame::local, .force = run.force});
-  TerrainTable& table = writer.table();
-  const Box2 mesh_extent = table.layers.contains(Layer::mesh) ? table.extent : Box2{};
+  TerrainDraft draft(output, {.job = Layer::height, .shard = options.shard, .force = run.force});
+  const TerrainTable& table = draft.table();
   const std::string choices = json_text(bake_choices(plan, options));
   if (const std::string changed = changed_choices(table, Layer::height, choices);
       !changed.empty()) {
     summary.note("Everything is baked again, because these changed: " + changed +
                  ". --bounds and --spacing pin the grid.");
   }
-  record_plan(writer, plan, options, files, choices);
+  record_plan(draft, plan, choices);
   report_grid(table, plan.layout, summary);
 
-  const CellSampler sampler(plan, options.source, writer.scratch_folder(), run);
+  const CellSampler sampler(plan, options.source, draft.scratch_folder(), run);
   const HeightCells cells(plan.layout, sampler, std::move(edit), options.keep_holes, files[0].path);
-  remove_cells_eased_elsewhere(writer, sampler);
-  run_cells(writer, cells.list(hash_text(choices), options.shard),
+  remove_cells_eased_elsewhere(draft, sampler);
+  run_cells(draft, cells.list(hash_text(choices), options.shard, run),
             {"baking", cells.memory(), [&](TileKey key, CellOutput& out) { cells.make(key, out); }},
             run, summary);
-  if (options.shard.count == 1) finish_heightfield(writer, run, summary);
-  report_fills(writer, options.keep_holes, summary);
+  if (options.shard.count == 1) finish_heightfield(draft, run, summary);
+  report_fills(draft, options.keep_holes, summary);
   if (plan.rasters) plan.rasters->report(summary);
-  table.extent.add(mesh_extent);
-  writer.publish();
+  describe_inputs(paths_of(files), opened, draft.layer(Layer::height));
+  draft.publish();
 
   uint64_t source_bytes = 0;
   for (const SourceFile& file : files) source_bytes += bytes_of_source(file.path);

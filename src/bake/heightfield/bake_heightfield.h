@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "archive/terrain_writer.h"
+#include "archive/terrain_draft.h"
 #include "bake/heightfield/height_edit.h"
 #include "talus/bake/bake_options.h"
 #include "talus/core/run_options.h"
@@ -15,8 +15,8 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
                          const std::filesystem::path& output, const BakeOptions& options,
                          const RunOptions& run = {}, const MakeHeightEdit& make_edit = {});
 
-/// Makes the levels above the writer's cells, from their tiles and the table alone, and reports the
-/// heightfield. The writer's layers are {Layer::height, Layer::normal}. It does not publish.
-void finish_heightfield(TerrainWriter& writer, const RunOptions& run, Summary& summary);
+/// Makes the levels above the draft's cells, from their tiles and the table alone, and reports the
+/// heightfield. It does not publish.
+void finish_heightfield(TerrainDraft& draft, const RunOptions& run, Summary& summary);
 
 }  // namespace talus

@@ -26,12 +26,12 @@ HeightNode parent_of(const HeightfieldLayout& layout, TileKey key, Child child) 
 }  // namespace
 
 Bytes HeightCellSummary::encode() const {
-  ByteWriter writer;
-  writer.put(entry);
-  writer.put_counted(spans);
-  writer.put(error);
-  writer.put(outside_height.value_or(INFINITY));
-  return writer.take();
+  ByteWriter draft;
+  draft.put(entry);
+  draft.put_counted(spans);
+  draft.put(error);
+  draft.put(outside_height.value_or(INFINITY));
+  return draft.take();
 }
 
 HeightCellSummary HeightCellSummary::decode(ByteView bytes) {
@@ -56,33 +56,33 @@ HeightNode add_height_tiles(const HeightfieldLayout& layout, TileKey key,
   return node;
 }
 
-void add_parent_height_tile(const TerrainWriter& writer, const HeightfieldLayout& layout,
-                            TileKey key, const ChildSummaries& children, CellOutput& output) {
+void add_parent_height_tile(const TerrainDraft& draft, const HeightfieldLayout& layout, TileKey key,
+                            const ChildSummaries& children, CellOutput& output) {
   SourceError error;
   const HeightNode node = parent_of(layout, key, [&](int quadrant) {
     const std::optional<Bytes>& bytes = children[quadrant];
     if (!bytes) {
       fail("{}: the heightfield has no cell under tile {}. Bake it, or all of its shards, again.",
-           writer.output().string(), to_string(key.child(quadrant)));
+           draft.output().string(), to_string(key.child(quadrant)));
     }
     const HeightCellSummary child = HeightCellSummary::decode(*bytes);
     error.add(child.error);
-    return read_height_node(writer, layout, child);
+    return read_height_node(draft, layout, child);
   });
   store_node(node, output);
   output.summary = HeightCellSummary{node.entry, node.spans, error}.encode();
 }
 
-HeightNode read_height_node(const TerrainWriter& writer, const HeightfieldLayout& layout,
+HeightNode read_height_node(const TerrainDraft& draft, const HeightfieldLayout& layout,
                             const HeightCellSummary& cell) {
   const TileKey key = cell.entry.key;
-  const std::optional<Bytes> heights = writer.read(Layer::height, key);
-  const std::optional<Bytes> normals = writer.read(Layer::normal, key);
+  const std::optional<Bytes> heights = draft.read(Layer::height, key);
+  const std::optional<Bytes> normals = draft.read(Layer::normal, key);
   if (!heights || !normals || !layout.has_tile(key) ||
       cell.spans.size() !=
           std::bit_width(unsigned{height_tile_blocks} * layout.stride(key.level))) {
     fail("{}: height tile {} is missing or damaged. Remove the archive and bake it again.",
-         writer.output().string(), to_string(key));
+         draft.output().string(), to_string(key));
   }
   HeightNode node{
       .entry = cell.entry, .heights = decode_height_tile(*heights), .spans = cell.spans};

@@ -9,7 +9,7 @@
 /// A heightfield's tiles, made and stored cell by cell.
 namespace talus {
 
-/// What a cell tells its parent, beside its top tile, which the parent reads from the writer.
+/// What a cell tells its parent, beside its top tile, which the parent reads from the draft.
 struct HeightCellSummary {
   TileEntry entry;
   std::vector<int32_t> spans;
@@ -26,11 +26,11 @@ HeightNode add_height_tiles(const HeightfieldLayout& layout, TileKey key,
                             const HeightWindow& window, CellOutput& output);
 
 /// Adds the tile above four cells, and its summary, to `output`.
-void add_parent_height_tile(const TerrainWriter& writer, const HeightfieldLayout& layout,
-                            TileKey key, const ChildSummaries& children, CellOutput& output);
+void add_parent_height_tile(const TerrainDraft& draft, const HeightfieldLayout& layout, TileKey key,
+                            const ChildSummaries& children, CellOutput& output);
 
-/// The top tile of one of the writer's cells.
-[[nodiscard]] HeightNode read_height_node(const TerrainWriter& writer,
+/// The top tile of one of the draft's cells.
+[[nodiscard]] HeightNode read_height_node(const TerrainDraft& draft,
                                           const HeightfieldLayout& layout,
                                           const HeightCellSummary& cell);
 

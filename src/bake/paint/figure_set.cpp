@@ -63,10 +63,10 @@ struct Gatherer {
 };
 
 VectorOptions options_for(std::span<const FeatureChoice* const> choices, const std::string& crs,
-                          const Box2& extent) {
+                          const Box2& extent, const RunOptions& run) {
   VectorOptions options;
   options.source_crs = choices.front()->source.crs;
-  options.refresh = choices.front()->source.refresh;
+  options.asking = asking_for(choices.front()->source.refresh, run.offline);
   options.target_crs = crs;
   options.assume_target_crs = true;
   options.points = options.lines = options.polygons = false;
@@ -80,7 +80,7 @@ VectorOptions options_for(std::span<const FeatureChoice* const> choices, const s
       options.layers.push_back(choice->layer);
   }
   if (std::ranges::count(options.layers, "") > 0) options.layers.clear();
-  // Rounded up, so that a small change of width does not ask a server again.
+  // Rounded up, so that a small change of width finds the same answer in the cache.
   options.area = extent.grown(std::bit_ceil(static_cast<unsigned>(std::max(reach, 100.0)) + 1));
   return options;
 }
@@ -89,7 +89,7 @@ void read_source(std::span<const FeatureChoice* const> choices, const std::strin
                  const Box2& extent, FigureSets& sets, Summary& summary, const RunOptions& run) {
   const DataSource& data = choices.front()->source;
   VectorSource source = with_origin(
-      data.origin, [&] { return VectorSource(data.path, options_for(choices, crs, extent)); });
+      data.origin, [&] { return VectorSource(data.path, options_for(choices, crs, extent, run)); });
   const std::vector<std::string> layers = source.layers();
   std::vector<Gatherer> gatherers;
   for (const FeatureChoice* choice : choices) {

@@ -5,9 +5,13 @@
 
 #include "archive/hash.h"
 #include "bake/paint/with_origin.h"
+#include "core/credentials.h"
 #include "core/fail.h"
 #include "core/nearest_name.h"
 #include "schedule/parallel.h"
+#include "sources/inputs/fingerprints.h"
+#include "sources/inputs/input_state.h"
+#include "sources/inputs/recording.h"
 #include "sources/mesh/mesh_sink.h"
 
 namespace talus::painting {
@@ -52,15 +56,14 @@ void check_data(const Rules& rules) {
   });
 }
 
-std::vector<SourceRecord> data_records(const Rules& rules) {
-  std::vector<SourceRecord> records;
-  const auto record = [&](const std::string& path) {
-    if (std::ranges::count(records, path, &SourceRecord::path) > 0) return;
-    records.push_back({path, is_remote(path) ? "" : file_fingerprint(path)});
+std::vector<std::string> data_paths(const Rules& rules) {
+  std::vector<std::string> paths;
+  const auto add = [&](const std::string& path) {
+    if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   };
-  for (const FeatureChoice* choice : feature_choices(rules)) record(choice->source.path);
-  visit_images(rules, [&](const DataSource& source, GroundImage::Content) { record(source.path); });
-  return records;
+  for (const FeatureChoice* choice : feature_choices(rules)) add(choice->source.path);
+  visit_images(rules, [&](const DataSource& source, GroundImage::Content) { add(source.path); });
+  return paths;
 }
 
 PaintData::PaintData(const Rules& rules, const HeightTiles& heights, const MeshChoice& meshes,
@@ -78,7 +81,8 @@ PaintData::PaintData(const Rules& rules, const HeightTiles& heights, const MeshC
       apron_ = std::max({apron_, radius(range).x, radius(range).y});
     }
     if (conditions.height && conditions.height->from_lowest) {
-      whole_fingerprint_ = hash_number(std::bit_cast<uint64_t>(table.lowest), whole_fingerprint_);
+      whole_fingerprint_ =
+          hash_number(std::bit_cast<uint64_t>(lowest_ground()), whole_fingerprint_);
     }
     if (!conditions.material) return;
     if (!meshes_) open_meshes(meshes, conditions.material->origin, scratch, summary, run);
@@ -89,14 +93,17 @@ PaintData::PaintData(const Rules& rules, const HeightTiles& heights, const MeshC
 
 void PaintData::open_image(const DataSource& source, GroundImage::Content content,
                            Summary& summary) {
-  whole_fingerprint_ = hash_text(file_fingerprint(source.path) + source.crs, whole_fingerprint_);
   for (const auto& [other, image] : images_) {
     if (other->path != source.path || other->crs != source.crs) continue;
     images_.emplace(&source, image);
     return;
   }
   const HeightfieldLayout& layout = heights_.layout();
-  const auto image = std::make_shared<GroundImage>(source.path, source.crs, content);
+  forget_remote_files();
+  const InputLog opened;
+  const auto image =
+      std::make_shared<GroundImage>(source.path, read_crs_option(source.crs), content);
+  whole_fingerprint_ = hash_text(fingerprint_of(opened.inputs()) + source.crs, whole_fingerprint_);
   image->place({layout.south_west, layout.spacing, {0, 0}, layout.size},
                heights_.store().table().crs, summary);
   images_.emplace(&source, image);
@@ -108,13 +115,21 @@ void PaintData::open_meshes(const MeshChoice& meshes, const std::string& origin,
   const TerrainTable& table = heights_.store().table();
   std::vector<std::string> sources = meshes.sources;
   if (sources.empty()) {
-    for (const SourceRecord& source : table.layers.at(Layer::height).sources)
-      sources.push_back(source.path);
+    for (const SourceRecord& source : table.layers.at(Layer::height).sources) {
+      if (source.path.find(hidden_credential) == std::string::npos) {
+        sources.push_back(source.path);
+      } else if (has_mesh_name(source.path)) {
+        fail("{}: the password or token of {} was not stored. Name the meshes with --mesh.", origin,
+             source.path);
+      }
+    }
   }
   // The bake has already reported on these files.
   Summary reported;
-  const std::vector<SourceFile> files = with_origin(
-      origin, [&] { return sources_of_kind(list_sources(sources, reported), SourceKind::mesh); });
+  const std::vector<SourceFile> files = with_origin(origin, [&] {
+    if (sources.empty()) return std::vector<SourceFile>();
+    return sources_of_kind(list_sources(sources, reported), SourceKind::mesh);
+  });
   if (files.empty()) {
     fail(
         "{}: a rule by material needs a mesh, but {} was not baked from one. Name one with --mesh.",
@@ -126,6 +141,7 @@ void PaintData::open_meshes(const MeshChoice& meshes, const std::string& origin,
     parallel_for(count, run, task, memory);
   };
   SourceOptions options = meshes.options;
+  options.crs = read_crs_option(options.crs);
   options.bounds.reset();
   options.around.reset();
   options.size = 0;
@@ -156,8 +172,12 @@ void PaintData::choose_materials(const MaterialChoice& choice, Summary& summary)
   }
 }
 
+double PaintData::lowest_ground() const {
+  return heights_.store().table().layers.at(Layer::height).lowest;
+}
+
 Range PaintData::absolute(Range heights) const {
-  const double base = heights.from_lowest ? heights_.store().table().lowest : 0;
+  const double base = heights.from_lowest ? lowest_ground() : 0;
   heights.above += base;
   heights.below += base;
   return heights;

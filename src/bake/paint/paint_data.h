@@ -21,8 +21,8 @@ struct MeshChoice {
 /// starts with the place in the rules.
 void check_data(const Rules& rules);
 
-/// The vectors and images that the rules name. Those on a server have no fingerprint.
-[[nodiscard]] std::vector<SourceRecord> data_records(const Rules& rules);
+/// The vectors and images that the rules name.
+[[nodiscard]] std::vector<std::string> data_paths(const Rules& rules);
 
 /// All that the rules read, ready for any tile. Safe to use from several threads.
 class PaintData {
@@ -57,6 +57,7 @@ class PaintData {
   [[nodiscard]] uint64_t fingerprint(const Box2& box) const;
 
  private:
+  [[nodiscard]] double lowest_ground() const;
   void open_image(const DataSource& source, GroundImage::Content content, Summary& summary);
   void open_meshes(const MeshChoice& meshes, const std::string& origin,
                    const std::filesystem::path& scratch, Summary& summary, const RunOptions& run);

@@ -14,10 +14,11 @@
 #include "bake/scatter/scatterer.h"
 #include "core/progress.h"
 #include "formats/instance_tile.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
 #include "schedule/cells.h"
 #include "schedule/parallel.h"
+#include "sources/inputs/fingerprints.h"
 
 namespace talus::painting {
 namespace {
@@ -154,17 +155,17 @@ double choose_thinning(const PaintData& data, Summary& summary, const RunOptions
   return 1 / divisor;
 }
 
-std::vector<Cell> plan_cells(const PaintData& data, double thinning, const TerrainWriter& writer) {
+std::vector<Cell> plan_cells(const PaintData& data, double thinning, const TerrainDraft& draft) {
   const HeightTiles& heights = data.heights();
   HeightfieldLayout layout = heights.layout();
   layout.spans.clear();
   const int depth = layout.depth();
   const std::vector<TileKey> finest = tiles_of_level(layout, depth);
   Grid<uint64_t> hashes(layout.tile_count(depth).x, layout.tile_count(depth).y);
-  for (const TileKey key : finest) hashes(key.x, key.y) = writer.checksum(Layer::height, key);
+  for (const TileKey key : finest) hashes(key.x, key.y) = draft.checksum(Layer::height, key);
 
-  uint64_t shared = hash_text(encode_heightfield_layout(layout), std::bit_cast<uint64_t>(thinning));
-  shared = hash_number(current_rules(Layer::instances), shared);
+  const uint64_t shared =
+      hash_text(encode_heightfield_layout(layout), std::bit_cast<uint64_t>(thinning));
   const int level = std::max(depth - paint_cell_levels, 0);
   const int across = layout.stride(level);
   std::vector<Cell> cells;
@@ -182,17 +183,18 @@ std::vector<Cell> plan_cells(const PaintData& data, double thinning, const Terra
   return cells_of_shard(std::move(cells), {});
 }
 
-SplatTile read_painted(const TerrainWriter& writer, TileKey key) {
-  const std::optional<Bytes> bytes = writer.read(Layer::splat, key);
+SplatTile read_painted(const TerrainDraft& draft, TileKey key) {
+  const std::optional<Bytes> bytes = draft.read(Layer::splat, key);
   return decode_splat_tile(bytes ? ByteView(*bytes) : ByteView());
 }
 
-void describe_layers(const Rules& rules, const HeightfieldLayout& layout, TerrainTable& table) {
-  for (const Layer layer : {Layer::splat, Layer::instances}) {
-    LayerInfo& info = table.layers[layer];
+void describe_layers(const Rules& rules, const HeightfieldLayout& layout, const InputLog& opened,
+                     TerrainDraft& draft) {
+  take_checksums(opened);
+  for (const Layer layer : layers_of_job(draft.job())) {
+    LayerInfo& info = draft.layer(layer);
     info.root = layout.root();
-    info.stale = false;
-    info.sources = data_records(rules);
+    describe_inputs(data_paths(rules), opened, info);
     info.options = fmt::format(R"({{"rules":"{:016x}"}})", rules.fingerprint);
     info.details = layer == Layer::splat ? encode_splat_details(rules.layers)
                                          : encode_instance_details(rules.kinds);
@@ -212,11 +214,11 @@ Summary::Table layer_shares(const Rules& rules, const SplatTile& root, glm::ivec
   return rows;
 }
 
-void report(const TerrainWriter& writer, const Rules& rules, const HeightfieldLayout& layout,
+void report(const TerrainDraft& draft, const Rules& rules, const HeightfieldLayout& layout,
             Summary& summary) {
   Summary counts;
-  add_cell_counts(writer, counts);
-  summary.set("layers", layer_shares(rules, read_painted(writer, {}), layout.used_samples({})));
+  add_cell_counts(draft, counts);
+  summary.set("layers", layer_shares(rules, read_painted(draft, {}), layout.used_samples({})));
   Summary::Table kinds(rules.kinds.size());
   summary.set("instances", 0);
   for (size_t kind = 0; kind < kinds.size(); ++kind) {
@@ -243,29 +245,30 @@ Summary paint_terrain(const std::filesystem::path& archive, const Rules& rules,
                       const MeshChoice& meshes, const RunOptions& run) {
   // Refuses what is no heightfield before a draft of it is made.
   (void)HeightTiles(TileStore::open(archive));
-  TerrainWriter writer(archive, {.layers = {Layer::splat, Layer::instances}, .force = run.force});
+  TerrainDraft draft(archive, {.job = Layer::splat, .force = run.force});
   const HeightTiles heights(TileStore::open(archive));
   const HeightfieldLayout& layout = heights.layout();
 
   Summary summary;
   summary.set("output", archive.string());
-  const PaintData data(rules, heights, meshes, writer.scratch_folder(), summary, run);
+  const InputLog opened;
+  const PaintData data(rules, heights, meshes, draft.scratch_folder(), summary, run);
   const double thinning = choose_thinning(data, summary, run);
   const auto paint_cell = [&](TileKey key, CellOutput& output) {
     CellPainter(data, thinning, output, run).paint(key);
   };
-  run_cells(writer, plan_cells(data, thinning, writer), {"painting", paint_cell_memory, paint_cell},
+  run_cells(draft, plan_cells(data, thinning, draft), {"painting", paint_cell_memory, paint_cell},
             run, summary);
   // A child's own tile is all the summary that its parent needs.
   const auto paint_parent = [&](TileKey key, const ChildSummaries&, CellOutput& output) {
-    const auto read_child = [&](TileKey child) { return read_painted(writer, child); };
+    const auto read_child = [&](TileKey child) { return read_painted(draft, child); };
     add_splat_tile(layout, key, join_children(layout, key, read_child), output);
   };
-  run_parents(writer, paint_parent, run);
+  run_parents(draft, paint_parent, run);
 
-  describe_layers(rules, layout, writer.table());
-  report(writer, rules, layout, summary);
-  summary.set("changed", writer.publish());
+  describe_layers(rules, layout, opened, draft);
+  report(draft, rules, layout, summary);
+  summary.set("changed", draft.publish());
   return summary;
 }
 

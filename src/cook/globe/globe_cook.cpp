@@ -12,6 +12,8 @@
 #include "formats/json.h"
 #include "sources/crs.h"
 #include "sources/globe_ground.h"
+#include "sources/inputs/fingerprints.h"
+#include "sources/inputs/recording.h"
 #include "sources/option_text.h"
 
 namespace talus {
@@ -19,6 +21,12 @@ namespace {
 
 /// A cell's pixels as read, gathered and sorted, and its largest mesh.
 constexpr uint64_t globe_cell_memory = 64 << 20;
+
+/// A grid counts by its contents, and its folder is no business of a published terrain's.
+std::string geoid_choice(const std::string& geoid) {
+  if (std::error_code a_name; !std::filesystem::is_regular_file(geoid, a_name)) return geoid;
+  return fingerprint_of_opening([&geoid] { record_file(geoid); });
+}
 
 /// Everything that every cell depends on.
 nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& ground,
@@ -35,7 +43,7 @@ nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& grou
   if (!source.crs.empty()) choices["source_crs"] = source.crs;
   if (source.priority == Priority::order) choices["priority"] = "order";
   if (source.blend > 0) choices["blend"] = source.blend;
-  if (!source.geoid.empty()) choices["geoid"] = source.geoid + file_fingerprint(source.geoid);
+  if (!source.geoid.empty()) choices["geoid"] = geoid_choice(source.geoid);
   if (const std::optional<Box2> area = requested_area(source, wgs84_crs)) {
     choices["bounds"] = {area->low.x, area->low.y, area->high.x, area->high.y};
   }
@@ -44,24 +52,19 @@ nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& grou
   return choices;
 }
 
-void describe_terrain(TerrainTable& table, std::span<const SourceFile> files,
-                      const CookOptions& options, const RasterStack& stack,
-                      const nlohmann::json& choices) {
-  table.extent = stack.extent();
-  table.vertical_datum = stack.vertical_datum();
-  LayerInfo& info = table.layers[Layer::mesh];
+void describe_mesh_layer(LayerInfo& info, const RasterStack& stack, const nlohmann::json& choices) {
+  info.extent = stack.extent();
+  info.vertical_datum = stack.vertical_datum();
   info.root = globe::root();
-  info.shard = options.shard;
   info.options = json_text(choices);
   info.details = choices.contains("water") ? R"({"extensions":["octvertexnormals","watermask"]})"
                                            : R"({"extensions":["octvertexnormals"]})";
-  info.sources = source_records(files);
 }
 
 /// Reports what the cells counted, and returns whether any of them had a valid pixel.
-bool report_counts(const TerrainWriter& writer, Summary& summary) {
+bool report_counts(const TerrainDraft& draft, Summary& summary) {
   Summary counts;
-  add_cell_counts(writer, counts);
+  add_cell_counts(draft, counts);
   summary.count("void_pixels_filled", static_cast<int64_t>(counts.number("void_pixels_filled")));
   if (const double beyond = counts.number("tiles_beyond_level_error"); beyond > 0) {
     summary.set("tiles_beyond_level_error", static_cast<int64_t>(beyond));
@@ -76,29 +79,36 @@ bool report_counts(const TerrainWriter& writer, Summary& summary) {
 
 void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
                 const CookOptions& options, const RunOptions& run, Summary& summary) {
-  std::optional<TerrainWriter> writer;
+  const InputLog opened;
+  std::optional<TerrainDraft> draft;
   if (!options.dry_run)
-    writer.emplace(output, WriterOptions{{Layer::mesh}, Frame::globe, options.gzip, run.force});
+    draft.emplace(output,
+                  DraftOptions{Layer::mesh, Frame::globe, options.shard, options.gzip, run.force});
   const GlobeGround ground =
       open_globe_ground(files, options.source, options.max_error,
-                        writer ? writer->scratch_folder() : std::filesystem::path(), summary);
+                        draft ? draft->scratch_folder() : std::filesystem::path(), summary);
   summary.set("max_error_m", ground.max_error);
   const globe::Water water(options, run, summary);
   const std::string name =
       files.front().path + (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "");
   const globe::CellInputs inputs{ground.stack, water, ground.max_error, name, run};
   const nlohmann::json choices = globe_choices(options, ground, water);
-  const std::vector<Cell> cells =
-      cells_of_shard(globe::plan_cells(inputs, hash_text(json_text(choices))), options.shard);
-  if (!writer) {
+  std::vector<Cell> cells = cells_of_shard(globe::plan_cells(inputs), options.shard);
+  if (!draft) {
     globe::estimate_cook(inputs, cells, options.gzip || is_archive_path(output), summary);
     return;
   }
 
-  const std::string changed = changed_choices(writer->table(), Layer::mesh, json_text(choices));
+  const std::string changed = changed_choices(draft->table(), Layer::mesh, json_text(choices));
   if (!changed.empty())
     summary.note("Everything was redone, because this has changed: " + changed + ".");
-  describe_terrain(writer->table(), files, options, ground.stack, choices);
+  describe_mesh_layer(draft->layer(Layer::mesh), ground.stack, choices);
+  fingerprint_cells(cells, run, [&, seed = hash_text(json_text(choices))](Cell& cell) {
+    cell.fingerprint = hash_text(globe::cell_sources(inputs, cell.key, Fill::some), seed);
+    cell.fingerprint_without_fill =
+        hash_text(globe::cell_sources(inputs, cell.key, Fill::none), seed);
+  });
+  describe_inputs(paths_of(files), opened, draft->layer(Layer::mesh));
   const uint64_t filled_side = 1024 + 2 * options.source.fill_distance;
   const auto make = [&inputs](TileKey cell, CellOutput& out) {
     const auto store = [&out](const globe::CookedTile& tile) {
@@ -108,35 +118,31 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
     out.summary = globe::encode_summary(cooked.summary);
     out.filled = cooked.filled;
   };
-  run_cells(*writer, cells, {"meshing", globe_cell_memory + 8 * filled_side * filled_side, make},
+  run_cells(*draft, cells, {"meshing", globe_cell_memory + 8 * filled_side * filled_side, make},
             run, summary);
   ground.stack.report(summary);
-  if (options.shard.count == 1) finish_globe(*writer, run, summary);
-  if (!writer->publish()) summary.note("Nothing has changed, so the output was left as it is.");
+  if (options.shard.count == 1) finish_globe(*draft, run, summary);
+  if (!draft->publish()) summary.note("Nothing has changed, so the output was left as it is.");
 }
 
-void finish_globe(TerrainWriter& writer, const RunOptions& run, Summary& summary) {
-  TerrainTable& table = writer.table();
-  const LayerInfo& info = table.layers.at(Layer::mesh);
+void finish_globe(TerrainDraft& draft, const RunOptions& run, Summary& summary) {
+  const LayerInfo& info = draft.layer(Layer::mesh);
   const double max_error = read_json(
       info.options, "the cook's options",
       [](const nlohmann::json& choices) { return choices.at("max_error").get<double>(); });
   const auto make = [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
-    globe::cook_parent(writer, max_error, key, children, output);
+    globe::cook_parent(draft, max_error, key, children, output);
   };
-  run_parents(writer, make, run, globe_cell_memory);
+  run_parents(draft, make, run, globe_cell_memory);
 
-  const std::vector<TileEntry> index = writer.index(Layer::mesh);
-  report_mesh_tiles(index, summary);
-  if (!report_counts(writer, summary)) {
-    writer.abandon();
+  report_mesh_tiles(draft.index(Layer::mesh), summary);
+  if (!report_counts(draft, summary)) {
+    draft.abandon();
     fail(
         "{}: has no valid height: every pixel is nodata or outside the area asked for. Check "
         "--nodata and --bounds.",
-        info.sources.empty() ? writer.output().string() : info.sources.front().path);
+        info.sources.empty() ? draft.output().string() : info.sources.front().path);
   }
-  table.lowest = std::ranges::min(index, {}, &TileEntry::lowest).lowest;
-  table.highest = std::ranges::max(index, {}, &TileEntry::highest).highest;
 }
 
 }  // namespace talus

@@ -158,7 +158,7 @@ OctNormal normal_on(const ChildSurface& surface, glm::dvec2 point) {
 
 }  // namespace
 
-void cook_parent(const TerrainWriter& writer, double max_error, TileKey key,
+void cook_parent(const TerrainDraft& draft, double max_error, TileKey key,
                  const ChildSummaries& summaries, CellOutput& output) {
   std::array<NodeSummary, 4> children;
   std::array<MeshTile, 4> tiles;
@@ -166,12 +166,12 @@ void cook_parent(const TerrainWriter& writer, double max_error, TileKey key,
     const TileKey child = key.child(quadrant);
     const std::optional<Bytes>& summary = summaries[quadrant];
     if (!summary)
-      fail("{}: tile {} is missing. Make it again from its sources.", writer.output().string(),
+      fail("{}: tile {} is missing. Make it again from its sources.", draft.output().string(),
            to_string(child));
     children[quadrant] = decode_summary(*summary);
     const std::optional<CookedTile>& held = children[quadrant].held_back;
     tiles[quadrant] =
-        decode_mesh_tile(held ? held->bytes : writer.read(Layer::mesh, child).value_or(Bytes()));
+        decode_mesh_tile(held ? held->bytes : draft.read(Layer::mesh, child).value_or(Bytes()));
   }
 
   NodeSummary own;

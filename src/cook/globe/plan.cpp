@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "archive/hash.h"
 #include "cook/globe/level_rules.h"
 #include "core/progress.h"
 #include "core/rounding.h"
@@ -11,27 +10,25 @@
 namespace talus::globe {
 namespace {
 
-void add_cells(const CellInputs& inputs, uint64_t choices, TileKey key, std::vector<Cell>& cells) {
+void add_cells(const CellInputs& inputs, TileKey key, std::vector<Cell>& cells) {
   const Box2 box = tile_box(root(), key);
   if (!fits_in_cell(inputs.stack, key.level, box)) {
     check_cancelled(inputs.run);
-    for (int quadrant = 0; quadrant < 4; ++quadrant)
-      add_cells(inputs, choices, key.child(quadrant), cells);
+    for (int quadrant = 0; quadrant < 4; ++quadrant) add_cells(inputs, key.child(quadrant), cells);
     return;
   }
   // Filling a cell costs about as much as meshing this many pixels.
   constexpr double cost_of_fill = 50'000;
   const Coverage coverage = inputs.stack.coverage(box);
-  cells.push_back({key, hash_text(cell_sources(inputs, key, Fill::some), choices),
-                   coverage.pixels + (coverage.finest_pixel > 0 ? cost_of_fill : 1),
-                   hash_text(cell_sources(inputs, key, Fill::none), choices)});
+  cells.push_back(
+      {.key = key, .cost = coverage.pixels + (coverage.finest_pixel > 0 ? cost_of_fill : 1)});
 }
 
 }  // namespace
 
-std::vector<Cell> plan_cells(const CellInputs& inputs, uint64_t choices) {
+std::vector<Cell> plan_cells(const CellInputs& inputs) {
   std::vector<Cell> cells;
-  for (const int x : {0, 1}) add_cells(inputs, choices, {0, x, 0}, cells);
+  for (const int x : {0, 1}) add_cells(inputs, {0, x, 0}, cells);
   return cells;
 }
 

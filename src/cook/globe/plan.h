@@ -8,8 +8,8 @@
 namespace talus::globe {
 
 /// Cuts the whole globe into cells: small ones where the data is fine, and a few huge, empty ones
-/// where there is none. `choices` is a hash of all that every cell depends on.
-[[nodiscard]] std::vector<Cell> plan_cells(const CellInputs& inputs, uint64_t choices);
+/// where there is none. They have no fingerprints yet.
+[[nodiscard]] std::vector<Cell> plan_cells(const CellInputs& inputs);
 
 /// Cooks a few of the cells without storing them, and scales up what they gave.
 void estimate_cook(const CellInputs& inputs, const std::vector<Cell>& cells, bool compressed,

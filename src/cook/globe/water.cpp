@@ -74,7 +74,10 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
     : wanted_(!options.water.empty() || options.sea_level), sea_level_(options.sea_level) {
   if (sea_level_) fingerprint_ = fmt::format("sea level {} ", *sea_level_);
   if (options.water.empty()) return;
-  VectorOptions choice{.target_crs = wgs84_crs, .points = false, .lines = false};
+  VectorOptions choice{.target_crs = wgs84_crs,
+                       .points = false,
+                       .lines = false,
+                       .asking = asking_for(false, run.offline)};
   VectorSource source(options.water, choice);
   if (source.is_openstreetmap()) {
     // An extract's polygons are also its woods, its houses and whole countries.

@@ -9,7 +9,7 @@
 #include "cook/local/local_pyramid.h"
 #include "cook/tile_report.h"
 #include "core/fail.h"
-#include "formats/height_tile.h"
+#include "sources/inputs/fingerprints.h"
 
 namespace talus {
 namespace {
@@ -42,15 +42,20 @@ std::vector<Cell> list_local_cells(const LocalGround& ground, bool may_read) {
       },
       keys);
 
-  uint64_t choices = hash_text(ground.table().crs, hash_text(plan.to_json()));
-  for (const Material& material : ground.table().materials)
-    choices = hash_text(material.name, choices);
   std::vector<Cell> cells;
   cells.reserve(keys.size());
-  for (const TileKey key : keys) {
-    cells.push_back({key, hash_text(ground.fingerprint(key), choices), ground.triangles_in(key)});
-  }
+  for (const TileKey key : keys) cells.push_back({.key = key, .cost = ground.triangles_in(key)});
   return cells;
+}
+
+void fingerprint_local_cells(const LocalGround& ground, std::vector<Cell>& cells,
+                             const RunOptions& run) {
+  uint64_t choices = hash_text(ground.table().crs, hash_text(ground.plan().to_json()));
+  for (const Material& material : ground.table().materials)
+    choices = hash_text(material.name, choices);
+  fingerprint_cells(cells, run, [&](Cell& cell) {
+    cell.fingerprint = hash_text(ground.fingerprint(cell.key), choices);
+  });
 }
 
 void describe_local_plan(const LocalGround& ground, Summary& summary) {
@@ -75,30 +80,15 @@ void estimate_local(const LocalGround& ground, Summary& summary) {
               std::llround(ground.triangles_in({}) * bytes_per_triangle * 4 / 3));
 }
 
-void fill_local_table(TerrainWriter& writer, const LocalGround& ground,
-                      std::span<const SourceFile> files, Shard shard, Summary& summary) {
-  TerrainTable& table = writer.table();
+void describe_local_layer(TerrainDraft& draft, const LocalGround& ground, Summary& summary) {
   const TerrainTable& own = ground.table();
-  const auto is_other = [](const auto& layer) { return layer.first != Layer::mesh; };
-  if (std::ranges::any_of(table.layers, is_other) && !same_crs(table.crs, own.crs)) {
-    fail(
-        "{}: its other layers are in another CRS than these sources. Give that CRS with --crs, "
-        "or choose another output.",
-        writer.output().string());
-  }
-  table.crs = own.crs;
-  table.vertical_datum = own.vertical_datum;
-  table.extent = own.extent;
-  if (table.layers.contains(Layer::height))
-    table.extent.add(heightfield_layout(table, writer.output().string()).extent());
+  draft.set_crs(own.crs, same_crs);
+  LayerInfo& layer = draft.layer(Layer::mesh);
   const bool same_materials =
-      std::ranges::equal(table.materials, own.materials, {}, &Material::name, &Material::name);
-  table.materials = own.materials;
-
-  LayerInfo& layer = table.layers[Layer::mesh];
+      std::ranges::equal(layer.materials, own.materials, {}, &Material::name, &Material::name);
   const std::string options = ground.plan().to_json();
   if (!layer.levels.empty() &&
-      (!same_materials || !changed_choices(table, Layer::mesh, options).empty())) {
+      (!same_materials || !changed_choices(draft.table(), Layer::mesh, options).empty())) {
     summary.note(fmt::format("Every tile is made again, because {} changed.",
                              same_materials
                                  ? "how the sources are read, the weld, or the bound, "
@@ -106,10 +96,10 @@ void fill_local_table(TerrainWriter& writer, const LocalGround& ground,
                                  : "the list of materials"));
   }
   layer.root = ground.plan().box({});
-  layer.shard = shard;
   layer.options = options;
-  layer.sources = source_records(files);
-  std::ranges::sort(layer.sources, {}, &SourceRecord::path);
+  layer.vertical_datum = own.vertical_datum;
+  layer.extent = own.extent;
+  layer.materials = own.materials;
 }
 
 }  // namespace
@@ -122,13 +112,17 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
     describe_local_plan(ground, summary);
     return estimate_local(ground, summary);
   }
-  TerrainWriter writer(archive,
-                       {.layers = {Layer::mesh}, .frame = Frame::local, .force = run.force});
+  TerrainDraft draft(archive, {.job = Layer::mesh, .shard = options.shard, .force = run.force});
   {
-    const LocalGround ground(files, options, sizes, writer.scratch_folder(), run, summary);
+    const InputLog opened;
+    const LocalGround ground(files, options, sizes, draft.scratch_folder(), run, summary);
     describe_local_plan(ground, summary);
-    fill_local_table(writer, ground, files, options.shard, summary);
-    const std::vector<Cell> cells = cells_of_shard(list_local_cells(ground, true), options.shard);
+    describe_local_layer(draft, ground, summary);
+    std::vector<Cell> cells = cells_of_shard(list_local_cells(ground, true), options.shard);
+    fingerprint_local_cells(ground, cells, run);
+    std::vector<std::string> paths = paths_of(files);
+    std::ranges::sort(paths);
+    describe_inputs(paths, opened, draft.layer(Layer::mesh));
     CellWork work{"meshing"};
     for (const Cell& cell : cells) {
       work.cell_memory =
@@ -139,48 +133,37 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
       output.counts = std::move(loaded.counts);
       make_local_cell(key, loaded.mesh, ground.plan(), output);
     };
-    run_cells(writer, cells, work, run, summary);
+    run_cells(draft, cells, work, run, summary);
     ground.report(summary);
   }
   if (options.shard.count == 1) {
-    finish_local(writer, run, summary);
-    if (writer.index(Layer::mesh).empty()) {
+    finish_local(draft, run, summary);
+    if (draft.index(Layer::mesh).empty()) {
       fail(
           "{}: there is no ground: no face has any area, or none lies in the area that was asked "
           "for.",
           files.front().path);
     }
   } else {
-    add_cell_counts(writer, summary);
-    report_mesh_tiles(writer.index(Layer::mesh), summary);
+    add_cell_counts(draft, summary);
+    report_mesh_tiles(draft.index(Layer::mesh), summary);
   }
-  summary.set("changed", writer.publish());
+  summary.set("changed", draft.publish());
 }
 
-void finish_local(TerrainWriter& writer, const RunOptions& run, Summary& summary) {
-  TerrainTable& table = writer.table();
+void finish_local(TerrainDraft& draft, const RunOptions& run, Summary& summary) {
   LocalPlan plan;
   try {
-    plan = LocalPlan::from_json(table.layers[Layer::mesh].options);
+    plan = LocalPlan::from_json(draft.layer(Layer::mesh).options);
   } catch (const Error& error) {
-    fail("{}: {}. Cook it again from its sources.", writer.output().string(), error.what());
+    fail("{}: {}. Cook it again from its sources.", draft.output().string(), error.what());
   }
   const MakeParent make = [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
     make_local_parent(key, children, plan, output);
   };
-  run_parents(writer, make, run, parent_bytes);
-  add_cell_counts(writer, summary);
-
-  const std::vector<TileEntry> index = writer.index(Layer::mesh);
-  report_mesh_tiles(index, summary);
-  if (index.empty()) return;
-  table.lowest = std::ranges::min(index, {}, &TileEntry::lowest).lowest;
-  table.highest = std::ranges::max(index, {}, &TileEntry::highest).highest;
-  // The table's height range is that of all its ground.
-  for (const TileEntry& tile : writer.index(Layer::height)) {
-    table.lowest = std::min<double>(table.lowest, tile.lowest);
-    table.highest = std::max<double>(table.highest, tile.highest);
-  }
+  run_parents(draft, make, run, parent_bytes);
+  add_cell_counts(draft, summary);
+  report_mesh_tiles(draft.index(Layer::mesh), summary);
 }
 
 }  // namespace talus

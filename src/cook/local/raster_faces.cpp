@@ -127,8 +127,8 @@ std::string RasterFaces::fingerprint(const Box2& box) const {
   std::string text = fmt::format("{} {} {} {}", corner.x, corner.y, window.width, window.height);
   for (const Mosaic::Member& member : mosaic_.members()) {
     if (window.intersection(member.window).empty()) continue;
-    text += fmt::format("\n{} {}", std::filesystem::path(member.source.path).filename().string(),
-                        member.source.fingerprint);
+    text += fmt::format("\n{} {} {}", member.window.x - window.x, member.window.y - window.y,
+                        member.fingerprint_in(window));
   }
   return text;
 }

@@ -4,13 +4,15 @@
 #include <cmath>
 #include <set>
 
+#include "archive/staleness.h"
 #include "archive/tile_store.h"
 #include "cook/polygons/polygon_tiler.h"
 #include "core/fail.h"
 #include "core/text.h"
+#include "formats/layer_kinds.h"
 #include "formats/vctr/vctr.h"
-#include "sources/catalogue.h"
 #include "sources/crs.h"
+#include "sources/inputs/fingerprints.h"
 #include "sources/vector/feature_tally.h"
 
 namespace talus {
@@ -35,14 +37,16 @@ void check_polygon_options(std::span<const std::string> sources, const PolygonOp
   }
 }
 
-/// Null unless `output` is an archive with ground.
+/// Null unless `output` is an archive with ground, or a Cesium folder.
 std::shared_ptr<const TileStore> ground_in_output(const std::filesystem::path& output) {
   std::error_code ignored;
-  if (!is_archive_path(output) || !std::filesystem::exists(output, ignored)) return nullptr;
+  if (!is_archive_path(output))
+    return std::filesystem::exists(output / "layer.json", ignored) ? TileStore::open(output)
+                                                                   : nullptr;
+  if (!std::filesystem::exists(output, ignored)) return nullptr;
   try {
     std::shared_ptr<const TileStore> store = TileStore::open(output);
-    const auto& layers = store->table().layers;
-    return layers.contains(Layer::mesh) || layers.contains(Layer::height) ? store : nullptr;
+    return has_ground(store->table()) ? store : nullptr;
   } catch (const Error&) {
     // Whether the file may be replaced is for its writer to say.
     return nullptr;
@@ -75,14 +79,15 @@ TerrainTable polygon_setting(const TileStore* own, const TileStore* terrain,
 
 std::vector<VectorSource> open_polygon_sources(std::span<const std::string> paths,
                                                const PolygonOptions& options, bool has_terrain,
-                                               TerrainTable& table) {
+                                               TerrainTable& table, const RunOptions& run) {
   VectorOptions reading{.layers = options.layers,
                         .filter = options.where,
                         .source_crs = options.source_crs,
                         .target_crs = table.frame == Frame::globe ? wgs84_crs : table.crs,
                         .area = options.bounds,
                         .points = false,
-                        .lines = false};
+                        .lines = false,
+                        .asking = asking_for(false, run.offline)};
   if (table.frame == Frame::local && has_terrain && !reading.area) reading.area = table.extent;
   if (table.frame == Frame::local && table.crs.empty()) {
     const std::string crs = VectorSource(paths[0], reading).source_crs();
@@ -165,20 +170,12 @@ void report_ground(const TileStore* terrain, const PolygonInput& input,
 }
 
 LayerInfo describe_polygon_layer(const PolygonInput& input, const PolygonTiling& tiling,
-                                 std::span<const VectorSource> sources,
                                  const PolygonOptions& options) {
-  LayerInfo layer{tiling.root};
+  LayerInfo layer{.root = tiling.root, .extent = input.extent};
   layer.options = fmt::format(R"({{"layout":"{}","where":{}}})", to_string(options.layout),
                               json_quoted(options.where));
   layer.details = fmt::format(R"({{"features":{},"properties":{}}})",
                               std::ranges::count(tiling.drawn, true), input.features.describe());
-  for (const VectorSource& source : sources) {
-    // `info` compares a file's record with the file alone, without the options that read it.
-    std::error_code absent;
-    const bool is_file = std::filesystem::is_regular_file(source.path(), absent);
-    layer.sources.push_back(
-        {source.path(), is_file ? file_fingerprint(source.path()) : source.fingerprint()});
-  }
   return layer;
 }
 
@@ -192,9 +189,13 @@ Summary cook_polygons(std::span<const std::string> sources, const std::filesyste
       options.terrain.empty() ? own : TileStore::open(options.terrain);
   TerrainTable table = polygon_setting(own.get(), terrain.get(), output, options);
   const GroundRanges ground(terrain, options, run);
+  const InputLog inputs;
   std::vector<VectorSource> opened =
-      open_polygon_sources(sources, options, terrain != nullptr, table);
-  const std::unique_ptr<PolygonOutput> out = PolygonOutput::open(output, table.frame, run.force);
+      open_polygon_sources(sources, options, terrain != nullptr, table, run);
+  const bool joins_folder = own && !is_archive_path(output);
+  const std::filesystem::path target = joins_folder ? output / polygons_folder : output;
+  const std::unique_ptr<PolygonOutput> out =
+      PolygonOutput::open(target, table, joins_folder ? ground_version(output) : "", run.force);
 
   Summary repairs;
   PolygonInput input = read_polygon_input(opened, table.frame, options, run, repairs);
@@ -205,15 +206,17 @@ Summary cook_polygons(std::span<const std::string> sources, const std::filesyste
   const auto features = std::ranges::count(tiling.drawn, true);
   if (features == 0) fail_for_no_polygons(sources[0], repairs);
 
-  table.extent = input.extent;
-  table.layers[Layer::polygons] = describe_polygon_layer(input, tiling, opened, options);
+  LayerInfo layer = describe_polygon_layer(input, tiling, options);
+  layer.vertical_datum = table.vertical_datum;
+  take_checksums(inputs);
+  describe_inputs(sources, inputs, layer);
   Summary summary;
-  summary.set("output", output.string());
+  summary.set("output", target.string());
   summary.set("frame", std::string(to_string(table.frame)));
   summary.set("layout", std::string(to_string(options.layout)));
   summary.set("features", features);
   summary.set("vertices", vertices);
-  report_polygon_tiles(out->publish(table), summary);
+  report_polygon_tiles(out->publish(layer), summary);
   summary.count("tiles_kept", tiling.tiles_kept);
   summary.merge(repairs);
   report_ground(terrain.get(), input, options, sources[0], summary);
@@ -223,6 +226,11 @@ Summary cook_polygons(std::span<const std::string> sources, const std::filesyste
   }
   if (table.frame == Frame::local && table.crs.empty()) {
     summary.note("There is no CRS, so the polygons' coordinates are taken as local metres.");
+  }
+  if (joins_folder && std::filesystem::exists(output / "site.json")) {
+    summary.note(
+        "The site's own page shows the layers that were exported with it. For it to show these, "
+        "add them to its archive and export that. `talus serve` shows them as they are.");
   }
   if (options.layout == PolygonLayout::draft && !is_archive_path(output)) {
     summary.note("CesiumJS does not load the draft layout.");

@@ -9,7 +9,6 @@
 #include "cook/polygons/tile_shapes.h"
 #include "core/fail.h"
 #include "core/globe.h"
-#include "core/platform.h"
 #include "formats/vctr/polygon_tree.h"
 
 namespace talus {
@@ -97,9 +96,10 @@ GroundRanges::GroundRanges(const std::shared_ptr<const TileStore>& terrain,
     TerrainOptions opening{layer};
     if (run.memory != 0) opening.cache_bytes = std::min(opening.cache_bytes, run.memory / 8);
     surfaces_.push_back(Terrain::open(terrain, opening));
-    fingerprint_ += info->second.digest != 0
-                        ? fmt::format(" {:x}", info->second.digest)
-                        : platform::file_identity(terrain->path() / "layer.json");
+    // The same tiles may lie in another place.
+    const LayerInfo& ground = info->second;
+    fingerprint_ += fmt::format(" {:x} {} {} {} {}", ground.digest, ground.root.low.x,
+                                ground.root.low.y, ground.root.high.x, ground.details);
   }
   if (surfaces_.empty()) {
     fail("{}: has no ground. Cook or bake one into it, or leave out --terrain.",

@@ -23,9 +23,11 @@ struct MadePolygonTile {
 class PolygonOutput {
  public:
   /// An archive's layer or a folder, by the name. Throws an Error if it is unwritable, busy, in
-  /// another frame, or not talus's own.
+  /// another frame or CRS than `setting`, or not talus's own. A folder that joins a terrain's
+  /// records `ground`, its ground_version.
   [[nodiscard]] static std::unique_ptr<PolygonOutput> open(const std::filesystem::path& path,
-                                                           Frame frame, bool force);
+                                                           const TerrainTable& setting,
+                                                           const std::string& ground, bool force);
   PolygonOutput() = default;
   PolygonOutput(const PolygonOutput&) = delete;
   PolygonOutput& operator=(const PolygonOutput&) = delete;
@@ -35,9 +37,8 @@ class PolygonOutput {
   [[nodiscard]] virtual std::optional<Bytes> kept(TileKey key, uint64_t fingerprint) = 0;
   virtual void put(const MadePolygonTile& tile, uint64_t fingerprint) = 0;
 
-  /// Replaces the earlier output, and returns the tiles in order. `table` describes the polygons'
-  /// layer, and the terrain in case they are all that there is.
-  virtual std::vector<TileEntry> publish(const TerrainTable& table) = 0;
+  /// Replaces the earlier output, and returns the tiles in order.
+  virtual std::vector<TileEntry> publish(const LayerInfo& layer) = 0;
 };
 
 }  // namespace talus

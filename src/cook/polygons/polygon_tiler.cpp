@@ -10,7 +10,7 @@
 #include "core/fail.h"
 #include "core/globe.h"
 #include "core/progress.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
 #include "formats/vctr/polygon_tree.h"
 #include "formats/vctr/vctr.h"
 #include "schedule/parallel.h"
@@ -61,7 +61,7 @@ class PolygonTiler {
       ++top_level_;
     }
     const Box2& root = tiling_.root;
-    seed_ = hash_text(fmt::format("{} {} {} {} {} {} {}", current_rules(Layer::polygons),
+    seed_ = hash_text(fmt::format("{} {} {} {} {} {} {}", rules_of_job(Layer::polygons),
                                   to_string(layout_), root.low.x, root.low.y, root.high.x,
                                   ground.fingerprint(), input.features.names()));
   }

@@ -2,10 +2,12 @@
 #include <array>
 #include <cstdlib>
 
+#include "core/credentials.h"
 #include "core/fail.h"
 #include "core/platform.h"
 #include "core/text.h"
 #include "export/cesium/cesium_files.h"
+#include "sources/inputs/recording.h"
 
 namespace talus {
 namespace {
@@ -20,6 +22,7 @@ std::optional<std::filesystem::path> find_cesium() {
   }
   for (const std::filesystem::path& place : places) {
     std::error_code ignored;
+    record_file((place / "Cesium.js").string());
     if (std::filesystem::exists(place / "Cesium.js", ignored)) return place;
   }
   return std::nullopt;
@@ -52,6 +55,8 @@ class CesiumLibrary final : public TileFiles {
 
 std::string imagery_json(const std::string& address) {
   if (address.empty()) return "null";
+  if (has_login(address))
+    fail("--imagery {}: every visitor could read this login. Leave it out.", address);
   const std::string lower = lower_case(address);
   const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
   const bool is_xyz = has("{z}") && has("{x}") && (has("{y}") || has("{-y}") || has("{reversey}"));

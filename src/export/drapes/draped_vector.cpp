@@ -7,13 +7,14 @@
 #include <memory>
 #include <unordered_set>
 
-#include "archive/staged_output.h"
 #include "core/fail.h"
 #include "core/text.h"
 #include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
+#include "sources/vector/ogr_support.h"
+#include "sources/watched_files.h"
 
 namespace talus {
 namespace {
@@ -24,11 +25,6 @@ using GdalOwner = std::unique_ptr<std::remove_pointer_t<Handle>,
 
 bool driver_has(GDALDriverH driver, const char* capability) {
   return GDALGetMetadataItem(driver, capability, nullptr) != nullptr;
-}
-
-bool takes_layer_option(GDALDriverH driver, const std::string& name) {
-  const char* list = GDALGetMetadataItem(driver, GDAL_DS_LAYER_CREATIONOPTIONLIST, nullptr);
-  return list != nullptr && std::string_view(list).find("name='" + name + "'") != std::string::npos;
 }
 
 bool has_several_parts(const DrapedRow& row) {
@@ -57,9 +53,13 @@ class DrapedVectorWriter {
       : name_(std::move(name)),
         format_(vector_driver_for(path)),
         driver_(GDALGetDriverByName(format_.c_str())),
-        summary_(summary) {
+        summary_(summary),
+        output_(path, name_) {
+    if (!driver_has(driver_, GDAL_DCAP_VIRTUALIO))
+      fail("{}: talus cannot write {} safely. Use another format, such as .gpkg.", name_, format_);
+    settings_.leave_out_dates();
     set_crs(crs);
-    dataset_.reset(GDALCreate(driver_, path.string().c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+    dataset_.reset(GDALCreate(driver_, output_.name(), 0, 0, 0, GDT_Unknown, nullptr));
     check(dataset_ != nullptr);
   }
 
@@ -105,12 +105,15 @@ class DrapedVectorWriter {
   void close() {
     const GdalSession closing;
     dataset_.reset();
+    output_.check();
     if (closing.failed()) fail("{}: cannot be written: {}.", name_, closing.error());
   }
 
  private:
   void check(bool worked) const {
-    if (!worked) fail("{}: cannot be written as {}: {}.", name_, format_, session_.error());
+    if (worked) return;
+    output_.check();
+    fail("{}: cannot be written as {}: {}.", name_, format_, session_.error());
   }
 
   void set_crs(const std::string& crs) {
@@ -134,15 +137,15 @@ class DrapedVectorWriter {
 
   [[nodiscard]] CPLStringList layer_options(const DrapedLayer& plan) const {
     CPLStringList options;
-    if (takes_layer_option(driver_, "DESCRIPTION")) {
-      options.SetNameValue("DESCRIPTION", std::string(made_by_talus).c_str());
-    }
     if (format_ == "GPKG") {
       options.SetNameValue("FID", plan.unused_name("fid").c_str());
       options.SetNameValue("GEOMETRY_NAME", plan.unused_name("geom").c_str());
     }
     if (format_ == "CSV") options.SetNameValue("GEOMETRY", "AS_WKT");
-    if (format_ == "ESRI Shapefile") options.SetNameValue("ENCODING", "UTF-8");
+    if (format_ == "ESRI Shapefile") {
+      options.SetNameValue("ENCODING", "UTF-8");
+      options.SetNameValue("DBF_DATE_LAST_UPDATE", "2000-01-01");
+    }
     return options;
   }
 
@@ -245,6 +248,8 @@ class DrapedVectorWriter {
   std::string format_;
   GDALDriverH driver_;
   Summary& summary_;
+  GdalOutput output_;
+  OgrSettings settings_;
   Reprojection to_file_{"", ""};
   GdalOwner<OGRSpatialReferenceH, OSRRelease> crs_;
   GdalOwner<GDALDatasetH, GDALClose> dataset_;

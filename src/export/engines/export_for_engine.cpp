@@ -1,6 +1,7 @@
 #include <set>
 
 #include "archive/staged_output.h"
+#include "archive/staleness.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -10,6 +11,7 @@
 #include "export/engines/geotiff.h"
 #include "export/engines/instance_tables.h"
 #include "export/targets.h"
+#include "export/texture_file.h"
 #include "sources/crs.h"
 
 namespace talus {
@@ -39,9 +41,6 @@ std::optional<Splatmaps> open_current_paint(const GroundReader& ground, Summary&
       layers.at(Layer::splat).levels.size() != layers.at(Layer::height).levels.size()) {
     fail("{}: it was painted before it was baked on another grid. Run `talus paint` again.",
          ground.store()->path().string());
-  }
-  if (layers.at(Layer::splat).stale) {
-    summary.warn("The heights have changed since they were painted. Run `talus paint` again.");
   }
   return splat;
 }
@@ -73,7 +72,7 @@ ImportJson describe_export(const EngineSource& source, const EnginePlan& plan,
                            const std::string& crs, const std::optional<Instances>& instances) {
   const HeightfieldLayout& grid = source.grid;
   const glm::dvec2 origin = grid.position(plan.origin);
-  ImportJson json{{"generator", made_by_talus},
+  ImportJson json{{"generator", generator_name},
                   {"crs", crs.empty() ? ImportJson() : ImportJson(crs)},
                   {"west", grid.south_west.x},
                   {"south", grid.south_west.y},
@@ -107,12 +106,7 @@ std::string copy_layer_texture(const EngineSource& source, size_t index, const S
                                Summary& summary) {
   const Material& layer = source.layers[index];
   if (layer.texture.empty()) return {};
-  std::filesystem::path file = layer.texture;
-  // An archive may have been moved, with its textures beside it.
-  const auto beside = std::filesystem::path(source.name).parent_path() / file.filename();
-  std::error_code ignored;
-  if (!std::filesystem::exists(file, ignored) && std::filesystem::exists(beside, ignored))
-    file = beside;
+  const std::filesystem::path file = find_texture(layer.texture, source.name);
   Bytes image;
   try {
     image = read_file(file);
@@ -208,7 +202,7 @@ void export_engine_folder(const GroundReader& ground, const std::filesystem::pat
   report_plan(source, ground, plan, summary);
   warn_of_false_metres(crs, source, summary);
 
-  StagedFolder folder(output, run.force);
+  StagedFolder folder(output, export_job(options.to), run.force);
   ImportJson json = describe_export(source, plan, crs, instances);
   for (size_t i = 0; i < source.layers.size(); ++i)
     json["layers"][i]["texture"] = copy_layer_texture(source, i, folder, summary);
@@ -238,6 +232,7 @@ Summary export_for_engine(const std::filesystem::path& terrain, const std::files
                           const ExportOptions& options, const RunOptions& run) {
   Summary summary;
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  warn_of_stale_layers(*store, summary);
   const GroundReader ground(store, exported_spacing(*store, options, summary));
   const HeightfieldLayout& grid = ground.grid();
   const std::string& crs = store->table().crs;

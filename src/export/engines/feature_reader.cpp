@@ -13,6 +13,7 @@
 #include "export/engines/feature_files.h"
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/dataset_recording.h"
 
 namespace talus {
 namespace {
@@ -140,10 +141,7 @@ void move_in_plan(const Reprojection& reprojection, DrapedFeature& feature,
 void read_draped_features(const std::filesystem::path& file, const std::string& crs,
                           const std::function<void(const DrapedFeature&)>& visit) {
   const GdalSession gdal;
-  const auto dataset =
-      owning(GDALOpenEx(file.string().c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
-                        nullptr, nullptr),
-             GDALClose);
+  const auto dataset = owning(open_recorded(file.string(), GDAL_OF_VECTOR), GDALClose);
   for (int i = 0; dataset && i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
     const Reprojection reprojection(crs.empty() ? "" : crs_of_layer(layer), crs);

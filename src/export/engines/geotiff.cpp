@@ -9,8 +9,10 @@
 #include "archive/staged_output.h"
 #include "core/fail.h"
 #include "core/progress.h"
+#include "export/targets.h"
 #include "schedule/parallel.h"
 #include "sources/gdal_session.h"
+#include "sources/watched_files.h"
 
 namespace talus {
 namespace {
@@ -68,10 +70,9 @@ class HeightfieldDataset final : public GDALDataset {
     const TerrainTable& table = ground.store()->table();
     if (!table.crs.empty()) crs_.importFromWkt(table.crs.c_str());
     crs_.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-    GDALDataset::SetMetadataItem("TIFFTAG_SOFTWARE", std::string(made_by_talus).c_str(), "");
-    if (!table.vertical_datum.empty()) {
-      GDALDataset::SetMetadataItem("VERTICAL_DATUM", table.vertical_datum.c_str(), "");
-    }
+    GDALDataset::SetMetadataItem("TIFFTAG_SOFTWARE", std::string(generator_name).c_str(), "");
+    if (const std::string& datum = table.layers.at(Layer::height).vertical_datum; !datum.empty())
+      GDALDataset::SetMetadataItem("VERTICAL_DATUM", datum.c_str(), "");
   }
 
   /// It names the outer corner of the first pixel, half a spacing from the sample.
@@ -96,7 +97,8 @@ class HeightfieldDataset final : public GDALDataset {
 
 void write_geotiff(const GroundReader& ground, const std::filesystem::path& output,
                    const RunOptions& run) {
-  StagedFile staged(output, run.force);
+  StagedFile staged(output, export_job(ExportTarget::geotiff), run.force);
+  const GdalOutput file(staged.path(), output.string());
   const GdalSession gdal;
   fit_gdal_cache(run.memory);
   std::exception_ptr failure;
@@ -120,10 +122,11 @@ void write_geotiff(const GroundReader& ground, const std::filesystem::path& outp
       return FALSE;
     }
   };
-  GDALDatasetH copy = GDALCreateCopy(GDALGetDriverByName("COG"), staged.path().string().c_str(),
-                                     &source, FALSE, options.data(), report, &watch);
+  GDALDatasetH copy = GDALCreateCopy(GDALGetDriverByName("COG"), file.name(), &source, FALSE,
+                                     options.data(), report, &watch);
   if (copy != nullptr) GDALClose(copy);
   if (failure) std::rethrow_exception(failure);
+  file.check();
   if (copy == nullptr || gdal.failed()) {
     fail("{}: cannot write it: {}.", output.string(), gdal.error());
   }

@@ -260,7 +260,7 @@ void GlbWriter::add_node(const GlbNode& node) {
 
 std::string GlbWriter::json(const std::string& buffer_file) const {
   std::string text =
-      fmt::format(R"({{"asset":{{"version":"2.0","generator":"{}"{}}})", made_by_talus,
+      fmt::format(R"({{"asset":{{"version":"2.0","generator":"{}"{}}})", generator_name,
                   options_.extras.empty() ? "" : ",\"extras\":" + options_.extras);
   std::vector<std::string> roots(nodes_.size());
   for (size_t i = 0; i < roots.size(); ++i) roots[i] = std::to_string(i);

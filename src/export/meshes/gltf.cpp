@@ -7,6 +7,7 @@
 #include "export/meshes/ground_node.h"
 #include "export/meshes/mesh_exports.h"
 #include "export/output_stream.h"
+#include "export/targets.h"
 
 namespace talus {
 namespace {
@@ -43,7 +44,7 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
   summary.set("tiles", nodes.size());
   summary.set(pyramid.on_globe() ? "origin_deg" : "origin_m", std::vector{origin.x, origin.y});
 
-  StagedFile staged(output, run.force);
+  StagedFile staged(output, export_job(ExportTarget::gltf), run.force);
   GlbWriter writer(
       {.extras = fmt::format(R"({{"origin":[{},{},0],"crs":{}}})", origin.x, origin.y,
                              json_quoted(pyramid.on_globe() ? wgs84_crs : table.crs))});
@@ -56,10 +57,8 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
 
   const bool as_text = lower_case(output.extension().string()) == ".gltf";
   const std::string buffer_name = (as_text ? output.stem() : output.filename()).string() + ".bin";
-  std::optional<StagedFile> side_file;
-  if (as_text) side_file.emplace(output.parent_path() / buffer_name, run.force);
   const std::filesystem::path buffer_path =
-      side_file ? side_file->path() : staged.path().parent_path() / buffer_name;
+      as_text ? staged.side_file(buffer_name) : staged.path().parent_path() / buffer_name;
   OutputStream buffer(buffer_path, output);
   make_in_order(
       nodes.size(), run,
@@ -73,14 +72,11 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
         for (const GlbPrimitive& part : node.primitives)
           summary.count("triangles", std::ssize(part.indices) / 3);
       });
-  // A buffer's file may be longer than the buffer. The mark lets the next export replace it.
-  if (as_text) buffer.write(bytes_of(made_by_talus));
   buffer.close();
 
-  if (side_file) {
+  if (as_text) {
     write_file(staged.path(), bytes_of(writer.json(buffer_name)));
     summary.count("size_bytes", static_cast<int64_t>(std::filesystem::file_size(buffer_path)));
-    side_file->publish();
   } else {
     Bytes head;
     try {

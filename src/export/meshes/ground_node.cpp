@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/globe.h"
+#include "export/texture_file.h"
 
 namespace talus {
 namespace {
@@ -26,15 +27,6 @@ std::vector<uint32_t> order_for_drawing(std::vector<uint32_t>& indices, size_t v
     index = new_numbers[index];
   }
   return old_numbers;
-}
-
-/// Where the cook found it, or else beside a terrain that has since been moved.
-std::filesystem::path texture_file(const TileStore& store, const std::filesystem::path& name) {
-  const std::filesystem::path beside = store.path().parent_path() / name.filename();
-  std::error_code ignored;
-  return !std::filesystem::exists(name, ignored) && std::filesystem::exists(beside, ignored)
-             ? beside
-             : name;
 }
 
 }  // namespace
@@ -58,7 +50,7 @@ std::vector<GroundMaterial> ground_materials(const TileStore& store, Summary& su
     if (!(material.texture_repeat > 0)) material.texture_repeat = Material().texture_repeat;
     if (!material.texture.empty()) {
       try {
-        material.texture = texture_file(store, material.texture).string();
+        material.texture = find_texture(material.texture, store.path()).string();
         const std::string_view type = image_media_type(material.read_image());
         if (type.empty()) fail("{}: is neither PNG nor JPEG.", material.texture);
         material.image_name =

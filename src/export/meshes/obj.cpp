@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <list>
 #include <numeric>
 
 #include "core/fail.h"
@@ -11,6 +10,7 @@
 #include "export/meshes/ground_node.h"
 #include "export/meshes/mesh_exports.h"
 #include "export/output_stream.h"
+#include "export/targets.h"
 
 namespace talus {
 namespace {
@@ -53,11 +53,9 @@ class ObjWriter {
     }
   }
 
-  /// Stages the material library `path`, and the textures beside it.
-  [[nodiscard]] std::list<StagedFile> stage_library(const std::filesystem::path& path,
-                                                    bool force) const {
-    std::list<StagedFile> files;
-    std::string text = fmt::format("# {}\n", made_by_talus);
+  /// Writes the material library `path`, and the textures beside it.
+  void write_library(const std::filesystem::path& path, const StagedFile& staged) const {
+    std::string text = fmt::format("# made by {}\n", generator_name);
     for (size_t i = 0; i < materials_.size(); ++i) {
       const GroundMaterial& material = materials_[i];
       text += "\nnewmtl " + words_[i] + '\n';
@@ -65,14 +63,10 @@ class ObjWriter {
       if (material.image_name.empty()) continue;
       const std::string name = path.stem().string() + "_" +
                                std::filesystem::path(material.image_name).filename().string();
-      // Decoders stop at the image's end, and the mark lets the next export replace the file.
-      Bytes image = material.read_image();
-      image.insert(image.end(), made_by_talus.begin(), made_by_talus.end());
-      write_file(files.emplace_back(path.parent_path() / name, force).path(), image);
+      write_file(staged.side_file(name), material.read_image());
       text += "map_Kd " + name + '\n';
     }
-    write_file(files.emplace_back(path, force).path(), bytes_of(text));
-    return files;
+    write_file(staged.side_file(path.string()), bytes_of(text));
   }
 
   [[nodiscard]] ObjTile read(const MeshPyramid::Node& node) const {
@@ -142,14 +136,13 @@ void write_obj(std::shared_ptr<const TileStore> store, const std::filesystem::pa
   if (pyramid.on_globe())
     summary.note("x and y are longitude and latitude; --to gltf writes metres");
 
-  StagedFile staged(output, run.force);
+  StagedFile staged(output, export_job(ExportTarget::obj), run.force);
   ObjWriter writer(pyramid, summary);
   const std::string library = obj_word(output.stem().string()) + ".mtl";
-  std::list<StagedFile> side_files =
-      writer.stage_library(output.parent_path() / library, run.force);
+  writer.write_library(library, staged);
   OutputStream file(staged.path(), output);
-  file.write(
-      bytes_of(fmt::format("# {}; x east, y north, z up\nmtllib {}\n", made_by_talus, library)));
+  file.write(bytes_of(
+      fmt::format("# made by {}; x east, y north, z up\nmtllib {}\n", generator_name, library)));
   make_in_order(
       nodes.size(), run, [&](size_t i) { return writer.read(*nodes[i]); },
       [&](size_t /*i*/, const ObjTile& tile) {
@@ -159,7 +152,6 @@ void write_obj(std::shared_ptr<const TileStore> store, const std::filesystem::pa
       });
   file.close();
   summary.set("size_bytes", std::filesystem::file_size(staged.path()));
-  for (StagedFile& side_file : side_files) side_file.publish();
   staged.publish();
 }
 

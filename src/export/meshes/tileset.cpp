@@ -198,7 +198,7 @@ class TilesetFiles final : public TileFiles {
   [[nodiscard]] Bytes tileset(const std::string& root) const {
     return bytes_from(fmt::format(
         R"({{"asset":{{"version":"1.1","extras":{{"generator":"{}","tint":{}}}}},"geometricError":{},"root":{}}})",
-        made_by_talus, tint_range(), error_of_nothing(), root));
+        generator_name, tint_range(), error_of_nothing(), root));
   }
 
   [[nodiscard]] Bytes content(const Node& node) const {

@@ -78,13 +78,11 @@ void write_mbtiles(const RgbTiles& tiles, const std::filesystem::path& path,
                    shown.string() + ": cannot be written: ");
   // The comment is stored in the file's first page.
   file.run(
-      fmt::format("PRAGMA application_id = 0x4d504258; PRAGMA journal_mode = OFF; PRAGMA "
-                  "synchronous = OFF; BEGIN;"
-                  "CREATE TABLE metadata (name text, value text /* {} */);"
-                  "CREATE TABLE tiles (zoom_level integer, tile_column integer, tile_row integer, "
-                  "tile_data blob);"
-                  "CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);",
-                  made_by_talus));
+      "PRAGMA application_id = 0x4d504258; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+      "BEGIN; CREATE TABLE metadata (name text, value text);"
+      "CREATE TABLE tiles (zoom_level integer, tile_column integer, tile_row integer, "
+      "tile_data blob);"
+      "CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);");
 
   const RgbTileset& tileset = tiles.tileset();
   const Box2 box = tileset.plain_bounds();

@@ -1,11 +1,13 @@
 #include <algorithm>
 
+#include "core/credentials.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/platform.h"
 #include "core/text.h"
 #include "export/in_order.h"
 #include "export/output_stream.h"
+#include "export/targets.h"
 #include "export/terrain_rgb/pmtiles.h"
 #include "export/terrain_rgb/rgb_tiles.h"
 
@@ -26,7 +28,7 @@ void write_pmtiles(const RgbTiles& tiles, OutputStream file, const RunOptions& r
       });
   const RgbTileset& tileset = tiles.tileset();
   const auto [head, tail] = pmtiles::wrap(entries, tileset.max_zoom, tileset.plain_bounds(),
-                                          tileset.to_json(""), made_by_talus);
+                                          tileset.to_json(""), generator_name);
   file.write(tail);
   file.rewind();
   file.write(head);
@@ -72,6 +74,8 @@ void describe_rgb(const RgbTiles& tiles, const TerrainTable& table, Summary& sum
 
 void write_terrain_rgb(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
                        const TileExportOptions& options, const RunOptions& run, Summary& summary) {
+  if (has_login(options.base_url))
+    fail("--base-url {}: every visitor could read this login. Leave it out.", options.base_url);
   TerrainOptions reading;
   if (run.memory > 0) reading.cache_bytes = run.memory / 4;
   const Terrain terrain = Terrain::open(std::move(store), reading);
@@ -80,7 +84,7 @@ void write_terrain_rgb(std::shared_ptr<const TileStore> store, const std::filesy
 
   const std::string extension = lower_case(output.extension().string());
   if (extension != ".mbtiles" && extension != ".pmtiles") {
-    StagedFolder folder(output, run.force);
+    StagedFolder folder(output, export_job(ExportTarget::terrain_rgb), run.force);
     write_tile_files(tiles, folder, run, summary);
     folder.publish();
     if (options.base_url.empty()) {
@@ -90,7 +94,7 @@ void write_terrain_rgb(std::shared_ptr<const TileStore> store, const std::filesy
     }
     return;
   }
-  StagedFile staged(output, run.force);
+  StagedFile staged(output, export_job(ExportTarget::terrain_rgb), run.force);
   if (extension == ".mbtiles") {
     write_mbtiles(tiles, staged.path(), output, run);
   } else {

@@ -24,7 +24,7 @@ std::string RgbTileset::to_json(std::string base_url) const {
   const Box2 box = plain_bounds();
   nlohmann::ordered_json json{
       {"tilejson", "3.0.0"},
-      {"generator", made_by_talus},
+      {"generator", generator_name},
       {"tiles", std::array{base_url + "{z}/{x}/{y}.png"}},
       {"scheme", "xyz"},
       {"format", "png"},

@@ -135,10 +135,10 @@ std::vector<PolygonNode> build_polygon_tree(Frame frame, const Box2& root,
 
 std::string encode_polygon_tileset(std::span<const PolygonNode> nodes, std::string_view extras) {
   if (nodes.empty()) fail("a tileset needs a tile");
-  std::string json = fmt::format(
-      R"({{"asset":{{"version":"1.0","generator":"made by talus"}},"geometricError":{},)"
-      "\n\"extras\":{},\n\"root\":",
-      nodes[0].error, extras);
+  std::string json =
+      fmt::format(R"({{"asset":{{"version":"1.0","generator":"talus"}},"geometricError":{},)"
+                  "\n\"extras\":{},\n\"root\":",
+                  nodes[0].error, extras);
   put_tileset_node(nodes, 0, json);
   return json + "}\n";
 }

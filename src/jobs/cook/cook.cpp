@@ -4,16 +4,18 @@
 #include <cmath>
 
 #include "archive/hash.h"
+#include "archive/staged_output.h"
 #include "archive/tile_store.h"
-#include "archive/workspace.h"
 #include "cook/globe/globe_cook.h"
 #include "cook/local/local_cook.h"
+#include "core/cache.h"
 #include "core/fail.h"
-#include "core/platform.h"
 #include "core/remarks.h"
+#include "export/targets.h"
+#include "jobs/stale_layers.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/recording.h"
 #include "sources/raster/raster_file.h"
-#include "talus/jobs/export.h"
 
 namespace talus {
 namespace {
@@ -57,15 +59,15 @@ Frame default_frame(std::span<const SourceFile> files, const CookOptions& option
 /// changed.
 void cook_local_folder(std::span<const SourceFile> files, const std::filesystem::path& folder,
                        const CookOptions& options, const RunOptions& run, Summary& summary) {
-  require_own_folder(folder, folder.string(), run.force);
-  const uint64_t id = hash_text(std::filesystem::absolute(folder).lexically_normal().string());
-  const std::filesystem::path archive =
-      platform::cache_folder() / "cooks" / fmt::format("{:016x}.talus", id);
-  cook_local(files, archive, options, run, summary);
-  if (options.dry_run) return;
-  ExportOptions to_tiles{.to = ExportTarget::tiles_3d};
-  to_tiles.tiles.geoid = options.source.geoid;
-  const Summary exported = export_terrain(archive, folder, to_tiles, run);
+  if (options.dry_run) return cook_local(files, {}, options, run, summary);
+  StagedFolder staged(folder, "cook", run.force);
+  const cache::Entry entry(cache::Kind::cooks, hash_text(staged.workspace().target().string()));
+  const std::filesystem::path archive = entry.folder() / "ground.talus";
+  RunOptions in_cache = run;
+  in_cache.force = true;
+  cook_local(files, archive, options, in_cache, summary);
+  Summary exported;
+  export_3d_tiles(archive, staged, {.geoid = options.source.geoid}, run, exported);
   for (const Summary::Fact& fact : exported.facts()) summary.set(fact.key, fact.value);
   pass_on_remarks(exported, summary);
 }
@@ -73,7 +75,10 @@ void cook_local_folder(std::span<const SourceFile> files, const std::filesystem:
 }  // namespace
 
 Summary cook(const std::vector<std::string>& sources, const std::filesystem::path& output,
-             const CookOptions& options, const RunOptions& run) {
+             const CookOptions& given, const RunOptions& run) {
+  CookOptions options = given;
+  options.crs = read_crs_option(given.crs);
+  options.source.crs = read_crs_option(given.source.crs);
   Summary summary;
   summary.set("output", output.string());
   fit_gdal_cache(run.memory);
@@ -99,6 +104,8 @@ Summary cook(const std::vector<std::string>& sources, const std::filesystem::pat
     cook_local_folder(files, output, options, run, summary);
   }
 
+  if (!options.dry_run && (frame == Frame::globe || is_archive_path(output)))
+    list_stale_layers(output, summary);
   if (options.gzip && frame == Frame::globe && !is_archive_path(output)) {
     summary.note(
         "The tiles are gzipped, so a web server must send them with Content-Encoding: gzip. `talus "

@@ -9,7 +9,10 @@
 #include "cook/local/local_cook.h"
 #include "core/fail.h"
 #include "core/progress.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
+#include "jobs/stale_layers.h"
+#include "sources/crs.h"
+#include "sources/inputs/fingerprints.h"
 
 namespace talus {
 namespace {
@@ -30,13 +33,12 @@ ShardFile open_shard(const std::filesystem::path& path) {
       std::ranges::find_if(layers, [](const auto& layer) { return layer.second.shard.count > 1; });
   // "--shard 1/1" is a whole terrain, and a fair thing for a script to ask for.
   if (job == layers.end()) job = layers.begin();
-  if (!is_archive_path(path) || job == layers.end() ||
-      (job->first != Layer::mesh && job->first != Layer::height)) {
+  if (!is_archive_path(path) || job == layers.end() || !kind_of(job->first).has_shards) {
     fail("{}: is not a shard. Make shards with `talus cook` or `talus bake` and --shard I/N.",
          path.string());
   }
-  shard.job = job->first;
-  if (shard.info().rules != current_rules(shard.job)) {
+  shard.job = kind_of(job->first).job;
+  if (shard.info().rules != kind_of(shard.job).rules) {
     fail("{}: was made by another version of talus. Use one version for all shards and the merge.",
          path.string());
   }
@@ -44,21 +46,39 @@ ShardFile open_shard(const std::filesystem::path& path) {
 }
 
 /// Machines may see the same files under different folders.
-std::vector<std::string> source_fingerprints(const LayerInfo& info) {
-  std::vector<std::string> fingerprints;
-  fingerprints.reserve(info.sources.size());
-  for (const SourceRecord& source : info.sources) {
-    fingerprints.push_back(std::filesystem::path(source.path).filename().string() +
-                           source.fingerprint);
+bool is_same_source(const SourceRecord& a, const SourceRecord& b) {
+  return std::filesystem::path(a.path).filename() == std::filesystem::path(b.path).filename() &&
+         is_same_version(a, b);
+}
+
+/// Each shard knows most about the files that its own cells reach. False if `other` was made from
+/// other files than `joined`.
+bool join_inputs(LayerInfo& joined, const LayerInfo& other) {
+  if (!std::ranges::equal(joined.sources, other.sources, is_same_source)) return false;
+  for (size_t i = 0; i < joined.sources.size(); ++i) {
+    if (has_checksum(other.sources[i]))
+      joined.sources[i].fingerprint = other.sources[i].fingerprint;
   }
-  return fingerprints;
+  std::map<std::string, SourceRecord> by_path;
+  for (const SourceRecord& record : joined.other_inputs) by_path.emplace(record.path, record);
+  for (const SourceRecord& record : other.other_inputs) {
+    SourceRecord& known = by_path.emplace(record.path, record).first->second;
+    if (!is_same_version(known, record)) return false;
+    if (has_checksum(record)) known = record;
+  }
+  joined.other_inputs.clear();
+  for (const auto& [path, record] : by_path) joined.other_inputs.push_back(record);
+  return true;
+}
+
+[[noreturn]] void fail_for_difference(const ShardFile& shard, const ShardFile& first,
+                                      std::string_view what) {
+  fail("{}: differs from {} in {}. Make all shards with the same command but for --shard and -o.",
+       shard.path.string(), first.path.string(), what);
 }
 
 void require_same_job(const ShardFile& shard, const ShardFile& first) {
-  const auto differs = [&](std::string_view what) {
-    fail("{}: differs from {} in {}. Make all shards with the same command but for --shard and -o.",
-         shard.path.string(), first.path.string(), what);
-  };
+  const auto differs = [&](std::string_view what) { fail_for_difference(shard, first, what); };
   if (shard.job != first.job || shard.table.frame != first.table.frame)
     differs("its command or frame");
   if (shard.info().shard.count != first.info().shard.count) differs("the number of shards");
@@ -66,9 +86,7 @@ void require_same_job(const ShardFile& shard, const ShardFile& first) {
     differs(fmt::format("its options: {:.300} against {:.300}", shard.info().options,
                         first.info().options));
   }
-  if (source_fingerprints(shard.info()) != source_fingerprints(first.info()))
-    differs("its sources, or their order, sizes or times");
-  if (shard.table.crs != first.table.crs || shard.table.extent != first.table.extent)
+  if (shard.table.crs != first.table.crs || shard.info().extent != first.info().extent)
     differs("its CRS or extent");
 }
 
@@ -107,22 +125,19 @@ Summary merge(const std::vector<std::filesystem::path>& shards, const std::files
   const bool is_globe = first.table.frame == Frame::globe;
   if (!is_archive_path(output) && !is_globe)
     fail("{}: these shards merge into an archive. End its name in .talus.", output.string());
-  const std::vector<Layer> layers = first.job == Layer::mesh
-                                        ? std::vector{Layer::mesh}
-                                        : std::vector{Layer::height, Layer::normal};
-  TerrainWriter writer(output, {layers, first.table.frame, false, run.force});
-
-  TerrainTable table = first.table;
-  table.layers = writer.table().layers;
-  for (const Layer layer : layers) {
-    if (first.table.layers.contains(layer)) table.layers[layer] = first.table.layers.at(layer);
-    table.layers[layer].shard = {};
+  LayerInfo joined = first.info();
+  for (const auto& [index, shard] : files) {
+    if (!join_inputs(joined, shard.info()))
+      fail_for_difference(shard, first, "its sources, or their order, contents or times");
   }
-  writer.table() = table;
-  for (const CellRecord& cell : writer.cells()) writer.remove_cell(cell.key);
+  TerrainDraft draft(output, {.job = first.job, .frame = first.table.frame, .force = run.force});
+  draft.set_crs(first.table.crs, same_crs);
+  draft.remove_layers();
+  for (const Layer layer : layers_of_job(first.job))
+    draft.layer(layer) = layer == first.job ? joined : first.table.layers.at(layer);
   Progress progress(run, "joining", static_cast<double>(files.size()));
   for (const auto& [index, shard] : files) {
-    writer.import_cells(shard.path);
+    draft.import_cells(shard.path);
     progress.advance();
   }
 
@@ -130,13 +145,14 @@ Summary merge(const std::vector<std::filesystem::path>& shards, const std::files
   summary.set("output", output.string());
   summary.set("shards", files.size());
   if (first.job == Layer::height) {
-    finish_heightfield(writer, run, summary);
+    finish_heightfield(draft, run, summary);
   } else if (is_globe) {
-    finish_globe(writer, run, summary);
+    finish_globe(draft, run, summary);
   } else {
-    finish_local(writer, run, summary);
+    finish_local(draft, run, summary);
   }
-  writer.publish();
+  draft.publish();
+  list_stale_layers(output, summary);
   return summary;
 }
 

@@ -1,52 +1,33 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "archive/cesium_folder.h"
+#include "archive/staleness.h"
 #include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/height_tile.h"
 #include "formats/instance_tile.h"
-#include "formats/rules.h"
 #include "formats/splat_tile.h"
 #include "jobs/info/describe.h"
-#include "sources/catalogue.h"
 #include "sources/crs.h"
+#include "sources/inputs/fingerprints.h"
 
 namespace talus {
 namespace {
 
-std::string_view command_that_makes(Layer layer) {
-  switch (layer) {
-    case Layer::mesh:
-      return "cook";
-    case Layer::height:
-    case Layer::normal:
-      return "bake";
-    case Layer::splat:
-    case Layer::instances:
-      return "paint";
-    case Layer::polygons:
-      break;
+/// Also those whose files have changed.
+std::vector<StaleLayer> all_stale_layers(const TileStore& store, const TerrainTable& table) {
+  std::vector<StaleLayer> stale = stale_layers(store);
+  // Paint's two layers have the same inputs, which are then read once.
+  const InputLog remembers_checksums;
+  for (const auto& [layer, info] : table.layers) {
+    for (const std::vector<SourceRecord>* records : {&info.sources, &info.other_inputs}) {
+      if (std::ranges::count(stale, layer, &StaleLayer::layer) > 0) break;
+      const auto changed = std::ranges::find_if(*records, has_changed);
+      if (changed != records->end()) stale.push_back({layer, changed->path + " has changed"});
+    }
   }
-  return "polygons";
-}
-
-/// The first source that is still where it was, but has changed.
-const SourceRecord* changed_source(const LayerInfo& info) {
-  const auto found = std::ranges::find_if(info.sources, [](const SourceRecord& source) {
-    // Describing an archive must not go to addresses that its maker chose.
-    std::error_code absent;
-    if (!std::filesystem::is_regular_file(source.path, absent)) return false;
-    return file_fingerprint(source.path) != source.fingerprint;
-  });
-  return found == info.sources.end() ? nullptr : &*found;
-}
-
-/// Why the layer should be made again, or nothing.
-std::string staleness(Layer layer, const LayerInfo& info) {
-  if (info.stale) return "a layer that it was made from has changed";
-  if (is_stale(layer, info)) return "it was made by older rules";
-  const SourceRecord* source = changed_source(info);
-  return source == nullptr ? "" : source->path + " has changed";
+  return stale;
 }
 
 /// Adds a row for each level, and returns the layer's own.
@@ -128,8 +109,10 @@ Summary::Table material_rows(std::span<const Material> materials) {
 
 Summary describe_terrain(const std::filesystem::path& path) {
   const std::shared_ptr<const TileStore> store = TileStore::open_any(path);
-  const TerrainTable& table = store->table();
+  const TerrainTable table = with_private_paths(*store);
+  const std::vector<StaleLayer> stale = all_stale_layers(*store, table);
   Summary summary;
+  for (const StaleLayer& layer : stale) summary.warn(layer.warning());
   summary.set("kind", std::string(std::filesystem::is_directory(store->path()) ? "Cesium folder"
                                                                                : "archive"));
   summary.set("frame", std::string(to_string(table.frame)));
@@ -148,12 +131,7 @@ Summary describe_terrain(const std::filesystem::path& path) {
       fail("{}: the {} layer is damaged: {}", path.string(), to_string(layer), error.what());
     }
     Summary& row = layers.emplace_back(describe_levels(layer, info, store->index(layer), levels));
-    const std::string reason = staleness(layer, info);
-    row.set("stale", !reason.empty());
-    if (!reason.empty()) {
-      summary.warn(fmt::format("the {} layer is stale, since {}. Run `talus {}` again.",
-                               to_string(layer), reason, command_that_makes(layer)));
-    }
+    row.set("stale", std::ranges::count(stale, layer, &StaleLayer::layer) > 0);
     if (info.shard.count > 1)
       row.set("shard", fmt::format("{}/{}", info.shard.index, info.shard.count));
     for (const SourceRecord& source : info.sources) {

@@ -4,14 +4,19 @@
 #include <cmath>
 
 #include "archive/hash.h"
+#include "archive/staged_output.h"
+#include "archive/terrain_draft.h"
+#include "archive/tile_store.h"
 #include "bake/paint/with_origin.h"
 #include "core/fail.h"
+#include "core/files.h"
 #include "core/platform.h"
 #include "core/progress.h"
 #include "core/remarks.h"
 #include "jobs/recipe/left_over_layers.h"
 #include "jobs/recipe/recipe.h"
 #include "jobs/rules/download.h"
+#include "jobs/stale_layers.h"
 #include "sources/gdal_session.h"
 #include "talus/core/version.h"
 
@@ -34,14 +39,34 @@ Summary row_for_step(const recipes::Step& step, const char* status) {
   return row;
 }
 
-Summary run_step(const recipes::Step& step, const RunOptions& run) {
+/// Throws before any step runs what a later one would, if its output has been edited.
+void check_outputs(const recipes::Recipe& recipe, const recipes::Ledger& ledger) {
+  for (const recipes::Step& step : recipe.steps) {
+    const bool is_scratch = step.output.parent_path() == recipe.work;
+    if (is_scratch || is_archive_path(step.output) || ledger.is_untouched(step)) continue;
+    painting::with_origin(step.origin, [&] { require_replaceable(step.output, step.job); });
+  }
+}
+
+Summary run_step(const recipes::Step& step, const recipes::Recipe& recipe,
+                 const recipes::Ledger& ledger, const RunOptions& run) {
   RunOptions labelled = run;
+  labelled.force = run.force || step.output.parent_path() == recipe.work;
   if (run.progress) {
     labelled.progress = [&](std::string_view stage, double done) {
       run.progress(fmt::format("{}: {}", step.name, stage), done);
     };
   }
-  const auto work = [&] { return step.run(labelled); };
+  const auto work = [&] {
+    try {
+      return step.run(labelled);
+    } catch (const CrsConflict& conflict) {
+      // The recipe's CRS has changed, and its later steps will follow.
+      const auto later = std::span(recipe.steps).subspan(&step - recipe.steps.data() + 1);
+      if (!recipes::drop_layers_to_remake(step.output, conflict.jobs, later, ledger)) throw;
+      return step.run(labelled);
+    }
+  };
   return step.origin.empty() ? work() : painting::with_origin(step.origin, work);
 }
 
@@ -50,13 +75,14 @@ void add_step_report(const recipes::Step& step, const Summary& report, Summary& 
   std::string prefix = step.name + "_";
   for (char& letter : prefix) letter = letter == ' ' || letter == '-' ? '_' : letter;
   for (const Summary::Fact& fact : report.facts()) {
-    if (fact.key != "output") summary.set(prefix + fact.key, fact.value);
+    // The steps that follow see to the layers that one leaves stale.
+    if (fact.key != "output" && fact.key != stale_layers_key)
+      summary.set(prefix + fact.key, fact.value);
   }
   pass_on_remarks(report, summary);
 }
 
-Summary::Table run_steps(const recipes::Recipe& recipe, bool refresh, Summary& summary,
-                         const RunOptions& run) {
+Summary::Table run_steps(const recipes::Recipe& recipe, Summary& summary, const RunOptions& run) {
   std::error_code error;
   std::filesystem::create_directories(recipe.work, error);
   if (error) fail("{}: cannot be made: {}.", recipe.work.string(), error.message());
@@ -64,18 +90,21 @@ Summary::Table run_steps(const recipes::Recipe& recipe, bool refresh, Summary& s
   if (!lock)
     fail("{}: another talus build is using it. Wait for that to end.", recipe.work.string());
 
-  recipes::Ledger ledger(recipe.work / "steps");
+  // It holds the paths of this machine.
+  write_file(recipe.work / ".gitignore", bytes_of("*\n"));
+  recipes::Ledger ledger(recipe.work / "ledger");
+  if (!run.force) check_outputs(recipe, ledger);
   recipes::drop_left_over_layers(recipe.steps, ledger, summary);
   Summary::Table rows;
   for (const recipes::Step& step : recipe.steps) {
     check_cancelled(run);
     const auto start = std::chrono::steady_clock::now();
-    const std::optional<uint64_t> known = step.inputs();
-    const uint64_t inputs = hash_text(version(), known.value_or(0));
+    const uint64_t settings = hash_text(version(), step.settings());
     bool changed = false;
-    if (!known || (refresh && step.check) || !ledger.is_current(step, inputs)) {
-      add_step_report(step, run_step(step, run), summary);
-      changed = ledger.record(step, inputs);
+    if (!ledger.is_current(step, settings)) {
+      const InputLog opened;
+      add_step_report(step, run_step(step, recipe, ledger, run), summary);
+      changed = ledger.record(step, settings, opened.inputs());
     }
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     rows.push_back(row_for_step(step, changed ? "made" : "up to date"));
@@ -99,10 +128,10 @@ Summary build(const std::filesystem::path& recipe, const BuildOptions& options,
   if (options.check) {
     for (const recipes::Step& step : plan.steps) rows.push_back(row_for_step(step, "checked"));
   } else {
-    plan =
-        recipes::plan_recipe(file, name, recipes::cached_downloads(options.refresh, summary, run));
+    const recipes::Fetching fetching = recipes::cached_downloads(options.refresh, summary, run);
+    plan = recipes::plan_recipe(file, name, fetching);
     if (summary.find("downloads") != nullptr) check_steps(plan);
-    rows = run_steps(plan, options.refresh, summary, run);
+    rows = run_steps(plan, summary, run);
   }
   summary.set("steps", std::move(rows));
   return summary;

@@ -5,34 +5,33 @@
 #include <algorithm>
 #include <set>
 
-#include "archive/terrain_writer.h"
+#include <ranges>
+#include "archive/terrain_draft.h"
 #include "archive/tile_store.h"
+#include "formats/layer_kinds.h"
 
 namespace talus::recipes {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The layers that are written with `job`, which is the first of them.
-std::vector<Layer> layers_of_job(Layer job) {
-  if (job == Layer::height) return {job, Layer::normal};
-  if (job == Layer::splat) return {job, Layer::instances};
-  return {job};
+bool is_made_by(std::span<const Step> steps, const fs::path& archive, Layer job) {
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    return step.layer == job && step.output.lexically_normal() == archive.lexically_normal();
+  });
 }
 
 void drop_job(const fs::path& archive, Layer job) {
   const TerrainTable table = TileStore::open(archive)->table();
-  const std::vector<Layer> layers = layers_of_job(job);
-  const auto goes = [&](const auto& layer) { return std::ranges::count(layers, layer.first) > 0; };
+  const auto goes = [&](const auto& layer) { return kind_of(layer.first).job == job; };
   // An archive without layers would still hold the next step to its frame.
   if (std::ranges::all_of(table.layers, goes)) {
     fs::remove(archive);
     return;
   }
-  TerrainWriter writer(archive, {.layers = layers, .frame = table.frame});
-  for (const CellRecord& cell : writer.cells()) writer.remove_cell(cell.key);
-  std::erase_if(writer.table().layers, goes);
-  writer.publish();
+  TerrainDraft draft(archive, {.job = job, .frame = table.frame});
+  draft.remove_layers();
+  draft.publish();
 }
 
 }  // namespace
@@ -40,16 +39,14 @@ void drop_job(const fs::path& archive, Layer job) {
 void drop_left_over_layers(std::span<const Step> steps, const Ledger& ledger, Summary& summary) {
   std::set<fs::path> archives;
   for (const Step& step : steps) {
-    const bool makes_ground = step.layer == Layer::height || step.layer == Layer::mesh;
+    const bool makes_ground = step.layer && kind_of(*step.layer).is_ground;
     if (makes_ground && is_archive_path(step.output)) archives.insert(step.output);
   }
   for (const fs::path& archive : archives) {
     // Each comes before the ground that it lies on.
-    for (const Layer job : {Layer::polygons, Layer::splat, Layer::mesh, Layer::height}) {
-      const auto makes_it = [&](const Step& step) {
-        return step.layer == job && step.output.lexically_normal() == archive.lexically_normal();
-      };
-      if (std::ranges::any_of(steps, makes_it)) continue;
+    for (const LayerKind& kind : std::views::reverse(layer_kinds())) {
+      const Layer job = kind.job;
+      if (kind.layer != job || is_made_by(steps, archive, job)) continue;
       const uint64_t found = terrain_fingerprint(archive, job);
       if (found == 0) continue;
       if (ledger.has_made(found)) {
@@ -64,6 +61,16 @@ void drop_left_over_layers(std::span<const Step> steps, const Ledger& ledger, Su
       }
     }
   }
+}
+
+bool drop_layers_to_remake(const fs::path& archive, std::span<const Layer> jobs,
+                           std::span<const Step> later, const Ledger& ledger) {
+  const auto is_own = [&](Layer job) {
+    return is_made_by(later, archive, job) && ledger.has_made(terrain_fingerprint(archive, job));
+  };
+  if (!std::ranges::all_of(jobs, is_own)) return false;
+  for (const Layer job : std::views::reverse(jobs)) drop_job(archive, job);
+  return true;
 }
 
 }  // namespace talus::recipes

@@ -5,17 +5,21 @@
 #include <algorithm>
 
 #include "archive/hash.h"
+#include "archive/staleness.h"
 #include "archive/tile_store.h"
+#include "archive/workspace.h"
 #include "bake/paint/paint_terrain.h"
 #include "bake/paint/with_origin.h"
 #include "bake/shape/bake_shaped.h"
-#include "core/text.h"
+#include "core/fail.h"
 #include "export/engines/engine_limits.h"
 #include "export/targets.h"
 #include "formats/instance_tile.h"
+#include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
 #include "jobs/recipe/options.h"
 #include "jobs/rules/rules_file.h"
+#include "sources/catalogue.h"
 #include "talus/jobs/bake.h"
 #include "talus/jobs/cook.h"
 #include "talus/jobs/drape.h"
@@ -28,17 +32,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-uint64_t with_file(const std::string& path, uint64_t hash) {
-  return hash_text(path.empty() || painting::is_remote(path) ? path : file_fingerprint(path), hash);
+/// A search of a folder leaves out what talus wrote there. This finds an output that was named as a
+/// source, or that is no longer as talus wrote it.
+void require_no_output(std::span<const SourceFile> files, std::span<const fs::path> outputs) {
+  for (const SourceFile& file : files) {
+    if (std::ranges::count(outputs, resolved_path(file.path)) == 0) continue;
+    fail(
+        "{}: is both ground and an output of this recipe. Give the output another name, or move "
+        "the file away.",
+        file.path);
+  }
 }
 
-/// Nothing where a source may name other files, which only reading it would find.
-std::optional<uint64_t> with_ground(const std::vector<std::string>& sources, uint64_t hash) {
-  Summary unused;
-  for (const SourceFile& file : list_sources(sources, unused)) {
-    if (file.kind == SourceKind::mesh || lower_case(file.path).ends_with(".vrt"))
-      return std::nullopt;
-    hash = hash_text(file.path + file.fingerprint, hash);
+uint64_t choice_fingerprint(const painting::FeatureChoice& choice, uint64_t seed) {
+  return hash_text(choice.source.path + '\n' + choice.source.crs,
+                   painting::fingerprint(choice, seed));
+}
+
+/// Of all the ground in a terrain.
+uint64_t ground_fingerprint(const fs::path& terrain) {
+  if (!is_archive_path(terrain)) return terrain_fingerprint(terrain);
+  uint64_t hash = 0;
+  for (const LayerKind& kind : layer_kinds()) {
+    if (kind.is_ground) hash = hash_number(terrain_fingerprint(terrain, kind.job), hash);
   }
   return hash;
 }
@@ -79,9 +95,8 @@ class RecipePlanner {
   }
 
  private:
-  /// The terrain that polygons and drapes lie on, and its surface.
+  /// The terrain that drapes lie on.
   [[nodiscard]] const fs::path& surface() const { return bakes_ ? archive_ : cooked_; }
-  [[nodiscard]] Layer surface_layer() const { return bakes_ ? Layer::height : Layer::mesh; }
 
   void add(Step step, const Setting& table) {
     for (const Step& other : recipe_.steps) {
@@ -91,6 +106,7 @@ class RecipePlanner {
       table.refuse(fmt::format(R"({} is also written by "{}". Give each its own output)",
                                step.output.string(), other.name));
     }
+    outputs_->push_back(resolved_path(step.output));
     recipe_.steps.push_back(std::move(step));
   }
 
@@ -111,12 +127,15 @@ class RecipePlanner {
     for (const char* key : {"ground", "area", "repair"}) {
       if (const Setting* part = file_.find(key)) ground_hash_ = part->fingerprint(ground_hash_);
     }
-    check_ground_ = [named] {
+    // A name in [data] may have come to mean another file.
+    for (const std::string& source : sources_) ground_hash_ = hash_text(source, ground_hash_);
+    check_ground_ = [named, outputs = outputs_] {
       Summary unused;
       for (const auto& source : named) {
         if (painting::is_remote(source.second)) continue;
-        painting::with_origin(source.first,
-                              [&] { return list_sources({&source.second, 1}, unused); });
+        painting::with_origin(source.first, [&] {
+          require_no_output(list_sources({&source.second, 1}, unused), *outputs);
+        });
       }
     };
     if (!sample_size) return;
@@ -125,7 +144,8 @@ class RecipePlanner {
     add({.name = "sample",
          .origin = table.origin,
          .output = output,
-         .inputs = [size = *sample_size] { return hash_number(size); },
+         .job = "sample",
+         .settings = [size = *sample_size] { return hash_number(size); },
          .run = [output, size = *sample_size](
                     const RunOptions& run) { return sample(output, {size}, run); }},
         table);
@@ -142,7 +162,7 @@ class RecipePlanner {
     shapes.reserve(shape_tables.size());
     for (const Setting& table : shape_tables) {
       shapes.push_back(read_shape_rule(table, data_));
-      hash = painting::fingerprint(shapes.back().features, table.fingerprint(hash));
+      hash = choice_fingerprint(shapes.back().features, table.fingerprint(hash));
     }
     Step step{.name = "bake", .output = archive_, .layer = Layer::height};
     step.check = [shapes, check_ground = check_ground_] {
@@ -150,12 +170,7 @@ class RecipePlanner {
       for (const painting::ShapeRule& shape : shapes)
         painting::check_choices(std::array{&shape.features});
     };
-    step.inputs = [shapes, hash, sources = sources_] {
-      uint64_t all = hash;
-      for (const painting::ShapeRule& shape : shapes)
-        all = with_file(shape.features.source.path, all);
-      return with_ground(sources, all);
-    };
+    step.settings = [hash] { return hash; };
     step.run = [shapes, options, sources = sources_, output = archive_,
                 work = recipe_.work](const RunOptions& run) {
       if (shapes.empty()) return bake(sources, output, options, run);
@@ -179,10 +194,12 @@ class RecipePlanner {
     Step step{.name = "cook",
               .origin = table.origin,
               .output = cooked_,
+              .job = "cook",
               .layer = Layer::mesh,
               .check = check_ground_};
-    step.inputs = [hash = table.fingerprint(ground_hash_), sources = sources_,
-                   water = options.water] { return with_ground(sources, with_file(water, hash)); };
+    step.settings = [hash = hash_text(options.water, table.fingerprint(ground_hash_))] {
+      return hash;
+    };
     step.run = [options, sources = sources_, output = cooked_](const RunOptions& run) {
       return cook(sources, output, options, run);
     };
@@ -190,25 +207,22 @@ class RecipePlanner {
   }
 
   void plan_paint(painting::Rules read) {
-    for (const Material& layer : read.layers) textures_.push_back(layer.texture);
     layer_count_ = static_cast<int>(read.layers.size());
     const auto rules = std::make_shared<const painting::Rules>(std::move(read));
     Step step{.name = "paint", .output = archive_, .layer = Layer::splat};
     step.check = [rules] { painting::check_data(*rules); };
-    step.inputs = [rules, archive = archive_, sources = sources_,
-                   ground = ground_hash_]() -> std::optional<uint64_t> {
+    step.settings = [rules, archive = archive_, ground = ground_hash_] {
       uint64_t hash = hash_number(rules->fingerprint, terrain_fingerprint(archive, Layer::height));
       hash = hash_text(fmt::format("{}{}{}", encode_splat_details(rules->layers),
                                    encode_instance_details(rules->kinds), rules->instance_limit),
                        hash);
-      for (const SourceRecord& record : painting::data_records(*rules))
-        hash = hash_text(record.path + record.fingerprint, hash);
+      for (const std::string& path : painting::data_paths(*rules)) hash = hash_text(path, hash);
       const auto by_material = [](const auto& rule) {
         return rule.conditions.material.has_value();
       };
       if (std::ranges::any_of(rules->paint, by_material) ||
           std::ranges::any_of(rules->scatter, by_material)) {
-        return with_ground(sources, hash_number(ground, hash));
+        return hash_number(ground, hash);
       }
       return hash;
     };
@@ -221,12 +235,11 @@ class RecipePlanner {
 
   /// A step that lays the chosen features on a terrain.
   static Step feature_step(const Setting& table, const painting::FeatureChoice& choice,
-                           const fs::path& terrain, Layer layer) {
+                           const fs::path& terrain) {
     Step step{.origin = table.origin};
     step.check = [choice] { painting::check_choices(std::array{&choice}); };
-    step.inputs = [hash = painting::fingerprint(choice, table.fingerprint()),
-                   path = choice.source.path, terrain, layer] {
-      return with_file(path, hash_number(terrain_fingerprint(terrain, layer), hash));
+    step.settings = [hash = choice_fingerprint(choice, table.fingerprint()), terrain] {
+      return hash_number(ground_fingerprint(terrain), hash);
     };
     return step;
   }
@@ -246,9 +259,8 @@ class RecipePlanner {
     read_polygon_options(reader, options);
     // Polygon tiles are for Cesium first, so they lie on the mesh where there is one.
     options.terrain = cooked_.empty() ? archive_ : cooked_;
-    Step step =
-        feature_step(table, choice, options.terrain, cooked_.empty() ? Layer::height : Layer::mesh);
-    step.name = "polygons";
+    Step step = feature_step(table, choice, options.terrain);
+    step.name = step.job = "polygons";
     step.layer = Layer::polygons;
     step.output = options.terrain;
     reader.read("output", step.output);
@@ -256,6 +268,8 @@ class RecipePlanner {
     step.run = [options, path = choice.source.path, output = step.output](const RunOptions& run) {
       return polygons({path}, output, options, run);
     };
+    if (!is_archive_path(step.output) && step.output / "" == cooked_ / "")
+      step.output /= polygons_folder;
     add(std::move(step), table);
   }
 
@@ -283,8 +297,9 @@ class RecipePlanner {
     drapes_.emplace_back(name, recipe_.work / (name + ".gpkg"));
     for (const fs::path& file : {has_engine_ ? drapes_.back().second : "", output}) {
       if (file.empty()) continue;
-      Step step = feature_step(table, choice, surface(), surface_layer());
+      Step step = feature_step(table, choice, surface());
       step.name = "drape " + name;
+      step.job = "drape";
       step.output = file;
       step.run = [options, terrain = surface(), path = choice.source.path,
                   file](const RunOptions& run) { return drape(terrain, path, file, options, run); };
@@ -314,7 +329,7 @@ class RecipePlanner {
     ExportOptions options;
     read_export_options(reader, options);
     const std::string& target = table.find("to")->text();
-    Step step{.name = "export " + target, .origin = table.origin};
+    Step step{.name = "export " + target, .origin = table.origin, .job = export_job(options.to)};
     reader.read("output", step.output);
     if (is_engine(options.to)) options.engine.features = drapes_for(reader);
     reader.finish({"output"});
@@ -330,17 +345,13 @@ class RecipePlanner {
                       "max_layers if your material can draw them",
                       layer_count_, target, drawn));
     }
-    std::optional<Layer> only;
-    if (!is_engine(options.to) && options.to != ExportTarget::cesium &&
-        options.to != ExportTarget::tiles_3d) {
-      only = of_heightfield ? Layer::height : Layer::mesh;
-    }
-    std::vector<std::string> files = options.engine.features;
-    if (is_engine(options.to)) files.insert(files.end(), textures_.begin(), textures_.end());
-    step.inputs = [hash = table.fingerprint(), terrain, only, files] {
-      uint64_t all = hash_number(terrain_fingerprint(terrain, only), hash);
-      for (const std::string& file : files) all = with_file(file, hash_text(file, all));
-      return all;
+    const bool ground_only = !is_engine(options.to) && options.to != ExportTarget::cesium &&
+                             options.to != ExportTarget::tiles_3d;
+    uint64_t hash = table.fingerprint();
+    for (const std::string& file : options.engine.features) hash = hash_text(file, hash);
+    step.settings = [hash, terrain, ground_only] {
+      return hash_number(ground_only ? ground_fingerprint(terrain) : terrain_fingerprint(terrain),
+                         hash);
     };
     step.run = [terrain, options, output = step.output](const RunOptions& run) {
       return export_terrain(terrain, output, options, run);
@@ -357,10 +368,10 @@ class RecipePlanner {
   bool bakes_ = false;
   bool has_engine_ = false;
   int layer_count_ = 0;
-  /// The layers' files, which engine exports copy.
-  std::vector<std::string> textures_;
   std::vector<std::string> sources_;
   SourceOptions source_options_;
+  /// Those of all steps, for checks that are made once all are planned.
+  std::shared_ptr<std::vector<fs::path>> outputs_ = std::make_shared<std::vector<fs::path>>();
   uint64_t ground_hash_ = 0;
   std::function<void()> check_ground_;
   /// Each one's name, and its file for the engine exports.

@@ -12,7 +12,7 @@ namespace talus::recipes {
 struct Fetching {
   /// Gives the file that a URL was downloaded to. Empty leaves URLs as they are.
   std::function<std::string(const std::string& url)> download;
-  /// Asks servers again although their answers are cached.
+  /// Never falls back on a server's earlier answer.
   bool refresh = false;
 };
 

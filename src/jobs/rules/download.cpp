@@ -4,14 +4,16 @@
 #include <cpl_multiproc.h>
 
 #include <fstream>
-#include <random>
-#include <set>
 
+#include <map>
 #include "archive/hash.h"
+#include "core/cache.h"
 #include "core/fail.h"
-#include "core/platform.h"
+#include "core/files.h"
 #include "core/progress.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/cached_copy.h"
+#include "sources/inputs/input_state.h"
 
 namespace talus::recipes {
 namespace {
@@ -36,9 +38,21 @@ struct Transfer {
   std::string stage;
 };
 
-/// Returns why it failed, or nothing.
+/// The header that asks for the file only if it is no longer the one in this reply.
+std::string condition_from(const CPLHTTPResult& reply) {
+  const auto header = [&reply](const char* name) {
+    return std::string(CSLFetchNameValueDef(reply.papszHeaders, name, ""));
+  };
+  const std::string version =
+      version_in_headers(header("ETag"), header("Last-Modified"), header("Date"));
+  if (version.empty()) return "";
+  return (header("ETag").empty() ? "If-Modified-Since: " : "If-None-Match: ") + version + "\r\n";
+}
+
+/// Sends `condition`, and replaces it with the new file's. If the server says that there is no new
+/// file, `path` is left empty. Returns why it failed, or nothing.
 std::optional<std::string> try_download(const std::string& url, const std::filesystem::path& path,
-                                        const RunOptions& run) {
+                                        std::string& condition, const RunOptions& run) {
   const GdalSession session;
   Transfer transfer{std::ofstream(path, std::ios::binary), run,
                     "downloading " + download_name(url)};
@@ -52,8 +66,10 @@ std::optional<std::string> try_download(const std::string& url, const std::files
     if (current.run.progress) current.run.progress(current.stage, done);
     return current.run.cancelled && current.run.cancelled() ? 0 : 1;
   };
-  const std::array<const char*, 4> options{"CONNECTTIMEOUT=30", "LOW_SPEED_TIME=60",
-                                           "LOW_SPEED_LIMIT=1", nullptr};
+  const std::string headers = "HEADERS=" + condition;
+  const std::array<const char*, 5> options{"CONNECTTIMEOUT=30", "LOW_SPEED_TIME=60",
+                                           "LOW_SPEED_LIMIT=1",
+                                           condition.empty() ? nullptr : headers.c_str(), nullptr};
   const std::unique_ptr<CPLHTTPResult, decltype(&CPLHTTPDestroyResult)> result(
       CPLHTTPFetchEx(url.c_str(), options.data(), report, &transfer, write, &transfer),
       CPLHTTPDestroyResult);
@@ -64,56 +80,54 @@ std::optional<std::string> try_download(const std::string& url, const std::files
   if (result->nStatus != 0 || result->pszErrBuf != nullptr) {
     return result->pszErrBuf != nullptr ? result->pszErrBuf : session.error();
   }
+  if (!condition.empty() && std::filesystem::is_empty(path)) return std::nullopt;
   if (result->pszContentType != nullptr &&
       std::string_view(result->pszContentType).starts_with("text/html")) {
     return "the server sent a web page, not data";
   }
+  condition = condition_from(*result);
   return std::nullopt;
 }
 
 void download_with_retries(const std::string& url, const std::filesystem::path& path,
-                           const RunOptions& run) {
+                           std::string& condition, const RunOptions& run) {
   for (int attempt = 1;; ++attempt) {
-    const std::optional<std::string> fault = try_download(url, path, run);
+    const std::optional<std::string> fault = try_download(url, path, condition, run);
     if (!fault) return;
     // A 4xx answer would only be repeated.
     if (attempt == download_attempts || fault->find("code : 4") != std::string::npos) {
-      fail("{}: cannot be downloaded: {}.", url, *fault);
+      throw ServerFault(fmt::format("{}: cannot be downloaded: {}.", url, *fault));
     }
     CPLSleep(0.25 * attempt);
   }
 }
 
-/// Each run has a draft of its own, since several may want the same file at once.
-void download_to(const std::string& url, const std::filesystem::path& path, const RunOptions& run) {
-  const std::filesystem::path draft =
-      path.parent_path() / fmt::format("{:x}.part", std::random_device{}());
-  std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  if (error) fail("{}: cannot be written: {}.", path.string(), error.message());
-  try {
-    download_with_retries(url, draft, run);
-    platform::flush_to_disk(draft);
-    std::filesystem::rename(draft, path);
-  } catch (...) {
-    std::filesystem::remove(draft, error);
-    throw;
-  }
+void update_download(const std::string& url, const std::filesystem::path& copy, Asking asking,
+                     Summary& summary, const RunOptions& run) {
+  const std::filesystem::path record = copy.parent_path() / ".condition";
+  std::error_code absent;
+  const bool may_keep = asking != Asking::server_only && std::filesystem::exists(copy, absent) &&
+                        std::filesystem::exists(record, absent);
+  const std::string sent = may_keep ? std::string(text_of(read_file(record))) : "";
+  std::string condition = sent;
+  bool fetched = false;
+  const auto fetch = [&](const std::filesystem::path& part) {
+    download_with_retries(url, part, condition, run);
+    return fetched = sent.empty() || !std::filesystem::is_empty(part);
+  };
+  if (update_copy(url, copy, asking, fetch, summary)) summary.count("downloads");
+  if (fetched) replace_file(record, bytes_of(condition));
 }
 
 }  // namespace
 
 Fetching cached_downloads(bool refresh, Summary& summary, const RunOptions& run) {
-  const auto fetched = std::make_shared<std::set<std::string>>();
-  const auto download = [refresh, fetched, &summary, &run](const std::string& url) {
-    const std::filesystem::path path = platform::cache_folder() / "downloads" /
-                                       fmt::format("{:016x}", hash_text(url)) / download_name(url);
-    std::error_code ignored;
-    if (fetched->insert(url).second && (refresh || !std::filesystem::exists(path, ignored))) {
-      download_to(url, path, run);
-      summary.count("downloads");
-    }
-    return path.string();
+  const auto entries = std::make_shared<std::map<std::string, cache::Entry>>();
+  const auto download = [refresh, entries, &summary, &run](const std::string& url) {
+    const auto [entry, is_new] = entries->try_emplace(url, cache::Kind::downloads, hash_text(url));
+    const std::filesystem::path copy = entry->second.folder() / download_name(url);
+    if (is_new) update_download(url, copy, asking_for(refresh, run.offline), summary, run);
+    return copy.string();
   };
   return {download, refresh};
 }

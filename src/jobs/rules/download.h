@@ -6,8 +6,9 @@
 
 namespace talus::recipes {
 
-/// Downloads each URL into the cache unless it is there, or once more with `refresh`, and counts
-/// "downloads" in `summary`. A failure leaves the cache as it was. Both must outlive the result.
+/// Keeps a copy of each URL in the cache, asks its server once whether there is a newer one, and
+/// counts the new copies as "downloads" in `summary`. `refresh` fetches each afresh, or fails. The
+/// copies stay while the result lives, and `summary` and `run` must outlive it.
 [[nodiscard]] Fetching cached_downloads(bool refresh, Summary& summary, const RunOptions& run);
 
 }  // namespace talus::recipes

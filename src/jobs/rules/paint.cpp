@@ -36,8 +36,8 @@ Summary paint(const std::filesystem::path& archive, const PaintOptions& options,
   Summary prepared;
   // Read twice, so that a slip in the rules is reported before anything is downloaded.
   painting::check_data(read_paint_rules(file, options.osm, {}, prepared));
-  const painting::Rules rules = read_paint_rules(
-      file, options.osm, recipes::cached_downloads(options.refresh, prepared, run), prepared);
+  const recipes::Fetching fetching = recipes::cached_downloads(options.refresh, prepared, run);
+  const painting::Rules rules = read_paint_rules(file, options.osm, fetching, prepared);
   if (prepared.find("downloads") != nullptr) painting::check_data(rules);
   Summary summary = painting::paint_terrain(archive, rules, {options.meshes, options.source}, run);
   summary.merge(prepared);

@@ -14,6 +14,7 @@
 #include "jobs/sample/landscape.h"
 #include "schedule/parallel.h"
 #include "sources/gdal_session.h"
+#include "sources/watched_files.h"
 
 namespace talus {
 namespace {
@@ -23,10 +24,10 @@ constexpr int largest_sample = 65536;
 
 using SampleFile = std::unique_ptr<void, decltype(&GDALClose)>;
 
-SampleFile create_sample_file(const std::filesystem::path& path, int size) {
+SampleFile create_sample_file(const GdalOutput& output, int size) {
   const std::array<const char*, 6> layout{"TILED=YES",   "COMPRESS=DEFLATE", "ZLEVEL=1",
                                           "PREDICTOR=3", "BIGTIFF=IF_SAFER", nullptr};
-  SampleFile file(GDALCreate(GDALGetDriverByName("GTiff"), path.string().c_str(), size, size, 1,
+  SampleFile file(GDALCreate(GDALGetDriverByName("GTiff"), output.name(), size, size, 1,
                              GDT_Float32, const_cast<char**>(layout.data())),
                   GDALClose);
   if (!file) return file;
@@ -37,7 +38,7 @@ SampleFile create_sample_file(const std::filesystem::path& path, int size) {
   OSRImportFromEPSG(crs, 32633);
   GDALSetSpatialRef(file.get(), crs);
   OSRRelease(crs);
-  GDALSetMetadataItem(file.get(), "TIFFTAG_SOFTWARE", std::string(made_by_talus).c_str(), nullptr);
+  GDALSetMetadataItem(file.get(), "TIFFTAG_SOFTWARE", std::string(generator_name).c_str(), nullptr);
   GDALSetRasterUnitType(GDALGetRasterBand(file.get(), 1), "m");
   return file;
 }
@@ -65,12 +66,14 @@ Summary sample(const std::filesystem::path& output, const SampleOptions& options
   if (size < 2 || size > largest_sample) {
     fail("{}: --size must be from 2 to {} pixels, not {}.", output.string(), largest_sample, size);
   }
-  StagedFile staged(output, run.force);
+  StagedFile staged(output, "sample", run.force);
   const Grid<float> eroded = landscape::erode(size, run);
 
   const GdalSession gdal;
-  SampleFile file = create_sample_file(staged.path(), size);
+  const GdalOutput checked(staged.path(), output.string());
+  SampleFile file = create_sample_file(checked, size);
   const auto check = [&](bool written) {
+    checked.check();
     if (!written || gdal.failed())
       fail("{}: cannot be written: {}.", output.string(), gdal.error());
   };

@@ -10,6 +10,7 @@
 #include "archive/staged_output.h"
 #include "core/fail.h"
 #include "sources/gdal_session.h"
+#include "sources/watched_files.h"
 
 namespace talus::checks {
 namespace {
@@ -63,22 +64,24 @@ void ErrorMap::write(const std::filesystem::path& path, double full_scale) const
     rgba[4 * i + 3] = 255;
   }
   const GdalSession gdal;
+  const GdalOutput output(path, path.string());
   using Dataset = std::unique_ptr<void, void (*)(void*)>;
   const auto close = [](void* handle) { GDALClose(handle); };
   const Dataset image(
       GDALCreate(GDALGetDriverByName("MEM"), "", size_.x, size_.y, 4, GDT_Byte, nullptr), close);
   const std::string comment =
-      fmt::format("COMMENT={}; yellow is {:.6g} m", made_by_talus, full_scale);
+      fmt::format("COMMENT={}; yellow is {:.6g} m", generator_name, full_scale);
   std::array<const char*, 2> options{comment.c_str(), nullptr};
   const bool is_filled = image && GDALDatasetRasterIO(image.get(), GF_Write, 0, 0, size_.x, size_.y,
                                                       rgba.data(), size_.x, size_.y, GDT_Byte, 4,
                                                       nullptr, 4, 4 * size_.x, 1) == CE_None;
   if (!is_filled ||
-      !Dataset(GDALCreateCopy(GDALGetDriverByName("PNG"), path.c_str(), image.get(), 0,
+      !Dataset(GDALCreateCopy(GDALGetDriverByName("PNG"), output.name(), image.get(), 0,
                               const_cast<char**>(options.data()), nullptr, nullptr),
                close)) {
     fail("{}: the error map cannot be written: {}", path.string(), gdal.error());
   }
+  output.check();
 }
 
 void ErrorTally::raise(glm::dvec2 position, double error) {

@@ -1,8 +1,8 @@
 #include "talus/jobs/verify.h"
 
 #include "archive/staged_output.h"
+#include "archive/staleness.h"
 #include "core/fail.h"
-#include "formats/rules.h"
 #include "jobs/verify/source_error.h"
 #include "sources/gdal_session.h"
 
@@ -25,7 +25,8 @@ class TerrainCheck {
 
   void run() {
     // Opened first, so that a mistake in these is not found only after a long wait.
-    if (!options_.error_map.empty()) map_file_.emplace(options_.error_map, inspection_.run.force);
+    if (!options_.error_map.empty())
+      map_file_.emplace(options_.error_map, "verify", inspection_.run.force);
     if (!options_.sources.empty()) source_.emplace(inspection_, options_);
 
     inspection_.summary.set("frame", std::string(to_string(table_.frame)));
@@ -33,13 +34,8 @@ class TerrainCheck {
       inspection_.faults.add("container is damaged", fault);
     }
     if (table_.layers.empty()) inspection_.faults.add("the terrain has no layers");
-    for (const auto& [layer, info] : table_.layers) {
-      if (is_stale(layer, info)) {
-        inspection_.summary.warn(
-            fmt::format("the {} layer is stale; make it again", to_string(layer)));
-      }
-      check_layer(layer);
-    }
+    warn_of_stale_layers(inspection_.store, inspection_.summary);
+    for (const auto& [layer, info] : table_.layers) check_layer(layer);
     if (source_ && measured_ == 0) {
       fail("{}: it has neither mesh nor height tiles to compare with --source",
            inspection_.store.path().string());

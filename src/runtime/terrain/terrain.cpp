@@ -4,10 +4,11 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "archive/staleness.h"
 #include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/globe.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
 #include "runtime/mesh/globe_rays.h"
 #include "runtime/terrain/batch.h"
@@ -22,17 +23,6 @@ constexpr double sight_margin = 0.001;
 
 bool all_finite(const glm::dvec3& v) {
   return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
-}
-
-std::vector<std::string> stale_layers(const TerrainTable& table, const std::string& name) {
-  std::vector<std::string> warnings;
-  for (const auto& [layer, info] : table.layers) {
-    if (!is_stale(layer, info)) continue;
-    warnings.push_back(fmt::format(
-        "{}: the {} layer is stale: it was made {}. Run the command that made it again.", name,
-        to_string(layer), info.stale ? "from ground that has changed" : "by older cook rules"));
-  }
-  return warnings;
 }
 
 std::vector<Material> painted_layers(const TerrainTable& table, const std::string& name) {
@@ -87,7 +77,8 @@ Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptio
   auto data = std::make_shared<detail::TerrainData>();
   data->name = store->path().string();
   data->table = store->table();
-  data->warnings = stale_layers(data->table, data->name);
+  for (const StaleLayer& stale : stale_layers(*store))
+    data->warnings.push_back(fmt::format("{}: {}", data->name, stale.warning()));
   const auto& layers = data->table.layers;
   const Layer surface =
       options.surface.value_or(layers.contains(Layer::height) ? Layer::height : Layer::mesh);
@@ -115,10 +106,11 @@ Terrain Terrain::from_heights(std::span<const float> heights, glm::ivec2 size, g
   data->heightfield = std::make_unique<Heightfield>(array_height_tiles(heights, size, spacing),
                                                     nullptr, std::numeric_limits<uint64_t>::max());
   const HeightTiles& tiles = data->heightfield->tiles();
-  data->table.extent = tiles.layout.extent();
-  data->table.lowest = tiles.index[0].lowest;
-  data->table.highest = tiles.index[0].highest;
   LayerInfo& layer = data->table.layers[Layer::height];
+  layer.extent = tiles.layout.extent();
+  layer.lowest = tiles.index[0].lowest;
+  layer.highest = tiles.index[0].highest;
+  derive_totals(data->table);
   layer.root = tiles.layout.root();
   for (int level = 0; level <= tiles.depth; ++level) {
     const glm::ivec2 count = tiles.layout.tile_count(level);

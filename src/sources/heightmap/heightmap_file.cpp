@@ -7,16 +7,19 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "sources/inputs/recording.h"
 
 namespace talus {
 
 SourceBytes::SourceBytes(std::string path) : path_(std::move(path)) {
+  record_file(path_);
   VSIStatBufL status;
   if (VSIStatL(path_.c_str(), &status) != 0) fail("{}: there is no such file.", path_);
   size_ = status.st_size;
 }
 
 bool SourceBytes::exists(const std::string& path) {
+  record_file(path);
   VSIStatBufL status;
   return VSIStatL(path.c_str(), &status) == 0;
 }

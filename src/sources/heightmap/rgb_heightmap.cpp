@@ -11,6 +11,8 @@
 #include "formats/terrain_rgb.h"
 #include "sources/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
+#include "sources/inputs/dataset_recording.h"
+#include "sources/inputs/recording.h"
 
 namespace talus {
 namespace {
@@ -27,6 +29,8 @@ class ColourImage {
                  GDALClose) {
     if (!dataset_) fail("{}: cannot read it as an image: {}.", path_, session_.error());
   }
+
+  void record() const { record_dataset(dataset_.get()); }
 
   [[nodiscard]] glm::ivec2 size() const {
     return {GDALGetRasterXSize(dataset_.get()), GDALGetRasterYSize(dataset_.get())};
@@ -190,6 +194,7 @@ std::unique_ptr<RasterFile> open_rgb_image(const std::string& path, const Source
                                            Summary& summary) {
   const ColourImage image(path);
   if (!image.has_colour()) return nullptr;
+  image.record();
   const glm::ivec2 size = image.size();
   const std::optional<PixelGrid> declared = image.declared_grid();
   return std::make_unique<RgbHeightmap>(
@@ -215,6 +220,8 @@ std::unique_ptr<RasterFile> open_rgb_tiles(const std::string& folder, const Sour
     }
   }
   if (tiles.empty()) return nullptr;
+  record_search(folder + '/');
+  record_file(zoom_folder.string());
 
   ImageSheet sheet{ColourImage(tiles[0].second).size(), {}};
   for (auto& [tile, path] : tiles) sheet.paths[{tile.x - first.x, tile.y - first.y}] = path;

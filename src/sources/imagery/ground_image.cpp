@@ -10,6 +10,7 @@
 #include "core/fail.h"
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/dataset_recording.h"
 #include "sources/raster/raster_file.h"
 
 namespace talus {
@@ -77,8 +78,7 @@ GroundImage::GroundImage(const std::string& path, const std::string& crs, Conten
   const GdalSession session;
   State& image = *state_;
   image.path = path;
-  image.dataset =
-      GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr);
+  image.dataset = open_recorded(path, GDAL_OF_RASTER);
   if (image.dataset == nullptr) fail("{}: cannot be read as an image: {}.", path, session.error());
   image.bands = GDALGetRasterCount(image.dataset);
   if (image.bands == 0) fail("{}: has no band of pixels.", path);

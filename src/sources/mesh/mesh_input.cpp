@@ -13,6 +13,7 @@
 #include "core/text.h"
 #include "sources/csv/encoding.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/recording.h"
 
 namespace talus {
 namespace {
@@ -64,6 +65,9 @@ std::string folded_name(const std::string& name) {
 std::optional<std::string> entry_named(const std::string& folder, const std::string& name) {
   VSIStatBufL status;
   if (VSIStatL((folder + "/" + name).c_str(), &status) == 0) return name;
+  // Letter case is only folded for ASCII in that record.
+  const auto foreign = std::ranges::find_if(name, [](uint8_t byte) { return byte >= 0x80; });
+  record_search(folder + "/" + std::string(name.begin(), foreign));
   const CPLStringList entries(VSIReadDir(folder.empty() ? "/" : folder.c_str()));
   const std::string wanted = folded_name(name);
   std::optional<std::string> found;
@@ -76,6 +80,7 @@ std::optional<std::string> entry_named(const std::string& folder, const std::str
 }  // namespace
 
 MeshInput::MeshInput(std::string path) : path_(std::move(path)) {
+  record_file(path_);
   if (is_virtual_path(path_)) {
     owned_ = read_virtual_file(path_);
     bytes_ = owned_;

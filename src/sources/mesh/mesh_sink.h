@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sources/mesh/mesh_source.h"
+#include "talus/formats/terrain_table.h"
 
 namespace talus {
 
@@ -54,9 +55,6 @@ struct MeshFindings {
   /// Colours and textures, by name.
   std::map<std::string, Material> materials;
   std::map<std::pair<MeshName::Kind, std::string>, MeshName> names;
-  std::vector<std::string> side_files;
-  /// Set if one that it can do without was not found.
-  bool lacks_side_file = false;
   std::vector<SceneryNode> nodes;
   Summary summary;
 };

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sources/catalogue.h"
+#include "talus/formats/terrain_table.h"
 #include "talus/sources/source_options.h"
 
 namespace talus {

@@ -25,6 +25,8 @@ struct SurveyedMesh {
   /// What settling the placement and the strays had to say.
   Summary remarks;
 
+  /// Changes with the file and with its side files.
+  std::string files_fingerprint;
   MeshFindings findings;
   /// By the file's own material numbers.
   std::vector<MaterialUse> uses;

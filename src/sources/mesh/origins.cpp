@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "sources/csv/csv_reader.h"
+#include "sources/inputs/recording.h"
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/mismatch.h"
 
@@ -27,6 +28,7 @@ bool names_file(std::string name, const std::string& path) {
 void read_offsets(const std::filesystem::path& table, std::span<const SurveyedMesh> meshes,
                   Moves& moves, Summary& summary) {
   const std::string name = table.string();
+  record_file(name);
   std::ifstream input(table, std::ios::binary);
   if (!input) fail("{}: the table of --mesh-offsets cannot be opened", name);
   const auto is_header = [](std::span<const std::string> keys) {

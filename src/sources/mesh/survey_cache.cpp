@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "core/files.h"
-#include "core/platform.h"
+#include "archive/hash.h"
+#include "core/cache.h"
+#include "sources/inputs/fingerprints.h"
+#include "sources/inputs/recording.h"
+#include "sources/mesh/mesh_input.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
 
@@ -11,7 +14,7 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_rules = 2;
+constexpr int survey_rules = 3;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
@@ -81,6 +84,7 @@ class SurveyCodec {
     for (const std::string& text : notes) summary.note(text);
     for (const std::string& text : warnings) summary.warn(text);
   }
+  void one(Input& i) { all(i.kind, i.path); }
   void one(Material& m) { all(m.name, m.texture, m.colour); }
   void one(MeshName& n) { all(n.kind, n.name, n.triangles, n.taken); }
   void one(SceneryNode& n) { all(n.file, n.line, n.included_from); }
@@ -95,7 +99,7 @@ class SurveyCodec {
     all(d.format, d.crs, d.unit, d.height_unit, d.up, d.origin, d.single_precision);
   }
   void one(MeshFindings& f) {
-    all(f.declared, f.material_names, f.materials, f.names, f.side_files, f.nodes, f.summary);
+    all(f.declared, f.material_names, f.materials, f.names, f.nodes, f.summary);
   }
   void one(SurveyedMesh& m) {
     all(m.file, m.placement, m.left_out, m.remarks, m.findings, m.uses, m.facing);
@@ -106,9 +110,12 @@ class SurveyCodec {
   ByteWriter out_;
 };
 
-std::string versions_of_files(const SurveyedMesh& mesh) {
-  std::string text = mesh.file.source.fingerprint;
-  for (const std::string& side : mesh.findings.side_files) text += "\n" + file_fingerprint(side);
+/// Changes with the files that a survey read, and with any that it might find if it looked again.
+std::string version_of(const Inputs& inputs) {
+  std::string text = fingerprint_of(inputs);
+  for (const auto& [input, state] : inputs) {
+    if (input.kind == Input::Kind::search) text += state.stamp;
+  }
   return text;
 }
 
@@ -131,49 +138,43 @@ std::string placement_key(const std::optional<MeshPlacement>& placement,
   return text;
 }
 
-/// An entry is the digest of what follows, the versions of the files, and the survey.
-bool recall_survey(const std::filesystem::path& entry, SurveyedMesh& mesh) {
-  const Bytes bytes = read_file(entry);
+/// A record is the digest of what follows, the inputs, their version, and the survey.
+bool recall_survey(uint64_t id, SurveyedMesh& mesh) {
+  const Bytes bytes = cache::recall(cache::Kind::mesh_surveys, id).value_or(Bytes());
   const std::string_view digest = text_of(bytes).substr(0, 16);
   const ByteView body = ByteView(bytes).subspan(digest.size());
   if (digest != short_digest(text_of(body))) return false;
   SurveyedMesh recalled{.file = mesh.file, .placement = mesh.placement};
-  std::string versions;
-  SurveyCodec(body).all(versions, recalled);
-  if (versions != versions_of_files(recalled)) return false;
+  std::vector<Input> opened;
+  std::string version;
+  SurveyCodec(body).all(opened, version, recalled);
+  const InputLog log;
+  for (const Input& input : opened) record_input(input);
+  if (version != version_of(log.inputs())) return false;
   mesh = std::move(recalled);
+  mesh.files_fingerprint = fingerprint_of(log.inputs());
   return true;
 }
 
-void keep_survey(const std::filesystem::path& entry, SurveyedMesh& mesh) {
-  std::string versions = versions_of_files(mesh);
+void keep_survey(uint64_t id, const Inputs& inputs, SurveyedMesh& mesh) {
+  std::vector<Input> opened;
+  for (const auto& [input, state] : inputs) opened.push_back(input);
+  std::string version = version_of(inputs);
   SurveyCodec codec;
-  codec.all(versions, mesh);
+  codec.all(opened, version, mesh);
   const std::string body(text_of(codec.take()));
-  write_file(entry, bytes_of(short_digest(body) + body));
-}
-
-/// The cache is only a shortcut: one that cannot be read or written is no error.
-template <class Action>
-bool if_cache_allows(Action action) {
-  try {
-    return action();
-  } catch (const std::runtime_error&) {
-    return false;
-  }
+  cache::remember(cache::Kind::mesh_surveys, id, bytes_of(short_digest(body) + body));
 }
 
 }  // namespace
 
-std::string short_digest(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const char byte : text) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
+std::string short_digest(std::string_view text) { return fmt::format("{:016x}", hash_text(text)); }
 
 std::string reading_key(const SurveyedMesh& mesh, const SourceOptions& options,
                         const std::string& target_crs) {
-  return versions_of_files(mesh) + options_key(options) + placement_key(mesh.placement, target_crs);
+  // The name tells apart the files of one zip.
+  return file_name_of(mesh.file.source.path) + mesh.files_fingerprint + options_key(options) +
+         placement_key(mesh.placement, target_crs);
 }
 
 void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
@@ -181,22 +182,16 @@ void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
   const std::string& path = mesh.file.source.path;
   std::error_code not_on_disk;
   const uint64_t size = std::filesystem::file_size(path, not_on_disk);
-  if (not_on_disk || size < least_cached_bytes) return survey_mesh(mesh, options, shared_crs);
-
-  const std::string key = fmt::format(
+  const bool is_kept = !not_on_disk && size >= least_cached_bytes;
+  const uint64_t id = hash_text(fmt::format(
       "{} {}\n{}\n{}\n{}\n{}\n{} {}{}{}", version(), survey_rules, path,
       std::filesystem::absolute(path).string(), options.crs, shared_crs, options.z_scale,
-      options.z_offset, options_key(options), placement_key(mesh.placement, target_crs));
-  const auto entry = [&key] {
-    return platform::cache_folder() / "mesh-surveys" / short_digest(key);
-  };
-  if (if_cache_allows([&] { return recall_survey(entry(), mesh); })) return;
+      options.z_offset, options_key(options), placement_key(mesh.placement, target_crs)));
+  if (is_kept && recall_survey(id, mesh)) return;
+  const InputLog log;
   survey_mesh(mesh, options, shared_crs);
-  if (mesh.findings.lacks_side_file) return;
-  if_cache_allows([&] {
-    keep_survey(entry(), mesh);
-    return true;
-  });
+  mesh.files_fingerprint = fingerprint_of(log.inputs());
+  if (is_kept) keep_survey(id, log.inputs(), mesh);
 }
 
 }  // namespace talus

@@ -11,8 +11,10 @@
 #include "sources/crs.h"
 #include "sources/gdal_session.h"
 #include "sources/heightmap/heightmap.h"
+#include "sources/inputs/dataset_recording.h"
 #include "sources/raster/dataset_pool.h"
 #include "sources/raster/raster_file.h"
+#include "sources/raster/vrt_parts.h"
 #include "sources/transformation_pool.h"
 
 namespace talus {
@@ -76,6 +78,7 @@ class GdalRaster final : public RasterFile {
         summary.note("Where a raster has several bands, the first is taken as the heights.");
       read_placement(*dataset, options, summary);
       read_band(*dataset->GetRasterBand(1), options, summary);
+      record_files(*dataset);
       is_xyz_ = EQUAL(dataset->GetDriverName(), "XYZ");
       format_ = fmt::format("{}, {}", dataset->GetDriverName(), GDALGetDataTypeName(type_));
     } catch (...) {
@@ -89,6 +92,7 @@ class GdalRaster final : public RasterFile {
 
   [[nodiscard]] const PixelGrid& grid() const override { return grid_; }
   [[nodiscard]] std::string format() const override { return format_; }
+  [[nodiscard]] std::vector<RasterPart> parts() const override { return parts_; }
 
   [[nodiscard]] Grid<float> read(const Window& window) const override {
     if (window.empty()) return {};
@@ -113,6 +117,16 @@ class GdalRaster final : public RasterFile {
   }
 
  private:
+  void record_files(GDALDataset& dataset) {
+    if (EQUAL(dataset.GetDriverName(), "VRT")) parts_ = vrt_parts(path_);
+    std::set<std::string> placed;
+    for (RasterPart& part : parts_) {
+      if (north_first_) part.window.y = grid_.height - part.window.y - part.window.height;
+      placed.insert(part.path);
+    }
+    record_dataset(&dataset, placed);
+  }
+
   void read_placement(GDALDataset& dataset, const SourceOptions& options, Summary& summary) {
     grid_.width = dataset.GetRasterXSize();
     grid_.height = dataset.GetRasterYSize();
@@ -303,6 +317,7 @@ class GdalRaster final : public RasterFile {
 
   std::string path_;
   std::string format_;
+  std::vector<RasterPart> parts_;
   PixelGrid grid_;
   GDALDataType type_ = GDT_Unknown;
   bool north_first_ = false;

@@ -6,6 +6,7 @@
 #include <glm/geometric.hpp>
 #include <limits>
 
+#include <filesystem>
 #include "core/globe.h"
 #include "sources/crs.h"
 
@@ -106,6 +107,12 @@ Mosaic::Mosaic(PixelGrid grid, std::vector<Member> members)
   phase_ = offset.phase;
 }
 
+std::string Mosaic::Member::fingerprint_in(const Window& part) const {
+  // The name tells apart the rasters of one file or zip.
+  return std::filesystem::path(source.path).filename().string() +
+         fingerprint->of({part.x - window.x, part.y - window.y, part.width, part.height});
+}
+
 Box2 Mosaic::extent() const {
   Box2 box;
   for (const int y : {0, grid_.height - 1}) {
@@ -161,7 +168,9 @@ std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files, const Source
   std::vector<Gathering> gatherings;
   for (const SourceFile& source : files) {
     if (source.kind != SourceKind::raster) continue;
+    const InputLog opening;
     const std::shared_ptr<const RasterFile> file = open_raster(source, options, summary);
+    const auto fingerprint = std::make_shared<RasterFingerprint>(opening.inputs(), file->parts());
     const PixelGrid& grid = file->grid();
     // In the order given, a file may not join one that came before another grid.
     const size_t first =
@@ -169,11 +178,12 @@ std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files, const Source
     bool joined = false;
     for (size_t i = first; i < gatherings.size() && !joined; ++i) {
       if (const std::optional<Window> window = gatherings[i].place(grid)) {
-        gatherings[i].members.push_back({source, file, *window});
+        gatherings[i].members.push_back({source, file, *window, fingerprint});
         joined = true;
       }
     }
-    if (!joined) gatherings.push_back({{{source, file, {0, 0, grid.width, grid.height}}}});
+    if (!joined)
+      gatherings.push_back({{{source, file, {0, 0, grid.width, grid.height}, fingerprint}}});
   }
 
   std::vector<Mosaic> mosaics;

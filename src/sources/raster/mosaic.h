@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sources/raster/raster_file.h"
+#include "sources/raster/raster_fingerprint.h"
 
 namespace talus {
 
@@ -18,6 +19,10 @@ class Mosaic {
     std::shared_ptr<const RasterFile> file;
     /// Its pixels in the mosaic's grid.
     Window window;
+    std::shared_ptr<const RasterFingerprint> fingerprint;
+
+    /// Changes when its pixels in `part` of the mosaic may have.
+    [[nodiscard]] std::string fingerprint_in(const Window& part) const;
   };
 
   Mosaic(PixelGrid grid, std::vector<Member> members);

@@ -52,6 +52,12 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
+/// A file that gives a raster its pixels in one window.
+struct RasterPart {
+  std::string path;
+  Window window;
+};
+
 /// One file of heights. Safe to use from several threads.
 class RasterFile {
  public:
@@ -71,6 +77,8 @@ class RasterFile {
   [[nodiscard]] virtual std::vector<glm::dvec3> creases(const Window& /*window*/) const {
     return {};
   }
+  /// The files that opening it did not record as inputs, since each is read only where it lies.
+  [[nodiscard]] virtual std::vector<RasterPart> parts() const { return {}; }
   /// Adds what was found only while reading.
   virtual void report(Summary& /*summary*/) const {}
 };

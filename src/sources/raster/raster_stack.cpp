@@ -165,18 +165,17 @@ std::string RasterStack::fingerprint(const Box2& box, Fill fill) const {
   std::string text;
   state_->for_each_near(box, [&](const PlacedMosaic& placed, double shift, const auto& near) {
     const Mosaic& mosaic = placed.mosaic();
+    // A blend may look farther than a fill does.
+    const Window read = Sheet::always_read(placed, within_reach(shifted_east(box, shift), near));
+    const Window reached = fill == Fill::some ? read.grown(placed.fill_distance()) : read;
     const auto add = [&](const Mosaic::Member& member, bool with_pixels) {
       const glm::dvec2 place = mosaic.anchor() + glm::dvec2(member.window.x, member.window.y);
-      text += fmt::format("{} {} {} {} {} {}\n",
-                          std::filesystem::path(member.source.path).filename().string(), place.x,
-                          place.y, member.window.width, member.window.height,
-                          with_pixels ? member.source.fingerprint : "");
+      text += fmt::format("{} {} {} {} {}\n", place.x, place.y, member.window.width,
+                          member.window.height, with_pixels ? member.fingerprint_in(reached) : "");
     };
     text += fmt::format("{} {}\n", placed.fingerprint(), shift);
     for (const Footprint* footprint : near)
       add(mosaic.members()[footprint->member], fill == Fill::some);
-    // A blend may look farther than a fill does.
-    const Window read = Sheet::always_read(placed, within_reach(shifted_east(box, shift), near));
     for (const Mosaic::Member& member : mosaic.members()) {
       if (!member.window.intersection(read).empty()) add(member, true);
     }

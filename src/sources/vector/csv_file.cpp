@@ -12,6 +12,7 @@
 #include "sources/crs.h"
 #include "sources/csv/csv_reader.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/recording.h"
 #include "sources/vector/feature_file.h"
 #include "sources/vector/ogr_support.h"
 
@@ -22,6 +23,7 @@ constexpr int64_t max_csv_bytes = 2'000'000'000;
 
 std::optional<std::string> ingest_table_file(const std::string& path) {
   const GdalSession session;
+  record_file(path);
   GByte* data = nullptr;
   vsi_l_offset size = 0;
   if (VSIIngestFile(nullptr, path.c_str(), &data, &size, max_csv_bytes) == 0) return std::nullopt;

@@ -9,6 +9,8 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/folder_search.h"
+#include "sources/inputs/input_state.h"
 
 namespace talus {
 namespace {
@@ -27,31 +29,41 @@ std::string unwrapped_vector_path(const std::string& path) {
   return lower_case(path).ends_with(".gz") ? "/vsigzip/" + path : path;
 }
 
-std::vector<std::string> vector_files_under(const std::string& folder) {
-  const CPLStringList entries(VSIReadDirRecursive(folder.c_str()));
-  std::vector<std::string> files;
-  std::vector<std::string> tables;
-  for (int i = 0; i < entries.size(); ++i) {
-    const std::string entry = std::string("/") + entries[i];
-    if (entry.find("/.") != std::string::npos || entry.starts_with("/__MACOSX")) continue;
-    if (has_vector_ending(
-            entry, {".gpkg", ".shp", ".geojson", ".geojsonl", ".geojsons", ".fgb", ".gml", ".kml",
-                    ".kmz", ".gpx", ".osm", ".pbf", ".tab", ".mif", ".sqlite", ".gdb/"})) {
-      files.push_back(unwrapped_vector_path(folder + entry));
-    } else if (has_vector_ending(entry, {".csv", ".tsv", ".json"})) {
-      tables.push_back(unwrapped_vector_path(folder + entry));
+bool is_geodatabase(const std::string& folder) {
+  return has_vector_ending(folder, {".gdb", ".gdb/"});
+}
+
+std::vector<std::string> vector_files_under(const std::string& folder, Summary& summary) {
+  std::vector<FoundPath> found;
+  std::vector<FoundPath> tables;
+  for (FoundPath& entry : search_folder({folder}, is_geodatabase)) {
+    if (has_vector_ending(entry.path, {".gpkg", ".shp", ".geojson", ".geojsonl", ".geojsons",
+                                       ".fgb", ".gml", ".kml", ".kmz", ".gpx", ".osm", ".pbf",
+                                       ".tab", ".mif", ".sqlite", ".gdb"})) {
+      found.push_back(std::move(entry));
+    } else if (has_vector_ending(entry.path, {".csv", ".tsv", ".json"})) {
+      tables.push_back(std::move(entry));
     }
   }
   // Beside real vector files, these are usually notes.
-  if (files.empty()) files = std::move(tables);
+  if (std::ranges::all_of(found, &FoundPath::is_output)) {
+    if (!found.empty())
+      std::erase_if(tables, [](const FoundPath& table) { return table.is_output; });
+    found.insert(found.end(), tables.begin(), tables.end());
+  }
+  if (const std::string note = drop_outputs(folder, found); !note.empty()) summary.note(note);
+  std::vector<std::string> files;
+  files.reserve(found.size());
+  for (const FoundPath& file : found) files.push_back(unwrapped_vector_path(file.path));
   std::ranges::sort(files);
   return files;
 }
 
 }  // namespace
 
-std::vector<std::string> list_feature_files(const std::string& path) {
+std::vector<std::string> list_feature_files(const std::string& path, Summary& summary) {
   const GdalSession session;
+  forget_remote_files();
   const bool is_url = path.starts_with("http://") || path.starts_with("https://");
   const bool is_zip = lower_case(path).ends_with(".zip");
   std::error_code ignored;
@@ -64,10 +76,11 @@ std::vector<std::string> list_feature_files(const std::string& path) {
   if (!is_gdal_name && !std::filesystem::exists(path, ignored)) fail("{}: no such file.", path);
 
   const std::string located = is_url ? "/vsicurl/" + path : path;
-  if (!is_zip && (!is_folder || has_vector_ending(path, {".gdb", ".gdb/"}))) {
+  if (!is_zip && (!is_folder || is_geodatabase(path))) {
     return {unwrapped_vector_path(located)};
   }
-  std::vector<std::string> files = vector_files_under(is_folder ? path : "/vsizip/" + located);
+  std::vector<std::string> files =
+      vector_files_under(is_folder ? path : "/vsizip/" + located, summary);
   if (files.empty()) {
     fail("{}: holds no vector file, such as a GeoPackage, shapefile or GeoJSON{}.", path,
          is_folder ? "" : ", or is damaged");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/feature.h"
+#include "talus/core/summary.h"
 
 namespace talus {
 
@@ -56,7 +57,8 @@ class FeatureFile {
 
 /// The files that the user's `path` stands for, as GDAL takes them, in name order: itself, or the
 /// vector files in a folder or zip. Throws an Error that names it if there are none.
-[[nodiscard]] std::vector<std::string> list_feature_files(const std::string& path);
+[[nodiscard]] std::vector<std::string> list_feature_files(const std::string& path,
+                                                          Summary& summary);
 
 /// Each throws an Error that starts with `name`.
 [[nodiscard]] std::unique_ptr<FeatureFile> open_feature_file(const std::string& path,

@@ -5,27 +5,22 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <random>
 #include <thread>
 #include <unordered_set>
 
+#include "archive/hash.h"
 #include "core/fail.h"
 #include "core/nearest_name.h"
-#include "core/platform.h"
 #include "core/text.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/recording.h"
 #include "sources/vector/ogr_support.h"
+#include "sources/watched_files.h"
 
 namespace talus {
 namespace {
 
 constexpr int server_attempts = 3;
-
-/// A failure that another attempt may not meet.
-class ServerFault : public Error {
- public:
-  using Error::Error;
-};
 
 std::string server_connection(const std::string& path) {
   const std::string lower = lower_case(path);
@@ -38,15 +33,14 @@ std::string server_connection(const std::string& path) {
   return address.find("/collections") != std::string::npos ? "OAPIF:" + path : "";
 }
 
-std::filesystem::path cached_copy(const std::string& connection, const VectorOptions& options) {
+uint64_t request_id(const std::string& connection, const VectorOptions& options) {
   std::string request = connection;
   for (const std::string& layer : options.layers) request += "\n" + layer;
   if (const auto& area = options.area) {
     request += fmt::format("\n{} {} {} {}\n{}\n{}", area->low.x, area->low.y, area->high.x,
                            area->high.y, options.target_crs, options.source_crs);
   }
-  return platform::cache_folder() / "features" /
-         fmt::format("{:016x}.gpkg", std::hash<std::string>{}(request));
+  return hash_text(request);
 }
 
 // GDAL takes a short page for the last one, so a page must be no longer than the server allows.
@@ -80,6 +74,7 @@ class ServerDownload {
     settings_.set("OGR_WFS_USE_STREAMING", "NO");
     // Schemas named in replies may be on any host; the server describes its own layers.
     settings_.set("GML_DOWNLOAD_WFS_SCHEMA", "NO");
+    settings_.leave_out_dates();
   }
 
   void copy_to(const std::filesystem::path& file) {
@@ -89,14 +84,22 @@ class ServerDownload {
       page_size_ = *limit;
       connect();
     }
-    const OgrDataset copy(
-        GDALCreate(GDALGetDriverByName("GPKG"), file.c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+    const GdalOutput output(file, file.string());
+    OgrDataset copy(
+        GDALCreate(GDALGetDriverByName("GPKG"), output.name(), 0, 0, 0, GDT_Unknown, nullptr));
     if (!copy) fail("{}: cannot be written: {}.", file.string(), session_.error());
     GDALDatasetStartTransaction(copy.get(), FALSE);
-    for (OGRLayerH layer : chosen_layers()) copy_layer(layer, copy.get());
+    try {
+      for (OGRLayerH layer : chosen_layers()) copy_layer(layer, copy.get());
+    } catch (const ServerFault&) {
+      output.check();
+      throw;
+    }
     if (GDALDatasetCommitTransaction(copy.get()) != OGRERR_NONE) {
       fail("{}: cannot be written: {}.", file.string(), session_.error());
     }
+    copy.reset();
+    output.check();
   }
 
  private:
@@ -176,38 +179,38 @@ class ServerDownload {
   OgrDataset server_;
 };
 
+void copy_with_retries(const std::string& server, const VectorOptions& options,
+                       const std::filesystem::path& file) {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return ServerDownload(server_connection(server), options).copy_to(file);
+    } catch (const ServerFault& fault) {
+      std::filesystem::remove(file);
+      if (attempt == server_attempts) {
+        throw ServerFault(fmt::format("{}: the server failed {} times: {:.300}. Try again later.",
+                                      server, attempt, fault.what()));
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(250 * attempt));
+    }
+  }
+}
+
 }  // namespace
 
 bool is_feature_server(const std::string& path) { return !server_connection(path).empty(); }
 
-ServerCopy fetch_features(const std::string& server, const VectorOptions& options) {
-  const std::string connection = server_connection(server);
-  const std::filesystem::path file = cached_copy(connection, options);
-  std::error_code error;
-  if (!options.refresh && std::filesystem::exists(file, error)) return {file.string(), false};
-
-  std::filesystem::create_directories(file.parent_path(), error);
-  std::filesystem::path draft = file;
-  draft.replace_extension(fmt::format("{:x}.part.gpkg", std::random_device{}()));
-  for (int attempt = 1;; ++attempt) {
-    try {
-      ServerDownload(connection, options).copy_to(draft);
-      break;
-    } catch (const ServerFault& fault) {
-      std::filesystem::remove(draft, error);
-      if (attempt == server_attempts) {
-        fail("{}: the server failed {} times: {}. Nothing was changed; try again later.", server,
-             attempt, std::string_view(fault.what()).substr(0, 300));
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(250 * attempt));
-    } catch (...) {
-      std::filesystem::remove(draft, error);
-      throw;
-    }
-  }
-  std::filesystem::rename(draft, file, error);
-  if (error) fail("{}: cannot be written: {}.", file.string(), error.message());
-  return {file.string(), true};
+ServerCopy fetch_features(const std::string& server, const VectorOptions& options,
+                          Summary& summary) {
+  record_server(server);
+  const auto entry = std::make_shared<cache::Entry>(cache::Kind::features,
+                                                    request_id(server_connection(server), options));
+  const std::filesystem::path file = entry->folder() / "features.gpkg";
+  const auto fetch = [&](const std::filesystem::path& part) {
+    copy_with_retries(server, options, part);
+    return true;
+  };
+  update_copy(server, file, options.asking, fetch, summary);
+  return {file.string(), entry};
 }
 
 size_t find_layer_name(std::span<const std::string> names, const std::string& wanted,

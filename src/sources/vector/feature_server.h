@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <memory>
+#include "core/cache.h"
 #include "sources/vector/vector_source.h"
 
 namespace talus {
@@ -12,13 +14,15 @@ namespace talus {
 struct ServerCopy {
   /// A GeoPackage in the cache.
   std::string file;
-  /// False if it was there already.
-  bool fetched = false;
+  /// Keeps it there.
+  std::shared_ptr<const cache::Entry> entry;
 };
 
-/// Copies the server's chosen layers, within the options' area, into the cache unless they are
-/// there. A failure leaves the cache as it was, and throws an Error that names the server.
-[[nodiscard]] ServerCopy fetch_features(const std::string& server, const VectorOptions& options);
+/// Copies the server's chosen layers, within the options' area, into the cache. A failure leaves
+/// the cache as it was, and throws an Error that names the server, unless the earlier copy may be
+/// used.
+[[nodiscard]] ServerCopy fetch_features(const std::string& server, const VectorOptions& options,
+                                        Summary& summary);
 
 /// The position in `names` of the layer called `wanted`, whose case and namespace may be left out.
 /// Throws an Error that starts with `source` and gives the nearest name if there is none.

@@ -5,8 +5,10 @@
 #include <mutex>
 #include <utility>
 
+#include "core/credentials.h"
 #include "core/fail.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/dataset_recording.h"
 #include "sources/vector/feature_file.h"
 #include "sources/vector/ogr_support.h"
 #include "sources/vector/text_encoding.h"
@@ -133,13 +135,13 @@ class OgrFile final : public FeatureFile {
     // Reading must leave nothing beside the user's file.
     if (driver_ == "GML") options.push_back("WRITE_GFS=NO");
     options.push_back(nullptr);
-    dataset_.reset(GDALOpenEx(path_.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
-                              options.data(), nullptr));
+    dataset_.reset(open_recorded(path_, GDAL_OF_VECTOR, options.data()));
     if (!dataset_) fail("{}: cannot be read as vector data: {}.", name_, session.error());
   }
 
   [[nodiscard]] VectorLayer describe(OGRLayerH layer) const {
-    VectorLayer described{OGR_L_GetName(layer), ogr_layer_crs(layer)};
+    // A layer from a URL may be named after all of it.
+    VectorLayer described{without_credentials(OGR_L_GetName(layer)), ogr_layer_crs(layer)};
     force_utf8(described.name);
     described.clockwise =
         driver_ == "ESRI Shapefile" || driver_ == "OpenFileGDB" || driver_ == "ESRIJSON";

@@ -35,6 +35,8 @@ class OgrSettings {
   ~OgrSettings();
 
   void set(const char* key, const std::string& value);
+  /// Keeps today's date out of a GeoPackage, so that the same features give the same bytes.
+  void leave_out_dates() { set("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"); }
 
  private:
   std::vector<std::pair<const char*, std::optional<std::string>>> earlier_;

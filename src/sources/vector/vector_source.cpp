@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "archive/hash.h"
 #include "core/fail.h"
 #include "core/nearest_name.h"
 #include "core/progress.h"
+#include "core/remarks.h"
 #include "core/text.h"
-#include "sources/catalogue.h"
+#include "sources/inputs/fingerprints.h"
+#include "sources/inputs/recording.h"
 #include "sources/vector/feature_cleaner.h"
 #include "sources/vector/feature_file.h"
 #include "sources/vector/feature_server.h"
@@ -60,7 +63,11 @@ struct VectorSource::State {
   std::vector<ChosenFile> files;
   std::vector<Field> fields;
   bool is_osm = false;
-  bool from_cache = false;
+  /// Holds a server's answer in the cache.
+  std::shared_ptr<const cache::Entry> copy;
+  /// What finding the files had to say, and what opening them read.
+  Summary remarks;
+  Inputs opened_files;
   /// Every tag in an OpenStreetMap source, once it has been needed.
   std::optional<std::vector<std::string>> osm_keys;
 
@@ -84,18 +91,20 @@ struct VectorSource::State {
 void VectorSource::State::open_files() {
   std::vector<std::string> paths;
   if (is_feature_server(path)) {
-    const ServerCopy copy = fetch_features(path, options);
-    paths = {copy.file};
-    from_cache = !copy.fetched;
+    ServerCopy fetched = fetch_features(path, options, remarks);
+    paths = {fetched.file};
+    copy = std::move(fetched.entry);
   } else {
-    paths = list_feature_files(path);
+    paths = list_feature_files(path, remarks);
   }
+  const InputLog log;
   for (const std::string& file : paths) {
     const std::string name = paths.size() == 1 ? path : file.substr(file.find(path));
     const std::shared_ptr<FeatureFile> opened = open_feature_file(file, name);
     is_osm |= opened->is_openstreetmap();
     files.push_back({file, name, opened->layers(), {}, paths.size() == 1 ? opened : nullptr});
   }
+  opened_files = log.inputs();
 }
 
 void VectorSource::State::choose_layers() {
@@ -214,6 +223,7 @@ VectorSource::VectorSource(std::string path, VectorOptions options)
   state_->path = std::move(path);
   state_->options = std::move(options);
   state_->filter = AttributeFilter(state_->options.filter);
+  state_->options.source_crs = read_crs_option(state_->options.source_crs);
   if (!state_->options.source_crs.empty()) std::ignore = describe_crs(state_->options.source_crs);
   state_->open_files();
   state_->choose_layers();
@@ -251,11 +261,12 @@ std::string VectorSource::fingerprint() const {
       fmt::format("{}\n{}\n{}\n{} {} {} {}\n{} {} {}", options.filter, options.source_crs,
                   options.target_crs, area.low.x, area.low.y, area.high.x, area.high.y,
                   options.points, options.lines, options.polygons);
+  text += fingerprint_of(state_->opened_files);
   for (const ChosenFile& file : state_->files) {
-    text += "\n" + file_fingerprint(file.path);
+    text += "\n" + std::filesystem::path(file.path).filename().string();
     for (const size_t index : file.chosen) text += "\n" + file.layers[index].name;
   }
-  return fmt::format("{:016x}", std::hash<std::string>{}(text));
+  return fmt::format("{:016x}", hash_text(text));
 }
 
 void VectorSource::check_fields(std::span<const std::string> names) const {
@@ -290,10 +301,7 @@ void VectorSource::read(const std::function<void(Feature&)>& visit, Summary& sum
     state_->read_file(file, visit, report, counts, summary);
     report(1);
   }
-  if (state_->from_cache) {
-    summary.note(fmt::format("{}: read from the cache. Delete {} to ask the server again.", path(),
-                             state_->files.front().path));
-  }
+  pass_on_remarks(state_->remarks, summary);
   if (counts.delivered == 0) {
     summary.warn(fmt::format("{}: {}.", path(), state_->why_nothing(counts)));
   }

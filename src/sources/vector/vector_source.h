@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/feature.h"
+#include "sources/inputs/cached_copy.h"
 #include "sources/vector/attribute_filter.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
@@ -36,9 +37,9 @@ struct VectorOptions {
   bool lines = true;
   bool polygons = true;
 
-  /// For a server: features in each request, and whether to ask again although it is cached.
+  /// For a server: features in each request, and when its earlier answer will do.
   int page_size = 1000;
-  bool refresh = false;
+  Asking asking = Asking::server_first;
 };
 
 /// Features from anything that GDAL reads: a file, a folder, a zip, a gzipped file, a URL, a CSV
@@ -48,7 +49,7 @@ struct VectorOptions {
 class VectorSource {
  public:
   /// Opens the source and checks the options, reading no features. A server's are fetched into
-  /// the cache now, unless they are there. Throws an Error that names the source and the cause,
+  /// the cache now. Throws an Error that names the source and the cause,
   /// with the nearest valid name for a wrong layer or field.
   VectorSource(std::string path, VectorOptions options);
   VectorSource(VectorSource&&) noexcept;

@@ -88,18 +88,18 @@ TEST_F(BakeStrip, AStoppedRunGoesOnToTheSameBytes) {
 
 TEST_F(BakeStrip, ShardsFinishToTheSameBytes) {
   bake_heightfield({source}, folder / "whole.talus", options);
-  TerrainWriter writer(folder / "merged.talus", {.layers = {Layer::height, Layer::normal}});
+  TerrainDraft draft(folder / "merged.talus", {.job = Layer::height});
   for (const int index : {2, 1}) {
     options.shard = {index, 2};
     const auto shard = folder / ("shard" + std::to_string(index) + ".talus");
     EXPECT_LT(bake_heightfield({source}, shard, options).number("cells_made"), 3);
-    writer.table() = TileStore::open_any(shard)->table();
-    writer.import_cells(shard);
+    const TerrainTable table = TileStore::open_any(shard)->table();
+    for (const auto& [layer, info] : table.layers) draft.layer(layer) = info;
+    draft.import_cells(shard);
   }
-  for (auto& [layer, info] : writer.table().layers) info.shard = {};
   Summary summary;
-  finish_heightfield(writer, {}, summary);
-  writer.publish();
+  finish_heightfield(draft, {}, summary);
+  draft.publish();
   EXPECT_EQ(digest("merged.talus"), digest("whole.talus"));
 }
 

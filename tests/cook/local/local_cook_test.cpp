@@ -213,18 +213,17 @@ TEST_F(LocalCook, MergedShardsEqualOneRun) {
   const std::vector<std::string> files = sixteen_files();
   cook_files(files, folder / "fresh.talus", options);
   {
-    TerrainWriter writer(archive, {.layers = {Layer::mesh}});
+    TerrainDraft draft(archive, {.job = Layer::mesh});
     for (const int index : {2, 3, 1}) {
       const std::filesystem::path shard = folder / fmt::format("{}.talus", index);
       options.shard = {index, 3};
       EXPECT_GT(cook_files(files, shard, options).number("cells_made"), 0);
-      writer.table() = TileStore::open_any(shard)->table();
-      writer.import_cells(shard);
+      draft.layer(Layer::mesh) = TileStore::open_any(shard)->table().layers.at(Layer::mesh);
+      draft.import_cells(shard);
     }
-    writer.table().layers[Layer::mesh].shard = {};
     Summary summary;
-    finish_local(writer, {}, summary);
-    writer.publish();
+    finish_local(draft, {}, summary);
+    draft.publish();
   }
   EXPECT_TRUE(tile_bytes(archive) == tile_bytes(folder / "fresh.talus"));
 }

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "archive/terrain_writer.h"
+#include "archive/terrain_draft.h"
 #include "export/targets.h"
 #include "formats/instance_tile.h"
 #include "formats/splat_tile.h"
@@ -46,16 +46,14 @@ class PaintedExport : public ::testing::Test {
     const std::vector<InstanceKind> kinds{{.name = "=\"oak\"\n"}};
     const std::vector<Instance> trees{{{corner + glm::dvec2(512, 1536), 450}, quarter_turn, 2, 0}};
 
-    TerrainWriter writer(archive, {.layers = {Layer::splat, Layer::instances}});
-    writer.table().layers[Layer::splat] = {.root = layout.root(),
-                                           .details = encode_splat_details(layers)};
-    writer.table().layers[Layer::instances] = {.root = layout.root(),
-                                               .details = encode_instance_details(kinds)};
-    const std::array tiles{
-        writer.pack(Layer::splat, {}, encode_splat_tile(splat)),
-        writer.pack(Layer::instances, {.count = 1}, encode_instance_tile(trees))};
-    writer.put_cell({}, {}, tiles);
-    writer.publish();
+    TerrainDraft draft(archive, {.job = Layer::splat});
+    draft.layer(Layer::splat) = {.root = layout.root(), .details = encode_splat_details(layers)};
+    draft.layer(Layer::instances) = {.root = layout.root(),
+                                     .details = encode_instance_details(kinds)};
+    const std::array tiles{draft.pack(Layer::splat, {}, encode_splat_tile(splat)),
+                           draft.pack(Layer::instances, {.count = 1}, encode_instance_tile(trees))};
+    draft.put_cell({}, {}, tiles);
+    draft.publish();
   }
 
   nlohmann::json export_to(ExportTarget engine) {

@@ -173,9 +173,21 @@ TEST(TableJson, KeepsEveryField) {
                      2,
                      {{"Höhe", 3, "a.png", {1, 0, 0.5}}},
                      {}};
-  table.layers[Layer::splat] = {
-      {{0, 0}, {8, 8}}, 3,           true, {2, 4}, R"({"a":1})", R"({"b":[2]})",
-      {{"p", "f"}},     {{1, 2, 3}}, ~0ULL};
+  table.layers[Layer::splat] = {{{0, 0}, {8, 8}},
+                                3,
+                                true,
+                                {2, 4},
+                                R"({"a":1})",
+                                R"({"b":[2]})",
+                                {{"p", "f"}},
+                                {{1, 2, 3}},
+                                ~0ULL,
+                                {{"side", "g"}},
+                                "NAP",
+                                {{1, 2}, {3, 4}},
+                                -5,
+                                6,
+                                {{"clay"}}};
   EXPECT_EQ(decode_table(encode_table(table)), table);
 }
 

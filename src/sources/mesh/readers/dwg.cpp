@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/cache.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "sources/csv/encoding.h"
@@ -11,27 +12,29 @@ namespace {
 /// A folder of its own for one conversion. It is in the cache, since /tmp is often memory.
 class ConversionFolder {
  public:
-  ConversionFolder() {
-    std::random_device random;
-    path_ = std::filesystem::absolute(platform::cache_folder()) /
-            fmt::format("dwg-{:08x}{:08x}", random(), random());
-  }
+  ConversionFolder() : entry_(cache::Kind::conversions, random_id()) {}
   ConversionFolder(const ConversionFolder&) = delete;
   ConversionFolder& operator=(const ConversionFolder&) = delete;
   ~ConversionFolder() {
     std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+    std::filesystem::remove_all(entry_.folder(), ignored);
   }
 
-  [[nodiscard]] std::string file(const char* name) const { return (path_ / name).string(); }
+  [[nodiscard]] std::string file(const char* name) const {
+    return (entry_.folder() / name).string();
+  }
 
  private:
-  std::filesystem::path path_;
+  static uint64_t random_id() {
+    std::random_device random;
+    return std::uniform_int_distribution<uint64_t>()(random);
+  }
+
+  cache::Entry entry_;
 };
 
-std::string last_line_of(const std::string& log) {
-  MeshInput input(log);
-  const std::string_view text = without_outer_space(input.text());
+std::string last_line_of(ByteView log) {
+  const std::string_view text = without_outer_space(text_of(log));
   return quoted_excerpt(text.substr(text.rfind('\n') + 1));
 }
 
@@ -56,14 +59,14 @@ void read_dwg(MeshInput& input, MeshSink& sink) {
   }
   if (*status != 0 || !std::filesystem::exists(converted)) {
     fail("{}: LibreDWG could not convert it, and said {}. Save the drawing as DXF.", input.path(),
-         last_line_of(log));
+         last_line_of(read_file(log)));
   }
-  if (MeshInput(log).text().find("ERROR") != std::string_view::npos) {
+  if (text_of(read_file(log)).find("ERROR") != std::string_view::npos) {
     sink.findings().summary.warn(
         input.path() +
         ": LibreDWG met parts that it cannot read. If ground is missing, save the drawing as DXF.");
   }
-  const MeshInput bytes(converted);
+  const platform::MappedFile bytes(converted);
   MeshInput drawing(input.path() + " (as DXF)", bytes.bytes());
   read_dxf(drawing, sink);
   sink.findings().declared.format = "DWG";

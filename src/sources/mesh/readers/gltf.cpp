@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "sources/mesh/readers/gltf_data.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"
@@ -35,7 +36,7 @@ glm::dmat4 gltf_node_matrix(const nlohmann::json& node) {
 class GltfReader {
  public:
   GltfReader(MeshInput& input, MeshSink& sink, std::string& place)
-      : sink_(sink), data_(input, sink.findings().side_files), place_(place) {}
+      : sink_(sink), data_(input), place_(place) {}
 
   void read() {
     const nlohmann::json& root = data_.root();

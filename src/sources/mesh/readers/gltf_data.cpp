@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "sources/csv/encoding.h"
 
 namespace talus {
@@ -80,23 +81,8 @@ Bytes meshopt_decoded(const nlohmann::json& packing, ByteView packed) {
 
 }  // namespace
 
-std::string percent_decoded(std::string_view uri) {
-  std::string text;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    uint8_t byte = 0;
-    const char* digits = uri.data() + i + 1;
-    const bool is_escape = uri[i] == '%' && i + 2 < uri.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    text += is_escape ? static_cast<char>(byte) : uri[i];
-    if (is_escape) i += 2;
-  }
-  return text;
-}
-
-GltfData::GltfData(MeshInput& input, std::vector<std::string>& side_files)
-    : input_(input),
-      side_files_(side_files),
-      is_binary_(text_of(input.bytes()).starts_with("glTF")) {
+GltfData::GltfData(MeshInput& input)
+    : input_(input), is_binary_(text_of(input.bytes()).starts_with("glTF")) {
   if (!is_binary_) {
     root_ = nlohmann::json::parse(input.text());
     return;
@@ -141,7 +127,6 @@ ByteView GltfData::buffer(const nlohmann::json& index) {
     if (!path)
       fail("its buffer {} is missing. Keep it beside the .gltf file.", quoted_excerpt(uri));
     file = std::make_unique<MeshInput>(*path);
-    side_files_.push_back(*path);
   }
   return file->bytes();
 }

@@ -12,8 +12,7 @@ namespace talus {
 /// A glTF or GLB file's JSON, and the arrays that it points to. Errors give no file name.
 class GltfData {
  public:
-  /// Buffers that are files of their own are added to `side_files` as they are opened.
-  GltfData(MeshInput& input, std::vector<std::string>& side_files);
+  explicit GltfData(MeshInput& input);
 
   [[nodiscard]] const nlohmann::json& root() const { return root_; }
   [[nodiscard]] bool is_binary() const { return is_binary_; }
@@ -29,7 +28,6 @@ class GltfData {
   std::vector<double> elements(const nlohmann::json& where, int type, uint64_t count, size_t width);
 
   MeshInput& input_;
-  std::vector<std::string>& side_files_;
   nlohmann::json root_;
   bool is_binary_ = false;
   ByteView chunk_;
@@ -37,9 +35,6 @@ class GltfData {
   std::map<size_t, Bytes> inline_buffers_;
   Bytes unpacked_;
 };
-
-/// Undoes %20 and the like.
-[[nodiscard]] std::string percent_decoded(std::string_view uri);
 
 /// The member `key`, or null. It copies nothing, so nesting costs no stack.
 [[nodiscard]] inline const nlohmann::json& json_member(const nlohmann::json& object,

@@ -28,7 +28,6 @@ std::string mtl_texture_name(std::string_view line) {
 
 void read_mtl(const std::string& path, MeshFindings& findings) {
   MeshInput input(path);
-  findings.side_files.push_back(path);
   Material* material = nullptr;
   for (LineCursor lines(path, input.text()); lines.next();) {
     const std::string_view keyword = lines.word();
@@ -110,7 +109,6 @@ class ObjReader {
       found = found || path;
     }
     if (found) return;
-    sink_.findings().lacks_side_file = true;
     sink_.findings().summary.warn(
         fmt::format("the material library {} is missing, so colours and textures are unknown",
                     quoted_excerpt(whole)));

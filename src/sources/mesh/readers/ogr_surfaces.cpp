@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "sources/csv/encoding.h"
 #include "sources/gdal_session.h"
+#include "sources/inputs/dataset_recording.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -51,9 +52,7 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
   // GDAL would otherwise leave a .gfs file beside a GML file, and fetch its schema.
   const std::array<const char*, 3> options{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", nullptr};
   const std::unique_ptr<void, void (*)(void*)> dataset(
-      GDALOpenEx(path.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr, options.data(),
-                 nullptr),
-      [](void* handle) { GDALClose(handle); });
+      open_recorded(path, GDAL_OF_VECTOR, options.data()), [](void* handle) { GDALClose(handle); });
   if (!dataset) fail("{}: this is not a mesh that talus reads: {}", path, gdal.error());
 
   MeshDeclaration& declared = sink.findings().declared;

@@ -15,8 +15,7 @@ bool is_one_of(const std::string& word, std::initializer_list<std::string_view> 
 
 class SceneryReader {
  public:
-  SceneryReader(MeshInput& input, MeshSink& sink)
-      : sink_(sink), tokens_(input, sink.findings().side_files) {}
+  SceneryReader(MeshInput& input, MeshSink& sink) : sink_(sink), tokens_(input) {}
 
   void read() {
     sink_.findings().declared = {.format = "MaSzyna scenery", .unit = 1, .up = UpAxis::y};

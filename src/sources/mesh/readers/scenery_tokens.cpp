@@ -22,8 +22,8 @@ bool starts_scenery_comment(std::string_view text) {
 
 }  // namespace
 
-SceneryTokens::SceneryTokens(MeshInput& input, std::vector<std::string>& side_files)
-    : folder_(folder_of(input.path())), side_files_(side_files), stack_{{&input, input.text()}} {}
+SceneryTokens::SceneryTokens(MeshInput& input)
+    : folder_(folder_of(input.path())), stack_{{&input, input.text()}} {}
 
 void SceneryTokens::skip_blanks(OpenFile& file) const {
   std::string_view& rest = file.rest;
@@ -107,7 +107,6 @@ MeshInput& SceneryTokens::open(const std::string& name) {
   if (!path)
     fail_here(fmt::format("the included file {} is not in {}", quoted_excerpt(readable), folder_));
   input = std::make_unique<MeshInput>(*path);
-  side_files_.push_back(*path);
   return *input;
 }
 

@@ -14,8 +14,7 @@ namespace talus {
 /// followed and its parameters put in.
 class SceneryTokens {
  public:
-  /// The files that are included are added to `side_files`.
-  SceneryTokens(MeshInput& input, std::vector<std::string>& side_files);
+  explicit SceneryTokens(MeshInput& input);
 
   /// Moves to the next word. False at the end of the scenery.
   bool next();
@@ -48,7 +47,6 @@ class SceneryTokens {
   void include();
 
   std::string folder_;
-  std::vector<std::string>& side_files_;
   /// By the name that includes give.
   std::map<std::string, std::unique_ptr<MeshInput>> inputs_;
   std::vector<OpenFile> stack_;

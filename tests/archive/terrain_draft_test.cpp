@@ -1,9 +1,9 @@
-#include "archive/terrain_writer.h"
+#include "archive/terrain_draft.h"
 
 #include "archive/sqlite.h"
 #include "archive/tile_store.h"
 #include "core/files.h"
-#include "formats/rules.h"
+#include "formats/layer_kinds.h"
 #include "support/fixtures.h"
 
 namespace talus {
@@ -13,15 +13,15 @@ using testing::error_of;
 using ::testing::HasSubstr;
 using testing::TempFolder;
 
-void put_text(TerrainWriter& writer, TileKey key, std::string_view text) {
-  const PackedTile tile = writer.pack(writer.job(), {key, 1, 2, 3, 4, 5}, bytes_of(text));
-  writer.put_cell({key, 9}, bytes_of("summary"), {&tile, 1});
+void put_text(TerrainDraft& draft, TileKey key, std::string_view text) {
+  const PackedTile tile = draft.pack(draft.job(), {key, 1, 2, 3, 4, 5}, bytes_of(text));
+  draft.put_cell({key, 9}, bytes_of("summary"), {&tile, 1});
 }
 
 void publish_text(const std::filesystem::path& path, Layer layer, std::string_view text) {
-  TerrainWriter writer(path, {{layer}, Frame::globe});
-  put_text(writer, {}, text);
-  writer.publish();
+  TerrainDraft draft(path, {layer, Frame::globe});
+  put_text(draft, {}, text);
+  draft.publish();
 }
 
 std::string stored_text(const TileStore& store, Layer layer) {
@@ -33,7 +33,7 @@ class BothOutputs : public ::testing::TestWithParam<const char*> {
   TempFolder folder;
   std::filesystem::path path = folder / GetParam();
 };
-INSTANTIATE_TEST_SUITE_P(Writer, BothOutputs, ::testing::Values("a.talus", "tiles"),
+INSTANTIATE_TEST_SUITE_P(Draft, BothOutputs, ::testing::Values("a.talus", "tiles"),
                          [](const auto& test) { return test.index == 0 ? "Archive" : "Folder"; });
 
 TEST_P(BothOutputs, KeepsTilesAndMeasuresAndLeavesNothingElse) {
@@ -49,24 +49,24 @@ TEST_P(BothOutputs, KeepsTilesAndMeasuresAndLeavesNothingElse) {
 TEST_P(BothOutputs, AnUnfinishedRunLeavesTheEarlierOutputAndIsTakenUp) {
   publish_text(path, Layer::mesh, "first");
   {
-    TerrainWriter writer(path, {{Layer::mesh}, Frame::globe});
-    put_text(writer, {}, "second");
+    TerrainDraft draft(path, {Layer::mesh, Frame::globe});
+    put_text(draft, {}, "second");
     EXPECT_THAT(error_of([&] { publish_text(path, Layer::mesh, "rival"); }),
                 HasSubstr("another talus is writing it"));
   }
   const auto before = TileStore::open(path);
   EXPECT_EQ(stored_text(*before, Layer::mesh), "first");
   EXPECT_FALSE(before->replaced());
-  EXPECT_TRUE(TerrainWriter(path, {{Layer::mesh}, Frame::globe}).publish());
+  EXPECT_TRUE(TerrainDraft(path, {Layer::mesh, Frame::globe}).publish());
   EXPECT_TRUE(before->replaced());
   EXPECT_EQ(stored_text(*TileStore::open(path), Layer::mesh), "second");
-  EXPECT_FALSE(TerrainWriter(path, {{Layer::mesh}, Frame::globe}).publish());
+  EXPECT_FALSE(TerrainDraft(path, {Layer::mesh, Frame::globe}).publish());
 }
 
 TEST_P(BothOutputs, AFirstRunThatStoppedIsCalledUnfinished) {
   {
-    TerrainWriter writer(path, {{Layer::mesh}, Frame::globe});
-    put_text(writer, {}, "part");
+    TerrainDraft draft(path, {Layer::mesh, Frame::globe});
+    put_text(draft, {}, "part");
   }
   EXPECT_THAT(error_of([&] { static_cast<void>(TileStore::open(path)); }),
               HasSubstr("is unfinished"));
@@ -86,7 +86,9 @@ TEST_P(BothOutputs, AnyFlippedByteInATileIsCaughtAndTheCellIsDropped) {
     EXPECT_THAT(error_of([&] { stored_text(*TileStore::open(path), Layer::mesh); }),
                 HasSubstr("tile 0/0/0: it fails its checksum"));
   }
-  EXPECT_THAT(TerrainWriter(path, {{Layer::mesh}, Frame::globe}).cells(), ::testing::IsEmpty());
+  // In a folder, a damaged tile cannot be told from an edited one.
+  const DraftOptions mending{.frame = Frame::globe, .force = !is_archive_path(path)};
+  EXPECT_THAT(TerrainDraft(path, mending).cells(), ::testing::IsEmpty());
 }
 
 TEST(Archive, AnOpenReaderKeepsSeeingTheOldTerrain) {
@@ -108,7 +110,7 @@ TEST(Archive, KeepsOtherLayersAndMarksDependentOnesStale) {
   const auto store = TileStore::open(path);
   EXPECT_TRUE(is_stale(Layer::splat, store->table().layers.at(Layer::splat)));
   EXPECT_EQ(stored_text(*store, Layer::splat), "paint");
-  EXPECT_THAT(error_of([&] { TerrainWriter(path, {{Layer::mesh}, Frame::local}); }),
+  EXPECT_THAT(error_of([&] { TerrainDraft(path, {Layer::mesh, Frame::local}); }),
               HasSubstr("is in the globe frame"));
 }
 

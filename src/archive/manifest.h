@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace talus {
+
+/// The hidden folder in which talus keeps its records of an output folder.
+inline constexpr std::string_view records_folder = ".talus";
+/// Ends the name of the hidden manifest beside an output file.
+inline constexpr std::string_view manifest_suffix = ".talus-manifest";
+
+/// The checksums of files, by their names relative to an output's folder, with forward slashes.
+using Checksums = std::map<std::string, uint64_t>;
+
+/// Which job wrote an output, and the bytes that it wrote. Nothing else makes a file talus's own.
+struct Manifest {
+  /// As the user would type it: "cook", or "export --to unreal".
+  std::string job;
+  Checksums files;
+
+  bool operator==(const Manifest&) const = default;
+};
+
+/// Nothing if there is none. Lines that are damaged, or that lead out of the folder, are skipped.
+[[nodiscard]] std::optional<Manifest> read_manifest(const std::filesystem::path& path);
+/// Its job alone, without reading the rest.
+[[nodiscard]] std::optional<std::string> read_manifest_job(const std::filesystem::path& path);
+/// In one step, and so that it survives a power cut. It is prepared as `part`.
+void write_manifest(const std::filesystem::path& path, const Manifest& manifest,
+                    const std::filesystem::path& part);
+
+/// Where an output's files and its manifest lie.
+struct OutputPlace {
+  /// A file, with any side files beside it.
+  [[nodiscard]] static OutputPlace of_file(const std::filesystem::path& file);
+  [[nodiscard]] static OutputPlace of_folder(const std::filesystem::path& folder);
+  /// Whichever of the two is at `path`.
+  [[nodiscard]] static OutputPlace of_existing(const std::filesystem::path& path);
+
+  [[nodiscard]] bool is_folder() const { return main_file.empty(); }
+  [[nodiscard]] std::filesystem::path manifest() const { return folder / manifest_name; }
+  /// The manifest to come. It exists while files are being moved into place.
+  [[nodiscard]] std::filesystem::path next_manifest() const {
+    return folder / (manifest_name + ".next");
+  }
+
+  std::filesystem::path folder;
+  /// Empty for a folder.
+  std::string main_file;
+  std::string manifest_name;
+};
+
+}  // namespace talus

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "archive/archive_file.h"
+#include "archive/packing.h"
+#include "archive/terrain_draft.h"
+#include "archive/workspace.h"
+
+namespace talus {
+
+/// One form of finished terrain: it holds the output against other runs, and turns a draft into it.
+class Publisher {
+ public:
+  Publisher() = default;
+  Publisher(const Publisher&) = delete;
+  Publisher& operator=(const Publisher&) = delete;
+  virtual ~Publisher() = default;
+
+  [[nodiscard]] virtual const Workspace& workspace() const = 0;
+  [[nodiscard]] virtual Packing packing() const = 0;
+  /// As the database's "packing" property has it.
+  [[nodiscard]] std::string_view packing_name() const {
+    return packing() == Packing::gzip ? "gzip" : "";
+  }
+  /// The output's database, which a draft starts as a copy of. It may not exist yet.
+  [[nodiscard]] virtual std::filesystem::path database() const = 0;
+  /// False if the output needs publishing even though its database is up to date.
+  [[nodiscard]] virtual bool is_complete() const { return true; }
+
+  /// For a tile whose body is not in the database: whether the output has it, and its bytes.
+  [[nodiscard]] virtual bool holds_body(const PackedTile& /*tile*/) const { return false; }
+  [[nodiscard]] virtual Bytes read_body(const PackedTile& /*tile*/) const { return {}; }
+
+  /// As much of the table as this form may hold.
+  [[nodiscard]] virtual TerrainTable to_store(const TerrainTable& table) const { return table; }
+  /// `path` is the draft's file. If this fails before its last steps, that can be taken up again.
+  virtual void publish(std::unique_ptr<ArchiveFile> draft, const std::filesystem::path& path,
+                       const TerrainTable& table) = 0;
+  /// Called once the output is up to date, whether or not that needed `publish`.
+  virtual void note_published(const TerrainTable& /*table*/) {}
+};
+
+[[nodiscard]] std::unique_ptr<Publisher> archive_publisher(const std::filesystem::path& output,
+                                                           bool force);
+[[nodiscard]] std::unique_ptr<Publisher> folder_publisher(const std::filesystem::path& output,
+                                                          const DraftOptions& options);
+
+}  // namespace talus

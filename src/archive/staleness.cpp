@@ -1,0 +1,39 @@
+#include "archive/staleness.h"
+
+#include <fmt/core.h>
+
+#include "archive/hash.h"
+#include "core/files.h"
+#include "formats/layer_kinds.h"
+
+namespace talus {
+
+std::string ground_version(const std::filesystem::path& folder) {
+  return fmt::format("{:016x}", hash_file(folder / "layer.json").value_or(0));
+}
+
+std::string StaleLayer::warning() const {
+  return fmt::format("the {} layer is stale, since {}. Run `talus {}` again.", to_string(layer),
+                     reason, kind_of(layer).command);
+}
+
+std::vector<StaleLayer> stale_layers(const TileStore& store) {
+  constexpr const char* ground_changed = "a layer that it was made from has changed";
+  std::vector<StaleLayer> stale;
+  for (const auto& [layer, info] : store.table().layers) {
+    if (is_stale(layer, info))
+      stale.push_back({layer, info.stale ? ground_changed : "it was made by older rules"});
+  }
+  const std::filesystem::path record = store.path() / polygons_folder / ground_record_name;
+  if (std::error_code absent; std::filesystem::exists(record, absent) &&
+                              text_of(read_file(record)) != ground_version(store.path())) {
+    stale.push_back({Layer::polygons, ground_changed});
+  }
+  return stale;
+}
+
+void warn_of_stale_layers(const TileStore& store, Summary& summary) {
+  for (const StaleLayer& stale : stale_layers(store)) summary.warn(stale.warning());
+}
+
+}  // namespace talus

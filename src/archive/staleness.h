@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "archive/tile_store.h"
+#include "talus/core/summary.h"
+
+namespace talus {
+
+/// The subfolder in which polygons join a Cesium folder.
+inline constexpr std::string_view polygons_folder = "polygons";
+/// Where such polygons record the `ground_version` that they were made on.
+inline constexpr std::string_view ground_record_name = ".talus/ground";
+
+/// Text that changes with the tiles of a Cesium folder.
+[[nodiscard]] std::string ground_version(const std::filesystem::path& folder);
+
+struct StaleLayer {
+  Layer layer = Layer::mesh;
+  /// As in "it was made by older rules".
+  std::string reason;
+
+  /// A sentence that also names the command that mends it.
+  [[nodiscard]] std::string warning() const;
+};
+
+/// The layers that are out of date, as far as the terrain alone can tell.
+[[nodiscard]] std::vector<StaleLayer> stale_layers(const TileStore& store);
+void warn_of_stale_layers(const TileStore& store, Summary& summary);
+
+}  // namespace talus

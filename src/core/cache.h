@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "core/bytes.h"
+#include "core/platform.h"
+
+/// What talus can make or fetch again. The cache is held to $TALUS_CACHE_GB gigabytes by removing
+/// what was used longest ago, and nothing stays in it unused for more than 30 days.
+namespace talus::cache {
+
+/// Each has a folder in the cache.
+enum class Kind : uint8_t {
+  cooks,
+  view,
+  downloads,
+  features,
+  conversions,
+  mesh_surveys,
+  checksums,
+  folder_sources,
+};
+
+/// A folder in the cache, which no run removes while this lives. Several runs may hold it at once.
+class Entry {
+ public:
+  /// Makes the folder. Throws an Error that names it if that cannot be done.
+  Entry(Kind kind, uint64_t id);
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  /// Brings the cache back within its limit, unless a job is failing and may want to resume.
+  ~Entry();
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  std::filesystem::path folder_;
+  uint64_t limit_;
+  std::unique_ptr<platform::FileLock> lock_;
+};
+
+/// Small records are only shortcuts, so a cache that cannot be read or written is no error here.
+[[nodiscard]] std::optional<Bytes> recall(Kind kind, uint64_t id);
+void remember(Kind kind, uint64_t id, ByteView bytes);
+
+}  // namespace talus::cache
