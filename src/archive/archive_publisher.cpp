@@ -8,7 +8,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// An archive carries its own checksums, and a job changes only its own layers in it.
-const fs::path& replaceable_archive(const fs::path& output, bool force) {
+fs::path replaceable_archive(const fs::path& output, bool force) {
   if (std::error_code absent; !fs::exists(output, absent) || looks_like_archive(output))
     return output;
   if (!fs::is_regular_file(output)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fstream>
 #include "archive/cesium_folder.h"
 #include "archive/hash.h"
 #include "formats/height_tile.h"
@@ -10,6 +11,15 @@
 #include "talus/core/error.h"
 
 namespace talus::first_release {
+
+std::vector<std::string> listed_files(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::ifstream list(folder / file_list);
+  for (std::string name; std::getline(list, name);) {
+    if (stays_inside(name)) names.push_back(name);
+  }
+  return names;
+}
 
 void share_out_totals(TerrainTable& table, const ArchiveFile& file) {
   const auto has_extent = [](const auto& layer) { return !layer.second.extent.empty(); };

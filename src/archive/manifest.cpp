@@ -11,7 +11,6 @@
 #include "core/platform.h"
 
 namespace talus {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -20,8 +19,6 @@ bool stays_inside(const std::string& name) {
   return steps.find("//") == std::string::npos && steps.find("/../") == std::string::npos &&
          steps.find("/./") == std::string::npos;
 }
-
-}  // namespace
 
 std::optional<Manifest> read_manifest(const fs::path& path) {
   if (std::error_code absent; !fs::is_regular_file(path, absent)) return std::nullopt;

@@ -26,6 +26,9 @@ struct Manifest {
   bool operator==(const Manifest&) const = default;
 };
 
+/// Whether a name can only mean something within the output's folder.
+[[nodiscard]] bool stays_inside(const std::string& name);
+
 /// Nothing if there is none. Lines that are damaged, or that lead out of the folder, are skipped.
 [[nodiscard]] std::optional<Manifest> read_manifest(const std::filesystem::path& path);
 /// Its job alone, without reading the rest.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -10,19 +11,25 @@ namespace talus {
 /// Tells which of a folder's entries are talus's outputs, by their manifests.
 class OutputsIn {
  public:
-  explicit OutputsIn(std::filesystem::path folder);
+  explicit OutputsIn(const std::filesystem::path& folder);
 
-  /// The job that wrote the file `name` as it is now, or the output folder of that name.
-  [[nodiscard]] std::optional<std::string> job_of(const std::string& name) const;
+  struct Output {
+    std::string job;
+    /// Set for a file whose bytes are no longer the job's.
+    bool has_changed = false;
+  };
+  /// For the file or the subfolder `name`. It may read the file.
+  [[nodiscard]] std::optional<Output> find(const std::string& name) const;
 
  private:
   struct Written {
     std::string job;
-    uint64_t checksum = 0;
+    /// Nothing for a folder.
+    std::optional<uint64_t> checksum;
   };
 
   std::filesystem::path folder_;
-  std::multimap<std::string, Written> files_;
+  std::multimap<std::string, Written> entries_;
 };
 
 }  // namespace talus

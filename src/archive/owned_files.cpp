@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "archive/companions.h"
 #include "archive/first_release.h"
 #include "archive/hash.h"
 #include "archive/outputs_in.h"
@@ -96,13 +97,19 @@ bool OwnedFiles::holds(const std::string& name, const fs::path& folder) const {
 std::optional<std::string> OwnedFiles::obstacle_above(const std::string& name,
                                                       std::string& known_clear) const {
   for (size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
-    const std::string folder = name.substr(0, end);
+    std::string folder = name.substr(0, end);
     if (known_clear.starts_with(folder + '/')) continue;
     const fs::file_type type = type_at(place_.folder / folder);
     if (type != fs::file_type::directory && type != fs::file_type::not_found) return folder;
     known_clear = folder + '/';
   }
   return std::nullopt;
+}
+
+bool OwnedFiles::is_plain_file(const std::string& name) const {
+  std::string known_clear;
+  return !obstacle_above(name, known_clear) &&
+         type_at(place_.folder / name) == fs::file_type::regular;
 }
 
 void OwnedFiles::require_free(const std::vector<std::string>& names) const {
@@ -121,24 +128,14 @@ void OwnedFiles::require_free(const std::vector<std::string>& names) const {
   }
   if (!theirs.empty())
     refuse(theirs, "exists, and talus did not write it", "exist, and talus did not write them");
-  if (const std::vector<std::string> found = companions(); !force_ && !found.empty()) {
+  std::vector<std::string> found = companions_of(place_);
+  std::erase_if(found, [this](const std::string& name) {
+    return holds(name) || holds_only_statistics(place_.folder / name);
+  });
+  if (!force_ && !found.empty()) {
     refuse(found, "holds another program's edits or index of the output",
            "hold another program's edits or indexes of the output");
   }
-}
-
-std::vector<std::string> OwnedFiles::companions() const {
-  const std::string& main = place_.main_file;
-  if (place_.is_folder()) return {};
-  // SQLite's saved edits, GDAL's overviews and mask, and a shapefile's spatial indexes.
-  std::vector<std::string> names{main + "-wal", main + "-journal", main + ".ovr", main + ".msk"};
-  if (fs::path(main).extension() == ".shp") {
-    for (const char* extension : {".qix", ".sbn", ".sbx"})
-      names.push_back(fs::path(main).replace_extension(extension).string());
-  }
-  std::erase_if(names,
-                [this](const std::string& name) { return !holds_something(place_.folder / name); });
-  return names;
 }
 
 /// A folder of someone else's is likelier a slip than a place for an output.
@@ -148,7 +145,7 @@ void OwnedFiles::require_no_other_files() const {
   for (const fs::directory_entry& entry : fs::directory_iterator(place_.folder, absent)) {
     const std::string name = entry.path().filename().string();
     if (name == records_folder || name.ends_with(manifest_suffix) || is_working_name(name) ||
-        outputs.job_of(name)) {
+        outputs.find(name)) {
       continue;
     }
     fail(

@@ -39,11 +39,12 @@ class OwnedFiles {
   /// Whether the manifest on disk is this job's, and all that it lists was there and unchanged.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
 
+  /// Whether `name` is a file that is reached through no link.
+  [[nodiscard]] bool is_plain_file(const std::string& name) const;
+
   /// Throws an Error that names whatever writing these files would destroy, unless `force` allows
   /// it.
   void require_free(const std::vector<std::string>& names) const;
-  /// Files that other programs keep beside the main file, and that only fit its present bytes.
-  [[nodiscard]] std::vector<std::string> companions() const;
 
  private:
   [[nodiscard]] std::optional<std::string> obstacle_above(const std::string& name,

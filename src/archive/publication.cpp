@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "archive/cesium_folder.h"
+#include "archive/companions.h"
 #include "archive/first_release.h"
 #include "core/fail.h"
 #include "formats/tile_name.h"
@@ -77,7 +78,7 @@ class Publication {
 
   void run() {
     const auto is_held = [this](const std::string& name) { return owned_.holds(name); };
-    if (owned_.is_complete() && owned_.companions().empty() && next_ == owned_.intact() &&
+    if (owned_.is_complete() && companions_of(place_).empty() && next_ == owned_.intact() &&
         std::ranges::all_of(names_, is_held))
       return;
     flush_stage();
@@ -157,13 +158,23 @@ class Publication {
 
   /// What the job wrote before and does not now, and what `force` clears out of the way.
   [[nodiscard]] std::vector<std::string> obsolete_files() const {
-    std::vector<std::string> names = owned_.companions();
+    std::vector<std::string> names = companions_of(place_);
     for (const auto& [name, checksum] : owned_.intact().files) {
       if (!next_.files.contains(name) && owned_.holds(name)) names.push_back(name);
     }
-    if (!place_.is_folder()) return names;
+    if (place_.is_folder()) add_obsolete_in_folder(names);
+    std::erase_if(names, [this](const std::string& name) { return next_.files.contains(name); });
+    return names;
+  }
+
+  void add_obsolete_in_folder(std::vector<std::string>& names) const {
     names.emplace_back(first_release::file_list);
     names.emplace_back(folder_records_name);
+    if (owned_.force()) {
+      for (const std::string& name : first_release::listed_files(place_.folder)) {
+        if (owned_.is_plain_file(name)) names.push_back(name);
+      }
+    }
     if (owned_.force() && next_.files.contains("layer.json")) {
       // Another tool's tiles, left among ours, would be a mix of two terrains.
       for (int level = 0; level <= TileKey::max_level; ++level) {
@@ -173,8 +184,6 @@ class Publication {
         });
       }
     }
-    std::erase_if(names, [this](const std::string& name) { return next_.files.contains(name); });
-    return names;
   }
 
   void list_given_up(const std::vector<std::string>& obsolete) const {

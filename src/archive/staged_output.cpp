@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path& plain_file_or_absent(const fs::path& target) {
+fs::path plain_file_or_absent(const fs::path& target) {
   if (std::error_code absent; fs::exists(target, absent) && !fs::is_regular_file(target)) {
     fail("{}: is not a plain file, and this output is one. Choose another name with -o.",
          target.string());
@@ -18,7 +18,7 @@ const fs::path& plain_file_or_absent(const fs::path& target) {
   return target;
 }
 
-const fs::path& folder_or_absent(const fs::path& target) {
+fs::path folder_or_absent(const fs::path& target) {
   if (std::error_code absent; fs::exists(target, absent) && !fs::is_directory(target)) {
     fail("{}: is a file, and this output is a folder. Choose another place with -o.",
          target.string());

@@ -3,10 +3,16 @@
 #include <fmt/core.h>
 
 #include "archive/hash.h"
+#include "core/fail.h"
 #include "core/files.h"
 #include "formats/layer_kinds.h"
 
 namespace talus {
+namespace {
+
+constexpr const char* ground_changed = "a layer that it was made from has changed";
+
+}  // namespace
 
 std::string ground_version(const std::filesystem::path& folder) {
   return fmt::format("{:016x}", hash_file(folder / "layer.json").value_or(0));
@@ -18,7 +24,6 @@ std::string StaleLayer::warning() const {
 }
 
 std::vector<StaleLayer> stale_layers(const TileStore& store) {
-  constexpr const char* ground_changed = "a layer that it was made from has changed";
   std::vector<StaleLayer> stale;
   for (const auto& [layer, info] : store.table().layers) {
     if (is_stale(layer, info))
@@ -34,6 +39,14 @@ std::vector<StaleLayer> stale_layers(const TileStore& store) {
 
 void warn_of_stale_layers(const TileStore& store, Summary& summary) {
   for (const StaleLayer& stale : stale_layers(store)) summary.warn(stale.warning());
+}
+
+void require_current_layers(const TileStore& store, LayerSet used, bool force, Summary& summary) {
+  for (const StaleLayer& stale : stale_layers(store)) {
+    if (!force && used.contains(stale.layer) && stale.reason == ground_changed)
+      fail("{}: {} --force exports it as it is.", store.path().string(), stale.warning());
+    summary.warn(stale.warning());
+  }
 }
 
 }  // namespace talus

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "archive/tile_store.h"
+#include "formats/layer_kinds.h"
 #include "talus/core/summary.h"
 
 namespace talus {
@@ -30,5 +31,9 @@ struct StaleLayer {
 /// The layers that are out of date, as far as the terrain alone can tell.
 [[nodiscard]] std::vector<StaleLayer> stale_layers(const TileStore& store);
 void warn_of_stale_layers(const TileStore& store, Summary& summary);
+
+/// For an export, which would pass them on as current: throws an Error if one of `used` no longer
+/// fits its ground, unless `force` is set. Other stale layers give warnings.
+void require_current_layers(const TileStore& store, LayerSet used, bool force, Summary& summary);
 
 }  // namespace talus

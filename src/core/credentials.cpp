@@ -37,16 +37,20 @@ bool is_public_parameter(std::string_view name) {
 
 /// The value of the query parameter that starts at `from`, or all of it if it has no name.
 std::optional<TextRange> parameter_at(std::string_view text, size_t from) {
-  size_t end = end_of_run(text, from, "& \t\r\n\"'}");
-  // A message goes on after the URL with its own punctuation.
+  size_t end = end_of_run(text, from, "& \t\r\n\"");
+  // GDAL puts a zip's URL in braces, and a message goes on after one with its own punctuation.
+  end = from + std::min(end - from, text.substr(from, end - from).find("}/"));
   const bool ends_word = end == text.size() || std::isspace(static_cast<uint8_t>(text[end])) != 0;
-  while (ends_word && end > from && std::string_view(":.,;)").find(text[end - 1]) != nowhere) --end;
+  while (ends_word && end > from && std::string_view(":.,;)'}").find(text[end - 1]) != nowhere)
+    --end;
   const std::string_view parameter = text.substr(from, end - from);
   const size_t equals = parameter.find('=');
   if (equals == nowhere || equals + 1 == parameter.size() || parameter[equals + 1] == '=') {
     return TextRange{from, end};
   }
-  if (is_public_parameter(parameter.substr(0, equals))) return std::nullopt;
+  // Some servers part their parameters with ";".
+  const bool is_alone = parameter.find_first_of(";=", equals + 1) == nowhere;
+  if (is_alone && is_public_parameter(parameter.substr(0, equals))) return std::nullopt;
   return TextRange{from + equals + 1, end};
 }
 

@@ -55,7 +55,10 @@ Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem
   const TileExportOptions& tiles = options.tiles;
   Summary summary;
   summary.set("output", output.string());
-  warn_of_stale_layers(*store, summary);
+  const bool has_polygons =
+      options.to == ExportTarget::cesium || options.to == ExportTarget::tiles_3d;
+  require_current_layers(*store, has_polygons ? LayerSet{Layer::polygons} : LayerSet(), run.force,
+                         summary);
 
   const auto write_folder = [&](const TileFiles& files, bool gzip = false) {
     StagedFolder folder(output, export_job(options.to), run.force);

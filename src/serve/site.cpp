@@ -4,8 +4,8 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/platform.h"
+#include "export/tileset_folder.h"
 #include "formats/tile_name.h"
-#include "serve/tileset_folder.h"
 
 namespace talus {
 namespace {
@@ -53,7 +53,7 @@ Site::Site(const std::filesystem::path& terrain, const ServeOptions& options, Su
   replaced_ = [ground = replaced_, polygons = watcher_of(terrain / "polygons/tileset.json")] {
     return ground() || polygons();
   };
-  if (std::filesystem::exists(terrain / "polygons/tileset.json", ignored)) {
+  if (!scene.has_polygons && std::filesystem::exists(terrain / "polygons/tileset.json", ignored)) {
     files_.add("polygons/", std::make_unique<TilesetFolder>(terrain / "polygons"));
     scene.has_polygons = true;
   }

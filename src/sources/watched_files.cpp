@@ -35,6 +35,11 @@ int take_write_failure(const std::string& stem) {
   return cause;
 }
 
+bool has_write_failure(const std::string& path) {
+  const std::scoped_lock lock(write_failures_mutex);
+  return write_failures().contains(path);
+}
+
 struct CheckedFile {
   static CheckedFile& of(void* handle) { return *static_cast<CheckedFile*>(handle); }
 
@@ -55,6 +60,8 @@ struct CheckedFile {
 
 void* open_checked(void* /*unused*/, const char* path, const char* access) {
   const std::string_view mode = access;
+  // A driver that goes back to mend its file trusts it to be whole: the one for DXF may crash.
+  if (mode.find('+') != std::string_view::npos && has_write_failure(path)) return nullptr;
   CheckedFile opened{VSIFOpenL(path, access), path, mode.find_first_of("wa+") != std::string::npos};
   if (opened.file != nullptr) return new CheckedFile(std::move(opened));
   // Drivers also open files only to see whether they exist.

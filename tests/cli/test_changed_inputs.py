@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from painted_world import SOUTH, WEST, statuses
-from pytest import approx
 from rasters import checksums, crs_of, translate, write
 from test_archive import table_of
 from web_files import serving
@@ -51,16 +50,26 @@ def raised(data, offset=0):
 @pytest.mark.parametrize(("header", "data"), [("a.ers", "a"), ("a.mpr", "a.mp#")])
 def test_the_data_behind_a_header_changes_in_secret(talus, update, header, data):
     with_header(dem(), header)
-    assert update(header) == approx(115, abs=0.1)
+    assert update(header) == pytest.approx(115, abs=0.1)
     edit_in_secret(data, raised)
     assert f"{data} has changed" in str(talus.json("info", "r.talus")["warnings"])
-    assert update(header) == approx(215, abs=0.1)
+    assert update(header) == pytest.approx(215, abs=0.1)
     assert talus.json("info", "r.talus")["warnings"] == []
 
 
-FORMATS = """AAIGrid.asc BT.bt EHdr.bil ENVI.dat ERS.ers GPKG.gpkg GSBG.grd GTiff.tif HFA.img ILWIS.mpr
-ISCE.slc ISIS3.lbl MFF.hdr MRF.mrf netCDF.nc PAux.dat PCIDSK.pix PDS4.lbl RRASTER.grd RST.rst
-SAGA.sdat VICAR.vic VRT.vrt XYZ.xyz"""
+def assert_all_opened_are_recorded(talus, job, source, layer_name):
+    options = ["-e", "trace=open,openat", "-e", "status=successful", "-y"]
+    done = traced(talus, options, job, source, "-o", "a.talus")
+    assert done.returncode == 0, done.stderr[-300:]
+    opened = set(re.findall(rf"= \d+<{Path.cwd()}/(in/.+)>$", done.stderr, re.M))
+    layer = table_of("a.talus")["layers"][layer_name]
+    recorded = {os.path.normpath(file["path"]) for file in layer["sources"] + layer["other_inputs"]}
+    assert source in opened <= recorded
+
+
+FORMATS = """AAIGrid.asc BT.bt EHdr.bil ENVI.dat ERS.ers GPKG.gpkg GSBG.grd GTiff.tif HFA.img
+ILWIS.mpr ISCE.slc ISIS3.lbl MFF.hdr MRF.mrf netCDF.nc PAux.dat PCIDSK.pix PDS4.lbl RRASTER.grd
+RST.rst SAGA.sdat VICAR.vic VRT.vrt XYZ.xyz"""
 
 
 @pytest.mark.parametrize("name", FORMATS.split())
@@ -68,13 +77,7 @@ def test_every_file_that_is_opened_is_recorded(talus, name):
     Path("in").mkdir()
     plain = " -co COMPRESS=NONE" if name.startswith("MRF") else ""
     translate(dem("in/part.tif"), f"in/{name}", f"-of {Path(name).stem}{plain}")
-    options = ["-e", "trace=open,openat", "-e", "status=successful", "-y"]
-    done = traced(talus, options, "bake", f"in/{name}", "-o", "a.talus")
-    assert done.returncode == 0, done.stderr[-300:]
-    opened = set(re.findall(rf"= \d+<{Path.cwd()}/(in/.+)>$", done.stderr, re.M))
-    layer = table_of("a.talus")["layers"]["height"]
-    recorded = {os.path.normpath(file["path"]) for file in layer["sources"] + layer["other_inputs"]}
-    assert f"in/{name}" in opened <= recorded
+    assert_all_opened_are_recorded(talus, "bake", f"in/{name}", "height")
 
 
 def test_a_new_zip_keeps_its_members_dates(update):
@@ -82,24 +85,24 @@ def test_a_new_zip_keeps_its_members_dates(update):
         with zipfile.ZipFile("a.zip", "w") as archive:
             archive.writestr(zipfile.ZipInfo("dem.tif"), Path(dem(rise=rise)).read_bytes())
         os.utime("a.zip", (1e9, 1e9))
-        assert update("a.zip") == approx(115 + rise, abs=0.1)
+        assert update("a.zip") == pytest.approx(115 + rise, abs=0.1)
 
 
 def test_a_side_file_appears_and_goes(update):
-    assert update(dem()) == approx(115, abs=0.1)
+    assert update(dem()) == pytest.approx(115, abs=0.1)
     Path("dem.tif.aux.xml").write_text(
         '<PAMDataset><PAMRasterBand band="1"><Offset>100</Offset></PAMRasterBand></PAMDataset>'
     )
-    assert update("dem.tif") == approx(215, abs=0.1)
+    assert update("dem.tif") == pytest.approx(215, abs=0.1)
     Path("dem.tif.aux.xml").unlink()
-    assert update("dem.tif") == approx(115, abs=0.1)
+    assert update("dem.tif") == pytest.approx(115, abs=0.1)
 
 
 def test_a_file_joins_a_folder(update):
     dem("map/deep/b.tif")
-    assert update("map") == approx(115, abs=0.1)
+    assert update("map") == pytest.approx(115, abs=0.1)
     dem("map/deep/a.tif", 100)
-    assert update("map") == approx(215, abs=0.1)
+    assert update("map") == pytest.approx(215, abs=0.1)
 
 
 def test_a_link_comes_to_mean_another_file(update):
@@ -108,7 +111,7 @@ def test_a_link_comes_to_mean_another_file(update):
     for rise in 0, 100:
         Path("now.tif").unlink(missing_ok=True)
         Path("now.tif").symlink_to(f"{rise}.tif")
-        assert update("now.tif") == approx(115 + rise, abs=0.1)
+        assert update("now.tif") == pytest.approx(115 + rise, abs=0.1)
 
 
 @pytest.mark.parametrize("validator", ["ETag", "Last-Modified", None])
@@ -116,7 +119,7 @@ def test_a_url_changes(update, tmp_path, validator):
     with serving(tmp_path, validator) as server:
         for rise in 0, 100:
             os.utime(dem(rise=rise), (1e9, 1e9 + rise))
-            assert update(f"http://{server.address}/dem.tif") == approx(115 + rise, abs=0.1)
+            assert update(f"http://{server.address}/dem.tif") == pytest.approx(115 + rise, abs=0.1)
 
 
 def test_the_part_of_a_remote_virtual_raster_changes(update, tmp_path):
@@ -124,7 +127,41 @@ def test_the_part_of_a_remote_virtual_raster_changes(update, tmp_path):
     with serving(tmp_path) as server:
         for rise in 0, 100:
             dem(rise=rise)
-            assert update(f"/vsicurl/http://{server.address}/a.vrt") == approx(115 + rise, abs=0.1)
+            assert update(f"/vsicurl/http://{server.address}/a.vrt") == pytest.approx(
+                115 + rise, abs=0.1
+            )
+
+
+@pytest.mark.parametrize("name", ['NETCDF:"in/a.nc":Band1', "NETCDF:in/a.nc:Band1"])
+@pytest.mark.parametrize("kind", ["plain", "warped", "nested"])
+def test_one_grid_of_a_file_changes_under_a_virtual_raster(talus, name, kind):
+    recipe("in/a.vrt")
+    Path("in").mkdir()
+    for rise in 0, 100:
+        translate(dem(rise=rise), "in/a.nc", "-of netCDF")
+        if rise == 0:
+            source = translate(name, "in/b.vrt", "-of VRT") if kind == "nested" else name
+            (gdal.Warp if kind == "warped" else gdal.Translate)("in/a.vrt", source, format="VRT")
+        talus.run("build", "r.toml")
+        assert height(talus, "r.talus") == pytest.approx(115 + rise, abs=0.1)
+    assert "bake_cells_made" not in talus.json("build", "r.toml")
+
+
+@pytest.mark.parametrize("name", ["a.gml", "a.shp", "a.tab", "a.mif", "a.fgb", "a.gpkg", "a.kml"])
+def test_every_vector_file_that_is_opened_is_recorded(talus, name):
+    Path("in").mkdir()
+    gdal.VectorTranslate(f"in/{name}", land(), format="GML" if name == "a.gml" else None)
+    assert_all_opened_are_recorded(talus, "polygons", f"in/{name}", "polygons")
+
+
+def test_the_work_of_describing_a_folder_follows_its_files(talus):
+    def calls(count):
+        for i in range(count):
+            write(Path(f"{count}/{i}.tif"), np.ones((2, 2)), (WEST + 20 * i, 10, 0, SOUTH, 0, -10))
+        log = traced(talus, ["-e", "trace=%file,getdents64"], "info", count).stderr
+        return sum(f'"{count}/' in line for line in log.splitlines())
+
+    assert calls(120) < 5 * calls(30)
 
 
 def sheets(count):
@@ -204,7 +241,7 @@ def test_a_file_too_large_to_compare_cannot_hide_an_edit(talus):
     np.memmap("a.bil", "<f4", "r+", shape=129 * 129)[:] += 100
     os.utime("a.bil", ns=(before.st_atime_ns, before.st_mtime_ns))
     talus.run("bake", "a.bil", "-o", "a.talus")
-    assert height(talus, "a.talus") == approx(215, abs=0.1)
+    assert height(talus, "a.talus") == pytest.approx(215, abs=0.1)
 
 
 def test_shards_of_different_versions_do_not_merge(talus):
@@ -233,7 +270,7 @@ def test_a_recipe_notices_its_geoid(talus):
         if separation == 50:
             assert "geoid.tif has changed" in str(talus.json("info", "r.talus")["warnings"])
         assert made(talus) == ["cook"]
-        assert height(talus, "r.talus") == approx(115 + separation, abs=0.15)
+        assert height(talus, "r.talus") == pytest.approx(115 + separation, abs=0.15)
 
 
 def test_a_recipe_notices_materials_textures_and_offsets(talus):
@@ -295,9 +332,19 @@ def test_a_search_does_not_find_talus_own_outputs(talus, export):
     for rise in 0, 100:
         dem(rise=rise)
         talus.run("build", "r.toml")
-    assert height(talus, "r.talus") == approx(215, abs=0.02)
+    assert height(talus, "r.talus") == pytest.approx(215, abs=0.02)
     assert "since talus wrote" in str(talus.json("bake", ".", "-o", "a.talus")["notes"])
     assert [row["path"] for row in talus.json("info", "a.talus")["sources"]] == ["./dem.tif"]
+
+
+def test_a_search_stops_at_an_export_that_has_changed(talus):
+    talus.run("bake", Path(dem("map/dem.tif")).parent, "-o", "a.talus")
+    talus.run("export", "a.talus", "--to", "geotiff", "-o", "map/a.tif")
+    dem("map/a.tif", 100)
+    assert "map/a.tif: talus wrote it" in talus.error("bake", "map", "-o", "a.talus")
+    os.rename("map/a.tif", "map/b.tif")
+    talus.run("bake", "map", "-o", "a.talus")
+    assert height(talus, "a.talus") == pytest.approx(215, abs=0.02)
 
 
 def test_a_search_for_vectors_does_not_find_a_drape(talus):
@@ -312,7 +359,7 @@ def test_outputs_are_read_when_they_are_what_was_asked_for(talus):
     talus.run("export", "a.talus", "--to", "geotiff", "-o", "exports/a.tif")
     for source in "exports", "exports/a.tif":
         talus.run("bake", source, "-o", "b.talus")
-        assert height(talus, "b.talus") == approx(115, abs=0.02)
+        assert height(talus, "b.talus") == pytest.approx(115, abs=0.02)
     talus.run("sample", "map/hills.tif", "--size", 16)
     assert talus.json("cook", Path(dem("map/dem.tif")).parent, "-o", "c.talus")["sources"] == 2
 

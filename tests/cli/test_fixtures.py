@@ -210,3 +210,11 @@ def test_its_layers_keep_their_shares_of_the_totals(talus, old):
     talus.run("bake", old / "ground.tif", "-o", archive, "--z-offset", -50)
     assert ground(talus, archive, "mesh")[1][:2] == ["stone", "gravel"]
     assert talus.json("info", archive)["highest_m"] == pytest.approx(before["highest_m"], abs=0.3)
+
+
+@pytest.mark.usefixtures("outputs")
+def test_force_leaves_none_of_its_files_behind(talus):
+    Path("out/unreal/notes.txt").write_text("mine")
+    for folder in "out/unreal", "fresh":
+        talus.run("export", "local.talus", "--to", "unity", "-o", folder, "--force")
+    assert files("out/unreal") == files("fresh") | {"notes.txt": b"mine"}

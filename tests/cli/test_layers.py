@@ -145,8 +145,18 @@ def test_new_ground_and_moved_ground_make_what_lies_on_it_stale(talus):
     write(flat, np.full((64, 64), 7), (WEST + 8, 4, 0, SOUTH + 256, 0, -4))
     stale = talus.json("bake", flat, "-o", "a.talus")["stale_layers"]
     assert stale == ["splat", "instances", "polygons"]
-    exported = talus.json("export", "a.talus", "--to", "cesium", "--site", "-o", "site")
-    assert "polygons layer is stale" in str(exported["warnings"])
+
+
+@pytest.mark.parametrize(("layer", "words"), [("polygons", "cesium --site"), ("splat", "unity")])
+def test_a_stale_layer_is_not_exported_as_current(talus, layer, words):
+    talus.run("bake", dem(), "-o", "a.talus")
+    talus.run("paint", "a.talus")
+    talus.run("polygons", land(), "-o", "a.talus")
+    talus.run("bake", dem(rise=50), "-o", "a.talus")
+    export = ["export", "a.talus", "-o", "out", "--to", *words.split()]
+    assert f"{layer} layer is stale" in talus.error(*export)
+    assert f"{layer} layer is stale" in str(talus.json(*export, "--force")["warnings"])
+    talus.run("export", "a.talus", "--to", "geotiff", "-o", "a.tif")
 
 
 @pytest.mark.parametrize(

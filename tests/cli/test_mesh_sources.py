@@ -8,8 +8,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from workbench import edit_in_secret
 from osgeo import gdal
+from workbench import edit_in_secret
 
 CORNERS = [
     (500000.001, 5200000.002, 10),
@@ -116,14 +116,18 @@ def test_a_large_files_survey_is_kept_until_it_or_a_side_file_changes(talus, tmp
     (tmp_path / "looks.mtl").write_text("newmtl grass\nmap_Kd one.png\n")
     first = talus.json("info", source, "--source-crs", "EPSG:2263")
 
-    # A survey that is made again replaces its record.
-    (record,) = Path(os.environ["TALUS_CACHE"]).glob("mesh-surveys/*")
-    kept = record.stat().st_ino
+    def records():
+        """A survey that is made again replaces its record."""
+        return {
+            file.stat().st_ino for file in Path(os.environ["TALUS_CACHE"]).glob("mesh-surveys/*")
+        }
+
+    kept = records()
     assert talus.json("info", source, "--source-crs", "EPSG:2263") == first
-    assert record.stat().st_ino == kept
+    assert records() == kept != set()
     edit_in_secret(source, lambda data: data.replace(b" 14", b" 15"))
     assert talus.json("info", source, "--source-crs", "EPSG:2263") != first
-    assert record.stat().st_ino != kept
+    assert records() != kept
     assert talus.json("info", source)["highest_m"] == 15
 
     (tmp_path / "looks.mtl").write_text("newmtl grass\nmap_Kd other.png\n")

@@ -13,7 +13,18 @@ from pathlib import Path
 
 import pytest
 from osgeo import gdal
-from workbench import RENAMES, UTM, dem, disk_of, files, killed_at, land, quad, traced
+from workbench import (
+    RENAMES,
+    UTM,
+    dem,
+    disk_of,
+    edit_in_secret,
+    files,
+    killed_at,
+    land,
+    quad,
+    traced,
+)
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
 
@@ -35,6 +46,7 @@ def _inputs(terrains, tmp_path):
     shutil.copytree(terrains, tmp_path, dirs_exist_ok=True)
 
 
+DRAPE_FORMATS = "geojson geojsonl gpkg shp fgb csv kml gml dxf glb gltf"
 # A command, its output, and one of the files that it writes.
 JOBS = [
     ("sample --size 16", "a.tif", "a.tif"),
@@ -123,6 +135,18 @@ def test_edits_that_a_geopackage_has_only_logged_are_kept(talus):
     assert "a.gpkg-wal" in talus.error(*command)
     talus.run(*command, "--force")
     assert not Path("a.gpkg-wal").exists()
+
+
+@pytest.mark.usefixtures("_inputs")
+def test_old_statistics_go_with_a_raster_and_other_notes_are_the_users(talus):
+    command = ["export", "baked.talus", "--to", "geotiff", "-o", "a.tif"]
+    talus.run(*command)
+    gdal.Info("a.tif", options="-stats -hist")
+    assert Path("a.tif.aux.xml").exists()
+    talus.run(*command, "--spacing", 4)
+    assert not Path("a.tif.aux.xml").exists()
+    gdal.Open("a.tif").SetMetadataItem("SURVEYOR", "me")
+    assert "a.tif.aux.xml" in talus.error(*command)
 
 
 @pytest.mark.usefixtures("_inputs")
@@ -271,7 +295,7 @@ def test_a_folder_with_other_files_is_whole_after_a_kill_at_any_move(talus, call
     [
         *(
             f"drape baked.talus land.geojson -o a.{extension}"
-            for extension in "geojson geojsonl gpkg shp fgb csv kml gml dxf glb gltf".split()
+            for extension in DRAPE_FORMATS.split()
         ),
         "export baked.talus --to geotiff -o a.tif",
         "export baked.talus --to terrain-rgb -o a.mbtiles",
@@ -329,11 +353,11 @@ def test_the_folder_is_synced_after_the_last_rename_into_it(talus, words):
     assert any(re.search(rf"fsync\(\d+<{folder}>\) += 0", line) for line in log[last:])
 
 
-@pytest.mark.parametrize("terrain", [[], ["--terrain", "site"]])
-def test_polygons_join_a_terrain_folder(talus, terrain):
+@pytest.mark.parametrize("words", ["site", "site --terrain site", "site/polygons --terrain site"])
+def test_polygons_join_a_terrain_folder(talus, words):
     talus.run("cook", dem(), "-o", "site")
     ground = files("site")
-    talus.run("polygons", land(), "-o", "site", *terrain)
+    talus.run("polygons", land(), "-o", *words.split())
     assert ground.items() <= files("site").items()
 
     talus.run("cook", "dem.tif", "-o", "a.talus")
@@ -345,7 +369,9 @@ def test_polygons_join_a_terrain_folder(talus, terrain):
         for name, data in files("site").items()
         if name.endswith(".vctr")
     )
-    assert "exported/polygons" in talus.error("polygons", "land.geojson", "-o", "exported")
+    assert "`talus export" in talus.error("polygons", "land.geojson", "-o", "exported")
+    talus.run("export", "site", "--to", "cesium", "-o", "again")
+    assert files("again/polygons") == files("site/polygons", hidden=False)
 
     polygons = files("site/polygons")
     assert talus.json("cook", dem(rise=50), "-o", "site")["stale_layers"] == ["polygons"]
@@ -369,7 +395,9 @@ def test_a_recipe_stops_for_an_edit_before_its_first_step(talus):
         f'[ground]\nsources = "{dem()}"\n[[export]]\nto = "unreal"\noutput = "out"\n'
     )
     talus.run("build", "r.toml")
-    Path("out/import.json").write_text("{}")
+    os.chmod("out/import.json", 0o600)
+    assert {step["status"] for step in talus.json("build", "r.toml")["steps"]} == {"up to date"}
+    edit_in_secret("out/import.json", bytes.upper)
     dem(rise=5)
     before = files()
     assert "out/import.json: has changed" in talus.error("build", "r.toml")

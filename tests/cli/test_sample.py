@@ -38,7 +38,7 @@ def test_threads_do_not_change_the_file_and_it_may_be_replaced(talus, tmp_path):
     first = path.read_bytes()
     talus.run("sample", path, "--size", 257, "--threads", 3)
     assert path.read_bytes() == first
-    assert list(tmp_path.iterdir()) == [path]
+    assert sorted(tmp_path.iterdir()) == [tmp_path / ".a.tif.talus-manifest", path]
 
 
 def test_refuses_a_bad_size_and_a_foreign_file(talus, tmp_path):

@@ -19,6 +19,7 @@ TEST(Credentials, AreHiddenWhereverGdalTakesThem) {
       {"/vsicurl?header.X-Key=1&url=http%3A", "/vsicurl?header.X-Key=***&url=***"},
       {"`a.tif?token=1' not recognized", "`a.tif?token=***' not recognized"},
       {"PG:dbname=gis password='two words' user=bob", "PG:dbname=gis password=*** user=bob"},
+      {"http://host/a?f=json;token=1&t=a'b}c", "http://host/a?f=***&t=***"},
       {"MSSQL:server=a;PWD=1", "MSSQL:server=a;PWD=***"},
       {"OCI:bob/1@gis", "OCI:***@gis"}};
   for (const auto& [text, clean] : cases) EXPECT_EQ(without_credentials(text), clean);
@@ -35,7 +36,7 @@ RC_GTEST_PROP(Credentials, NoneIsLeftAndHidingTwiceChangesNothing, ()) {
   const auto word = [](const std::string& letters) {
     return *rc::gen::container<std::string>(rc::gen::elementOf(letters));
   };
-  const std::string secret = word("abc09-_.~%+") + "SECRET" + word("abc09-_.~%+") + word("=");
+  const std::string secret = word("abc09-_.~%+';,") + "SECRET" + word("abc09-_.~%+") + word("=");
   const std::string text = word("ab :/") + " https://bob:" + secret + "@host/" + word("ab/.") +
                            "?" + word("xy") + "key=" + secret + "&" + secret + word(":., ");
   const std::string clean = without_credentials(text);

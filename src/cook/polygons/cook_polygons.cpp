@@ -4,8 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "archive/manifest.h"
 #include "archive/staleness.h"
 #include "archive/tile_store.h"
+#include "archive/workspace.h"
 #include "cook/polygons/polygon_tiler.h"
 #include "core/fail.h"
 #include "core/text.h"
@@ -51,6 +53,26 @@ std::shared_ptr<const TileStore> ground_in_output(const std::filesystem::path& o
     // Whether the file may be replaced is for its writer to say.
     return nullptr;
   }
+}
+
+/// The ground_version of the Cesium folder that `folder` is the polygons of, if they lie on its
+/// ground. Throws an Error if they came there with an export.
+std::string joined_ground(const std::filesystem::path& folder, const TileStore* terrain,
+                          bool force) {
+  const std::filesystem::path whole = resolved_path(folder);
+  if (whole.filename() != polygons_folder) return "";
+  const auto site = read_manifest(OutputPlace::of_folder(whole.parent_path()).manifest());
+  if (!force && site && site->files.contains("polygons/tileset.json") &&
+      std::filesystem::exists(whole) &&
+      !std::filesystem::exists(OutputPlace::of_folder(whole).manifest())) {
+    fail(
+        "{}: is part of the output of `talus {}`. Add the polygons to its archive and export that, "
+        "or pass --force.",
+        folder.string(), site->job);
+  }
+  const bool lies_on_it =
+      terrain != nullptr && resolved_path(terrain->path()) == whole.parent_path();
+  return lies_on_it ? ground_version(whole.parent_path()) : "";
 }
 
 /// The frame and CRS of the output, and its extent where it has ground.
@@ -194,8 +216,8 @@ Summary cook_polygons(std::span<const std::string> sources, const std::filesyste
       open_polygon_sources(sources, options, terrain != nullptr, table, run);
   const bool joins_folder = own && !is_archive_path(output);
   const std::filesystem::path target = joins_folder ? output / polygons_folder : output;
-  const std::unique_ptr<PolygonOutput> out =
-      PolygonOutput::open(target, table, joins_folder ? ground_version(output) : "", run.force);
+  const std::unique_ptr<PolygonOutput> out = PolygonOutput::open(
+      target, table, joined_ground(target, terrain.get(), run.force), run.force);
 
   Summary repairs;
   PolygonInput input = read_polygon_input(opened, table.frame, options, run, repairs);

@@ -1,3 +1,4 @@
+#include "archive/staleness.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/globe.h"
@@ -5,6 +6,7 @@
 #include "export/meshes/mesh_exports.h"
 #include "export/meshes/scene_frame.h"
 #include "export/polygons/polygon_files.h"
+#include "export/tileset_folder.h"
 #include "formats/gzip.h"
 #include "formats/layer_json.h"
 #include "formats/tile_name.h"
@@ -85,6 +87,11 @@ std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> 
 
 bool add_polygons(JoinedFiles& files, const std::shared_ptr<const TileStore>& store,
                   const std::string& geoid, Summary& summary) {
+  if (const std::filesystem::path joined = store->path() / polygons_folder;
+      std::filesystem::exists(joined / "tileset.json")) {
+    files.add("polygons/", std::make_unique<TilesetFolder>(joined));
+    return true;
+  }
   if (!store->table().layers.contains(Layer::polygons)) return false;
   auto polygons = polygon_files(store, placement_of(*store, geoid, summary));
   if (!polygons) return false;

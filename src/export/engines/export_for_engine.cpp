@@ -232,7 +232,8 @@ Summary export_for_engine(const std::filesystem::path& terrain, const std::files
                           const ExportOptions& options, const RunOptions& run) {
   Summary summary;
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
-  warn_of_stale_layers(*store, summary);
+  const LayerSet paint{Layer::splat, Layer::instances};
+  require_current_layers(*store, is_engine(options.to) ? paint : LayerSet(), run.force, summary);
   const GroundReader ground(store, exported_spacing(*store, options, summary));
   const HeightfieldLayout& grid = ground.grid();
   const std::string& crs = store->table().crs;

@@ -14,10 +14,10 @@
 namespace talus::recipes {
 namespace {
 
-uint64_t output_of_step(const Step& step) {
+WrittenFiles output_of_step(const Step& step) {
   if (step.layer && is_archive_path(step.output))
-    return terrain_fingerprint(step.output, step.layer);
-  return written_files_fingerprint(step.output);
+    return {terrain_fingerprint(step.output, step.layer)};
+  return written_files(step.output);
 }
 
 uint64_t key_of_step(const Step& step) {
@@ -30,7 +30,8 @@ Ledger::Ledger(std::filesystem::path file) : file_(std::move(file)) {
   std::ifstream text(file_);
   size_t count = 0;
   Entry entry;
-  for (uint64_t key = 0; text >> key >> entry.settings >> entry.output >> count;) {
+  for (uint64_t key = 0;
+       text >> key >> entry.settings >> entry.output.fingerprint >> entry.output.stamps >> count;) {
     entry.opened.clear();
     std::string path;
     std::string stamp;
@@ -43,7 +44,7 @@ Ledger::Ledger(std::filesystem::path file) : file_(std::move(file)) {
 
 bool Ledger::is_untouched(const Step& step) const {
   const auto found = entries_.find(key_of_step(step));
-  return found != entries_.end() && found->second.output != 0 &&
+  return found != entries_.end() && found->second.output.fingerprint != 0 &&
          found->second.output == output_of_step(step);
 }
 
@@ -57,13 +58,13 @@ bool Ledger::is_current(const Step& step, uint64_t settings) const {
 }
 
 bool Ledger::has_made(uint64_t output) const {
-  return std::ranges::any_of(entries_,
-                             [&](const auto& entry) { return entry.second.output == output; });
+  return std::ranges::any_of(
+      entries_, [&](const auto& entry) { return entry.second.output.fingerprint == output; });
 }
 
 bool Ledger::record(const Step& step, uint64_t settings, const Inputs& opened) {
   Entry& recorded = entries_[key_of_step(step)];
-  const uint64_t before = recorded.output;
+  const uint64_t before = recorded.output.fingerprint;
   recorded = {settings, output_of_step(step), {}};
   for (const auto& [input, state] : opened) {
     // Without its password a URL cannot be asked from here, so its step runs each time.
@@ -72,7 +73,8 @@ bool Ledger::record(const Step& step, uint64_t settings, const Inputs& opened) {
   }
   std::ostringstream text;
   for (const auto& [key, entry] : entries_) {
-    text << key << ' ' << entry.settings << ' ' << entry.output << ' ' << entry.opened.size();
+    text << key << ' ' << entry.settings << ' ' << entry.output.fingerprint << ' '
+         << entry.output.stamps << ' ' << entry.opened.size();
     for (const auto& [input, stamp] : entry.opened) {
       text << "\n  " << static_cast<int>(input.kind) << ' ' << std::quoted(input.path) << ' '
            << std::quoted(stamp);
@@ -80,7 +82,7 @@ bool Ledger::record(const Step& step, uint64_t settings, const Inputs& opened) {
     text << '\n';
   }
   replace_file(file_, bytes_of(text.view()));
-  return recorded.output != before;
+  return recorded.output.fingerprint != before;
 }
 
 }  // namespace talus::recipes

@@ -25,7 +25,7 @@ class Ledger {
  private:
   struct Entry {
     uint64_t settings = 0;
-    uint64_t output = 0;
+    WrittenFiles output;
     /// The stamp of each.
     std::map<Input, std::string> opened;
   };

@@ -33,7 +33,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A search of a folder leaves out what talus wrote there. This finds an output that was named as a
-/// source, or that is no longer as talus wrote it.
+/// source, or that has no manifest.
 void require_no_output(std::span<const SourceFile> files, std::span<const fs::path> outputs) {
   for (const SourceFile& file : files) {
     if (std::ranges::count(outputs, resolved_path(file.path)) == 0) continue;

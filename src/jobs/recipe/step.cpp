@@ -2,6 +2,7 @@
 
 #include "archive/hash.h"
 #include "archive/manifest.h"
+#include "archive/remembered_checksum.h"
 #include "archive/tile_store.h"
 #include "archive/workspace.h"
 #include "formats/layer_kinds.h"
@@ -12,20 +13,23 @@ namespace talus::recipes {
 
 namespace fs = std::filesystem;
 
-uint64_t written_files_fingerprint(const fs::path& output) {
+WrittenFiles written_files(const fs::path& output) {
   const OutputPlace place = OutputPlace::of_existing(resolved_path(output));
   const std::optional<Manifest> manifest = read_manifest(place.manifest());
-  if (std::error_code absent; !manifest || fs::exists(place.next_manifest(), absent)) return 0;
-  uint64_t hash = hash_text(manifest->job);
+  if (std::error_code absent; !manifest || fs::exists(place.next_manifest(), absent)) return {};
+  WrittenFiles written{hash_text(manifest->job)};
   for (const auto& [name, checksum] : manifest->files) {
-    // Not the time of last change, which a new mode or a backup's hard link would move.
-    hash = hash_text(platform::file_identity(place.folder / name), hash_number(checksum, hash));
+    const platform::FileTimes times =
+        platform::file_times(place.folder / name).value_or(platform::FileTimes());
+    written.fingerprint = hash_number(times.modified.time_since_epoch().count(),
+                                      hash_number(checksum, written.fingerprint));
+    written.stamps = hash_text(stamp_of(times), written.stamps);
   }
-  return hash;
+  return written;
 }
 
 uint64_t terrain_fingerprint(const fs::path& terrain, std::optional<Layer> layer) {
-  if (!is_archive_path(terrain)) return written_files_fingerprint(terrain);
+  if (!is_archive_path(terrain)) return written_files(terrain).fingerprint;
   TerrainTable table;
   try {
     table = TileStore::open(terrain)->table();

@@ -33,7 +33,15 @@ struct Step {
 [[nodiscard]] uint64_t terrain_fingerprint(const std::filesystem::path& terrain,
                                            std::optional<Layer> layer = {});
 
-/// Changes when a file that talus wrote for this output is touched. Zero if there is none.
-[[nodiscard]] uint64_t written_files_fingerprint(const std::filesystem::path& output);
+/// Of the files that talus wrote for an output. Both are zero if there are none.
+struct WrittenFiles {
+  /// Changes when one is replaced.
+  uint64_t fingerprint = 0;
+  /// Also changes when one may have been edited.
+  uint64_t stamps = 0;
+
+  bool operator==(const WrittenFiles&) const = default;
+};
+[[nodiscard]] WrittenFiles written_files(const std::filesystem::path& output);
 
 }  // namespace talus::recipes

@@ -6,9 +6,11 @@
 #include <array>
 #include <filesystem>
 
+#include <ogr_api.h>
 #include "sources/gdal_session.h"
 #include "sources/inputs/input_state.h"
 #include "sources/inputs/recording.h"
+#include "sources/inputs/vrt_parts.h"
 #include "sources/watched_files.h"
 
 namespace talus {
@@ -20,18 +22,21 @@ bool reads_a_service(std::string_view driver) {
   return std::ranges::count(drivers, driver) > 0;
 }
 
-/// These name all the files that they read, and are common or slow to open.
+/// All that these read is known without watching them, and they are common or slow to open.
 bool lists_all_files(std::string_view driver) {
-  constexpr std::array<std::string_view, 10> drivers{
-      "AAIGrid", "GPKG", "GTiff", "HDF5Image", "JPEG", "netCDF", "PNG", "SRTMHGT", "VRT", "XYZ"};
+  constexpr std::array<std::string_view, 23> drivers{
+      "AAIGrid",    "DXF",    "ESRI Shapefile", "ESRIJSON", "FlatGeobuf",  "GeoJSON",
+      "GeoJSONSeq", "GML",    "GPKG",           "GPX",      "GTiff",       "HDF5Image",
+      "JPEG",       "KML",    "LIBKML",         "netCDF",   "OpenFileGDB", "OSM",
+      "PNG",        "SQLite", "SRTMHGT",        "VRT",      "XYZ"};
   return std::ranges::count(drivers, driver) > 0;
 }
 
-/// Some drivers list only their header, so the raster is opened once more, and watched.
+/// Some drivers list only their header, so the dataset is opened once more, and watched.
 void record_opened_files(const std::string& path, const std::string& driver) {
   const std::array<const char*, 2> drivers{driver.c_str(), nullptr};
   GDALDatasetH watched =
-      GDALOpenEx(name_that_records(path).c_str(), GDAL_OF_RASTER, drivers.data(), nullptr, nullptr);
+      GDALOpenEx(name_that_records(path).c_str(), 0, drivers.data(), nullptr, nullptr);
   if (watched == nullptr) return;
   if (GDALGetRasterCount(watched) > 0) {
     // A driver may leave the data and the CRS until they are asked for.
@@ -39,6 +44,10 @@ void record_opened_files(const std::string& path, const std::string& driver) {
     std::ignore = GDALRasterIO(GDALGetRasterBand(watched, 1), GF_Read, 0, 0, 1, 1, &pixel, 1, 1,
                                GDT_Float64, 0, 0);
     GDALGetSpatialRef(watched);
+  }
+  if (GDALDatasetGetLayerCount(watched) > 0) {
+    OGRFeatureH first = OGR_L_GetNextFeature(GDALDatasetGetLayer(watched, 0));
+    if (first != nullptr) OGR_F_Destroy(first);
   }
   GDALClose(watched);
 }
@@ -53,6 +62,9 @@ void record_part(const std::string& path, std::set<std::string>& seen) {
   if (is_remote_file(path) && !EQUAL(CPLGetExtension(path.c_str()), "vrt")) return;
   const GdalSession quiet;
   GDALDatasetH part = GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr);
+  // What is no file and cannot be opened now may be anything tomorrow.
+  if (std::error_code absent; part == nullptr && !std::filesystem::exists(path, absent))
+    record_server(path);
   if (part == nullptr) return;
   record_parts(part, seen);
   GDALClose(part);
@@ -72,8 +84,17 @@ void record_parts(GDALDatasetH dataset, std::set<std::string>& seen) {
       record_file(files[i]);
     }
   }
-  if (std::error_code not_local; GDALGetRasterCount(dataset) > 0 && !lists_all_files(driver) &&
-                                 std::filesystem::exists(name, not_local)) {
+  if (driver == "VRT") {
+    for (const VrtPart& part : vrt_parts(name)) record_part(part.name, seen);
+  }
+  if (driver == "GML") {
+    // It lists neither of its schemas, and opening it again may mean parsing all of it.
+    for (const char* extension : {"xsd", "gfs"}) {
+      if (!is_remote_file(name)) record_file(CPLResetExtension(name.c_str(), extension));
+    }
+  }
+  if (std::error_code not_local;
+      !lists_all_files(driver) && std::filesystem::exists(name, not_local)) {
     record_opened_files(name, std::string(driver));
   }
   const std::filesystem::path first = files[0];

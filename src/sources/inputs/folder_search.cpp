@@ -30,7 +30,9 @@ std::vector<std::string> visible_names(const std::string& folder) {
 }
 
 /// A generated landscape is made from nothing, and is there to be read.
-bool is_made_from_terrain(const std::optional<std::string>& job) { return job && *job != "sample"; }
+bool is_made_from_terrain(const std::optional<OutputsIn::Output>& output) {
+  return output && output->job != "sample";
+}
 
 class FolderWalk {
  public:
@@ -63,9 +65,11 @@ class FolderWalk {
         enter(entry, written, prefix + name + '/');
         continue;
       }
-      entry.is_output = entry.is_output ||
-                        (written != nullptr && written->contains(prefix + name)) ||
-                        is_made_from_terrain(outputs.job_of(name));
+      if (const auto output = outputs.find(name); is_made_from_terrain(output)) {
+        entry.is_output = true;
+        entry.has_changed = output->has_changed;
+      }
+      entry.is_output |= written != nullptr && written->contains(prefix + name);
       found.push_back(std::move(entry));
     }
   }
@@ -93,6 +97,13 @@ std::string drop_outputs(const std::string& folder, std::vector<FoundPath>& foun
     if (first->depth > 0) record_server(folder);
     return "";
   }
+  if (const auto changed = std::ranges::find_if(found, &FoundPath::has_changed);
+      changed != found.end()) {
+    fail(
+        "{}: talus wrote it, and it has changed since, so it may or may not be meant as a source. "
+        "Rename it if it is one, move it out of {} if not, or name the sources one by one.",
+        changed->path, folder);
+  }
   const std::string example = first->path;
   const size_t count = std::erase_if(found, [](const FoundPath& path) { return path.is_output; });
   return fmt::format("{}{} left out of {}, since talus wrote {}. Name a file to have it read.",
@@ -104,9 +115,10 @@ std::vector<std::string> names_to_search(const std::string& folder) {
   const OutputsIn outputs(folder);
   std::vector<std::string> names = visible_names(folder);
   std::erase_if(names, [&outputs](const std::string& name) {
+    const std::optional<OutputsIn::Output> output = outputs.find(name);
     // SQLite's logs come and go as a file is read.
     return name.ends_with("-wal") || name.ends_with("-shm") || is_archive_path(name) ||
-           is_made_from_terrain(outputs.job_of(name));
+           (is_made_from_terrain(output) && !output->has_changed);
   });
   return names;
 }

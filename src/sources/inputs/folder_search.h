@@ -12,6 +12,8 @@ struct FoundPath {
   /// Set for an export, a drape or anything else that talus made from a terrain.
   bool is_output = false;
   int depth = 0;
+  /// Set for an output that is no longer as talus wrote it.
+  bool has_changed = false;
 };
 
 /// The files under a folder, which may be in a zip: in name order, and without hidden ones or those
@@ -22,7 +24,9 @@ struct FoundPath {
 
 /// Takes talus's outputs out of the sources that a search of `folder` gave, or a job would read
 /// back its own results. They stay if there is nothing else, since the folder was then named for
-/// their sake. Returns a note for the user, or nothing if it took none.
+/// their sake. Returns a note for the user, or nothing if it took none. Throws an Error for an
+/// output that has changed, which may be the same with overviews added, or new ground under its
+/// name.
 [[nodiscard]] std::string drop_outputs(const std::string& folder, std::vector<FoundPath>& found);
 
 /// The names in a local folder that could change what a search of it finds.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/fail.h"
+#include "core/input_log.h"
 #include "sources/mesh/mesh_report.h"
 #include "sources/mesh/origins.h"
 #include "sources/mesh/readers/readers.h"
@@ -156,6 +157,7 @@ struct MeshSource::State {
 MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& options,
                        const MeshView& view, Summary& summary) {
   check_mesh_options(options);
+  const InputLog lists_each_folder_once;
   MeshView own = view;
   if (!own.for_each) {
     own.for_each = [](size_t count, const std::function<void(size_t)>& task, uint64_t) {

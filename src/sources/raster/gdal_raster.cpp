@@ -12,9 +12,9 @@
 #include "sources/gdal_session.h"
 #include "sources/heightmap/heightmap.h"
 #include "sources/inputs/dataset_recording.h"
+#include "sources/inputs/vrt_parts.h"
 #include "sources/raster/dataset_pool.h"
 #include "sources/raster/raster_file.h"
-#include "sources/raster/vrt_parts.h"
 #include "sources/transformation_pool.h"
 
 namespace talus {
@@ -118,11 +118,15 @@ class GdalRaster final : public RasterFile {
 
  private:
   void record_files(GDALDataset& dataset) {
-    if (EQUAL(dataset.GetDriverName(), "VRT")) parts_ = vrt_parts(path_);
+    if (!EQUAL(dataset.GetDriverName(), "VRT")) return record_dataset(&dataset);
     std::set<std::string> placed;
-    for (RasterPart& part : parts_) {
-      if (north_first_) part.window.y = grid_.height - part.window.y - part.window.height;
-      placed.insert(part.path);
+    for (const VrtPart& part : vrt_parts(path_)) {
+      const glm::ivec2 low = glm::floor(part.pixels.low);
+      const glm::ivec2 end = glm::ceil(part.pixels.high);
+      parts_.push_back(
+          {part.name,
+           {low.x, north_first_ ? grid_.height - end.y : low.y, end.x - low.x, end.y - low.y}});
+      placed.insert(part.name);
     }
     record_dataset(&dataset, placed);
   }

@@ -165,6 +165,7 @@ Grid<float> Mosaic::read(const Window& window) const {
 
 std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files, const SourceOptions& options,
                                  Summary& summary) {
+  const InputLog lists_each_folder_once;
   std::vector<Gathering> gatherings;
   for (const SourceFile& source : files) {
     if (source.kind != SourceKind::raster) continue;

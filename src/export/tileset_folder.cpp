@@ -1,4 +1,4 @@
-#include "serve/tileset_folder.h"
+#include "export/tileset_folder.h"
 
 #include <algorithm>
 
