@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include <cstring>
 #include "core/fail.h"
 #include "sources/inputs/recording.h"
 
@@ -60,8 +61,6 @@ struct CheckedFile {
 
 void* open_checked(void* /*unused*/, const char* path, const char* access) {
   const std::string_view mode = access;
-  // A driver that goes back to mend its file trusts it to be whole: the one for DXF may crash.
-  if (mode.find('+') != std::string_view::npos && has_write_failure(path)) return nullptr;
   CheckedFile opened{VSIFOpenL(path, access), path, mode.find_first_of("wa+") != std::string::npos};
   if (opened.file != nullptr) return new CheckedFile(std::move(opened));
   // Drivers also open files only to see whether they exist.
@@ -96,6 +95,8 @@ void add_file_calls(VSIFilesystemPluginCallbacksStruct& calls) {
     const CheckedFile& checked = CheckedFile::of(handle);
     // GDAL would empty the buffer itself here, and not look at the result.
     if (checked.is_written) std::ignore = checked.noting(VSIFFlushL(checked.file));
+    // The DXF driver reads back a line of its file, and looks for its end whether or not it came.
+    if (has_write_failure(checked.path)) std::memset(bytes, '\n', size * count);
     return VSIFReadL(bytes, size, count, checked.file);
   };
   calls.write = [](void* handle, const void* bytes, size_t size, size_t count) {
