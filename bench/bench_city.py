@@ -55,7 +55,8 @@ def main() -> None:
         for file in files[len(files) // 2 :][: max(1, len(files) // 100)]:
             contents = file.read_bytes()
             file.unlink()
-            file.write_bytes(contents)
+            # Files are compared by their contents, so these must differ.
+            file.write_bytes(contents.replace(b"end_header", b"comment again\nend_header", 1))
         update = cook(source, archive)
         report("update of 1% of the files / whole cook", f"{update.cpu / whole.cpu:.3f}")
 
