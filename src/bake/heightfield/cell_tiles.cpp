@@ -26,12 +26,12 @@ HeightNode parent_of(const HeightfieldLayout& layout, TileKey key, Child child) 
 }  // namespace
 
 Bytes HeightCellSummary::encode() const {
-  ByteWriter draft;
-  draft.put(entry);
-  draft.put_counted(spans);
-  draft.put(error);
-  draft.put(outside_height.value_or(INFINITY));
-  return draft.take();
+  ByteWriter writer;
+  writer.put(entry);
+  writer.put_counted(spans);
+  writer.put(error);
+  writer.put(outside_height.value_or(INFINITY));
+  return writer.take();
 }
 
 HeightCellSummary HeightCellSummary::decode(ByteView bytes) {

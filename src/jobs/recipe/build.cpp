@@ -39,11 +39,16 @@ Summary row_for_step(const recipes::Step& step, const char* status) {
   return row;
 }
 
+/// Whether only later steps read what this one writes.
+bool is_scratch(const recipes::Step& step, const recipes::Recipe& recipe) {
+  return step.output.parent_path() == recipe.work;
+}
+
 /// Throws before any step runs what a later one would, if its output has been edited.
 void check_outputs(const recipes::Recipe& recipe, const recipes::Ledger& ledger) {
   for (const recipes::Step& step : recipe.steps) {
-    const bool is_scratch = step.output.parent_path() == recipe.work;
-    if (is_scratch || is_archive_path(step.output) || ledger.is_untouched(step)) continue;
+    if (is_scratch(step, recipe) || is_archive_path(step.output) || ledger.is_untouched(step))
+      continue;
     painting::with_origin(step.origin, [&] { require_replaceable(step.output, step.job); });
   }
 }
@@ -51,7 +56,7 @@ void check_outputs(const recipes::Recipe& recipe, const recipes::Ledger& ledger)
 Summary run_step(const recipes::Step& step, const recipes::Recipe& recipe,
                  const recipes::Ledger& ledger, const RunOptions& run) {
   RunOptions labelled = run;
-  labelled.force = run.force || step.output.parent_path() == recipe.work;
+  labelled.force = run.force || is_scratch(step, recipe);
   if (run.progress) {
     labelled.progress = [&](std::string_view stage, double done) {
       run.progress(fmt::format("{}: {}", step.name, stage), done);

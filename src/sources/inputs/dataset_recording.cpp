@@ -87,11 +87,10 @@ void record_parts(GDALDatasetH dataset, std::set<std::string>& seen) {
   if (driver == "VRT") {
     for (const VrtPart& part : vrt_parts(name)) record_part(part.name, seen);
   }
-  if (driver == "GML") {
+  if (driver == "GML" && !is_remote_file(name)) {
     // It lists neither of its schemas, and opening it again may mean parsing all of it.
-    for (const char* extension : {"xsd", "gfs"}) {
-      if (!is_remote_file(name)) record_file(CPLResetExtension(name.c_str(), extension));
-    }
+    for (const char* extension : {"xsd", "gfs"})
+      record_file(CPLResetExtension(name.c_str(), extension));
   }
   if (std::error_code not_local;
       !lists_all_files(driver) && std::filesystem::exists(name, not_local)) {
