@@ -1,6 +1,7 @@
 """Resume, update, shards and merge: each must give the very tiles of one fresh run."""
 
 import functools
+import glob
 import http.server
 import random
 import re
@@ -28,6 +29,11 @@ MESH_JOBS = {
 JOBS = RASTER_JOBS | MESH_JOBS
 every_job = pytest.mark.parametrize("job", JOBS, indirect=True)
 raster_jobs = pytest.mark.parametrize("job", RASTER_JOBS, indirect=True)
+
+
+def is_in_a_workspace(folder, name):
+    # Unlike Path.glob, this passes over a folder that the running job removes meanwhile.
+    return bool(glob.glob(f"*/*/{name}", root_dir=folder, include_hidden=True))
 
 
 def hills(path, column, row, lift=0):
@@ -139,7 +145,7 @@ def test_a_full_disk_is_a_clear_error_and_the_run_goes_on(job, talus, tmp_path):
 def test_ctrl_c_stops_cleanly_and_a_second_run_is_turned_away(job, talus, tmp_path):
     output = tmp_path / "out.talus"
     process = job.start(output)
-    while not list(tmp_path.glob("*/*/draft.db")):
+    while not is_in_a_workspace(tmp_path, "draft.db"):
         assert process.poll() is None
     process.send_signal(signal.SIGSTOP)
     assert "another talus is writing it" in talus.error(*job.command(output))
@@ -155,7 +161,7 @@ def test_a_second_run_from_inside_the_folder_is_turned_away(job, talus, tmp_path
     output = tmp_path / "out"
     output.mkdir()
     process = job.start(output)
-    while not list(tmp_path.glob("*/*/draft.db")):
+    while not is_in_a_workspace(tmp_path, "draft.db"):
         assert process.poll() is None
     process.send_signal(signal.SIGSTOP)
     try:
@@ -248,7 +254,7 @@ def test_a_merge_goes_on_after_a_full_disk_or_a_kill(job, talus, tmp_path):
     for _ in range(5):
         output.unlink()
         process = subprocess.Popen([talus.path, *command, "--quiet"], stdout=subprocess.DEVNULL)
-        while process.poll() is None and not list(tmp_path.glob("*/*/draft.db-journal")):
+        while process.poll() is None and not is_in_a_workspace(tmp_path, "draft.db-journal"):
             pass
         process.kill()
         process.wait()
