@@ -13,7 +13,7 @@ import pytest
 from guide_inputs import LAT, LON, WRITERS
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*/*.md")]}
 
 # What a guide takes its reader to have: files, and the commands of earlier guides.
 NEEDS = {
