@@ -110,6 +110,7 @@ WRITERS = {
     "lakes.shp": vector("Polygon", [POND]),
     "landuse.gpkg": vector("Polygon", [WOOD], **{"class": "forest"}),
     "lidar": dem_sheets,
+    "map.osm.pbf": osm,
     "masts.csv": lambda path: path.write_text(f"name,lon,lat\nfirst,{LON},{LAT}\n"),
     "parcels.shp": vector("Polygon", [WOOD], id=7, owner="parish"),
     "region.osm.pbf": osm,

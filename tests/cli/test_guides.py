@@ -13,13 +13,13 @@ import pytest
 from guide_inputs import LAT, LON, WRITERS
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*/*.md")]}
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+GUIDES = sorted(ROOT.glob("docs/guides/*.md"))
+PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *GUIDES]}
 
 # What a guide takes its reader to have: files, and the commands of earlier guides.
 NEEDS = {
-    "README.md": [],
     "globe.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
-    "large-jobs.md": [],
     "meshes.md": ["survey"],
     "recipes.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
     "heightfields.md": ["lidar", "N42E001.hgt.zip", "survey", "island.r16"],
@@ -36,9 +36,12 @@ NEEDS = {
     "polygons.md": ["N42E001.hgt.zip", "landuse.gpkg", "parcels.shp"],
     "drape.md": ["dem.tif", "andorra.osm.pbf", "roads.shp", "talus bake dem.tif -o andorra.talus"],
     "runtime.md": ["dem.tif", "masts.csv", "talus bake dem.tif -o valley.talus"],
+    "serving.md": ["dem.tif"],
+    "verify.md": ["dem.tif"],
+    "viewer.md": ["dem.tif", "map.osm.pbf"],
 }
-# The file that a page's first TOML block is saved as.
-SAVED_AS = {"recipes.md": "world.toml", "painting.md": "rules.toml"}
+# The file that the reader saves from a page: its first block in the language of the file's ending.
+SAVED_AS = {"recipes.md": "world.toml", "painting.md": "rules.toml", "viewer.md": "flight.csv"}
 
 
 def blocks(page, language):
@@ -72,8 +75,14 @@ class Reader:
         return done
 
     def type(self, line):
-        """Runs a line, which must write what it names. `view` draws to a file instead."""
-        line = re.sub(r"^talus view", "talus render -o view.png --size 64x48", line)
+        """Runs a line, which must write what it names.
+
+        `view` draws to a file instead, and pictures are kept small and few.
+        """
+        line = re.sub(r"^talus view", "talus render -o view.png", line)
+        if line.startswith("talus render"):
+            line = re.sub(r"--size \S+", "", line).replace("render", "render --size 64x48", 1)
+            line = re.sub(r"--frames \d+", "--frames 3", line)
         words = shlex.split(line, comments=True)
         if words[:2] == ["talus", "serve"]:
             self.visit(*words[1:])
@@ -99,13 +108,12 @@ def reader(talus, tmp_path):
     return Reader(talus, tmp_path)
 
 
-@pytest.mark.parametrize(
-    "page", sorted({*NEEDS} | {page for page in PAGES if "```sh\ntalus sample" in PAGES[page]})
-)
+@pytest.mark.parametrize("page", sorted({*NEEDS} | {p for p in PAGES if "```sh\n" in PAGES[p]}))
 def test_the_commands_work_as_written(reader, tmp_path, page):
     reader.get(*NEEDS.get(page, []))
     if page in SAVED_AS:
-        (tmp_path / SAVED_AS[page]).write_text(blocks(page, "toml")[0])
+        saved = tmp_path / SAVED_AS[page]
+        saved.write_text(blocks(page, saved.suffix[1:])[0])
     (tmp_path / "examples").mkdir()
     for file in ROOT.glob("examples/generated.*"):
         smaller = file.read_text().replace("sample = 1024", "sample = 128")
@@ -175,3 +183,35 @@ def test_the_runtimes_examples_compile(reader, tmp_path):
     body = "".join(line for line in lines if not line.startswith("#"))
     (tmp_path / "guide.cpp").write_text(f"{includes}{GAME}void guide() {{\n{body}}}\n")
     reader.run("c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "guide.cpp")
+
+
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.M | re.S)
+
+
+def links(page):
+    """The file and the heading, if any, of each link or picture that is not on another site."""
+    for target in re.findall(r"\]\((?!\w+:)([^)]+)\)", prose(page)):
+        path, _, heading = target.partition("#")
+        yield (page.parent / path).resolve() if path else page, heading
+
+
+def headings(page):
+    """As GitHub names them in links."""
+    titles = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def test_every_link_and_picture_resolves():
+    broken = [
+        f"{page}: {file}#{heading}"
+        for page in [*MANUAL, ROOT / "CHANGELOG.md"]
+        for file, heading in links(page)
+        if not file.exists() or (heading and heading not in headings(file))
+    ]
+    assert not broken
+
+
+def test_the_index_leads_to_every_page():
+    index = ROOT / "docs/README.md"
+    assert set(MANUAL) - {file for file, _ in links(index)} == {index}
