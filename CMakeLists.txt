@@ -14,6 +14,7 @@ cmake_dependent_option(TALUS_BENCHMARKS "Build the benchmarks" OFF TALUS_TOOLS O
 cmake_dependent_option(TALUS_PYTHON "Build the Python module" OFF TALUS_TOOLS OFF)
 cmake_dependent_option(TALUS_FUZZERS "Build the fuzzers, with clang" OFF TALUS_TOOLS OFF)
 option(TALUS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(TALUS_UNITY "Compile the files of each folder as one, which halves a cold build" ON)
 option(TALUS_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)

@@ -6,8 +6,7 @@ function(talus_target_defaults target)
     PROPERTIES CXX_EXTENSIONS OFF
                POSITION_INDEPENDENT_CODE ON
                CXX_VISIBILITY_PRESET hidden
-               VISIBILITY_INLINES_HIDDEN ON
-               UNITY_BUILD_MODE GROUP)
+               VISIBILITY_INLINES_HIDDEN ON)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   if(NOT MSVC)
     # Fused multiply-adds would make tile bytes depend on the instruction set.
@@ -19,7 +18,7 @@ function(talus_target_defaults target)
     target_compile_options(
       ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized
                         -Wno-stringop-overflow -Wno-array-bounds>)
-    if(CMAKE_UNITY_BUILD)
+    if(TALUS_UNITY)
       # g++ takes the joined files for headers.
       target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     endif()
@@ -29,20 +28,28 @@ function(talus_target_defaults target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${TALUS_WERROR})
 endfunction()
 
-# Adds every .cpp file under `folder` to `target`. Unity builds join the files of one folder,
-# except for Highway's, which include themselves once for each instruction set.
+# Adds every .cpp file under `folder` to `target`. With TALUS_UNITY, the files of each folder are
+# compiled as one, except for Highway's, which include themselves once for each instruction set.
+# CMake's own unity files hold absolute paths, so clones could not share them through ccache.
 function(talus_add_sources target folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(unity ${CMAKE_CURRENT_BINARY_DIR}/Unity)
   foreach(file IN LISTS files)
-    if(file MATCHES "_simd\\.cpp$")
-      set_source_files_properties(${file} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-    else()
-      cmake_path(GET file PARENT_PATH parent)
-      cmake_path(GET parent FILENAME group)
-      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+    if(NOT TALUS_UNITY OR file MATCHES "_simd\\.cpp$")
+      target_sources(${target} PRIVATE ${file})
+      continue()
     endif()
+    cmake_path(GET file PARENT_PATH parent)
+    cmake_path(GET parent FILENAME group)
+    file(RELATIVE_PATH relative ${unity} ${file})
+    list(APPEND unity_groups ${group})
+    string(APPEND unity_text_${group} "#include \"${relative}\"\n")
   endforeach()
-  target_sources(${target} PRIVATE ${files})
+  list(REMOVE_DUPLICATES unity_groups)
+  foreach(group IN LISTS unity_groups)
+    file(CONFIGURE OUTPUT ${unity}/${target}_${group}.cpp CONTENT "${unity_text_${group}}" @ONLY)
+    target_sources(${target} PRIVATE ${unity}/${target}_${group}.cpp)
+  endforeach()
 endfunction()
 
 # talus_module(NAME USES modules... LIBRARIES targets...) makes talus::NAME from src/NAME.

@@ -22,7 +22,8 @@ def sources_of(unit: Path) -> list[Path]:
     """The files that a unity file includes, or the file itself."""
     if unit.parent.name != "Unity":
         return [unit]
-    return [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
+    names = re.findall(r'#include "(.*)"', unit.read_text())
+    return [(unit.parent / name).resolve() for name in names]
 
 
 def fingerprint(entry: dict[str, str]) -> str:

@@ -1,7 +1,6 @@
 # Modules depend one way: each may use only those that it names here, and theirs.
-talus_module(core LIBRARIES Threads::Threads)
-set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS
-                                                        TALUS_VERSION="${PROJECT_VERSION}")
+talus_module(core LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash Threads::Threads)
+target_compile_definitions(talus_core PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 talus_module(
   formats
   USES core
@@ -9,7 +8,7 @@ talus_module(
 talus_module(
   archive
   USES core formats
-  LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
+  LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3 PkgConfig::zstd)
 talus_module(runtime USES core formats archive LIBRARIES PkgConfig::hwy Threads::Threads)
 
 if(NOT TALUS_TOOLS)
@@ -17,29 +16,32 @@ if(NOT TALUS_TOOLS)
 endif()
 
 talus_module(geometry USES core LIBRARIES PkgConfig::geos PkgConfig::hwy meshoptimizer::meshoptimizer)
+talus_module(schedule USES archive LIBRARIES TBB::tbb)
+talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj)
 talus_module(
   sources
-  USES archive geometry
-  LIBRARIES FastFloat::fast_float GDAL::GDAL nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            PkgConfig::proj pugixml::pugixml)
-talus_module(schedule USES core archive LIBRARIES TBB::tbb)
-talus_module(
-  cook
-  USES geometry runtime sources schedule
-  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::hwy)
-talus_module(
-  bake
-  USES geometry runtime sources schedule
-  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::hwy)
+  USES geometry inputs
+  LIBRARIES FastFloat::fast_float GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
+            OpenEXR::OpenEXR pugixml::pugixml)
+talus_module(vectors USES geometry inputs LIBRARIES GDAL::GDAL)
+talus_module(world USES runtime schedule vectors)
+
+talus_module(cook USES runtime schedule sources vectors LIBRARIES nlohmann_json::nlohmann_json)
+talus_module(bake USES sources world LIBRARIES nlohmann_json::nlohmann_json)
+talus_module(paint USES runtime schedule sources vectors LIBRARIES GDAL::GDAL PkgConfig::hwy)
+talus_module(polygons USES runtime schedule vectors)
+talus_module(merge USES inputs)
+talus_module(sample USES inputs schedule LIBRARIES GDAL::GDAL)
+talus_module(query USES inputs runtime)
+talus_module(describe USES runtime schedule sources LIBRARIES nlohmann_json::nlohmann_json)
+talus_module(verify USES runtime schedule sources LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json)
 talus_module(
   export
-  USES geometry runtime sources schedule
+  USES runtime schedule vectors
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
             PkgConfig::deflate SQLite::SQLite3)
 include(export/cesium/page.cmake)
-talus_module(
-  jobs
-  USES cook bake export
-  LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+talus_module(recipe USES bake cook export paint polygons sample LIBRARIES tomlplusplus::tomlplusplus)
+talus_module(jobs USES describe merge query recipe verify)
 talus_module(serve USES archive export LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib)
 include(viewer/viewer.cmake)

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include <list>
-#include "archive/hash.h"
 #include "archive/tile_store.h"
 #include "core/cache.h"
+#include "core/hash.h"
 #include "core/remarks.h"
 #include "core/text.h"
 #include "sources/catalogue.h"

@@ -121,12 +121,13 @@ std::filesystem::path city_folder(double fraction) {
   std::filesystem::path folder =
       std::filesystem::temp_directory_path() / fmt::format("talus-city-{}", files.size());
   if (std::filesystem::exists(folder)) return folder;
-  const std::filesystem::path draft = folder.string() + ".draft";
+  const std::filesystem::path working_copy = folder.string() + ".draft";
   for (const glm::ivec2 file : files) {
     const glm::ivec2 place = file / quads_per_file + 10;
-    write_file(draft / fmt::format("city_{:02}_{:02}.ply", place.x, place.y), city_file(file));
+    write_file(working_copy / fmt::format("city_{:02}_{:02}.ply", place.x, place.y),
+               city_file(file));
   }
-  std::filesystem::rename(draft, folder);
+  std::filesystem::rename(working_copy, folder);
   return folder;
 }
 

@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "archive/first_release.h"
-#include "archive/hash.h"
 #include "core/fail.h"
+#include "core/hash.h"
 #include "formats/table_json.h"
 
 namespace talus {

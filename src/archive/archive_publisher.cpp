@@ -34,29 +34,29 @@ class ArchivePublisher final : public Publisher {
   [[nodiscard]] Packing packing() const override { return Packing::zstd; }
   [[nodiscard]] fs::path database() const override { return workspace_.target(); }
 
-  void publish(std::unique_ptr<ArchiveFile> draft, const fs::path& path,
+  void publish(std::unique_ptr<ArchiveFile> working_copy, const fs::path& path,
                const TerrainTable& table) override {
     const std::string identity = platform::file_identity(database());
     if (!force_ && !identity.empty() && identity != identity_) {
       fail("{}: another program changed it during this run. Run the same command again.",
            output_.string());
     }
-    const sql::Database& tables = draft->database();
-    const std::string earlier = draft->property("table");
+    const sql::Database& tables = working_copy->database();
+    const std::string earlier = working_copy->property("table");
     if (earlier != without_credentials(earlier)) {
       // Free pages may hold copies of the old table too, so the file is written afresh.
-      draft->set_table(table);
-      draft->set_property("draft_of", "nothing");
+      working_copy->set_table(table);
+      working_copy->set_property("draft_of", "nothing");
       tables.run("VACUUM");
     } else if (4 * tables.integer("PRAGMA freelist_count") > tables.integer("PRAGMA page_count")) {
       tables.run("VACUUM");
     }
     tables.run("PRAGMA journal_mode = DELETE");
     tables.transaction([&] {
-      draft->set_table(table);
-      draft->set_property("draft_of", "");
+      working_copy->set_table(table);
+      working_copy->set_property("draft_of", "");
     });
-    draft.reset();
+    working_copy.reset();
     platform::flush_to_disk(path);
     platform::copy_access(database(), path);
     fs::rename(path, database());

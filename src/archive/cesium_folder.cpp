@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "archive/archive_file.h"
-#include "archive/hash.h"
 #include "archive/levels.h"
 #include "archive/packing.h"
 #include "core/cache.h"
@@ -14,6 +13,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/globe.h"
+#include "core/hash.h"
 #include "core/text.h"
 #include "formats/gzip.h"
 #include "formats/layer_json.h"

@@ -4,7 +4,7 @@
 
 #include <fstream>
 #include "archive/cesium_folder.h"
-#include "archive/hash.h"
+#include "core/hash.h"
 #include "formats/height_tile.h"
 #include "formats/layer_json.h"
 #include "formats/layer_kinds.h"

@@ -10,10 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Writes the mesh layer as Cesium's files, and the rest of the draft as the folder's records.
+/// Writes the mesh layer as Cesium's files, and the rest of the working copy as the folder's
+/// records.
 class FolderPublisher final : public Publisher {
  public:
-  FolderPublisher(const fs::path& output, const DraftOptions& options)
+  FolderPublisher(const fs::path& output, const WorkingCopyOptions& options)
       : output_(output),
         packing_(options.gzip ? Packing::gzip : Packing::plain),
         staged_(output, std::string(kind_of(options.job).command), options.force) {}
@@ -36,21 +37,22 @@ class FolderPublisher final : public Publisher {
     return without_private_paths(table);
   }
 
-  void publish(std::unique_ptr<ArchiveFile> draft, const fs::path& /*path*/,
+  void publish(std::unique_ptr<ArchiveFile> working_copy, const fs::path& /*path*/,
                const TerrainTable& table) override {
-    draft->for_each_tile(Layer::mesh, [&](const PackedTile& tile, TileKey /*cell*/) {
+    working_copy->for_each_tile(Layer::mesh, [&](const PackedTile& tile, TileKey /*cell*/) {
       if (tile.body.empty()) {
         staged_.keep(tile_file_name(tile.entry.key));
       } else {
         staged_.write(tile_file_name(tile.entry.key), tile.body);
       }
     });
-    staged_.write("layer.json",
-                  bytes_of(encode_layer_json(describe_layer(table, draft->index(Layer::mesh)))));
-    write_records(*draft, to_store(table));
-    // The draft is about to be deleted, and after a failure its log is read as after a kill.
-    draft->database().leave_log_on_close();
-    draft.reset();
+    staged_.write(
+        "layer.json",
+        bytes_of(encode_layer_json(describe_layer(table, working_copy->index(Layer::mesh)))));
+    write_records(*working_copy, to_store(table));
+    // The working copy is about to be deleted, and after a failure its log is read as after a kill.
+    working_copy->database().leave_log_on_close();
+    working_copy.reset();
     staged_.publish();
   }
 
@@ -59,8 +61,8 @@ class FolderPublisher final : public Publisher {
   }
 
  private:
-  /// Copies the draft without its bodies.
-  void write_records(const ArchiveFile& draft, const TerrainTable& table) const {
+  /// Copies the working copy without its bodies.
+  void write_records(const ArchiveFile& working_copy, const TerrainTable& table) const {
     const fs::path path = staged_.path() / folder_records_name;
     fs::create_directories(path.parent_path());
     {
@@ -69,8 +71,8 @@ class FolderPublisher final : public Publisher {
       records.set_table(table);
       records.database().run("PRAGMA journal_mode = DELETE");
     }
-    draft.database().run("ATTACH ? AS records", std::string_view(path.string()));
-    draft.database().script(
+    working_copy.database().run("ATTACH ? AS records", std::string_view(path.string()));
+    working_copy.database().script(
         "BEGIN; INSERT INTO records.tiles SELECT * FROM main.tiles;"
         "UPDATE records.tiles SET body = NULL;"
         "INSERT INTO records.cells SELECT * FROM main.cells; COMMIT; DETACH records");
@@ -83,7 +85,8 @@ class FolderPublisher final : public Publisher {
 
 }  // namespace
 
-std::unique_ptr<Publisher> folder_publisher(const fs::path& output, const DraftOptions& options) {
+std::unique_ptr<Publisher> folder_publisher(const fs::path& output,
+                                            const WorkingCopyOptions& options) {
   return std::make_unique<FolderPublisher>(output, options);
 }
 

@@ -6,10 +6,10 @@
 
 #include "archive/companions.h"
 #include "archive/first_release.h"
-#include "archive/hash.h"
 #include "archive/outputs_in.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
+#include "core/hash.h"
 #include "core/platform.h"
 
 namespace talus {

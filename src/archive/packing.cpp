@@ -4,9 +4,9 @@
 
 #include <memory>
 
-#include "archive/hash.h"
 #include "archive/tile_store.h"
 #include "core/fail.h"
+#include "core/hash.h"
 #include "formats/gzip.h"
 #include "formats/layer_kinds.h"
 

@@ -6,12 +6,13 @@
 
 #include "archive/archive_file.h"
 #include "archive/packing.h"
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "archive/workspace.h"
 
 namespace talus {
 
-/// One form of finished terrain: it holds the output against other runs, and turns a draft into it.
+/// One form of finished terrain: it holds the output against other runs, and turns a working copy
+/// into it.
 class Publisher {
  public:
   Publisher() = default;
@@ -25,7 +26,7 @@ class Publisher {
   [[nodiscard]] std::string_view packing_name() const {
     return packing() == Packing::gzip ? "gzip" : "";
   }
-  /// The output's database, which a draft starts as a copy of. It may not exist yet.
+  /// The output's database, which a working copy starts as a copy of. It may not exist yet.
   [[nodiscard]] virtual std::filesystem::path database() const = 0;
   /// False if the output needs publishing even though its database is up to date.
   [[nodiscard]] virtual bool is_complete() const { return true; }
@@ -36,8 +37,9 @@ class Publisher {
 
   /// As much of the table as this form may hold.
   [[nodiscard]] virtual TerrainTable to_store(const TerrainTable& table) const { return table; }
-  /// `path` is the draft's file. If this fails before its last steps, that can be taken up again.
-  virtual void publish(std::unique_ptr<ArchiveFile> draft, const std::filesystem::path& path,
+  /// `path` is the working copy's file. If this fails before its last steps, that can be taken up
+  /// again.
+  virtual void publish(std::unique_ptr<ArchiveFile> working_copy, const std::filesystem::path& path,
                        const TerrainTable& table) = 0;
   /// Called once the output is up to date, whether or not that needed `publish`.
   virtual void note_published(const TerrainTable& /*table*/) {}
@@ -46,6 +48,6 @@ class Publisher {
 [[nodiscard]] std::unique_ptr<Publisher> archive_publisher(const std::filesystem::path& output,
                                                            bool force);
 [[nodiscard]] std::unique_ptr<Publisher> folder_publisher(const std::filesystem::path& output,
-                                                          const DraftOptions& options);
+                                                          const WorkingCopyOptions& options);
 
 }  // namespace talus

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <chrono>
 
-#include "archive/hash.h"
 #include "core/cache.h"
+#include "core/hash.h"
 
 namespace talus {
 namespace {

@@ -1,9 +1,9 @@
 #include "archive/staged_output.h"
 
-#include "archive/hash.h"
 #include "archive/publication.h"
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/hash.h"
 
 namespace talus {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "archive/hash.h"
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/hash.h"
 #include "formats/layer_kinds.h"
 
 namespace talus {
@@ -27,7 +27,7 @@ std::vector<StaleLayer> stale_layers(const TileStore& store) {
   std::vector<StaleLayer> stale;
   for (const auto& [layer, info] : store.table().layers) {
     if (is_stale(layer, info))
-      stale.push_back({layer, info.stale ? ground_changed : "it was made by older rules"});
+      stale.push_back({layer, info.stale ? ground_changed : "it was made by an older method"});
   }
   const std::filesystem::path record = store.path() / polygons_folder / ground_record_name;
   if (std::error_code absent; std::filesystem::exists(record, absent) &&

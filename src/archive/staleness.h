@@ -21,7 +21,7 @@ inline constexpr std::string_view ground_record_name = ".talus/ground";
 
 struct StaleLayer {
   Layer layer = Layer::mesh;
-  /// As in "it was made by older rules".
+  /// As in "it was made by an older method".
   std::string reason;
 
   /// A sentence that also names the command that mends it.

@@ -31,7 +31,8 @@ class Workspace {
   [[nodiscard]] std::filesystem::path stage() const { return folder_ / "stage"; }
   /// False where the output is a folder that cannot be swapped for another, such as a mount point.
   [[nodiscard]] bool may_swap_target() const;
-  /// Removes all that is in the folder. Once the output has changed, no draft of it is of use.
+  /// Removes all that is in the folder. Once the output has changed, no working copy of it is of
+  /// use.
   void clear() const;
 
   /// Whether a run on `target` has left work unfinished.

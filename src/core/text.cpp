@@ -57,6 +57,19 @@ std::string json_quoted(std::string_view text) {
   return quoted + '"';
 }
 
+std::string_view without_outer_space(std::string_view text) {
+  const auto is_space = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string quoted_excerpt(std::string_view text) {
+  constexpr size_t longest = 60;
+  if (text.empty()) return "nothing";
+  return json_quoted(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+}
+
 std::string percent_decoded(std::string_view uri) {
   std::string text;
   for (size_t i = 0; i < uri.size(); ++i) {

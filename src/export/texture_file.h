@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sources/inputs/recording.h"
+#include "inputs/files/recording.h"
 
 namespace talus {
 

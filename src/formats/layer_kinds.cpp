@@ -13,7 +13,7 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .name = "mesh",
      .command = "cook",
      .job = Layer::mesh,
-     .rules = 1,
+     .method_version = 1,
      .is_ground = true,
      .heights_from_tiles = true,
      .has_shards = true},
@@ -21,14 +21,14 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .name = "height",
      .command = "bake",
      .job = Layer::height,
-     .rules = 1,
+     .method_version = 1,
      .is_ground = true,
      .has_shards = true},
     {.layer = Layer::normal,
      .name = "normal",
      .command = "bake",
      .job = Layer::height,
-     .rules = 1,
+     .method_version = 1,
      .made_from = {Layer::height},
      .follows_grid = true,
      .has_shards = true},
@@ -36,21 +36,21 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .name = "splat",
      .command = "paint",
      .job = Layer::splat,
-     .rules = 1,
+     .method_version = 1,
      .made_from = {Layer::height},
      .follows_grid = true},
     {.layer = Layer::instances,
      .name = "instances",
      .command = "paint",
      .job = Layer::splat,
-     .rules = 1,
+     .method_version = 1,
      .made_from = {Layer::height},
      .follows_grid = true},
     {.layer = Layer::polygons,
      .name = "polygons",
      .command = "polygons",
      .job = Layer::polygons,
-     .rules = 1,
+     .method_version = 1,
      .made_from = {Layer::mesh, Layer::height},
      .heights_from_tiles = true},
 }};
@@ -82,15 +82,16 @@ std::vector<Layer> layers_of_job(Layer job) {
   return layers;
 }
 
-int rules_of_job(Layer job) {
+int method_version_of_job(Layer job) {
   int sum = 0;
-  for (const LayerKind& kind : all_layer_kinds) sum += kind.job == job ? kind.rules : 0;
+  for (const LayerKind& kind : all_layer_kinds) sum += kind.job == job ? kind.method_version : 0;
   return sum;
 }
 
 bool is_stale(Layer layer, const LayerInfo& info) {
   // Rules 0 are another program's.
-  return info.stale || (info.rules != 0 && info.rules < kind_of(layer).rules);
+  return info.stale ||
+         (info.method_version != 0 && info.method_version < kind_of(layer).method_version);
 }
 
 bool has_ground(const TerrainTable& table) {

@@ -34,7 +34,7 @@ struct LayerKind {
   Layer job;
   /// Raise it when the same inputs give other tiles. Tiles of older rules still open, but are
   /// reported as stale and remade by the next run.
-  int rules = 1;
+  int method_version = 1;
 
   /// Ground gives a terrain its extent, heights and materials.
   bool is_ground = false;
@@ -60,7 +60,7 @@ struct LayerKind {
 /// The layers that are written together with `job`, which is the first of them.
 [[nodiscard]] std::vector<Layer> layers_of_job(Layer job);
 /// A number that rises with the rules of any of those.
-[[nodiscard]] int rules_of_job(Layer job);
+[[nodiscard]] int method_version_of_job(Layer job);
 
 /// Whether running the layer's command again would change it, even from the same sources.
 [[nodiscard]] bool is_stale(Layer layer, const LayerInfo& info);

@@ -78,7 +78,7 @@ Json layer_info_json(const LayerInfo& info) {
   }
   const auto as_it_is = [](Json json) { return json; };
   Json json{{"root", box_json(info.root)},
-            {"rules", info.rules},
+            {"rules", info.method_version},
             {"stale", info.stale},
             {"shard", {info.shard.index, info.shard.count}},
             {"options", read_json(info.options, "a layer's options", as_it_is)},
@@ -100,7 +100,7 @@ Json whole_number(const Json& json) {
 LayerInfo layer_info_from(const Json& json) {
   LayerInfo info;
   info.root = box_from(json.at("root"));
-  info.rules = whole_number(json.at("rules"));
+  info.method_version = whole_number(json.at("rules"));
   info.stale = json.at("stale");
   info.shard = {whole_number(json.at("shard").at(0)), whole_number(json.at("shard").at(1))};
   info.options = json_text(json.at("options"));

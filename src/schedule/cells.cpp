@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "archive/hash.h"
+#include "core/hash.h"
 #include "core/progress.h"
 #include "formats/layer_kinds.h"
 #include "schedule/parallel.h"
@@ -50,12 +50,12 @@ Fingerprints ancestors_of(Fingerprints nodes) {
 }
 
 /// Makes a cell's fingerprint depend on the rules too, so that newer rules remake it.
-uint64_t under_rules(const TerrainDraft& draft, const Cell& cell, bool filled) {
+uint64_t with_method_version(const WorkingCopy& working_copy, const Cell& cell, bool filled) {
   // The two kinds must never match: a new source beside a cell changes only the wider one.
   const uint64_t own = filled || !cell.fingerprint_without_fill
                            ? cell.fingerprint
                            : hash_text("no fill", *cell.fingerprint_without_fill);
-  return hash_number(rules_of_job(draft.job()), own);
+  return hash_number(method_version_of_job(working_copy.job()), own);
 }
 
 }  // namespace
@@ -86,15 +86,16 @@ void fingerprint_cells(std::vector<Cell>& cells, const RunOptions& run,
   parallel_for(cells.size(), run, [&](size_t i) { fingerprint(cells[i]); });
 }
 
-void run_cells(TerrainDraft& draft, const std::vector<Cell>& cells, const CellWork& work,
+void run_cells(WorkingCopy& working_copy, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary) {
-  const std::vector<CellRecord> records = draft.cells();
+  const std::vector<CellRecord> records = working_copy.cells();
   const Fingerprints held = fingerprints_of(records, false);
   Fingerprints wanted;
   std::vector<Cell> pending;
   for (const Cell& cell : cells) {
-    const bool held_unfilled = holds(held, cell.key, under_rules(draft, cell, false));
-    const uint64_t fingerprint = under_rules(draft, cell, !held_unfilled);
+    const bool held_unfilled =
+        holds(held, cell.key, with_method_version(working_copy, cell, false));
+    const uint64_t fingerprint = with_method_version(working_copy, cell, !held_unfilled);
     wanted.emplace(cell.key, fingerprint);
     if (!holds(held, cell.key, fingerprint)) pending.push_back(cell);
   }
@@ -102,7 +103,7 @@ void run_cells(TerrainDraft& draft, const std::vector<Cell>& cells, const CellWo
   const Fingerprints parents = ancestors_of(wanted);
   for (const CellRecord& record : records) {
     if (!holds(record.is_parent ? parents : wanted, record.key, record.fingerprint)) {
-      draft.remove_cell(record.key);
+      working_copy.remove_cell(record.key);
     }
   }
 
@@ -111,11 +112,11 @@ void run_cells(TerrainDraft& draft, const std::vector<Cell>& cells, const CellWo
   Progress progress(run, work.stage, cost);
   const auto make = [&](size_t i) {
     const Cell& cell = pending[i];
-    CellOutput output(draft);
+    CellOutput output(working_copy);
     work.make(cell.key, output);
-    draft.put_cell(
-        {cell.key, under_rules(draft, cell, output.filled), false, std::move(output.counts)},
-        output.summary, output.tiles);
+    working_copy.put_cell({cell.key, with_method_version(working_copy, cell, output.filled), false,
+                           std::move(output.counts)},
+                          output.summary, output.tiles);
     progress.advance(cell.cost);
   };
   parallel_for(pending.size(), run, make, work.cell_memory);
@@ -123,14 +124,14 @@ void run_cells(TerrainDraft& draft, const std::vector<Cell>& cells, const CellWo
   summary.count("cells_kept", static_cast<int64_t>(cells.size() - pending.size()));
 }
 
-void run_parents(TerrainDraft& draft, const MakeParent& make, const RunOptions& run,
+void run_parents(WorkingCopy& working_copy, const MakeParent& make, const RunOptions& run,
                  uint64_t parent_memory) {
-  const std::vector<CellRecord> records = draft.cells();
+  const std::vector<CellRecord> records = working_copy.cells();
   const Fingerprints cells = fingerprints_of(records, false);
   const Fingerprints held = fingerprints_of(records, true);
   const Fingerprints wanted = ancestors_of(cells);
   for (const auto& [key, fingerprint] : held) {
-    if (!holds(wanted, key, fingerprint)) draft.remove_cell(key);
+    if (!holds(wanted, key, fingerprint)) working_copy.remove_cell(key);
   }
 
   std::map<int, std::vector<TileKey>, std::greater<>> pending_by_level;
@@ -146,12 +147,12 @@ void run_parents(TerrainDraft& draft, const MakeParent& make, const RunOptions& 
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       const TileKey child = key.child(quadrant);
       if (cells.contains(child) || wanted.contains(child))
-        children[quadrant] = draft.summary(child);
+        children[quadrant] = working_copy.summary(child);
     }
-    CellOutput output(draft);
+    CellOutput output(working_copy);
     make(key, children, output);
-    draft.put_cell({key, wanted.at(key), true, std::move(output.counts)}, output.summary,
-                   output.tiles);
+    working_copy.put_cell({key, wanted.at(key), true, std::move(output.counts)}, output.summary,
+                          output.tiles);
     progress.advance();
   };
   for (const auto& level : pending_by_level) {
@@ -160,9 +161,9 @@ void run_parents(TerrainDraft& draft, const MakeParent& make, const RunOptions& 
   }
 }
 
-void add_cell_counts(const TerrainDraft& draft, Summary& summary) {
+void add_cell_counts(const WorkingCopy& working_copy, Summary& summary) {
   std::map<std::string, int64_t> totals;
-  for (const CellRecord& record : draft.cells()) {
+  for (const CellRecord& record : working_copy.cells()) {
     for (const auto& [key, count] : record.counts) totals[key] += count;
   }
   for (const auto& [key, count] : totals) summary.count(key, count);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 
@@ -27,10 +27,10 @@ struct Cell {
 /// Collects one cell's results, which are stored together when it ends.
 class CellOutput {
  public:
-  explicit CellOutput(const TerrainDraft& draft) : draft_(draft) {}
+  explicit CellOutput(const WorkingCopy& working_copy) : working_copy_(working_copy) {}
 
   void add_tile(Layer layer, const TileEntry& entry, ByteView bytes) {
-    tiles.push_back(draft_.pack(layer, entry, bytes));
+    tiles.push_back(working_copy_.pack(layer, entry, bytes));
   }
 
   std::vector<PackedTile> tiles;
@@ -42,7 +42,7 @@ class CellOutput {
   bool filled = true;
 
  private:
-  const TerrainDraft& draft_;
+  const WorkingCopy& working_copy_;
 };
 
 /// The cells of `shard`: neighbouring ones, of about equal cost, in the order to run them.
@@ -62,22 +62,22 @@ struct CellWork {
   std::function<void(TileKey, CellOutput&)> make;
 };
 
-/// Brings the draft to exactly `cells`, none of which may lie inside another: makes the pending
-/// ones and removes those no longer wanted. A fresh run, a resumed one and an update are all this.
-/// Counts "cells_made" and "cells_kept" in `summary`.
-void run_cells(TerrainDraft& draft, const std::vector<Cell>& cells, const CellWork& work,
+/// Brings the working copy to exactly `cells`, none of which may lie inside another: makes the
+/// pending ones and removes those no longer wanted. A fresh run, a resumed one and an update are
+/// all this. Counts "cells_made" and "cells_kept" in `summary`.
+void run_cells(WorkingCopy& working_copy, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary);
 
 /// The summaries of a node's children by quadrant, absent where there is no cell below.
 using ChildSummaries = std::array<std::optional<Bytes>, 4>;
 using MakeParent = std::function<void(TileKey, const ChildSummaries&, CellOutput&)>;
 
-/// Makes every ancestor of the draft's cells, deepest first, where a cell below it has changed.
-/// It reads no source, so `merge` can call it too.
-void run_parents(TerrainDraft& draft, const MakeParent& make, const RunOptions& run,
+/// Makes every ancestor of the working copy's cells, deepest first, where a cell below it has
+/// changed. It reads no source, so `merge` can call it too.
+void run_parents(WorkingCopy& working_copy, const MakeParent& make, const RunOptions& run,
                  uint64_t parent_memory = 0);
 
-/// Adds the counts of all the draft's cells to `summary`, whichever run made them.
-void add_cell_counts(const TerrainDraft& draft, Summary& summary);
+/// Adds the counts of all the working copy's cells to `summary`, whichever run made them.
+void add_cell_counts(const WorkingCopy& working_copy, Summary& summary);
 
 }  // namespace talus

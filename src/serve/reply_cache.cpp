@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "archive/hash.h"
+#include "core/hash.h"
 #include "formats/gzip.h"
 
 namespace talus {

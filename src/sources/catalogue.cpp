@@ -13,10 +13,10 @@
 #include <map>
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/gdal_session.h"
-#include "sources/inputs/folder_search.h"
-#include "sources/inputs/input_state.h"
-#include "sources/inputs/recording.h"
+#include "inputs/files/folder_search.h"
+#include "inputs/files/input_state.h"
+#include "inputs/files/recording.h"
+#include "inputs/gdal/gdal_session.h"
 
 namespace talus {
 namespace {

@@ -131,7 +131,7 @@ def test_tiles_of_older_rules_open_and_are_stale_until_cooked_again(talus, archi
         sql(copy, "UPDATE properties SET value = ? WHERE key = ?", value, key)
 
     (warning,) = talus.json("info", copy)["warnings"]
-    assert "older rules" in warning and "talus cook" in warning
+    assert "an older method" in warning and "talus cook" in warning
     answer = talus.run("query", copy, "--surface", "mesh", input="x,y\n500000,5200000\n")
     assert float(answer.stdout.split(",")[-1]) == pytest.approx(900, abs=0.02)
     talus.run("cook", archive.with_name("ground.tif"), "-o", copy, *COOK)

@@ -1,6 +1,6 @@
 #include "core/bytes.h"
-#include "sources/vector/attribute_filter.h"
 #include "talus/core/error.h"
+#include "vectors/attribute_filter.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

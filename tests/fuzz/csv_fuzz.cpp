@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "core/bytes.h"
-#include "sources/csv/csv_reader.h"
+#include "inputs/tables/csv_reader.h"
 #include "talus/core/error.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -1,5 +1,5 @@
 #include "core/bytes.h"
-#include "jobs/recipe/recipe.h"
+#include "recipe/steps/recipe.h"
 #include "talus/core/error.h"
 
 // Planning opens no data and fetches nothing.

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <set>
 
-#include "archive/hash.h"
+#include "core/hash.h"
 #include "formats/layer_kinds.h"
 #include "schedule/parallel.h"
 #include "support/fixtures.h"
@@ -23,7 +23,7 @@ std::vector<Cell> square_of_cells(int level) {
 /// Runs a pyramid, and returns the nodes that it made.
 std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vector<Cell>& cells,
                               const RunOptions& run = {}) {
-  TerrainDraft draft(path, {Layer::mesh});
+  WorkingCopy working_copy(path, {Layer::mesh});
   std::mutex mutex;
   std::set<TileKey> made;
   const auto make = [&](TileKey key, CellOutput& output) {
@@ -34,13 +34,13 @@ std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vect
     made.insert(key);
   };
   Summary summary;
-  run_cells(draft, cells, {"making", 0, make}, run, summary);
+  run_cells(working_copy, cells, {"making", 0, make}, run, summary);
   run_parents(
-      draft, [&](TileKey key, const ChildSummaries&, CellOutput& output) { make(key, output); },
-      run);
-  add_cell_counts(draft, summary);
-  EXPECT_EQ(summary.number("repairs"), draft.index(Layer::mesh).size());
-  draft.publish();
+      working_copy,
+      [&](TileKey key, const ChildSummaries&, CellOutput& output) { make(key, output); }, run);
+  add_cell_counts(working_copy, summary);
+  EXPECT_EQ(summary.number("repairs"), working_copy.index(Layer::mesh).size());
+  working_copy.publish();
   return made;
 }
 
@@ -73,14 +73,15 @@ TEST(Cells, OnlyThoseMadeByOtherRulesAreMadeAgain) {
   const testing::TempFolder folder;
   const std::vector<Cell> cells = square_of_cells(1);
   {
-    TerrainDraft draft(folder / "a.talus", {Layer::mesh});
+    WorkingCopy working_copy(folder / "a.talus", {Layer::mesh});
     for (const Cell& cell : cells) {
-      const int rules = rules_of_job(Layer::mesh) - (cell.key.x == 0 ? 1 : 0);
-      const PackedTile tile = draft.pack(Layer::mesh, {cell.key}, bytes_of("tile"));
-      draft.put_cell({cell.key, hash_number(rules, cell.fingerprint), false, {{"repairs", 1}}}, {},
-                     {&tile, 1});
+      const int method_version = method_version_of_job(Layer::mesh) - (cell.key.x == 0 ? 1 : 0);
+      const PackedTile tile = working_copy.pack(Layer::mesh, {cell.key}, bytes_of("tile"));
+      working_copy.put_cell(
+          {cell.key, hash_number(method_version, cell.fingerprint), false, {{"repairs", 1}}}, {},
+          {&tile, 1});
     }
-    draft.publish();
+    working_copy.publish();
   }
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
             (std::set<TileKey>{{1, 0, 0}, {1, 0, 1}, {0, 0, 0}}));

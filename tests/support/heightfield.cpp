@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "archive/hash.h"
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
+#include "core/hash.h"
 #include "formats/height_pyramid.h"
 
 namespace talus::testing {
@@ -26,7 +26,7 @@ HeightWindow window_of(const Grid<float>& heights, double step) {
 }
 
 HeightNode pack_subtree(const HeightfieldLayout& layout, TileKey key, const HeightWindow& window,
-                        const TerrainDraft& draft, std::vector<PackedTile>& tiles) {
+                        const WorkingCopy& working_copy, std::vector<PackedTile>& tiles) {
   HeightNode node;
   if (key.level == layout.depth()) {
     node = make_finest_node(layout, key, window);
@@ -35,13 +35,13 @@ HeightNode pack_subtree(const HeightfieldLayout& layout, TileKey key, const Heig
     std::array<const HeightNode*, 4> children{};
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       if (!layout.has_tile(key.child(quadrant))) continue;
-      nodes[quadrant] = pack_subtree(layout, key.child(quadrant), window, draft, tiles);
+      nodes[quadrant] = pack_subtree(layout, key.child(quadrant), window, working_copy, tiles);
       children[quadrant] = &nodes[quadrant];
     }
     node = make_parent_node(layout, key, children);
   }
-  tiles.push_back(draft.pack(Layer::height, node.entry, node.height_bytes()));
-  tiles.push_back(draft.pack(Layer::normal, node.entry, node.normal_bytes()));
+  tiles.push_back(working_copy.pack(Layer::height, node.entry, node.height_bytes()));
+  tiles.push_back(working_copy.pack(Layer::normal, node.entry, node.normal_bytes()));
   return node;
 }
 
@@ -53,16 +53,18 @@ HeightfieldLayout write_heightfield(const std::filesystem::path& archive,
                                  .spacing = place.spacing,
                                  .size = {heights.width(), heights.height()},
                                  .step = place.step};
-  TerrainDraft draft(archive, {.job = Layer::height});
+  WorkingCopy working_copy(archive, {.job = Layer::height});
   std::vector<PackedTile> tiles;
-  const HeightNode root = pack_subtree(layout, {}, window_of(heights, place.step), draft, tiles);
+  const HeightNode root =
+      pack_subtree(layout, {}, window_of(heights, place.step), working_copy, tiles);
   CellRecord cell;
   for (const PackedTile& tile : tiles) cell.fingerprint = hash_bytes(tile.body, cell.fingerprint);
-  draft.put_cell(cell, {}, tiles);
-  draft.set_crs(place.crs, std::equal_to());
-  describe_heightfield(layout, &root, draft.layer(Layer::height), draft.layer(Layer::normal));
-  HeightfieldLayout written = heightfield_layout(draft.table(), archive.string());
-  draft.publish();
+  working_copy.put_cell(cell, {}, tiles);
+  working_copy.set_crs(place.crs, std::equal_to());
+  describe_heightfield(layout, &root, working_copy.layer(Layer::height),
+                       working_copy.layer(Layer::normal));
+  HeightfieldLayout written = heightfield_layout(working_copy.table(), archive.string());
+  working_copy.publish();
   return written;
 }
 

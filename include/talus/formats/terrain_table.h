@@ -75,7 +75,7 @@ struct LayerInfo {
   /// The ground that tile 0/0/0 covers.
   Box2 root;
   /// A number that rises when talus's results for this layer change.
-  int rules = 0;
+  int method_version = 0;
   /// Set when a layer that this one was made from has changed since.
   bool stale = false;
   /// Which share of the layer this is, until `merge` joins the shares.

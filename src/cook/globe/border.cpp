@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <glm/trigonometric.hpp>
 
-#include "cook/globe/level_rules.h"
+#include "cook/globe/level_settings.h"
 #include "core/rounding.h"
 
 namespace talus::globe {
@@ -78,13 +78,13 @@ int grid_coordinate(int level, int index) {
   return nearest_int(static_cast<double>(tile_span) * index / grid_quads(level));
 }
 
-Border trace_border(const Ground& ground, int level, const Box2& line, double tolerance) {
+Border trace_border(const LoadedRasters& ground, int level, const Box2& line, double tolerance) {
   const auto position = [&line](double along) {
     return line.low + line.size() * (along / tile_span);
   };
   std::vector<ProfilePoint> profile;
   const auto add = [&](double along, bool kept) {
-    const GroundSample sample = ground.at(position(along));
+    const HeightSample sample = ground.at(position(along));
     profile.push_back({along,
                        {static_cast<uint16_t>(nearest_int(along)), {}, sample.height},
                        kept,

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "formats/mesh_tile.h"
-#include "sources/raster/ground.h"
+#include "sources/raster/loaded_rasters.h"
 #include "talus/core/tile_key.h"
 
 namespace talus::globe {
@@ -41,7 +41,7 @@ using Borders = std::array<Border, 4>;
 [[nodiscard]] int grid_coordinate(int level, int index);
 
 /// Thins the ground along `line` to within `tolerance`, keeping the points of the level's grid.
-[[nodiscard]] Border trace_border(const Ground& ground, int level, const Box2& line,
+[[nodiscard]] Border trace_border(const LoadedRasters& ground, int level, const Box2& line,
                                   double tolerance);
 
 /// Makes a border of `level` from its two halves at the next level.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "cook/globe/level_rules.h"
+#include "cook/globe/level_settings.h"
 #include "core/fail.h"
 #include "core/progress.h"
 #include "formats/tile_angles.h"
@@ -20,7 +20,7 @@ double pixels_across(const RasterStack& stack, int level, const Box2& box) {
   return pixel > 0 ? tile_degrees(level) / pixel : 0;
 }
 
-Border border_of(const CellInputs& inputs, const Ground& ground, TileKey key, Side side) {
+Border border_of(const CellInputs& inputs, const LoadedRasters& ground, TileKey key, Side side) {
   const Box2 line = side_line(key, side);
   const double pixels = pixels_across(inputs.stack, key.level, line);
   return trace_border(ground, key.level, line,
@@ -41,7 +41,7 @@ std::vector<std::pair<TileKey, Side>> ancestor_sides(const RasterStack& stack, T
 }
 
 /// The valid pixel centres, and a sparse grid of points wherever the ground is filled.
-SampleField gather_samples(const Ground& ground, const Box2& box, double pixels,
+SampleField gather_samples(const LoadedRasters& ground, const Box2& box, double pixels,
                            CellInputs const& inputs, Counts& counts) {
   const double scale = field_span / box.size().x;
   const auto to_field = [scale](double offset) {
@@ -70,7 +70,7 @@ SampleField gather_samples(const Ground& ground, const Box2& box, double pixels,
     counts["void_pixels_filled"] = ground.void_count();
     constexpr int across = 64;
     const glm::dvec2 spacing = box.size() / double{across};
-    const Grid<GroundSample> filled =
+    const Grid<HeightSample> filled =
         ground.resample(box.low + spacing / 2.0, spacing, across, across);
     for (int y = 0; y < across; ++y) {
       for (int x = 0; x < across; ++x) {
@@ -229,9 +229,9 @@ class CellCook {
   TileKey cell_;
   Box2 box_;
   double pixels_;
-  Ground ground_;
+  LoadedRasters ground_;
   SampleField field_;
-  WaterPatch water_;
+  CellWater water_;
   const TileSink& store_;
   Counts& counts_;
   /// Borders by the tile east or north of them, and whether they run north.
@@ -259,7 +259,7 @@ CookedCell cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& sto
                      Counts& counts) {
   CookedCell cooked = CellCook(inputs, cell, store, counts).cook();
   for (const auto& [ancestor, side] : ancestor_sides(inputs.stack, cell)) {
-    const Ground ground = inputs.stack.load(side_line(ancestor, side));
+    const LoadedRasters ground = inputs.stack.load(side_line(ancestor, side));
     cooked.summary.ancestor_borders[{ancestor.level, side}] =
         border_of(inputs, ground, ancestor, side);
     cooked.filled = cooked.filled || ground.filled();

@@ -3,18 +3,19 @@
 #include <algorithm>
 
 #include "archive/changed_choices.h"
-#include "archive/hash.h"
 #include "archive/tile_store.h"
 #include "cook/globe/parent_cook.h"
 #include "cook/globe/plan.h"
 #include "cook/tile_report.h"
 #include "core/globe.h"
+#include "core/hash.h"
 #include "formats/json.h"
-#include "sources/crs.h"
-#include "sources/globe_ground.h"
-#include "sources/inputs/fingerprints.h"
-#include "sources/inputs/recording.h"
+#include "inputs/crs/crs.h"
+#include "inputs/files/fingerprints.h"
+#include "inputs/files/recording.h"
+#include "sources/globe_sources.h"
 #include "sources/option_text.h"
+#include "sources/requested_area.h"
 
 namespace talus {
 namespace {
@@ -29,7 +30,7 @@ std::string geoid_choice(const std::string& geoid) {
 }
 
 /// Everything that every cell depends on.
-nlohmann::json globe_choices(const CookOptions& options, const GlobeGround& ground,
+nlohmann::json globe_choices(const CookOptions& options, const GlobeSources& ground,
                              const globe::Water& water) {
   const SourceOptions& source = options.source;
   nlohmann::json choices = {{"max_error", ground.max_error},
@@ -62,9 +63,9 @@ void describe_mesh_layer(LayerInfo& info, const RasterStack& stack, const nlohma
 }
 
 /// Reports what the cells counted, and returns whether any of them had a valid pixel.
-bool report_counts(const TerrainDraft& draft, Summary& summary) {
+bool report_counts(const WorkingCopy& working_copy, Summary& summary) {
   Summary counts;
-  add_cell_counts(draft, counts);
+  add_cell_counts(working_copy, counts);
   summary.count("void_pixels_filled", static_cast<int64_t>(counts.number("void_pixels_filled")));
   if (const double beyond = counts.number("tiles_beyond_level_error"); beyond > 0) {
     summary.set("tiles_beyond_level_error", static_cast<int64_t>(beyond));
@@ -80,13 +81,13 @@ bool report_counts(const TerrainDraft& draft, Summary& summary) {
 void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
                 const CookOptions& options, const RunOptions& run, Summary& summary) {
   const InputLog opened;
-  std::optional<TerrainDraft> draft;
+  std::optional<WorkingCopy> working_copy;
   if (!options.dry_run)
-    draft.emplace(output,
-                  DraftOptions{Layer::mesh, Frame::globe, options.shard, options.gzip, run.force});
-  const GlobeGround ground =
-      open_globe_ground(files, options.source, options.max_error,
-                        draft ? draft->scratch_folder() : std::filesystem::path(), summary);
+    working_copy.emplace(output, WorkingCopyOptions{Layer::mesh, Frame::globe, options.shard,
+                                                    options.gzip, run.force});
+  const GlobeSources ground = open_globe_ground(
+      files, options.source, options.max_error,
+      working_copy ? working_copy->scratch_folder() : std::filesystem::path(), summary);
   summary.set("max_error_m", ground.max_error);
   const globe::Water water(options, run, summary);
   const std::string name =
@@ -94,21 +95,22 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
   const globe::CellInputs inputs{ground.stack, water, ground.max_error, name, run};
   const nlohmann::json choices = globe_choices(options, ground, water);
   std::vector<Cell> cells = cells_of_shard(globe::plan_cells(inputs), options.shard);
-  if (!draft) {
+  if (!working_copy) {
     globe::estimate_cook(inputs, cells, options.gzip || is_archive_path(output), summary);
     return;
   }
 
-  const std::string changed = changed_choices(draft->table(), Layer::mesh, json_text(choices));
+  const std::string changed =
+      changed_choices(working_copy->table(), Layer::mesh, json_text(choices));
   if (!changed.empty())
     summary.note("Everything was redone, because this has changed: " + changed + ".");
-  describe_mesh_layer(draft->layer(Layer::mesh), ground.stack, choices);
+  describe_mesh_layer(working_copy->layer(Layer::mesh), ground.stack, choices);
   fingerprint_cells(cells, run, [&, seed = hash_text(json_text(choices))](Cell& cell) {
     cell.fingerprint = hash_text(globe::cell_sources(inputs, cell.key, Fill::some), seed);
     cell.fingerprint_without_fill =
         hash_text(globe::cell_sources(inputs, cell.key, Fill::none), seed);
   });
-  describe_inputs(paths_of(files), opened, draft->layer(Layer::mesh));
+  describe_inputs(paths_of(files), opened, working_copy->layer(Layer::mesh));
   const uint64_t filled_side = 1024 + 2 * options.source.fill_distance;
   const auto make = [&inputs](TileKey cell, CellOutput& out) {
     const auto store = [&out](const globe::CookedTile& tile) {
@@ -118,30 +120,31 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
     out.summary = globe::encode_summary(cooked.summary);
     out.filled = cooked.filled;
   };
-  run_cells(*draft, cells, {"meshing", globe_cell_memory + 8 * filled_side * filled_side, make},
-            run, summary);
+  run_cells(*working_copy, cells,
+            {"meshing", globe_cell_memory + 8 * filled_side * filled_side, make}, run, summary);
   ground.stack.report(summary);
-  if (options.shard.count == 1) finish_globe(*draft, run, summary);
-  if (!draft->publish()) summary.note("Nothing has changed, so the output was left as it is.");
+  if (options.shard.count == 1) finish_globe(*working_copy, run, summary);
+  if (!working_copy->publish())
+    summary.note("Nothing has changed, so the output was left as it is.");
 }
 
-void finish_globe(TerrainDraft& draft, const RunOptions& run, Summary& summary) {
-  const LayerInfo& info = draft.layer(Layer::mesh);
+void finish_globe(WorkingCopy& working_copy, const RunOptions& run, Summary& summary) {
+  const LayerInfo& info = working_copy.layer(Layer::mesh);
   const double max_error = read_json(
       info.options, "the cook's options",
       [](const nlohmann::json& choices) { return choices.at("max_error").get<double>(); });
   const auto make = [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
-    globe::cook_parent(draft, max_error, key, children, output);
+    globe::cook_parent(working_copy, max_error, key, children, output);
   };
-  run_parents(draft, make, run, globe_cell_memory);
+  run_parents(working_copy, make, run, globe_cell_memory);
 
-  report_mesh_tiles(draft.index(Layer::mesh), summary);
-  if (!report_counts(draft, summary)) {
-    draft.abandon();
+  report_mesh_tiles(working_copy.index(Layer::mesh), summary);
+  if (!report_counts(working_copy, summary)) {
+    working_copy.abandon();
     fail(
         "{}: has no valid height: every pixel is nodata or outside the area asked for. Check "
         "--nodata and --bounds.",
-        info.sources.empty() ? draft.output().string() : info.sources.front().path);
+        info.sources.empty() ? working_copy.output().string() : info.sources.front().path);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "sources/catalogue.h"
 #include "talus/cook/cook_options.h"
 
@@ -13,7 +13,7 @@ namespace talus {
 void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
                 const CookOptions& options, const RunOptions& run, Summary& summary);
 
-/// Makes the levels above the draft's cells, from their summaries and the table alone.
-void finish_globe(TerrainDraft& draft, const RunOptions& run, Summary& summary);
+/// Makes the levels above the working copy's cells, from their summaries and the table alone.
+void finish_globe(WorkingCopy& working_copy, const RunOptions& run, Summary& summary);
 
 }  // namespace talus

@@ -1,6 +1,6 @@
 #include "cook/globe/node_summary.h"
 
-#include "cook/globe/level_rules.h"
+#include "cook/globe/level_settings.h"
 
 namespace talus::globe {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "cook/globe/level_rules.h"
+#include "cook/globe/level_settings.h"
 #include "cook/globe/node_summary.h"
 #include "cook/globe/water.h"
 #include "core/fail.h"
@@ -158,7 +158,7 @@ OctNormal normal_on(const ChildSurface& surface, glm::dvec2 point) {
 
 }  // namespace
 
-void cook_parent(const TerrainDraft& draft, double max_error, TileKey key,
+void cook_parent(const WorkingCopy& working_copy, double max_error, TileKey key,
                  const ChildSummaries& summaries, CellOutput& output) {
   std::array<NodeSummary, 4> children;
   std::array<MeshTile, 4> tiles;
@@ -166,12 +166,12 @@ void cook_parent(const TerrainDraft& draft, double max_error, TileKey key,
     const TileKey child = key.child(quadrant);
     const std::optional<Bytes>& summary = summaries[quadrant];
     if (!summary)
-      fail("{}: tile {} is missing. Make it again from its sources.", draft.output().string(),
-           to_string(child));
+      fail("{}: tile {} is missing. Make it again from its sources.",
+           working_copy.output().string(), to_string(child));
     children[quadrant] = decode_summary(*summary);
     const std::optional<CookedTile>& held = children[quadrant].held_back;
-    tiles[quadrant] =
-        decode_mesh_tile(held ? held->bytes : draft.read(Layer::mesh, child).value_or(Bytes()));
+    tiles[quadrant] = decode_mesh_tile(
+        held ? held->bytes : working_copy.read(Layer::mesh, child).value_or(Bytes()));
   }
 
   NodeSummary own;

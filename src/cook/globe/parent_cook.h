@@ -1,13 +1,13 @@
 #pragma once
 
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "schedule/cells.h"
 
 namespace talus::globe {
 
 /// Makes a tile above the cells from its four children alone. Its error is its distance from them
 /// plus their own.
-void cook_parent(const TerrainDraft& draft, double max_error, TileKey key,
+void cook_parent(const WorkingCopy& working_copy, double max_error, TileKey key,
                  const ChildSummaries& summaries, CellOutput& output);
 
 }  // namespace talus::globe

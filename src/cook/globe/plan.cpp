@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cook/globe/level_rules.h"
+#include "cook/globe/level_settings.h"
 #include "core/progress.h"
 #include "core/rounding.h"
 #include "formats/gzip.h"

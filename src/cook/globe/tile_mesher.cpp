@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "archive/levels.h"
-#include "cook/globe/level_rules.h"
+#include "cook/globe/level_settings.h"
 #include "core/rounding.h"
 #include "formats/quantized_mesh.h"
 

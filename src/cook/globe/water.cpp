@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/fail.h"
-#include "sources/crs.h"
-#include "sources/vector/vector_source.h"
+#include "inputs/crs/crs.h"
+#include "vectors/vector_source.h"
 
 namespace talus::globe {
 namespace {
@@ -25,7 +25,7 @@ std::vector<uint8_t> stored_mask(const Grid<uint8_t>& mask) {
 
 }  // namespace
 
-std::vector<uint8_t> WaterPatch::mask(const Box2& tile) const {
+std::vector<uint8_t> CellWater::mask(const Box2& tile) const {
   if (!wanted_) return {};
   Grid<uint8_t> mask(mask_side, mask_side);
   if (!shores_.empty()) mark_polygons(tile, mask);
@@ -34,7 +34,7 @@ std::vector<uint8_t> WaterPatch::mask(const Box2& tile) const {
 }
 
 // By winding number at the texels' centres, so that polygons may overlap.
-void WaterPatch::mark_polygons(const Box2& tile, Grid<uint8_t>& mask) const {
+void CellWater::mark_polygons(const Box2& tile, Grid<uint8_t>& mask) const {
   const auto texel_from = [](double at) {
     return static_cast<int>(std::ceil(std::clamp<double>(at, 0, mask_side)));
   };
@@ -55,9 +55,9 @@ void WaterPatch::mark_polygons(const Box2& tile, Grid<uint8_t>& mask) const {
   }
 }
 
-void WaterPatch::mark_sea(const Box2& tile, Grid<uint8_t>& mask) const {
+void CellWater::mark_sea(const Box2& tile, Grid<uint8_t>& mask) const {
   const glm::dvec2 texel = tile.size() / double{mask_side};
-  const Grid<GroundSample> ground =
+  const Grid<HeightSample> ground =
       ground_->resample(tile.low + texel / 2.0, texel, mask_side, mask_side);
   const Grid<float> geoid =
       ground_->undulations(tile.low + texel / 2.0, texel, mask_side, mask_side);
@@ -100,8 +100,8 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
       summary, run);
 }
 
-WaterPatch Water::in(const Box2& cell, const Ground& ground) const {
-  WaterPatch patch;
+CellWater Water::in(const Box2& cell, const LoadedRasters& ground) const {
+  CellWater patch;
   patch.wanted_ = wanted_;
   patch.sea_level_ = sea_level_;
   patch.ground_ = &ground;

@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "sources/raster/ground.h"
+#include "sources/raster/loaded_rasters.h"
 #include "talus/cook/cook_options.h"
 #include "talus/core/summary.h"
 
 namespace talus::globe {
 
 /// The water in one cell. For one thread.
-class WaterPatch {
+class CellWater {
  public:
   /// The mask of a tile in the cell, as extension 2 holds it. Empty where the cook has no water.
   [[nodiscard]] std::vector<uint8_t> mask(const Box2& tile) const;
@@ -29,7 +29,7 @@ class WaterPatch {
   bool wanted_ = false;
   std::vector<Segment> shores_;
   std::optional<double> sea_level_;
-  const Ground* ground_ = nullptr;
+  const LoadedRasters* ground_ = nullptr;
 };
 
 /// Where a cook's water is: in polygons, at or below a sea level, or both.
@@ -41,7 +41,7 @@ class Water {
   /// Text that changes when the water does.
   [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
   /// `ground` must outlive the result.
-  [[nodiscard]] WaterPatch in(const Box2& cell, const Ground& ground) const;
+  [[nodiscard]] CellWater in(const Box2& cell, const LoadedRasters& ground) const;
 
  private:
   struct Shore {

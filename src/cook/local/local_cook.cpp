@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "archive/changed_choices.h"
-#include "archive/hash.h"
-#include "cook/local/local_ground.h"
 #include "cook/local/local_pyramid.h"
+#include "cook/local/local_sources.h"
 #include "cook/tile_report.h"
 #include "core/fail.h"
-#include "sources/inputs/fingerprints.h"
+#include "core/hash.h"
+#include "inputs/files/fingerprints.h"
 
 namespace talus {
 namespace {
@@ -28,7 +28,7 @@ void list_shard_keys(TileKey key, int level, const HasGround& has_ground,
     list_shard_keys(key.child(quadrant), level, has_ground, keys);
 }
 
-std::vector<Cell> list_local_cells(const LocalGround& ground, bool may_read) {
+std::vector<Cell> list_local_cells(const LocalSources& ground, bool may_read) {
   const LocalPlan& plan = ground.plan();
   // The bounds of a long, winding strip are mostly empty, and only its triangles can tell where.
   const glm::dvec2 across =
@@ -48,7 +48,7 @@ std::vector<Cell> list_local_cells(const LocalGround& ground, bool may_read) {
   return cells;
 }
 
-void fingerprint_local_cells(const LocalGround& ground, std::vector<Cell>& cells,
+void fingerprint_local_cells(const LocalSources& ground, std::vector<Cell>& cells,
                              const RunOptions& run) {
   uint64_t choices = hash_text(ground.table().crs, hash_text(ground.plan().to_json()));
   for (const Material& material : ground.table().materials)
@@ -58,7 +58,7 @@ void fingerprint_local_cells(const LocalGround& ground, std::vector<Cell>& cells
   });
 }
 
-void describe_local_plan(const LocalGround& ground, Summary& summary) {
+void describe_local_plan(const LocalSources& ground, Summary& summary) {
   const LocalPlan& plan = ground.plan();
   if (!ground.table().crs.empty()) summary.set("crs", describe_crs(ground.table().crs).name);
   summary.set("max_error_m", plan.max_error);
@@ -68,7 +68,7 @@ void describe_local_plan(const LocalGround& ground, Summary& summary) {
 }
 
 /// Simplifying can only make the terrain smaller than this.
-void estimate_local(const LocalGround& ground, Summary& summary) {
+void estimate_local(const LocalSources& ground, Summary& summary) {
   constexpr double bytes_per_triangle = 10;
   const LocalPlan& plan = ground.plan();
   const auto cells = static_cast<int64_t>(list_local_cells(ground, false).size());
@@ -80,15 +80,15 @@ void estimate_local(const LocalGround& ground, Summary& summary) {
               std::llround(ground.triangles_in({}) * bytes_per_triangle * 4 / 3));
 }
 
-void describe_local_layer(TerrainDraft& draft, const LocalGround& ground, Summary& summary) {
+void describe_local_layer(WorkingCopy& working_copy, const LocalSources& ground, Summary& summary) {
   const TerrainTable& own = ground.table();
-  draft.set_crs(own.crs, same_crs);
-  LayerInfo& layer = draft.layer(Layer::mesh);
+  working_copy.set_crs(own.crs, same_crs);
+  LayerInfo& layer = working_copy.layer(Layer::mesh);
   const bool same_materials =
       std::ranges::equal(layer.materials, own.materials, {}, &Material::name, &Material::name);
   const std::string options = ground.plan().to_json();
   if (!layer.levels.empty() &&
-      (!same_materials || !changed_choices(draft.table(), Layer::mesh, options).empty())) {
+      (!same_materials || !changed_choices(working_copy.table(), Layer::mesh, options).empty())) {
     summary.note(fmt::format("Every tile is made again, because {} changed.",
                              same_materials
                                  ? "how the sources are read, the weld, or the bound, "
@@ -108,21 +108,22 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
                 const CookOptions& options, const RunOptions& run, Summary& summary,
                 const LocalSizes& sizes) {
   if (options.dry_run) {
-    const LocalGround ground(files, options, sizes, {}, run, summary);
+    const LocalSources ground(files, options, sizes, {}, run, summary);
     describe_local_plan(ground, summary);
     return estimate_local(ground, summary);
   }
-  TerrainDraft draft(archive, {.job = Layer::mesh, .shard = options.shard, .force = run.force});
+  WorkingCopy working_copy(archive,
+                           {.job = Layer::mesh, .shard = options.shard, .force = run.force});
   {
     const InputLog opened;
-    const LocalGround ground(files, options, sizes, draft.scratch_folder(), run, summary);
+    const LocalSources ground(files, options, sizes, working_copy.scratch_folder(), run, summary);
     describe_local_plan(ground, summary);
-    describe_local_layer(draft, ground, summary);
+    describe_local_layer(working_copy, ground, summary);
     std::vector<Cell> cells = cells_of_shard(list_local_cells(ground, true), options.shard);
     fingerprint_local_cells(ground, cells, run);
     std::vector<std::string> paths = paths_of(files);
     std::ranges::sort(paths);
-    describe_inputs(paths, opened, draft.layer(Layer::mesh));
+    describe_inputs(paths, opened, working_copy.layer(Layer::mesh));
     CellWork work{"meshing"};
     for (const Cell& cell : cells) {
       work.cell_memory =
@@ -133,37 +134,37 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
       output.counts = std::move(loaded.counts);
       make_local_cell(key, loaded.mesh, ground.plan(), output);
     };
-    run_cells(draft, cells, work, run, summary);
+    run_cells(working_copy, cells, work, run, summary);
     ground.report(summary);
   }
   if (options.shard.count == 1) {
-    finish_local(draft, run, summary);
-    if (draft.index(Layer::mesh).empty()) {
+    finish_local(working_copy, run, summary);
+    if (working_copy.index(Layer::mesh).empty()) {
       fail(
           "{}: there is no ground: no face has any area, or none lies in the area that was asked "
           "for.",
           files.front().path);
     }
   } else {
-    add_cell_counts(draft, summary);
-    report_mesh_tiles(draft.index(Layer::mesh), summary);
+    add_cell_counts(working_copy, summary);
+    report_mesh_tiles(working_copy.index(Layer::mesh), summary);
   }
-  summary.set("changed", draft.publish());
+  summary.set("changed", working_copy.publish());
 }
 
-void finish_local(TerrainDraft& draft, const RunOptions& run, Summary& summary) {
+void finish_local(WorkingCopy& working_copy, const RunOptions& run, Summary& summary) {
   LocalPlan plan;
   try {
-    plan = LocalPlan::from_json(draft.layer(Layer::mesh).options);
+    plan = LocalPlan::from_json(working_copy.layer(Layer::mesh).options);
   } catch (const Error& error) {
-    fail("{}: {}. Cook it again from its sources.", draft.output().string(), error.what());
+    fail("{}: {}. Cook it again from its sources.", working_copy.output().string(), error.what());
   }
   const MakeParent make = [&](TileKey key, const ChildSummaries& children, CellOutput& output) {
     make_local_parent(key, children, plan, output);
   };
-  run_parents(draft, make, run, parent_bytes);
-  add_cell_counts(draft, summary);
-  report_mesh_tiles(draft.index(Layer::mesh), summary);
+  run_parents(working_copy, make, run, parent_bytes);
+  add_cell_counts(working_copy, summary);
+  report_mesh_tiles(working_copy.index(Layer::mesh), summary);
 }
 
 }  // namespace talus

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "cook/local/local_plan.h"
 #include "sources/catalogue.h"
 #include "talus/cook/cook_options.h"
@@ -15,7 +15,7 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
                 const CookOptions& options, const RunOptions& run, Summary& summary,
                 const LocalSizes& sizes = {});
 
-/// Makes the levels above the draft's cells, from their summaries and the table alone.
-void finish_local(TerrainDraft& draft, const RunOptions& run, Summary& summary);
+/// Makes the levels above the working copy's cells, from their summaries and the table alone.
+void finish_local(WorkingCopy& working_copy, const RunOptions& run, Summary& summary);
 
 }  // namespace talus

@@ -14,7 +14,7 @@ constexpr double sum_rounding = 2e-5;
 
 /// A power of two of metres, about `edges` edges long where the ground is fine. Where most of it is
 /// far coarser than that, cells stay large enough to hold a few triangles there too.
-double cell_in_metres(const GroundMeasures& ground, int edges, double steps_per_metre) {
+double cell_in_metres(const SourceMeasures& ground, int edges, double steps_per_metre) {
   const double wanted = edges * std::max(ground.fine_edge, ground.mean_edge / 8);
   const glm::dvec2 size = ground.area.value_or(ground.extent).size();
   const double whole = std::max(size.x, size.y);
@@ -116,7 +116,7 @@ double steps_for_error(double max_error) {
   return max_error < 0.005 ? 10000 : 1000;
 }
 
-LocalPlan plan_local(const GroundMeasures& ground, double max_error, double weld,
+LocalPlan plan_local(const SourceMeasures& ground, double max_error, double weld,
                      const LocalSizes& sizes) {
   LocalPlan plan{max_error, weld, steps_for_error(max_error)};
   plan.sizes = sizes;

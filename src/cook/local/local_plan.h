@@ -54,7 +54,7 @@ struct LocalPlan {
 };
 
 /// What a plan follows from. Lengths are metres.
-struct GroundMeasures {
+struct SourceMeasures {
   Box2 extent;
   /// The area that the user has cut the ground to. It pins the root, whatever lies inside it.
   std::optional<Box2> area;
@@ -67,7 +67,7 @@ struct GroundMeasures {
 [[nodiscard]] double steps_for_error(double max_error);
 
 /// Throws an Error that gives the cause but no file name, if the ground is too large.
-[[nodiscard]] LocalPlan plan_local(const GroundMeasures& ground, double max_error, double weld,
+[[nodiscard]] LocalPlan plan_local(const SourceMeasures& ground, double max_error, double weld,
                                    const LocalSizes& sizes);
 
 }  // namespace talus

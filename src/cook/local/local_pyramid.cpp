@@ -1,6 +1,6 @@
 #include "cook/local/local_pyramid.h"
 
-#include "cook/local/patch_bytes.h"
+#include "cook/local/mesh_bytes.h"
 #include "geometry/mesh/cut.h"
 #include "geometry/mesh/repair.h"
 #include "geometry/mesh/simplify.h"
@@ -11,16 +11,17 @@ namespace {
 /// The share of the bound that a border may use. The rest is for the ground beside it.
 constexpr float border_share = 0.6F;
 
-MeshPatch join_children(TileKey key, std::span<const MeshPatch> children, const LocalPlan& plan) {
+EditableMesh join_children(TileKey key, std::span<const EditableMesh> children,
+                           const LocalPlan& plan) {
   return join_patches(children, plan.rect(key.child(0)).high);
 }
 
-void coarsen_tile(MeshPatch& patch, TileKey key, const LocalPlan& plan) {
+void coarsen_tile(EditableMesh& mesh, TileKey key, const LocalPlan& plan) {
   const LatticeRect rect = plan.rect(key);
   // The first coarse level is three quarters of the work, and of the least account in the bound.
   const bool tighten = key.level + 1 < plan.depth;
-  coarsen(patch, {plan.borders(key), static_cast<float>(rect.high.x - rect.low.x) / 64,
-                  plan.sizes.few_faces, plan.sizes.most_faces, tighten});
+  coarsen(mesh, {plan.borders(key), static_cast<float>(rect.high.x - rect.low.x) / 64,
+                 plan.sizes.few_faces, plan.sizes.most_faces, tighten});
 }
 
 CutOptions cut_options(const LocalPlan& plan) {
@@ -34,7 +35,7 @@ CutOptions cut_options(const LocalPlan& plan) {
 class SubtreeMaker {
  public:
   struct Node {
-    MeshPatch patch;
+    EditableMesh mesh;
     bool is_leaf = true;
   };
 
@@ -44,32 +45,32 @@ class SubtreeMaker {
   /// Adds the tiles below `key`, but not its own: its parent may yet take its place.
   Node make(TileKey key) {
     if (key.level == plan_.depth) return {make_finest(key)};
-    std::array<MeshPatch, 4> children;
+    std::array<EditableMesh, 4> children;
     bool all_leaves = true;
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       Node child = make(key.child(quadrant));
-      children[quadrant] = std::move(child.patch);
+      children[quadrant] = std::move(child.mesh);
       all_leaves = all_leaves && child.is_leaf;
     }
-    MeshPatch patch = join_children(key, children, plan_);
-    if (all_leaves && patch.faces.size() <= plan_.sizes.merged_faces) {
-      simplify_within(patch, plan_.borders(key), plan_.leaf_limit());
-      return {std::move(patch)};
+    EditableMesh mesh = join_children(key, children, plan_);
+    if (all_leaves && mesh.faces.size() <= plan_.sizes.merged_faces) {
+      simplify_within(mesh, plan_.borders(key), plan_.leaf_limit());
+      return {std::move(mesh)};
     }
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       add_patch_tile(children[quadrant], key.child(quadrant), plan_, output_);
     }
-    coarsen_tile(patch, key, plan_);
-    return {std::move(patch), false};
+    coarsen_tile(mesh, key, plan_);
+    return {std::move(mesh), false};
   }
 
  private:
-  MeshPatch make_finest(TileKey key) {
+  EditableMesh make_finest(TileKey key) {
     CutCell cell = cutter_.cut(plan_.rect(key));
-    thin_borders(cell.patch, plan_.rect(key), std::move(cell.pinned),
+    thin_borders(cell.mesh, plan_.rect(key), std::move(cell.pinned),
                  border_share * plan_.leaf_limit());
-    simplify_within(cell.patch, plan_.borders(key), plan_.leaf_limit());
-    return std::move(cell.patch);
+    simplify_within(cell.mesh, plan_.borders(key), plan_.leaf_limit());
+    return std::move(cell.mesh);
   }
 
   const LocalPlan& plan_;
@@ -81,21 +82,21 @@ class SubtreeMaker {
 
 void make_local_cell(TileKey key, const LatticeMesh& ground, const LocalPlan& plan,
                      CellOutput& output) {
-  const MeshPatch top = SubtreeMaker(key, ground, plan, output).make(key).patch;
+  const EditableMesh top = SubtreeMaker(key, ground, plan, output).make(key).mesh;
   add_patch_tile(top, key, plan, output);
   output.summary = encode_patch(top);
 }
 
 void make_local_parent(TileKey key, const ChildSummaries& children, const LocalPlan& plan,
                        CellOutput& output) {
-  std::vector<MeshPatch> parts;
+  std::vector<EditableMesh> parts;
   for (const std::optional<Bytes>& child : children) {
     if (child) parts.push_back(decode_patch(*child));
   }
-  MeshPatch patch = join_children(key, parts, plan);
-  coarsen_tile(patch, key, plan);
-  add_patch_tile(patch, key, plan, output);
-  output.summary = encode_patch(patch);
+  EditableMesh mesh = join_children(key, parts, plan);
+  coarsen_tile(mesh, key, plan);
+  add_patch_tile(mesh, key, plan, output);
+  output.summary = encode_patch(mesh);
 }
 
 }  // namespace talus

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "geometry/mesh/lattice_mesh.h"
-#include "sources/crs.h"
+#include "inputs/crs/crs.h"
 #include "sources/raster/mosaic.h"
 
 namespace talus {

@@ -7,7 +7,7 @@
 #include "core/platform.h"
 #include "core/text.h"
 #include "export/cesium/cesium_files.h"
-#include "sources/inputs/recording.h"
+#include "inputs/files/recording.h"
 
 namespace talus {
 namespace {

@@ -10,7 +10,7 @@
 #include "formats/gzip.h"
 #include "formats/layer_json.h"
 #include "formats/tile_name.h"
-#include "sources/crs.h"
+#include "inputs/crs/crs.h"
 
 namespace talus {
 namespace {

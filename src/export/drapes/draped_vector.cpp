@@ -11,10 +11,10 @@
 #include "core/text.h"
 #include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
-#include "sources/crs.h"
-#include "sources/gdal_session.h"
-#include "sources/vector/ogr_support.h"
-#include "sources/watched_files.h"
+#include "inputs/crs/crs.h"
+#include "inputs/gdal/gdal_session.h"
+#include "inputs/gdal/watched_files.h"
+#include "vectors/ogr_support.h"
 
 namespace talus {
 namespace {

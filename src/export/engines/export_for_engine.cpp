@@ -12,7 +12,7 @@
 #include "export/engines/instance_tables.h"
 #include "export/targets.h"
 #include "export/texture_file.h"
-#include "sources/crs.h"
+#include "inputs/crs/crs.h"
 
 namespace talus {
 namespace {
@@ -30,7 +30,7 @@ std::optional<glm::dvec2> exported_spacing(const TileStore& store, const ExportO
 }
 
 /// Paint on an earlier heightfield can be exported while it still lies on the same tiles.
-std::optional<Splatmaps> open_current_paint(const GroundReader& ground, Summary& summary) {
+std::optional<Splatmaps> open_current_paint(const BlockReader& ground, Summary& summary) {
   std::optional<Splatmaps> splat = Splatmaps::open(ground.store());
   if (!splat) {
     summary.note("The terrain has no layers or instances; `talus paint` adds them.");
@@ -55,7 +55,7 @@ void check_layer_count(const EngineSource& source, ExportTarget engine) {
       source.name, source.layers.size(), is_hdrp_limit ? "Unity's HDRP" : "the engine", most);
 }
 
-HeightCoding choose_coding(const GroundReader& ground, const ExportOptions& options) {
+HeightCoding choose_coding(const BlockReader& ground, const ExportOptions& options) {
   const glm::dvec2 heights = ground.height_range();
   if (!options.engine.height_range) return HeightCoding::holding(heights, ground.grid().step);
   const glm::dvec2 range = *options.engine.height_range;
@@ -121,7 +121,7 @@ std::string copy_layer_texture(const EngineSource& source, size_t index, const S
   return name;
 }
 
-ImportJson write_features(const ExportOptions& options, const GroundReader& ground,
+ImportJson write_features(const ExportOptions& options, const BlockReader& ground,
                           glm::dvec2 origin, const std::filesystem::path& folder,
                           const RunOptions& run, Summary& summary) {
   ImportJson files = ImportJson::array();
@@ -151,7 +151,7 @@ void add_last_steps(ExportTarget engine, const ImportJson& json, std::vector<std
   }
 }
 
-void report_plan(const EngineSource& source, const GroundReader& ground, const EnginePlan& plan,
+void report_plan(const EngineSource& source, const BlockReader& ground, const EnginePlan& plan,
                  Summary& summary) {
   const ImportJson& tile = plan.tiles[0];
   summary.set("tiles", plan.tiles.size());
@@ -184,7 +184,7 @@ void warn_of_false_metres(const std::string& crs, const EngineSource& source, Su
       source.name, describe_crs(crs).name));
 }
 
-void export_engine_folder(const GroundReader& ground, const std::filesystem::path& output,
+void export_engine_folder(const BlockReader& ground, const std::filesystem::path& output,
                           const ExportOptions& options, const RunOptions& run, Summary& summary) {
   const std::string& crs = ground.store()->table().crs;
   const std::optional<Splatmaps> splat = open_current_paint(ground, summary);
@@ -234,7 +234,7 @@ Summary export_for_engine(const std::filesystem::path& terrain, const std::files
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
   const LayerSet paint{Layer::splat, Layer::instances};
   require_current_layers(*store, is_engine(options.to) ? paint : LayerSet(), run.force, summary);
-  const GroundReader ground(store, exported_spacing(*store, options, summary));
+  const BlockReader ground(store, exported_spacing(*store, options, summary));
   const HeightfieldLayout& grid = ground.grid();
   const std::string& crs = store->table().crs;
   summary.set("crs", crs.empty() ? std::string("none") : describe_crs(crs).name);

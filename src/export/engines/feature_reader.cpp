@@ -11,9 +11,9 @@
 
 #include "core/fail.h"
 #include "export/engines/feature_files.h"
-#include "sources/crs.h"
-#include "sources/gdal_session.h"
-#include "sources/inputs/dataset_recording.h"
+#include "inputs/crs/crs.h"
+#include "inputs/files/dataset_recording.h"
+#include "inputs/gdal/gdal_session.h"
 
 namespace talus {
 namespace {

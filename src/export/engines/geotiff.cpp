@@ -10,9 +10,9 @@
 #include "core/fail.h"
 #include "core/progress.h"
 #include "export/targets.h"
+#include "inputs/gdal/gdal_session.h"
+#include "inputs/gdal/watched_files.h"
 #include "schedule/parallel.h"
-#include "sources/gdal_session.h"
-#include "sources/watched_files.h"
 
 namespace talus {
 namespace {
@@ -21,7 +21,7 @@ namespace {
 class HeightfieldBand final : public GDALRasterBand {
  public:
   /// Exceptions must not pass through GDAL, so they are left in `failure`.
-  HeightfieldBand(const GroundReader& ground, const RunOptions& run, std::exception_ptr& failure)
+  HeightfieldBand(const BlockReader& ground, const RunOptions& run, std::exception_ptr& failure)
       : ground_(ground), run_(run), failure_(failure) {
     eDataType = GDT_Float32;
     nBlockXSize = 2 * height_tile_quads;
@@ -39,7 +39,7 @@ class HeightfieldBand final : public GDALRasterBand {
     const int north = nRasterYSize - row * nBlockYSize;
     const int rows = std::min(nBlockYSize, north);
     try {
-      const GroundBlock block =
+      const SampleBlock block =
           ground_.read({{column * nBlockXSize, north - rows}, {nBlockXSize, rows}}, nullptr, run_);
       auto* to = static_cast<float*>(pixels);
       for (int y = rows - 1; y >= 0; --y) {
@@ -55,14 +55,14 @@ class HeightfieldBand final : public GDALRasterBand {
     }
   }
 
-  const GroundReader& ground_;
+  const BlockReader& ground_;
   const RunOptions& run_;
   std::exception_ptr& failure_;
 };
 
 class HeightfieldDataset final : public GDALDataset {
  public:
-  HeightfieldDataset(const GroundReader& ground, const RunOptions& run, std::exception_ptr& failure)
+  HeightfieldDataset(const BlockReader& ground, const RunOptions& run, std::exception_ptr& failure)
       : grid_(ground.grid()) {
     nRasterXSize = grid_.size.x;
     nRasterYSize = grid_.size.y;
@@ -95,7 +95,7 @@ class HeightfieldDataset final : public GDALDataset {
 
 }  // namespace
 
-void write_geotiff(const GroundReader& ground, const std::filesystem::path& output,
+void write_geotiff(const BlockReader& ground, const std::filesystem::path& output,
                    const RunOptions& run) {
   StagedFile staged(output, export_job(ExportTarget::geotiff), run.force);
   const GdalOutput file(staged.path(), output.string());

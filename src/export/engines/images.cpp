@@ -26,7 +26,7 @@ uint16_t texel_share(int index, int count) { return (256 * index + (count - 1) /
 }  // namespace
 
 RowMaker height_codes(const HeightCoding& coding) {
-  return [coding](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [coding](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     const HeightCoding local = coding;
     const float* heights = block.from(block.heights, image.first.x, y);
     for (size_t x = 0, count = image.size.x; x < count; ++x) {
@@ -37,19 +37,19 @@ RowMaker height_codes(const HeightCoding& coding) {
 }
 
 RowMaker heights_in_metres() {
-  return [](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     std::memcpy(row, block.from(block.heights, image.first.x, y), image.size.x * sizeof(float));
   };
 }
 
 RowMaker layer_weights(size_t layer) {
-  return [layer](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [layer](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     std::copy_n(block.from(block.weights[layer], image.first.x, y), image.size.x, row);
   };
 }
 
 RowMaker four_layer_weights(size_t texture) {
-  return [texture](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [texture](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     std::array<const uint8_t*, 4> channels{};
     for (size_t i = 0; i < 4 && 4 * texture + i < block.weights.size(); ++i) {
       channels[i] = block.from(block.weights[4 * texture + i], image.first.x, y);
@@ -60,7 +60,7 @@ RowMaker four_layer_weights(size_t texture) {
 
 RowMaker four_layer_texels(size_t texture) {
   return [texture, shares = std::vector<uint16_t>()](
-             const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) mutable {
+             const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) mutable {
     const int count = image.size.x;
     for (auto x = static_cast<int>(shares.size()); x < count; ++x) {
       shares.push_back(texel_share(x, count));
@@ -84,14 +84,14 @@ RowMaker four_layer_texels(size_t texture) {
 }
 
 RowMaker gap_samples() {
-  return [](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     const uint8_t* gaps = block.from(block.gaps, image.first.x, y);
     std::transform(gaps, gaps + image.size.x, row, [](uint8_t gap) { return 255 * gap; });
   };
 }
 
 RowMaker gap_quads() {
-  return [](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     const uint8_t* south = block.from(block.gaps, image.first.x, y);
     const uint8_t* north = block.from(block.gaps, image.first.x, y + 1);
     for (size_t x = 0, count = image.size.x; x < count; ++x) {
@@ -101,7 +101,7 @@ RowMaker gap_quads() {
 }
 
 RowMaker terrain3d_controls() {
-  return [](const GroundBlock& block, const SampleRect& image, int y, uint8_t* row) {
+  return [](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     const size_t count = image.size.x;
     // A weight above its layer's rank, so that one comparison settles both, and ties.
     std::vector<int16_t> heaviest(count, 15);
@@ -128,7 +128,7 @@ RowMaker terrain3d_controls() {
   };
 }
 
-void write_images(const std::vector<ExportImage>& images, const GroundReader& ground,
+void write_images(const std::vector<ExportImage>& images, const BlockReader& ground,
                   const Splatmaps* splat, const std::filesystem::path& folder,
                   const RunOptions& run) {
   glm::ivec2 end = ground.grid().size;
@@ -144,7 +144,7 @@ void write_images(const std::vector<ExportImage>& images, const GroundReader& gr
   Progress progress(run, "images", end.y);
   for (int south = (end.y - 1) / band_rows * band_rows; south >= 0; south -= band_rows) {
     const int rows = std::min(band_rows, end.y - south);
-    const GroundBlock band = ground.read({{0, south}, {end.x + 1, rows + 1}}, splat, run);
+    const SampleBlock band = ground.read({{0, south}, {end.x + 1, rows + 1}}, splat, run);
     parallel_for(images.size() + 1, run, [&](size_t i) {
       if (i == images.size()) return overview.add_rows(band, rows);
       const ExportImage& image = images[i];

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "export/engines/block_reader.h"
 #include "export/engines/conventions.h"
-#include "export/engines/ground_reader.h"
 #include "export/engines/row_files.h"
 
 /// The images of an export, all written in one pass over the ground.
@@ -14,7 +14,7 @@ namespace talus {
 /// Makes the image's row `y` from a block that holds that row and the next one north, and the
 /// column east of the image too.
 using RowMaker =
-    std::function<void(const GroundBlock&, const SampleRect& image, int y, uint8_t* row)>;
+    std::function<void(const SampleBlock&, const SampleRect& image, int y, uint8_t* row)>;
 
 struct ExportImage {
   /// Within the export's folder.
@@ -41,7 +41,7 @@ struct ExportImage {
 [[nodiscard]] RowMaker terrain3d_controls();
 
 /// Writes `images`, and "overview.png", into `folder`. Memory follows the terrain's width.
-void write_images(const std::vector<ExportImage>& images, const GroundReader& ground,
+void write_images(const std::vector<ExportImage>& images, const BlockReader& ground,
                   const Splatmaps* splat, const std::filesystem::path& folder,
                   const RunOptions& run);
 

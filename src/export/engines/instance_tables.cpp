@@ -29,7 +29,7 @@ void append_decimal(std::string& text, double value, int decimals) {
   text.insert(text.size() - decimals, 1, '.');
 }
 
-TileRows rows_of(const std::vector<Instance>& instances, const GroundReader& ground,
+TileRows rows_of(const std::vector<Instance>& instances, const BlockReader& ground,
                  const HeightCoding& coding, const EnginePlan& plan) {
   const HeightfieldLayout& grid = ground.grid();
   const auto in_samples = [&](const Instance& instance) {
@@ -41,7 +41,7 @@ TileRows rows_of(const std::vector<Instance>& instances, const GroundReader& gro
   box = box.intersection(exported);
   if (box.empty()) return {.outside = static_cast<int64_t>(instances.size())};
   const glm::ivec2 first(box.low);
-  const GroundBlock block =
+  const SampleBlock block =
       ground.read({first, glm::ivec2(box.high) - first + 2}, nullptr, {.threads = 1});
   const auto height = [&](int x, int y) -> double {
     const float metres = *block.from(block.heights, x, y);
@@ -77,7 +77,7 @@ TileRows rows_of(const std::vector<Instance>& instances, const GroundReader& gro
 }  // namespace
 
 std::vector<std::string> write_instance_tables(const Instances& instances,
-                                               const GroundReader& ground,
+                                               const BlockReader& ground,
                                                const HeightCoding& coding, const EnginePlan& plan,
                                                const std::filesystem::path& folder,
                                                const RunOptions& run, Summary& summary) {

@@ -40,14 +40,14 @@ Overview::Overview(const HeightfieldLayout& grid, std::vector<Material> layers)
       stride_((std::max(grid.size.x, grid.size.y) - 1) / longest_overview_side + 1),
       pixels_((grid.size.x - 1) / stride_ + 1, (grid.size.y - 1) / stride_ + 1) {}
 
-void Overview::add_rows(const GroundBlock& block, int rows) {
+void Overview::add_rows(const SampleBlock& block, int rows) {
   const int end = std::min(block.rect.first.y + rows, grid_.size.y);
   for (int y = block.rect.first.y; y < end; y = (y / stride_ + 1) * stride_) {
     add_square_row(block, y, std::min((y / stride_ + 1) * stride_, end));
   }
 }
 
-void Overview::add_square_row(const GroundBlock& block, int first_row, int end_row) {
+void Overview::add_square_row(const SampleBlock& block, int first_row, int end_row) {
   const int width = grid_.size.x;
   const std::span<Pixel> pixels = pixels_.row(first_row / stride_);
   // Sums down the columns first, which vectorises, and then across each pixel.

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "export/engines/ground_reader.h"
+#include "export/engines/block_reader.h"
 
 namespace talus {
 
@@ -14,7 +14,7 @@ class Overview {
   Overview(const HeightfieldLayout& grid, std::vector<Material> layers);
 
   /// Takes the first `rows` rows of a block that is as wide as the terrain. Each row comes once.
-  void add_rows(const GroundBlock& block, int rows);
+  void add_rows(const SampleBlock& block, int rows);
   void write(const std::filesystem::path& png) const;
 
  private:
@@ -26,7 +26,7 @@ class Overview {
     float gaps = 0;
   };
 
-  void add_square_row(const GroundBlock& block, int first_row, int end_row);
+  void add_square_row(const SampleBlock& block, int first_row, int end_row);
   [[nodiscard]] float height_at(int x, int y) const;
   [[nodiscard]] float light_at(int x, int y) const;
 

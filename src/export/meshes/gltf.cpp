@@ -48,8 +48,8 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
   GlbWriter writer(
       {.extras = fmt::format(R"({{"origin":[{},{},0],"crs":{}}})", origin.x, origin.y,
                              json_quoted(pyramid.on_globe() ? wgs84_crs : table.crs))});
-  const std::vector<GroundMaterial> materials = ground_materials(pyramid.store(), summary);
-  for (const GroundMaterial& material : materials) {
+  const std::vector<TexturedMaterial> materials = ground_materials(pyramid.store(), summary);
+  for (const TexturedMaterial& material : materials) {
     GlbMaterial look = material.for_gltf();
     if (!material.image_name.empty()) look.image = material.read_image();
     writer.add_material(look);

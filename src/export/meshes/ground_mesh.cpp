@@ -8,7 +8,7 @@ namespace talus {
 namespace {
 
 /// Copies vertex `from` of `source` to the end of `mesh`, which may be the same mesh.
-uint32_t copy_vertex(GroundMesh& mesh, const GroundMesh& source, uint32_t from) {
+uint32_t copy_vertex(TerrainMesh& mesh, const TerrainMesh& source, uint32_t from) {
   mesh.positions.push_back(source.positions[from]);
   if (!source.normals.empty()) mesh.normals.push_back(source.normals[from]);
   if (!source.materials.empty()) mesh.materials.push_back(source.materials[from]);
@@ -16,8 +16,8 @@ uint32_t copy_vertex(GroundMesh& mesh, const GroundMesh& source, uint32_t from) 
 }
 
 /// Keeps what lies at `line` on `axis` or beyond it in the direction of `sign`.
-GroundMesh clip_to_side(const GroundMesh& mesh, int axis, double line, double sign) {
-  GroundMesh kept;
+TerrainMesh clip_to_side(const TerrainMesh& mesh, int axis, double line, double sign) {
+  TerrainMesh kept;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> made;
   const auto depth = [&](uint32_t i) { return (mesh.positions[i][axis] - line) * sign; };
   // The vertex `inner` itself when both are the same, else where their edge meets the line.
@@ -56,14 +56,14 @@ GroundMesh clip_to_side(const GroundMesh& mesh, int axis, double line, double si
 
 }  // namespace
 
-GroundMesh clip_mesh(const GroundMesh& mesh, const Box2& box) {
-  GroundMesh kept = clip_to_side(mesh, 0, box.low.x, 1);
+TerrainMesh clip_mesh(const TerrainMesh& mesh, const Box2& box) {
+  TerrainMesh kept = clip_to_side(mesh, 0, box.low.x, 1);
   kept = clip_to_side(kept, 0, box.high.x, -1);
   kept = clip_to_side(kept, 1, box.low.y, 1);
   return clip_to_side(kept, 1, box.high.y, -1);
 }
 
-void add_skirts(GroundMesh& mesh, const Box2& box, double depth) {
+void add_skirts(TerrainMesh& mesh, const Box2& box, double depth) {
   const glm::dvec2 tolerance = box.size() / (8.0 * tile_span);
   const auto sides_of = [&](uint32_t i) {
     const glm::dvec2 at(mesh.positions[i]);

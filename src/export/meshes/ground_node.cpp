@@ -31,21 +31,21 @@ std::vector<uint32_t> order_for_drawing(std::vector<uint32_t>& indices, size_t v
 
 }  // namespace
 
-Bytes GroundMaterial::read_image() const { return read_file(texture, 256 << 20); }
+Bytes TexturedMaterial::read_image() const { return read_file(texture, 256 << 20); }
 
-GlbMaterial GroundMaterial::for_gltf() const {
+GlbMaterial TexturedMaterial::for_gltf() const {
   // Walls have no outside, so both sides are drawn.
   return {.name = name,
           .colour = {image_name.empty() ? colour : glm::dvec3(1), 1},
           .double_sided = true};
 }
 
-std::vector<GroundMaterial> ground_materials(const TileStore& store, Summary& summary) {
+std::vector<TexturedMaterial> ground_materials(const TileStore& store, Summary& summary) {
   const TerrainTable& table = store.table();
   if (table.materials.empty()) return {{{.name = "ground"}, {}}};
-  std::vector<GroundMaterial> materials;
+  std::vector<TexturedMaterial> materials;
   for (const Material& source : table.materials) {
-    GroundMaterial material{source, {}};
+    TexturedMaterial material{source, {}};
     if (material.name.empty()) material.name = "ground";
     if (!(material.texture_repeat > 0)) material.texture_repeat = Material().texture_repeat;
     if (!material.texture.empty()) {
@@ -73,8 +73,8 @@ glm::dvec2 texture_place(const TerrainTable& table, glm::dvec2 position, double 
   return position / repeat;
 }
 
-GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table,
-                    const SceneFrame& frame, std::span<const GroundMaterial> materials,
+GlbNode ground_node(TileKey key, TerrainMesh mesh, const TerrainTable& table,
+                    const SceneFrame& frame, std::span<const TexturedMaterial> materials,
                     GroundUvs uvs) {
   GlbNode node{.name = object_name(key)};
   if (mesh.indices.empty()) return node;
@@ -94,7 +94,7 @@ GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table,
     indices.insert(indices.end(), corners, corners + 3);
   }
   for (auto& [number, primitive] : primitives) {
-    const GroundMaterial& material = materials[number];
+    const TexturedMaterial& material = materials[number];
     const bool with_uvs = uvs == GroundUvs::always || !material.image_name.empty();
     // Whole repeats are dropped, which keeps the floats small and the texture where it is.
     const glm::dvec2 whole =

@@ -9,7 +9,7 @@
 
 namespace talus {
 
-struct GroundMaterial : Material {
+struct TexturedMaterial : Material {
   /// "textures/N.png" or "textures/N.jpg", or empty without a texture that can be used.
   std::string image_name;
 
@@ -20,8 +20,8 @@ struct GroundMaterial : Material {
 
 /// The terrain's materials, or one plain one. Warns of textures that are missing, or are neither
 /// PNG nor JPEG.
-[[nodiscard]] std::vector<GroundMaterial> ground_materials(const TileStore& store,
-                                                           Summary& summary);
+[[nodiscard]] std::vector<TexturedMaterial> ground_materials(const TileStore& store,
+                                                             Summary& summary);
 
 /// As in "7_41_18".
 [[nodiscard]] std::string object_name(TileKey key);
@@ -33,8 +33,8 @@ struct GroundMaterial : Material {
 enum class GroundUvs : uint8_t { always, where_textured };
 
 /// A tile as a glTF node in `frame`. Its primitives' materials are positions in `materials`.
-[[nodiscard]] GlbNode ground_node(TileKey key, GroundMesh mesh, const TerrainTable& table,
+[[nodiscard]] GlbNode ground_node(TileKey key, TerrainMesh mesh, const TerrainTable& table,
                                   const SceneFrame& frame,
-                                  std::span<const GroundMaterial> materials, GroundUvs uvs);
+                                  std::span<const TexturedMaterial> materials, GroundUvs uvs);
 
 }  // namespace talus

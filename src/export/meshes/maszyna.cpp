@@ -13,7 +13,7 @@ namespace talus {
 namespace {
 
 /// The simulator refuses a terrain whose number is not its own.
-constexpr int maszyna_cook_rules = 3;
+constexpr int maszyna_method_version = 3;
 
 /// From a row that counts north to one that counts south, and back.
 TileKey with_other_row(TileKey key) { return {key.level, key.x, (1 << key.level) - 1 - key.y}; }
@@ -60,7 +60,7 @@ class MaszynaFiles final : public TileFiles {
     const LayerInfo& layer = table.layers.at(Layer::mesh);
     std::string text =
         fmt::format("eu07-terrain 1\nrules {}\nsquare {} {} {}\nheight {} {}\nlevels {}\n",
-                    maszyna_cook_rules, layer.root.low.x, 0 - layer.root.high.y,
+                    maszyna_method_version, layer.root.low.x, 0 - layer.root.high.y,
                     layer.root.size().x, table.lowest, table.highest, layer.levels.size());
     for (size_t i = 0; i < layer.levels.size(); ++i)
       text += fmt::format("error {} {:.6f}\n", i, layer.levels[i].error);

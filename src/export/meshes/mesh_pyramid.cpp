@@ -85,10 +85,10 @@ Box2 MeshPyramid::data_box(TileKey key) const {
   return data;
 }
 
-GroundMesh MeshPyramid::read(const Node& node) const {
+TerrainMesh MeshPyramid::read(const Node& node) const {
   const TileKey key = node.cut_from_parent ? node.entry.key.parent() : node.entry.key;
   MeshTile tile = store_->read_mesh(key);
-  GroundMesh mesh{
+  TerrainMesh mesh{
       vertex_positions(tile, box(key)), {}, std::move(tile.materials), std::move(tile.indices)};
   mesh.normals.reserve(tile.normals.size());
   for (const OctNormal normal : tile.normals) mesh.normals.emplace_back(decode_normal(normal));
@@ -100,7 +100,7 @@ GroundMesh MeshPyramid::read(const Node& node) const {
   return node.cut_from_parent ? clip_mesh(mesh, box(node.entry.key)) : mesh;
 }
 
-GroundMesh MeshPyramid::read_data(const Node& node) const {
+TerrainMesh MeshPyramid::read_data(const Node& node) const {
   const Box2 data = data_box(node.entry.key);
   return on_globe() && data != box(node.entry.key) ? clip_mesh(read(node), data) : read(node);
 }

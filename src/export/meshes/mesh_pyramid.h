@@ -11,7 +11,7 @@
 namespace talus {
 
 /// Triangles in a terrain's own coordinates. Normals and materials may be empty.
-struct GroundMesh {
+struct TerrainMesh {
   std::vector<glm::dvec3> positions;
   /// In ECEF on the globe.
   std::vector<glm::vec3> normals;
@@ -24,10 +24,10 @@ struct GroundMesh {
 };
 
 /// The part of `mesh` over `box`.
-[[nodiscard]] GroundMesh clip_mesh(const GroundMesh& mesh, const Box2& box);
+[[nodiscard]] TerrainMesh clip_mesh(const TerrainMesh& mesh, const Box2& box);
 
 /// Hangs a wall `depth` metres down from each edge along a side of `box`.
-void add_skirts(GroundMesh& mesh, const Box2& box, double depth);
+void add_skirts(TerrainMesh& mesh, const Box2& box, double depth);
 
 /// A terrain's mesh tiles as a tree whose children always cover their parent's data. On the globe
 /// it has only the tiles that reach the data, and a missing child is cut from its parent, as
@@ -60,9 +60,9 @@ class MeshPyramid {
   [[nodiscard]] Box2 data_box(TileKey key) const;
 
   /// The whole tile, as decoded.
-  [[nodiscard]] GroundMesh read(const Node& node) const;
+  [[nodiscard]] TerrainMesh read(const Node& node) const;
   /// The same, but on the globe only the part over `data_box`.
-  [[nodiscard]] GroundMesh read_data(const Node& node) const;
+  [[nodiscard]] TerrainMesh read_data(const Node& node) const;
 
  private:
   void add_missing_children();

@@ -37,7 +37,7 @@ void put_line(std::string& text, std::string_view word, const Vector& values) {
 }
 
 struct ObjTile {
-  GroundMesh mesh;
+  TerrainMesh mesh;
   std::string vertices;
 };
 
@@ -45,7 +45,7 @@ class ObjWriter {
  public:
   ObjWriter(const MeshPyramid& pyramid, Summary& summary)
       : pyramid_(pyramid), materials_(ground_materials(pyramid.store(), summary)) {
-    for (const GroundMaterial& material : materials_) {
+    for (const TexturedMaterial& material : materials_) {
       std::string word = obj_word(material.name);
       while (std::ranges::count(words_, word) > 0) word += '_';
       words_.push_back(word);
@@ -57,7 +57,7 @@ class ObjWriter {
   void write_library(const std::filesystem::path& path, const StagedFile& staged) const {
     std::string text = fmt::format("# made by {}\n", generator_name);
     for (size_t i = 0; i < materials_.size(); ++i) {
-      const GroundMaterial& material = materials_[i];
+      const TexturedMaterial& material = materials_[i];
       text += "\nnewmtl " + words_[i] + '\n';
       put_line(text, "Kd", glm::vec3(material.for_gltf().colour));
       if (material.image_name.empty()) continue;
@@ -71,7 +71,7 @@ class ObjWriter {
 
   [[nodiscard]] ObjTile read(const MeshPyramid::Node& node) const {
     ObjTile tile{pyramid_.read(node), "o " + object_name(node.entry.key) + '\n'};
-    const GroundMesh& mesh = tile.mesh;
+    const TerrainMesh& mesh = tile.mesh;
     for (const glm::dvec3& position : mesh.positions) put_line(tile.vertices, "v", position);
     for (size_t i = 0; i < mesh.normals.size(); ++i) {
       glm::dvec3 normal = glm::normalize(mesh.normals[i]);
@@ -90,7 +90,7 @@ class ObjWriter {
   }
 
   /// The faces of the next tile in the file, by material.
-  [[nodiscard]] std::string faces(const GroundMesh& mesh) {
+  [[nodiscard]] std::string faces(const TerrainMesh& mesh) {
     std::vector<size_t> order(mesh.indices.size() / 3);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](size_t i) { return mesh.material_of(i); });
@@ -118,7 +118,7 @@ class ObjWriter {
 
  private:
   const MeshPyramid& pyramid_;
-  std::vector<GroundMaterial> materials_;
+  std::vector<TexturedMaterial> materials_;
   std::vector<std::string> words_;
   bool textured_ = false;
   uint64_t next_vertex_ = 1;

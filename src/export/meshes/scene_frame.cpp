@@ -8,7 +8,7 @@
 #include "core/fail.h"
 #include "core/globe.h"
 #include "core/text.h"
-#include "sources/datum_named.h"
+#include "inputs/crs/datum_named.h"
 
 namespace talus {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "archive/tile_store.h"
-#include "sources/crs.h"
-#include "sources/geoid.h"
+#include "inputs/crs/crs.h"
+#include "inputs/crs/geoid.h"
 #include "talus/core/summary.h"
 
 namespace talus {

@@ -45,7 +45,7 @@ class TilesetFiles final : public TileFiles {
 
   [[nodiscard]] std::vector<std::string> names() const override {
     std::vector<std::string> all{"tileset.json"};
-    for (const GroundMaterial& material : materials_) {
+    for (const TexturedMaterial& material : materials_) {
       if (!material.image_name.empty()) all.push_back(material.image_name);
     }
     for (const Node& node : pyramid_.nodes()) {
@@ -61,7 +61,7 @@ class TilesetFiles final : public TileFiles {
     if (const Node* node = named(name, ".json"); node != nullptr && starts_tileset(*node)) {
       return tileset(tile(*node, "../../", R"("refine":"REPLACE",)"));
     }
-    for (const GroundMaterial& material : materials_) {
+    for (const TexturedMaterial& material : materials_) {
       if (!name.empty() && material.image_name == name) return material.read_image();
     }
     return std::nullopt;
@@ -203,13 +203,13 @@ class TilesetFiles final : public TileFiles {
 
   [[nodiscard]] Bytes content(const Node& node) const {
     const TileKey key = node.entry.key;
-    GroundMesh mesh = pyramid_.read_data(node);
+    TerrainMesh mesh = pyramid_.read_data(node);
     if (pyramid_.on_globe()) add_skirts(mesh, pyramid_.box(key), skirt_depth(key.level));
     GlbNode ground = ground_node(key, std::move(mesh), pyramid_.table(), frame_, materials_,
                                  GroundUvs::where_textured);
     GlbWriter writer({.compress = compress_});
     for (GlbPrimitive& primitive : ground.primitives) {
-      const GroundMaterial& material = materials_[primitive.material];
+      const TexturedMaterial& material = materials_[primitive.material];
       GlbMaterial look = material.for_gltf();
       if (!material.image_name.empty()) look.image_uri = "../../" + material.image_name;
       primitive.material = writer.add_material(look);
@@ -220,7 +220,7 @@ class TilesetFiles final : public TileFiles {
 
   MeshPyramid pyramid_;
   SceneFrame frame_;
-  std::vector<GroundMaterial> materials_;
+  std::vector<TexturedMaterial> materials_;
   bool compress_;
   /// The coarsest level that is written.
   int top_ = 0;

@@ -9,7 +9,7 @@
 #include "archive/tile_store.h"
 #include "export/tile_files.h"
 #include "formats/terrain_rgb.h"
-#include "sources/crs.h"
+#include "inputs/crs/crs.h"
 #include "talus/core/grid.h"
 #include "talus/export/tile_options.h"
 #include "talus/runtime/terrain.h"

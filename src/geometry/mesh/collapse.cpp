@@ -8,7 +8,7 @@
 namespace talus {
 namespace {
 
-bool has_corner(const PatchFace& face, uint32_t vertex) {
+bool has_corner(const EditableFace& face, uint32_t vertex) {
   return std::ranges::find(face.corners, vertex) != face.corners.end();
 }
 
@@ -21,14 +21,14 @@ Deviation deviation_of_move(const glm::ivec3& from, const glm::ivec3& to) {
 
 class EdgeCollapser {
  public:
-  EdgeCollapser(MeshPatch& patch, const LatticeRect& borders, float limit)
-      : patch_(patch),
+  EdgeCollapser(EditableMesh& mesh, const LatticeRect& borders, float limit)
+      : mesh_(mesh),
         limit_(limit),
-        locked_(vertices_on_sides(patch, borders)),
-        changed_(patch.vertices.size()),
+        locked_(vertices_on_sides(mesh, borders)),
+        changed_(mesh.vertices.size()),
         fans_(
-            3 * patch.faces.size(), patch.vertices.size(),
-            [&](size_t i) { return patch.faces[i / 3].corners[i % 3]; },
+            3 * mesh.faces.size(), mesh.vertices.size(),
+            [&](size_t i) { return mesh.faces[i / 3].corners[i % 3]; },
             [](size_t i) { return static_cast<uint32_t>(i / 3); }) {}
 
   void try_vertex(uint32_t vertex) {
@@ -36,9 +36,8 @@ class EdgeCollapser {
     if (locked_[vertex] != 0 || changed_[vertex] != 0 || fans_[vertex].size() > most_faces) return;
     std::vector<std::pair<float, uint32_t>> targets;
     for (const uint32_t face : fans_[vertex]) {
-      for (const uint32_t other : patch_.faces[face].corners) {
-        const float cost =
-            deviation_of_move(patch_.vertices[vertex], patch_.vertices[other]).size();
+      for (const uint32_t other : mesh_.faces[face].corners) {
+        const float cost = deviation_of_move(mesh_.vertices[vertex], mesh_.vertices[other]).size();
         if (other != vertex && changed_[other] == 0 && cost <= limit_)
           targets.emplace_back(cost, other);
       }
@@ -54,7 +53,7 @@ class EdgeCollapser {
   /// A face of `vertex` that has `other` too, and not `without`.
   [[nodiscard]] uint32_t face_with(uint32_t vertex, uint32_t other, uint32_t without) const {
     for (const uint32_t face : fans_[vertex]) {
-      if (has_corner(patch_.faces[face], other) && !has_corner(patch_.faces[face], without))
+      if (has_corner(mesh_.faces[face], other) && !has_corner(mesh_.faces[face], without))
         return face;
     }
     return no_index;
@@ -62,14 +61,14 @@ class EdgeCollapser {
 
   /// No ground may turn over, and no new edge may run along a border.
   [[nodiscard]] bool keeps_shape(uint32_t vertex, uint32_t target) const {
-    const glm::ivec3& to = patch_.vertices[target];
+    const glm::ivec3& to = mesh_.vertices[target];
     for (const uint32_t index : fans_[vertex]) {
-      const PatchFace& face = patch_.faces[index];
+      const EditableFace& face = mesh_.faces[index];
       if (has_corner(face, target)) continue;
       std::array<glm::ivec3, 3> at{};
       for (size_t i = 0; i < 3; ++i) {
         const uint32_t corner = face.corners[i];
-        at[i] = corner == vertex ? to : patch_.vertices[corner];
+        at[i] = corner == vertex ? to : mesh_.vertices[corner];
         if (locked_[target] != 0 && locked_[corner] != 0 && (at[i].x == to.x || at[i].y == to.y) &&
             face_with(target, corner, no_index) == no_index) {
           return false;
@@ -81,12 +80,12 @@ class EdgeCollapser {
   }
 
   bool collapse(uint32_t vertex, uint32_t target) {
-    Deviation before = patch_.faces[fans_[vertex][0]].deviation;
-    Deviation move = deviation_of_move(patch_.vertices[vertex], patch_.vertices[target]);
+    Deviation before = mesh_.faces[fans_[vertex][0]].deviation;
+    Deviation move = deviation_of_move(mesh_.vertices[vertex], mesh_.vertices[target]);
     // The faces that will answer for the ground of those that move or vanish.
     std::vector<uint32_t> heirs;
     for (const uint32_t index : fans_[vertex]) {
-      const PatchFace& face = patch_.faces[index];
+      const EditableFace& face = mesh_.faces[index];
       before.add(face.deviation);
       uint32_t heir = index;
       if (has_corner(face, target)) {
@@ -96,7 +95,7 @@ class EdgeCollapser {
           // No edge is left of this face, so all of it counts as moved to the target.
           heir = std::min(face_with(vertex, vertex, target), face_with(target, target, vertex));
           if (heir == no_index || locked_[wing] != 0) return false;
-          move.add(deviation_of_move(patch_.vertices[wing], patch_.vertices[target]));
+          move.add(deviation_of_move(mesh_.vertices[wing], mesh_.vertices[target]));
         }
       }
       heirs.push_back(heir);
@@ -105,9 +104,9 @@ class EdgeCollapser {
                           before.shift + move.shift};
     if (after.size() > limit_) return false;
 
-    for (const uint32_t heir : heirs) patch_.faces[heir].deviation.add(after);
+    for (const uint32_t heir : heirs) mesh_.faces[heir].deviation.add(after);
     for (const uint32_t index : fans_[vertex]) {
-      PatchFace& face = patch_.faces[index];
+      EditableFace& face = mesh_.faces[index];
       for (const uint32_t corner : face.corners) changed_[corner] = 1;
       const bool vanishes = has_corner(face, target);
       std::ranges::replace(face.corners, vertex, target);
@@ -121,9 +120,9 @@ class EdgeCollapser {
   }
 
   /// Drops `moved` if it has folded onto one of the target's own faces.
-  void merge_repeat(PatchFace& moved, uint32_t vertex, uint32_t target) {
+  void merge_repeat(EditableFace& moved, uint32_t vertex, uint32_t target) {
     for (const uint32_t index : fans_[target]) {
-      PatchFace& face = patch_.faces[index];
+      EditableFace& face = mesh_.faces[index];
       if (has_corner(face, vertex) || !std::ranges::is_permutation(face.corners, moved.corners))
         continue;
       face.deviation.add(moved.deviation);
@@ -132,7 +131,7 @@ class EdgeCollapser {
     }
   }
 
-  MeshPatch& patch_;
+  EditableMesh& mesh_;
   float limit_;
   std::vector<uint8_t> locked_;
   /// Set where `fans_` no longer holds.
@@ -142,10 +141,10 @@ class EdgeCollapser {
 
 }  // namespace
 
-void collapse_short_edges(MeshPatch& patch, const LatticeRect& borders, float limit) {
-  EdgeCollapser collapser(patch, borders, limit);
-  for (uint32_t vertex = 0; vertex < patch.vertices.size(); ++vertex) collapser.try_vertex(vertex);
-  patch.compact();
+void collapse_short_edges(EditableMesh& mesh, const LatticeRect& borders, float limit) {
+  EdgeCollapser collapser(mesh, borders, limit);
+  for (uint32_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) collapser.try_vertex(vertex);
+  mesh.compact();
 }
 
 }  // namespace talus

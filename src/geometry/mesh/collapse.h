@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/mesh/mesh_patch.h"
+#include "geometry/mesh/editable_mesh.h"
 
 namespace talus {
 
@@ -9,6 +9,6 @@ namespace talus {
 ///
 /// The whole move is added to the deviation, so the bound is looser than VertexRemover's. But it
 /// holds for any faces, walls included, and it closes holes that are smaller than the limit.
-void collapse_short_edges(MeshPatch& patch, const LatticeRect& borders, float limit);
+void collapse_short_edges(EditableMesh& mesh, const LatticeRect& borders, float limit);
 
 }  // namespace talus

@@ -153,7 +153,7 @@ class CutCellBuilder {
     const auto [a, b, c] = face.corners;
     const std::array at{mesh_.vertices[a], mesh_.vertices[b], mesh_.vertices[c]};
     if (interior_.contains(at[0]) && interior_.contains(at[1]) && interior_.contains(at[2])) {
-      PatchFace& whole = result.patch.faces.emplace_back();
+      EditableFace& whole = result.editable.faces.emplace_back();
       whole.corners = {inner_number(a), inner_number(b), inner_number(c)};
       describe(face, at, whole);
     } else {
@@ -164,7 +164,7 @@ class CutCellBuilder {
   /// Leaves the numbers as they were given.
   CutCell finish() {
     for (const uint32_t vertex : numbered_) numbers_[vertex] = no_index;
-    result.pinned.resize(result.patch.vertices.size());
+    result.pinned.resize(result.editable.vertices.size());
     return std::move(result);
   }
 
@@ -172,7 +172,7 @@ class CutCellBuilder {
 
  private:
   void add_clipped(const Face& face, const std::array<glm::ivec3, 3>& at) {
-    PatchFace part;
+    EditableFace part;
     describe(face, at, part);
     const FaceClipper clipper(mesh_, face, options_);
     const LatticeRect bounds = plan_bounds(at[0], at[1], at[2]);
@@ -207,7 +207,7 @@ class CutCellBuilder {
 
   /// The source's vertices are rounded once and the points of the cut once more, each by half a
   /// step. On a slope, rounding in plan moves the surface up or down as well.
-  void describe(const Face& face, const std::array<glm::ivec3, 3>& at, PatchFace& part) const {
+  void describe(const Face& face, const std::array<glm::ivec3, 3>& at, EditableFace& part) const {
     const glm::dvec3 normal = area_normal(at[0], at[1], at[2]);
     part.material = face.material;
     float slack = 1 + (face.mended ? options_.mended_slack : 0);
@@ -222,9 +222,9 @@ class CutCellBuilder {
   }
 
   uint32_t new_vertex(const glm::ivec3& position, uint16_t normal) {
-    result.patch.vertices.push_back(position);
-    result.patch.normals.push_back(normal);
-    return static_cast<uint32_t>(result.patch.normals.size() - 1);
+    result.editable.vertices.push_back(position);
+    result.editable.normals.push_back(normal);
+    return static_cast<uint32_t>(result.editable.normals.size() - 1);
   }
 
   uint32_t inner_number(uint32_t vertex) {
@@ -243,19 +243,19 @@ class CutCellBuilder {
     const auto [entry, is_new] = outer_.try_emplace(point.position, 0);
     if (is_new) entry->second = new_vertex(point.position, normal);
     // Points that round to one position agree on a normal, in whatever order they come.
-    uint16_t& stored = result.patch.normals[entry->second];
+    uint16_t& stored = result.editable.normals[entry->second];
     stored = std::min(stored, normal);
     return entry->second;
   }
 
-  void add_polygon(const CutPolygon& polygon, PatchFace part, bool is_own) {
+  void add_polygon(const CutPolygon& polygon, EditableFace part, bool is_own) {
     if (polygon.size < 3) return;
     std::array<uint32_t, 8> corners{};
     const size_t apex = best_apex(polygon);
     for (size_t i = 0; i < polygon.size; ++i)
       corners[i] = number(polygon.points[(apex + i) % polygon.size]);
     const auto touches = [&](uint32_t corner) {
-      return cell_.contains(result.patch.vertices[corner]);
+      return cell_.contains(result.editable.vertices[corner]);
     };
     for (size_t i = 1; i + 1 < polygon.size; ++i) {
       part.corners = {corners[0], corners[i], corners[i + 1]};
@@ -263,10 +263,10 @@ class CutCellBuilder {
         continue;
       const auto touching = std::ranges::count_if(part.corners, touches);
       if (!is_own && (touching == 3 || part.wall_normal != 0)) {
-        result.pinned.resize(result.patch.vertices.size());
+        result.pinned.resize(result.editable.vertices.size());
         for (const uint32_t corner : part.corners) result.pinned[corner] = 1;
       } else if (touching > 0) {
-        result.patch.faces.push_back(part);
+        result.editable.faces.push_back(part);
       }
     }
   }
@@ -318,7 +318,7 @@ CutCell GridCutter::cut(const LatticeRect& cell) {
   const glm::ivec2 place = (cell.low - block_.low) / options_.cell;
   const std::vector<uint32_t>& faces = faces_[static_cast<size_t>(place.y) * columns_ + place.x];
   CutCellBuilder builder(mesh_, cell, options_, numbers_);
-  builder.result.patch.faces.reserve(faces.size() + faces.size() / 4);
+  builder.result.editable.faces.reserve(faces.size() + faces.size() / 4);
   for (const uint32_t face : faces) builder.add(mesh_.faces[face]);
   return builder.finish();
 }

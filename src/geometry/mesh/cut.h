@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "geometry/mesh/mesh_patch.h"
+#include "geometry/mesh/editable_mesh.h"
 
 namespace talus {
 
@@ -21,7 +21,7 @@ struct CutOptions {
 
 /// A cell's ground, with the faces beyond it that touch its sides.
 struct CutCell {
-  MeshPatch patch;
+  EditableMesh editable;
   /// For each vertex, whether a wall beyond the cell has it.
   std::vector<uint8_t> pinned;
 };

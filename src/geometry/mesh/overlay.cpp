@@ -9,9 +9,9 @@ namespace {
 /// across shared edges, so another sheet above or below is never mistaken for this one.
 class FaceOverlay {
  public:
-  FaceOverlay(const MeshPatch& patch, std::span<const PatchFace> before,
+  FaceOverlay(const EditableMesh& mesh, std::span<const EditableFace> before,
               std::span<const uint32_t> twins)
-      : at_(patch.vertices),
+      : at_(mesh.vertices),
         before_(before),
         twins_(twins),
         fans_(
@@ -19,7 +19,7 @@ class FaceOverlay {
             [](size_t i) { return static_cast<uint32_t>(i / 3 * 4 + i % 3); }),
         seen_by_(before.size(), no_index) {}
 
-  void tighten(uint32_t index, PatchFace& face) {
+  void tighten(uint32_t index, EditableFace& face) {
     corners_ = {at_[face.corners[0]], at_[face.corners[1]], at_[face.corners[2]]};
     per_area_ = 1 / static_cast<double>(plan_area(corners_[0], corners_[1], corners_[2]));
     const auto reach = [&](uint32_t old) {
@@ -35,7 +35,7 @@ class FaceOverlay {
     while (!open_.empty()) {
       const uint32_t old = open_.back();
       open_.pop_back();
-      const PatchFace& under = before_[old];
+      const EditableFace& under = before_[old];
       const std::array places{place_of(under.corners[0]), place_of(under.corners[1]),
                               place_of(under.corners[2])};
       for (uint32_t i = 0; i < 3; ++i) {
@@ -67,7 +67,7 @@ class FaceOverlay {
 
   /// Whether the old face of an edge from the new face's first corner overlaps it there.
   [[nodiscard]] bool opens_into_face(uint32_t edge) const {
-    const PatchFace& old = before_[edge / 4];
+    const EditableFace& old = before_[edge / 4];
     const glm::ivec3& right = at_[old.corners[(edge % 4 + 1) % 3]];
     const glm::ivec3& left = at_[old.corners[(edge % 4 + 2) % 3]];
     const auto& [a, b, c] = corners_;
@@ -98,7 +98,7 @@ class FaceOverlay {
   }
 
   std::span<const glm::ivec3> at_;
-  std::span<const PatchFace> before_;
+  std::span<const EditableFace> before_;
   std::span<const uint32_t> twins_;
   /// For each vertex, the old edges that start there.
   Buckets<uint32_t> fans_;
@@ -110,11 +110,11 @@ class FaceOverlay {
 
 }  // namespace
 
-void tighten_deviations(MeshPatch& patch, std::span<const PatchFace> before,
+void tighten_deviations(EditableMesh& mesh, std::span<const EditableFace> before,
                         std::span<const uint32_t> twins) {
-  FaceOverlay overlay(patch, before, twins);
-  for (uint32_t index = 0; index < patch.faces.size(); ++index) {
-    PatchFace& face = patch.faces[index];
+  FaceOverlay overlay(mesh, before, twins);
+  for (uint32_t index = 0; index < mesh.faces.size(); ++index) {
+    EditableFace& face = mesh.faces[index];
     if (face.corners[0] != no_index && face.corners != before[index].corners)
       overlay.tighten(index, face);
   }

@@ -49,15 +49,15 @@ struct Surroundings {
 
 }  // namespace
 
-RemovalRounds::RemovalRounds(MeshPatch& patch, const LatticeRect& borders, Freedom freedom)
-    : patch_(patch),
-      remover_(patch, vertices_on_sides(patch, borders)),
+RemovalRounds::RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom)
+    : mesh_(mesh),
+      remover_(mesh, vertices_on_sides(mesh, borders)),
       freedom_(freedom),
-      first_faces_(patch.faces),
+      first_faces_(mesh.faces),
       first_twins_(remover_.twins()),
-      left_(patch.vertices.size()),
-      live_faces_(patch.faces.size()),
-      standings_(patch.vertices.size()) {
+      left_(mesh.vertices.size()),
+      live_faces_(mesh.faces.size()),
+      standings_(mesh.vertices.size()) {
   std::iota(left_.begin(), left_.end(), 0);
   std::iota(live_faces_.begin(), live_faces_.end(), 0);
   keep_numbers(left_, [&](uint32_t vertex) { return !remover_.is_locked(vertex); });
@@ -65,11 +65,11 @@ RemovalRounds::RemovalRounds(MeshPatch& patch, const LatticeRect& borders, Freed
 
 void RemovalRounds::guess_costs() {
   keep_numbers(live_faces_,
-               [&](uint32_t face) { return patch_.faces[face].corners[0] != no_index; });
-  std::vector<Surroundings> around(patch_.vertices.size());
-  const glm::ivec3* const at = patch_.vertices.data();
+               [&](uint32_t face) { return mesh_.faces[face].corners[0] != no_index; });
+  std::vector<Surroundings> around(mesh_.vertices.size());
+  const glm::ivec3* const at = mesh_.vertices.data();
   for (const uint32_t index : live_faces_) {
-    const PatchFace& face = patch_.faces[index];
+    const EditableFace& face = mesh_.faces[index];
     const auto [a, b, c] = face.corners;
     const glm::vec3 u(at[b] - at[a]);
     const glm::vec3 v(at[c] - at[b]);
@@ -94,7 +94,7 @@ void RemovalRounds::forget_guesses(uint32_t nth) {
 
 void RemovalRounds::tighten() {
   if (freedom_ != Freedom::materials_and_outlines)
-    tighten_deviations(patch_, first_faces_, first_twins_);
+    tighten_deviations(mesh_, first_faces_, first_twins_);
   for (const uint32_t vertex : left_) standings_[vertex] = {};
 }
 

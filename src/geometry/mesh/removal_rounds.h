@@ -6,14 +6,14 @@
 
 namespace talus {
 
-/// Removes a patch's vertices in rounds. No two of one round are neighbours: deviations add up
+/// Removes a mesh's vertices in rounds. No two of one round are neighbours: deviations add up
 /// along chains of removals, and this keeps the chains short.
 ///
 /// Trying a vertex is slow, so each has a cost that says whether to. Guesses only choose what is
 /// tried; what is removed is always measured.
 class RemovalRounds {
  public:
-  RemovalRounds(MeshPatch& patch, const LatticeRect& borders, Freedom freedom);
+  RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom);
 
   /// Guesses the costs that no attempt has found, from each vertex's height over its neighbours.
   /// Without a guess a cost is zero, as it is again when a neighbour goes.
@@ -40,10 +40,10 @@ class RemovalRounds {
     bool tried = false;
   };
 
-  MeshPatch& patch_;
+  EditableMesh& mesh_;
   VertexRemover remover_;
   Freedom freedom_;
-  std::vector<PatchFace> first_faces_;
+  std::vector<EditableFace> first_faces_;
   std::vector<uint32_t> first_twins_;
   std::vector<uint32_t> left_;
   std::vector<uint32_t> live_faces_;

@@ -6,10 +6,10 @@
 namespace talus {
 namespace {
 
-void thin_side(VertexRemover& remover, const MeshPatch& patch, std::vector<uint32_t> vertices,
+void thin_side(VertexRemover& remover, const EditableMesh& mesh, std::vector<uint32_t> vertices,
                int axis, int cell, float limit) {
   std::ranges::sort(vertices, {}, [&](uint32_t vertex) {
-    return std::pair(patch.vertices[vertex][1 - axis], patch.vertices[vertex].z);
+    return std::pair(mesh.vertices[vertex][1 - axis], mesh.vertices[vertex].z);
   });
   for (size_t removed = 1; removed > 0;) {
     bool rest = false;
@@ -21,16 +21,16 @@ void thin_side(VertexRemover& remover, const MeshPatch& patch, std::vector<uint3
 }
 
 /// In each round the cheaper vertices go, until a quarter of those that can are left.
-void remove_three_quarters(MeshPatch& patch, const CoarsenOptions& options) {
+void remove_three_quarters(EditableMesh& mesh, const CoarsenOptions& options) {
   constexpr double share_left = 0.28;
   constexpr size_t most_left = 8192;
   constexpr double share_tried = 0.4;
-  float limit = patch.error();
+  float limit = mesh.error();
   const float highest = std::max(limit, options.limit);
-  RemovalRounds rounds(patch, options.borders, Freedom::materials);
+  RemovalRounds rounds(mesh, options.borders, Freedom::materials);
   for (size_t removed = 0; rounds.open_count() > 0;) {
     rounds.guess_costs();
-    const bool may_rise = limit < highest && patch.faces.size() > options.few_faces + 2 * removed;
+    const bool may_rise = limit < highest && mesh.faces.size() > options.few_faces + 2 * removed;
     if (may_rise) limit = std::clamp(rounds.cost_at(share_tried), limit, highest);
     const size_t removed_now = rounds.run(limit);
     removed += removed_now;
@@ -38,38 +38,38 @@ void remove_three_quarters(MeshPatch& patch, const CoarsenOptions& options) {
     const bool enough =
         static_cast<double>(left) <= share_left * static_cast<double>(left + removed);
     // Where most vertices are stuck, more error would buy few faces.
-    const bool futile = 5 * left <= patch.vertices.size() - removed;
+    const bool futile = 5 * left <= mesh.vertices.size() - removed;
     if (((enough || futile) && left <= most_left) || (removed_now == 0 && !may_rise)) break;
     if (removed_now == 0) limit = std::min(highest, 1.1F * limit + 1);
   }
   if (options.tighten) rounds.tighten();
-  patch.compact();
+  mesh.compact();
 }
 
 /// For ground that is mostly outlines and walls, such as a town's.
-void fit_face_budget(MeshPatch& patch, const CoarsenOptions& options) {
+void fit_face_budget(EditableMesh& mesh, const CoarsenOptions& options) {
   const auto on_borders =
-      static_cast<size_t>(std::ranges::count(vertices_on_sides(patch, options.borders), 1));
+      static_cast<size_t>(std::ranges::count(vertices_on_sides(mesh, options.borders), 1));
   const size_t budget = options.most_faces + 2 * on_borders;
-  const float highest = std::max(16 * options.limit, 2 * patch.error());
-  float limit = std::max(patch.error(), 1.F);
-  while (patch.faces.size() > budget && limit <= highest) {
-    const size_t before = patch.faces.size();
-    RemovalRounds(patch, options.borders, Freedom::materials_and_outlines).run(limit);
-    patch.compact();
-    if (patch.faces.size() > budget) collapse_short_edges(patch, options.borders, limit);
-    dissolve_flat_faces(patch, options.borders);
-    if (patch.faces.size() * 8 > before * 7) limit *= 1.5F;
+  const float highest = std::max(16 * options.limit, 2 * mesh.error());
+  float limit = std::max(mesh.error(), 1.F);
+  while (mesh.faces.size() > budget && limit <= highest) {
+    const size_t before = mesh.faces.size();
+    RemovalRounds(mesh, options.borders, Freedom::materials_and_outlines).run(limit);
+    mesh.compact();
+    if (mesh.faces.size() > budget) collapse_short_edges(mesh, options.borders, limit);
+    dissolve_flat_faces(mesh, options.borders);
+    if (mesh.faces.size() * 8 > before * 7) limit *= 1.5F;
   }
 }
 
 }  // namespace
 
-void thin_borders(MeshPatch& patch, const LatticeRect& cell, std::vector<uint8_t> pinned,
+void thin_borders(EditableMesh& mesh, const LatticeRect& cell, std::vector<uint8_t> pinned,
                   float limit) {
   std::array<std::vector<uint32_t>, 4> sides;
-  for (uint32_t vertex = 0; vertex < patch.vertices.size(); ++vertex) {
-    const glm::ivec3& p = patch.vertices[vertex];
+  for (uint32_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
+    const glm::ivec3& p = mesh.vertices[vertex];
     const bool on_x = p.x == cell.low.x || p.x == cell.high.x;
     const bool on_y = p.y == cell.low.y || p.y == cell.high.y;
     if (on_x == on_y || !cell.contains(p)) continue;
@@ -77,55 +77,55 @@ void thin_borders(MeshPatch& patch, const LatticeRect& cell, std::vector<uint8_t
     sides[(on_x ? 0 : 1) + (low ? 0 : 2)].push_back(vertex);
   }
   // Only the faces along the sides take part, so only they are linked.
-  const std::vector<uint8_t> on_side = vertices_on_sides(patch, cell);
-  std::vector<PatchFace> inner;
-  inner.reserve(patch.faces.size());
-  std::erase_if(patch.faces, [&](const PatchFace& face) {
+  const std::vector<uint8_t> on_side = vertices_on_sides(mesh, cell);
+  std::vector<EditableFace> inner;
+  inner.reserve(mesh.faces.size());
+  std::erase_if(mesh.faces, [&](const EditableFace& face) {
     if (on_side[face.corners[0]] + on_side[face.corners[1]] + on_side[face.corners[2]] > 0)
       return false;
     inner.push_back(face);
     return true;
   });
-  VertexRemover remover(patch, std::move(pinned));
+  VertexRemover remover(mesh, std::move(pinned));
   for (int side = 0; side < 4; ++side) {
-    thin_side(remover, patch, std::move(sides[side]), side % 2, cell.high.x - cell.low.x, limit);
+    thin_side(remover, mesh, std::move(sides[side]), side % 2, cell.high.x - cell.low.x, limit);
   }
-  for (const PatchFace& face : patch.faces) {
+  for (const EditableFace& face : mesh.faces) {
     const auto inside = [&](uint32_t corner) {
-      return corner != no_index && cell.contains(patch.vertices[corner]);
+      return corner != no_index && cell.contains(mesh.vertices[corner]);
     };
     if (std::ranges::all_of(face.corners, inside)) inner.push_back(face);
   }
-  patch.faces = std::move(inner);
-  patch.compact();
-  dissolve_flat_faces(patch, cell);
+  mesh.faces = std::move(inner);
+  mesh.compact();
+  dissolve_flat_faces(mesh, cell);
 }
 
-void simplify_within(MeshPatch& patch, const LatticeRect& borders, float limit) {
-  RemovalRounds rounds(patch, borders, Freedom::none);
+void simplify_within(EditableMesh& mesh, const LatticeRect& borders, float limit) {
+  RemovalRounds rounds(mesh, borders, Freedom::none);
   rounds.guess_costs();
   // A guess is far too high on a straight ridge. Trying some vertices anyway finds such ridges, and
   // each removal then has its neighbours tried.
   rounds.forget_guesses(16);
   // The cheapest vertices go first, while they are many.
   size_t removed = 0;
-  for (size_t now = patch.vertices.size(); now * 16 > patch.vertices.size(); removed += now) {
+  for (size_t now = mesh.vertices.size(); now * 16 > mesh.vertices.size(); removed += now) {
     now = rounds.run(0.3F * limit);
   }
   for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit);
   // Where many went, their gaps have added up to far more than the truth.
-  for (size_t left = patch.vertices.size(); removed * 10 > left;) {
+  for (size_t left = mesh.vertices.size(); removed * 10 > left;) {
     left -= removed;
     removed = 0;
     rounds.tighten();
     for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit);
   }
-  patch.compact();
+  mesh.compact();
 }
 
-void coarsen(MeshPatch& patch, const CoarsenOptions& options) {
-  remove_three_quarters(patch, options);
-  fit_face_budget(patch, options);
+void coarsen(EditableMesh& mesh, const CoarsenOptions& options) {
+  remove_three_quarters(mesh, options);
+  fit_face_budget(mesh, options);
 }
 
 }  // namespace talus

@@ -1,25 +1,25 @@
 #pragma once
 
-#include "geometry/mesh/mesh_patch.h"
+#include "geometry/mesh/editable_mesh.h"
 
 /// Simplification with a true bound: see Deviation and Star. All distances are in steps.
 namespace talus {
 
-/// Thins the four sides of a cell within `limit`, then drops the faces outside it. The patch must
+/// Thins the four sides of a cell within `limit`, then drops the faces outside it. The mesh must
 /// have the faces on both sides of each, and the neighbouring cell then thins it to the same line.
-void thin_borders(MeshPatch& patch, const LatticeRect& cell, std::vector<uint8_t> pinned,
+void thin_borders(EditableMesh& mesh, const LatticeRect& cell, std::vector<uint8_t> pinned,
                   float limit);
 
 /// Removes what it can within `limit`. Vertices on the lines of `borders` stay, and no outline or
 /// boundary between materials moves in plan.
-void simplify_within(MeshPatch& patch, const LatticeRect& borders, float limit);
+void simplify_within(EditableMesh& mesh, const LatticeRect& borders, float limit);
 
 struct CoarsenOptions {
   /// Vertices on these four lines stay.
   LatticeRect borders;
   /// No face deviates by more than this, unless it did before or `most_faces` requires it.
   float limit = 0;
-  /// A patch with no more faces than this keeps its error.
+  /// A mesh with no more faces than this keeps its error.
   size_t few_faces = 0;
   /// Outlines and walls move, and small holes close, only to come down to this many faces, beside
   /// the two that each vertex on a border needs.
@@ -29,6 +29,6 @@ struct CoarsenOptions {
 };
 
 /// Removes about three quarters of the vertices that can go, with as little error as it finds.
-void coarsen(MeshPatch& patch, const CoarsenOptions& options);
+void coarsen(EditableMesh& mesh, const CoarsenOptions& options);
 
 }  // namespace talus

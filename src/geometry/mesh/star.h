@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "geometry/mesh/mesh_patch.h"
+#include "geometry/mesh/editable_mesh.h"
 
 namespace talus {
 

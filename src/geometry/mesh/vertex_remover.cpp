@@ -16,22 +16,22 @@ uint32_t previous_edge(uint32_t edge) { return (edge & ~3U) | (0b010010U >> (2 *
 
 }  // namespace
 
-VertexRemover::VertexRemover(MeshPatch& patch, std::vector<uint8_t> locked)
-    : patch_(patch),
+VertexRemover::VertexRemover(EditableMesh& mesh, std::vector<uint8_t> locked)
+    : mesh_(mesh),
       locked_(std::move(locked)),
-      twins_(4 * patch.faces.size(), no_index),
-      edge_from_(patch.vertices.size(), no_index),
-      face_counts_(patch.vertices.size()) {
+      twins_(4 * mesh.faces.size(), no_index),
+      edge_from_(mesh.vertices.size(), no_index),
+      face_counts_(mesh.vertices.size()) {
   link_edges();
 }
 
 void VertexRemover::link_edges() {
   // For each vertex, a list of the edges that start there.
   std::vector<uint32_t> following(twins_.size());
-  for (uint32_t face = 0; face < patch_.faces.size(); ++face) {
-    const std::array<uint32_t, 3>& corners = patch_.faces[face].corners;
-    const auto& at = patch_.vertices;
-    const bool is_ground = patch_.faces[face].wall_normal == 0 &&
+  for (uint32_t face = 0; face < mesh_.faces.size(); ++face) {
+    const std::array<uint32_t, 3>& corners = mesh_.faces[face].corners;
+    const auto& at = mesh_.vertices;
+    const bool is_ground = mesh_.faces[face].wall_normal == 0 &&
                            plan_area(at[corners[0]], at[corners[1]], at[corners[2]]) > 0;
     for (uint32_t i = 0; i < 3; ++i) {
       ++face_counts_[corners[i]];
@@ -81,12 +81,12 @@ void VertexRemover::prefetch(uint32_t vertex) const {
   const uint32_t edge = edge_from_[vertex];
   if (edge == no_index) return;
   hwy::Prefetch(&twins_[edge]);
-  hwy::Prefetch(&patch_.faces[edge / 4]);
+  hwy::Prefetch(&mesh_.faces[edge / 4]);
 }
 
 void VertexRemover::gather_from(uint32_t vertex, uint32_t first) {
-  const glm::ivec3* const vertices = patch_.vertices.data();
-  const PatchFace* const faces = patch_.faces.data();
+  const glm::ivec3* const vertices = mesh_.vertices.data();
+  const EditableFace* const faces = mesh_.faces.data();
   const uint32_t* const twins = twins_.data();
   const glm::ivec3 centre = vertices[vertex];
   const uint16_t first_material = faces[first / 4].material;
@@ -94,7 +94,7 @@ void VertexRemover::gather_from(uint32_t vertex, uint32_t first) {
   int size = 0;
   uint32_t edge = first;
   do {
-    const PatchFace& face = faces[edge / 4];
+    const EditableFace& face = faces[edge / 4];
     const uint32_t neighbour = face.corners[next_edge(edge) % 4];
     spokes_[size] = edge;
     ring_[size] = neighbour;
@@ -143,9 +143,9 @@ float VertexRemover::plan_closed(uint32_t vertex, float limit, Freedom freedom) 
   gather_from(vertex, spokes_[spokes[0]]);
   if (freedom == Freedom::none && star_.distance_from_chord(divide) > 0) return irremovable;
   if (divide == 1) {
-    // The last face of a patch of material stays.
+    // The last face of a mesh of material stays.
     const uint32_t beyond = twins_[next_edge(spokes_[0])];
-    if (beyond == no_index || patch_.faces[beyond / 4].material != material(0)) return irremovable;
+    if (beyond == no_index || mesh_.faces[beyond / 4].material != material(0)) return irremovable;
   }
   return star_.fill_closed(divide, limit);
 }
@@ -174,7 +174,7 @@ bool VertexRemover::remove_from_grid_line(uint32_t vertex, int axis, int cell, f
   int lower = -1;
   int upper = -1;
   for (int k = 0; k < star_.size + (closed_ ? 0 : 1); ++k) {
-    const glm::ivec3& point = patch_.vertices[ring_[k]];
+    const glm::ivec3& point = mesh_.vertices[ring_[k]];
     if (star_.ring[k][axis] == 0) {
       (star_.ring[k][1 - axis] < 0 ? lower : upper) = k;
     } else if (point.x % cell == 0 || point.y % cell == 0) {
@@ -207,7 +207,7 @@ void VertexRemover::apply(uint32_t vertex) {
     materials[k] = material(k);
     --face_counts_[ring_[k]];
     --face_counts_[ring_[k + 1]];
-    patch_.faces[spokes_[k] / 4].corners[0] = no_index;
+    mesh_.faces[spokes_[k] / 4].corners[0] = no_index;
   }
   const auto link = [&](uint32_t edge, uint32_t twin) {
     twins_[edge] = twin;
@@ -218,7 +218,7 @@ void VertexRemover::apply(uint32_t vertex) {
     const Star::Ear& ear = ears[i];
     const uint32_t face = spokes_[i] / 4;
     const std::array corners{ring_[ear.first], ring_[ear.tip], ring_[ear.last]};
-    patch_.faces[face] = {corners, materials[ear.like], 0, ear.deviation};
+    mesh_.faces[face] = {corners, materials[ear.like], 0, ear.deviation};
     for (uint32_t corner = 0; corner < 3; ++corner) {
       ++face_counts_[corners[corner]];
       edge_from_[corners[corner]] = 4 * face + corner;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "geometry/mesh/mesh_patch.h"
+#include "geometry/mesh/editable_mesh.h"
 #include "geometry/mesh/star.h"
 
 namespace talus {
@@ -10,14 +10,14 @@ namespace talus {
 /// Which lines may move in plan when a vertex on them goes. Straight ones can always be thinned.
 enum class Freedom : uint8_t { none, materials, materials_and_outlines };
 
-/// Takes vertices out of a patch, one by one, and keeps every face's deviation a true bound.
+/// Takes vertices out of a mesh, one by one, and keeps every face's deviation a true bound.
 ///
 /// Only a vertex inside one sheet of ground, or on one line across it, can go. Walls, and the
-/// places where sheets or lines meet, stay. Call MeshPatch::compact when done.
+/// places where sheets or lines meet, stay. Call EditableMesh::compact when done.
 class VertexRemover {
  public:
   /// No new outline may join two of the `locked` vertices along a grid line.
-  VertexRemover(MeshPatch& patch, std::vector<uint8_t> locked);
+  VertexRemover(EditableMesh& mesh, std::vector<uint8_t> locked);
 
   /// Removes the vertex if no face would then deviate by more than `limit`. Returns what the
   /// removal reaches, or at least would, or infinity.
@@ -40,12 +40,12 @@ class VertexRemover {
  private:
   void link_edges();
   [[nodiscard]] uint32_t start_of(uint32_t edge) const {
-    return patch_.faces[edge / 4].corners[edge % 4];
+    return mesh_.faces[edge / 4].corners[edge % 4];
   }
   bool gather(uint32_t vertex);
   void gather_from(uint32_t vertex, uint32_t edge);
   [[nodiscard]] uint16_t material(int face) const {
-    return patch_.faces[spokes_[face] / 4].material;
+    return mesh_.faces[spokes_[face] / 4].material;
   }
   /// Counts the spokes between different materials, and gives the first two.
   [[nodiscard]] int find_material_spokes(std::array<int, 2>& found) const;
@@ -53,7 +53,7 @@ class VertexRemover {
   float plan_open(float limit, Freedom freedom);
   void apply(uint32_t vertex);
 
-  MeshPatch& patch_;
+  EditableMesh& mesh_;
   std::vector<uint8_t> locked_;
   /// Edge 4 f + i of face f starts at its corner i. It has a twin only where exactly two faces of
   /// ground share it.

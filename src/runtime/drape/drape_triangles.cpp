@@ -32,9 +32,9 @@ double double_area(const glm::dvec3& a, const glm::dvec3& b, const glm::dvec3& c
 
 /// Cuts the ground's triangles to some cover. One that is covered whole stays whole, however many
 /// of the cover's inner edges cross it.
-class GroundCutter {
+class TriangleCutter {
  public:
-  explicit GroundCutter(const Terrain& terrain)
+  explicit TriangleCutter(const Terrain& terrain)
       : terrain_(terrain), slack_(rounding_slack(terrain)) {}
 
   void cover(Corners shape) {
@@ -139,7 +139,7 @@ DrapedSurface drape_triangles(const Terrain& terrain, std::span<const glm::dvec2
     fail("triangles to drape need three corners each, but {} were given.", corners.size());
   }
   std::ranges::for_each(corners, check_draped_point);
-  GroundCutter cutter(terrain);
+  TriangleCutter cutter(terrain);
   for (size_t i = 0; i < corners.size(); i += 3) {
     cutter.cover({{{corners[i], 0}, {corners[i + 1], 0}, {corners[i + 2], 0}}});
   }

@@ -19,7 +19,7 @@ constexpr double least_radius = 6e6;
 /// Halves a ray until each piece is clear of the ground or straight.
 class GlobeMarch {
  public:
-  GlobeMarch(const MeshGround& ground, const Placement& placement, const Stretch& ray)
+  GlobeMarch(const MeshSurface& ground, const Placement& placement, const Stretch& ray)
       : ground_(ground), placement_(placement), ray_(ray) {}
 
   struct Stop {
@@ -74,14 +74,14 @@ class GlobeMarch {
     return ground_.first_hit(piece);
   }
 
-  const MeshGround& ground_;
+  const MeshSurface& ground_;
   const Placement& placement_;
   Stretch ray_;
 };
 
 }  // namespace
 
-std::optional<double> first_hit_on_globe(const MeshGround& ground, const Placement& placement,
+std::optional<double> first_hit_on_globe(const MeshSurface& ground, const Placement& placement,
                                          const Stretch& stretch) {
   const HeightRange all = ground.rough_range({{-180, -90}, {180, 90}});
   if (all.empty()) return std::nullopt;

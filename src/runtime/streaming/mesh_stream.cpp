@@ -61,7 +61,7 @@ struct MeshStream::State {
   }
 
   Terrain terrain;
-  const MeshGround& ground;
+  const MeshSurface& ground;
   Residency residency;
   std::vector<MeshCandidate> drawn;
   /// The nodes that their children replace.

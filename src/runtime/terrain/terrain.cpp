@@ -63,7 +63,7 @@ const Heightfield& detail::TerrainData::need_heightfield() const {
   return *heightfield;
 }
 
-const MeshGround& detail::TerrainData::need_mesh() const {
+const MeshSurface& detail::TerrainData::need_mesh() const {
   if (!mesh) fail("{}: this is a heightfield, not mesh tiles. Open its mesh layer.", name);
   return *mesh;
 }
@@ -93,7 +93,7 @@ Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptio
         std::make_unique<Heightfield>(stored_height_tiles(store), store, options.cache_bytes);
     data->materials = painted_layers(data->table, data->name);
   } else {
-    data->mesh = std::make_unique<MeshGround>(store, options.cache_bytes);
+    data->mesh = std::make_unique<MeshSurface>(store, options.cache_bytes);
     data->materials = data->table.materials;
   }
   data->store = std::move(store);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/heightfield/heightfield.h"
-#include "runtime/mesh/mesh_ground.h"
+#include "runtime/mesh/mesh_surface.h"
 #include "talus/runtime/terrain.h"
 
 namespace talus::detail {
@@ -19,7 +19,7 @@ struct TerrainData {
   std::vector<Material> materials;
   std::vector<std::string> warnings;
   std::unique_ptr<const Heightfield> heightfield;
-  std::unique_ptr<const MeshGround> mesh;
+  std::unique_ptr<const MeshSurface> mesh;
 
   [[nodiscard]] const Surface& surface() const {
     if (heightfield) return *heightfield;
@@ -27,7 +27,7 @@ struct TerrainData {
   }
   /// These throw an Error that says what to do if the surface is the other kind.
   [[nodiscard]] const Heightfield& need_heightfield() const;
-  [[nodiscard]] const MeshGround& need_mesh() const;
+  [[nodiscard]] const MeshSurface& need_mesh() const;
 };
 
 }  // namespace talus::detail

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "core/text.h"
-#include "sources/gdal_session.h"
+#include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
 
 namespace talus {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/fail.h"
-#include "sources/inputs/recording.h"
+#include "inputs/files/recording.h"
 
 namespace talus {
 

@@ -9,10 +9,10 @@
 #include "core/globe.h"
 #include "core/text.h"
 #include "formats/terrain_rgb.h"
-#include "sources/gdal_session.h"
+#include "inputs/files/dataset_recording.h"
+#include "inputs/files/recording.h"
+#include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
-#include "sources/inputs/dataset_recording.h"
-#include "sources/inputs/recording.h"
 
 namespace talus {
 namespace {
@@ -83,27 +83,27 @@ class ColourImage {
 };
 
 /// The images of a raster, all of one size, by column and by row from the south.
-struct ImageSheet {
+struct ImageGrid {
   glm::ivec2 image_size{0};
   std::map<std::pair<int, int>, std::string> paths;
 };
 
 class RgbHeightmap final : public HeightmapFile {
  public:
-  RgbHeightmap(ImageSheet sheet, RgbEncoding encoding, PixelGrid grid, const SourceOptions& options)
+  RgbHeightmap(ImageGrid images, RgbEncoding encoding, PixelGrid grid, const SourceOptions& options)
       : HeightmapFile(std::move(grid),
                       encoding == RgbEncoding::mapbox ? "Terrain-RGB" : "Terrarium", {}, options),
-        sheet_(std::move(sheet)),
+        images_(std::move(images)),
         encoding_(encoding) {}
 
  private:
   [[nodiscard]] Grid<float> read_stored(const Window& window) const override {
-    const glm::ivec2 size = sheet_.image_size;
+    const glm::ivec2 size = images_.image_size;
     Grid<float> heights(window.width, window.height, NAN);
     for (int row = window.y / size.y; row * size.y < window.y + window.height; ++row) {
       for (int column = window.x / size.x; column * size.x < window.x + window.width; ++column) {
-        const auto found = sheet_.paths.find({column, row});
-        if (found == sheet_.paths.end()) continue;
+        const auto found = images_.paths.find({column, row});
+        if (found == images_.paths.end()) continue;
         copy_image(found->second, {column * size.x, row * size.y, size.x, size.y}, window, heights);
       }
     }
@@ -113,7 +113,7 @@ class RgbHeightmap final : public HeightmapFile {
   void copy_image(const std::string& path, const Window& place, const Window& window,
                   Grid<float>& heights) const {
     const ColourImage image(path);
-    if (image.size() != sheet_.image_size) {
+    if (image.size() != images_.image_size) {
       fail("{}: it is {} x {} pixels, but the other tiles are {} x {}.", path, image.size().x,
            image.size().y, place.width, place.height);
     }
@@ -131,7 +131,7 @@ class RgbHeightmap final : public HeightmapFile {
     }
   }
 
-  ImageSheet sheet_;
+  ImageGrid images_;
   RgbEncoding encoding_;
 };
 
@@ -154,8 +154,8 @@ std::map<int, std::filesystem::path> numbered_entries(const std::filesystem::pat
 }
 
 /// Real heights have a red of 0 to 2 in one encoding, and 84 to 163 in the other.
-RgbEncoding detect_encoding(const ImageSheet& sheet, const std::string& folder) {
-  for (const auto& [place, path] : sheet.paths) {
+RgbEncoding detect_encoding(const ImageGrid& images, const std::string& folder) {
+  for (const auto& [place, path] : images.paths) {
     const ColourImage image(path);
     const Grid<Rgba> pixels = image.read({0, 0, image.size().x, image.size().y});
     int low = 255;
@@ -198,7 +198,7 @@ std::unique_ptr<RasterFile> open_rgb_image(const std::string& path, const Source
   const glm::ivec2 size = image.size();
   const std::optional<PixelGrid> declared = image.declared_grid();
   return std::make_unique<RgbHeightmap>(
-      ImageSheet{size, {{{0, 0}, path}}},
+      ImageGrid{size, {{{0, 0}, path}}},
       options.heightmap.rgb_encoding.value_or(RgbEncoding::mapbox),
       declared ? *declared : unplaced_grid(path, size.x, size.y, options, summary), options);
 }
@@ -223,14 +223,14 @@ std::unique_ptr<RasterFile> open_rgb_tiles(const std::string& folder, const Sour
   record_search(folder + '/');
   record_file(zoom_folder.string());
 
-  ImageSheet sheet{ColourImage(tiles[0].second).size(), {}};
-  for (auto& [tile, path] : tiles) sheet.paths[{tile.x - first.x, tile.y - first.y}] = path;
+  ImageGrid images{ColourImage(tiles[0].second).size(), {}};
+  for (auto& [tile, path] : tiles) images.paths[{tile.x - first.x, tile.y - first.y}] = path;
   const std::optional<RgbEncoding> given = options.heightmap.rgb_encoding;
-  const RgbEncoding encoding = given ? *given : detect_encoding(sheet, folder);
+  const RgbEncoding encoding = given ? *given : detect_encoding(images, folder);
   summary.note(fmt::format("{}: zoom {} was read as {} tiles, with y counted from the north.",
                            folder, zoom, encoding == RgbEncoding::mapbox ? "mapbox" : "terrarium"));
-  PixelGrid grid = web_mercator_grid(zoom, first, last, sheet.image_size, folder);
-  return std::make_unique<RgbHeightmap>(std::move(sheet), encoding, std::move(grid), options);
+  PixelGrid grid = web_mercator_grid(zoom, first, last, images.image_size, folder);
+  return std::make_unique<RgbHeightmap>(std::move(images), encoding, std::move(grid), options);
 }
 
 }  // namespace talus

@@ -11,9 +11,9 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/csv/encoding.h"
-#include "sources/gdal_session.h"
-#include "sources/inputs/recording.h"
+#include "inputs/files/recording.h"
+#include "inputs/gdal/gdal_session.h"
+#include "inputs/text/encoding.h"
 
 namespace talus {
 namespace {

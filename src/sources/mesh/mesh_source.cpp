@@ -9,6 +9,7 @@
 #include "sources/mesh/origins.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/survey_cache.h"
+#include "sources/requested_area.h"
 
 namespace talus {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/csv/csv_reader.h"
-#include "sources/inputs/recording.h"
+#include "inputs/files/recording.h"
+#include "inputs/tables/csv_reader.h"
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/mismatch.h"
 

@@ -6,8 +6,8 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
-#include "sources/csv/encoding.h"
-#include "sources/gdal_session.h"
+#include "inputs/gdal/gdal_session.h"
+#include "core/text.h"
 
 namespace talus {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "sources/crs.h"
+#include "inputs/crs/crs.h"
 #include "sources/mesh/mesh_sink.h"
 
 namespace talus {

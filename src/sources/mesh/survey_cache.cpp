@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "archive/hash.h"
 #include "core/cache.h"
-#include "sources/inputs/fingerprints.h"
-#include "sources/inputs/recording.h"
+#include "core/hash.h"
+#include "inputs/files/fingerprints.h"
+#include "inputs/files/recording.h"
 #include "sources/mesh/mesh_input.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
@@ -14,7 +14,7 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_rules = 3;
+constexpr int survey_version = 3;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
@@ -184,7 +184,7 @@ void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
   const uint64_t size = std::filesystem::file_size(path, not_on_disk);
   const bool is_kept = !not_on_disk && size >= least_cached_bytes;
   const uint64_t id = hash_text(fmt::format(
-      "{} {}\n{}\n{}\n{}\n{}\n{} {}{}{}", version(), survey_rules, path,
+      "{} {}\n{}\n{}\n{}\n{}\n{} {}{}{}", version(), survey_version, path,
       std::filesystem::absolute(path).string(), options.crs, shared_crs, options.z_scale,
       options.z_offset, options_key(options), placement_key(mesh.placement, target_crs)));
   if (is_kept && recall_survey(id, mesh)) return;

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "core/fail.h"
-#include "sources/gdal_session.h"
+#include "inputs/gdal/gdal_session.h"
 
 namespace talus {
 namespace {

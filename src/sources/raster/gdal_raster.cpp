@@ -8,14 +8,14 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/crs.h"
-#include "sources/gdal_session.h"
+#include "inputs/crs/crs.h"
+#include "inputs/crs/transformation_pool.h"
+#include "inputs/files/dataset_recording.h"
+#include "inputs/files/vrt_parts.h"
+#include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap.h"
-#include "sources/inputs/dataset_recording.h"
-#include "sources/inputs/vrt_parts.h"
 #include "sources/raster/dataset_pool.h"
 #include "sources/raster/raster_file.h"
-#include "sources/transformation_pool.h"
 
 namespace talus {
 namespace {

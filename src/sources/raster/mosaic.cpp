@@ -8,7 +8,7 @@
 
 #include <filesystem>
 #include "core/globe.h"
-#include "sources/crs.h"
+#include "inputs/crs/crs.h"
 
 namespace talus {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "sources/option_text.h"
+#include "sources/requested_area.h"
 
 namespace talus {
 namespace {

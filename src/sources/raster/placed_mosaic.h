@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sources/crs.h"
-#include "sources/geoid.h"
+#include "inputs/crs/crs.h"
+#include "inputs/crs/geoid.h"
 #include "sources/raster/mosaic.h"
 
 namespace talus {

@@ -1,7 +1,7 @@
 #include "sources/raster/raster_fingerprint.h"
 
-#include "sources/inputs/dataset_recording.h"
-#include "sources/inputs/fingerprints.h"
+#include "inputs/files/dataset_recording.h"
+#include "inputs/files/fingerprints.h"
 
 namespace talus {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/fail.h"
-#include "sources/raster/ground_state.h"
+#include "sources/raster/loaded_rasters_state.h"
 
 namespace talus {
 namespace {
@@ -166,7 +166,8 @@ std::string RasterStack::fingerprint(const Box2& box, Fill fill) const {
   state_->for_each_near(box, [&](const PlacedMosaic& placed, double shift, const auto& near) {
     const Mosaic& mosaic = placed.mosaic();
     // A blend may look farther than a fill does.
-    const Window read = Sheet::always_read(placed, within_reach(shifted_east(box, shift), near));
+    const Window read =
+        LoadedMosaic::always_read(placed, within_reach(shifted_east(box, shift), near));
     const Window reached = fill == Fill::some ? read.grown(placed.fill_distance()) : read;
     const auto add = [&](const Mosaic::Member& member, bool with_pixels) {
       const glm::dvec2 place = mosaic.anchor() + glm::dvec2(member.window.x, member.window.y);
@@ -183,16 +184,17 @@ std::string RasterStack::fingerprint(const Box2& box, Fill fill) const {
   return text;
 }
 
-Ground RasterStack::load(const Box2& box) const {
-  auto ground = std::make_unique<Ground::State>();
+LoadedRasters RasterStack::load(const Box2& box) const {
+  auto ground = std::make_unique<LoadedRasters::State>();
   ground->owner = state_;
   ground->box = box;
   ground->outside_height = static_cast<float>(state_->outside_height);
   state_->for_each_near(box, [&](const PlacedMosaic& placed, double shift, const auto& near) {
-    Sheet sheet(placed, within_reach(shifted_east(box, shift), near), shift, near.front()->pixel);
-    if (!sheet.empty()) ground->sheets.push_back(std::move(sheet));
+    LoadedMosaic loaded(placed, within_reach(shifted_east(box, shift), near), shift,
+                        near.front()->pixel);
+    if (!loaded.empty()) ground->loaded.push_back(std::move(loaded));
   });
-  return Ground(std::move(ground));
+  return LoadedRasters(std::move(ground));
 }
 
 void RasterStack::report(Summary& summary) const {

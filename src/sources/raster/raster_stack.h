@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sources/raster/ground.h"
+#include "sources/raster/loaded_rasters.h"
 #include "sources/raster/mosaic.h"
 
 namespace talus {
@@ -51,7 +51,7 @@ class RasterStack {
   [[nodiscard]] std::string fingerprint(const Box2& box, Fill fill) const;
 
   /// Reads and fills what lies under `box`: about 12 bytes for each pixel there.
-  [[nodiscard]] Ground load(const Box2& box) const;
+  [[nodiscard]] LoadedRasters load(const Box2& box) const;
   /// Adds what was found only while reading, such as an undeclared nodata value.
   void report(Summary& summary) const;
 

@@ -12,7 +12,7 @@ namespace talus {
 
 /// A fast stand-in for a slow, mostly smooth map of the plane, such as a map projection.
 ///
-/// Square blocks are fitted with biquadratic patches as they are needed. Each patch is compared
+/// Square blocks are fitted with biquadratic pieces as they are needed. Each piece is compared
 /// with the map at the four points where the error of such a fit peaks, and split if it is off by
 /// more than a quarter of the tolerance. Round a pole or along a cut, where splitting does not
 /// help, the map itself is used. Blocks are anchored at zero, so answers do not depend on what was
@@ -31,27 +31,27 @@ class Warp {
   void row(glm::dvec2 first, double step, std::span<double> x, std::span<double> y) const;
 
  private:
-  struct Patch {
+  struct Piece {
     glm::dvec2 low{0};
     double size = 0;
-    /// terms[j][i] goes with s^i t^j, where s and t run from 0 to 1 across the patch.
+    /// terms[j][i] goes with s^i t^j, where s and t run from 0 to 1 across the piece.
     std::array<std::array<glm::dvec2, 3>, 3> terms{};
     bool fits = false;
-    std::array<std::unique_ptr<Patch>, 4> quarters;
+    std::array<std::unique_ptr<Piece>, 4> quarters;
 
     [[nodiscard]] bool holds(glm::dvec2 point) const;
     /// The quadratic in s along the line at `y`.
     [[nodiscard]] std::array<glm::dvec2, 3> along(double y) const;
   };
 
-  [[nodiscard]] std::unique_ptr<Patch> fit(glm::dvec2 low, double size) const;
-  [[nodiscard]] const Patch& patch_at(glm::dvec2 point) const;
+  [[nodiscard]] std::unique_ptr<Piece> fit(glm::dvec2 low, double size) const;
+  [[nodiscard]] const Piece& patch_at(glm::dvec2 point) const;
 
   Map map_;
   double block_;
   double tolerance_;
-  mutable std::map<std::pair<double, double>, std::unique_ptr<Patch>> blocks_;
-  mutable const Patch* latest_ = nullptr;
+  mutable std::map<std::pair<double, double>, std::unique_ptr<Piece>> blocks_;
+  mutable const Piece* latest_ = nullptr;
 };
 
 }  // namespace talus

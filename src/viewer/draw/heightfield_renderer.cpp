@@ -40,7 +40,7 @@ gl::Texture read_blend_map(const TerrainSetup& setup) {
   }
 }
 
-std::vector<GroundLook> heightfield_looks(const Terrain& terrain, bool blend_map) {
+std::vector<MaterialLook> heightfield_looks(const Terrain& terrain, bool blend_map) {
   if (blend_map) return looks_of_blend_map();
   return terrain.materials().empty() ? looks_by_shape() : looks_of_layers(terrain.materials());
 }
@@ -48,7 +48,7 @@ std::vector<GroundLook> heightfield_looks(const Terrain& terrain, bool blend_map
 }  // namespace
 
 HeightfieldRenderer::HeightfieldRenderer(const TerrainSetup& setup)
-    : GroundRenderer(setup),
+    : SurfaceRenderer(setup),
       stream_(open_height_stream(setup)),
       blend_map_(read_blend_map(setup)),
       textures_(heightfield_looks(setup.terrain, blend_map_.id() != 0), setup.summary),

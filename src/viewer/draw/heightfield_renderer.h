@@ -3,15 +3,15 @@
 #include <unordered_map>
 #include <vector>
 
-#include "viewer/draw/ground_renderer.h"
-#include "viewer/draw/ground_textures.h"
+#include "viewer/draw/material_textures.h"
 #include "viewer/draw/patch_batch.h"
 #include "viewer/draw/surface_maps.h"
+#include "viewer/draw/surface_renderer.h"
 
 namespace talus::viewer {
 
 /// Draws a heightfield as one instanced patch, which reads its heights from an array of tiles.
-class HeightfieldRenderer final : public GroundRenderer {
+class HeightfieldRenderer final : public SurfaceRenderer {
  public:
   explicit HeightfieldRenderer(const TerrainSetup& setup);
 
@@ -36,7 +36,7 @@ class HeightfieldRenderer final : public GroundRenderer {
 
   HeightStream stream_;
   gl::Texture blend_map_;
-  GroundTextures textures_;
+  MaterialTextures textures_;
   SurfaceMaps maps_;
   gl::Program surface_program_;
   gl::Program depth_program_;

@@ -21,7 +21,7 @@ bool has_telling_materials(const Terrain& terrain) {
 }  // namespace
 
 MeshRenderer::MeshRenderer(const TerrainSetup& setup)
-    : GroundRenderer(setup),
+    : SurfaceRenderer(setup),
       stream_(setup.terrain, setup.stream_options(setup.budget)),
       has_materials_(has_telling_materials(setup.terrain)),
       textures_(has_materials_ ? looks_of_materials(setup.terrain.materials()) : looks_by_shape(),
@@ -38,7 +38,7 @@ void MeshRenderer::upload(const MeshBuffers& mesh) {
   tile.all_indices = static_cast<int>(mesh.indices.size());
 
   const size_t materials =
-      std::clamp<size_t>(stream_.terrain().materials().size(), 1, GroundTextures::max_layers);
+      std::clamp<size_t>(stream_.terrain().materials().size(), 1, MaterialTextures::max_layers);
   std::vector<MeshVertex> vertices(mesh.positions.size());
   for (size_t i = 0; i < vertices.size(); ++i) {
     const glm::dvec3 world = mesh.origin + glm::dvec3(mesh.positions[i]);

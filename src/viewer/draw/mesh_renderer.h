@@ -2,13 +2,13 @@
 
 #include <unordered_map>
 
-#include "viewer/draw/ground_renderer.h"
-#include "viewer/draw/ground_textures.h"
+#include "viewer/draw/material_textures.h"
+#include "viewer/draw/surface_renderer.h"
 
 namespace talus::viewer {
 
 /// Draws mesh tiles, in either frame, with one draw call each.
-class MeshRenderer final : public GroundRenderer {
+class MeshRenderer final : public SurfaceRenderer {
  public:
   explicit MeshRenderer(const TerrainSetup& setup);
 
@@ -34,7 +34,7 @@ class MeshRenderer final : public GroundRenderer {
   MeshStream stream_;
   bool has_materials_;
   bool skirts_ = true;
-  GroundTextures textures_;
+  MaterialTextures textures_;
   gl::Program surface_program_;
   gl::Program depth_program_;
   std::unordered_map<TileKey, UploadedTile> tiles_;

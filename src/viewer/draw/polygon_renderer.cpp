@@ -7,6 +7,7 @@
 #include "talus/runtime/polygons.h"
 #include "viewer/draw/stencil_volumes.h"
 #include "viewer/draw/tile_loads.h"
+#include "core/hash.h"
 
 namespace talus::viewer {
 namespace {
@@ -95,7 +96,7 @@ class PolygonRenderer::TileSet {
     std::vector<size_t> colours;
     colours.reserve(tile.colour_keys.size());
     for (const std::string& key : tile.colour_keys) {
-      colours.push_back(property_.empty() ? std::hash<std::string>{}(key)
+      colours.push_back(property_.empty() ? hash_text(key)
                                           : classes_.emplace(key, classes_.size()).first->second);
     }
     sizes_[node] =

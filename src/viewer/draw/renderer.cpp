@@ -6,8 +6,8 @@
 #include <glm/exponential.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "viewer/draw/ground_textures.h"
 #include "viewer/draw/heightfield_renderer.h"
+#include "viewer/draw/material_textures.h"
 #include "viewer/draw/mesh_renderer.h"
 #include "viewer/draw/polygon_renderer.h"
 #include "viewer/draw/road_renderer.h"

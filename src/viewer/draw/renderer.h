@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "viewer/draw/ground_renderer.h"
 #include "viewer/draw/shadow_cascades.h"
+#include "viewer/draw/surface_renderer.h"
 #include "viewer/gl/program.h"
 #include "viewer/image/image.h"
 #include "viewer/scene/shot.h"
@@ -86,7 +86,7 @@ class Renderer {
   gl::Program plain_lighting_;
   gl::Program shadowed_lighting_;
 
-  std::vector<std::unique_ptr<GroundRenderer>> grounds_;
+  std::vector<std::unique_ptr<SurfaceRenderer>> grounds_;
   std::vector<std::unique_ptr<VegetationRenderer>> vegetation_;
   std::unique_ptr<PolygonRenderer> polygons_;
   std::unique_ptr<RoadRenderer> roads_;

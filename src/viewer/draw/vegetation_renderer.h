@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "talus/runtime/instances.h"
-#include "viewer/draw/ground_renderer.h"
 #include "viewer/draw/plant_library.h"
+#include "viewer/draw/surface_renderer.h"
 #include "viewer/draw/tile_loads.h"
 
 namespace talus::viewer {

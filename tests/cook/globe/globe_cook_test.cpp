@@ -5,8 +5,8 @@
 #include "archive/tile_store.h"
 #include "core/globe.h"
 #include "geometry/tin/indexed_tin.h"
-#include "sources/crs.h"
-#include "sources/gdal_session.h"
+#include "inputs/crs/crs.h"
+#include "inputs/gdal/gdal_session.h"
 #include "support/fixtures.h"
 #include "talus/core/grid.h"
 

@@ -213,17 +213,17 @@ TEST_F(LocalCook, MergedShardsEqualOneRun) {
   const std::vector<std::string> files = sixteen_files();
   cook_files(files, folder / "fresh.talus", options);
   {
-    TerrainDraft draft(archive, {.job = Layer::mesh});
+    WorkingCopy working_copy(archive, {.job = Layer::mesh});
     for (const int index : {2, 3, 1}) {
       const std::filesystem::path shard = folder / fmt::format("{}.talus", index);
       options.shard = {index, 3};
       EXPECT_GT(cook_files(files, shard, options).number("cells_made"), 0);
-      draft.layer(Layer::mesh) = TileStore::open_any(shard)->table().layers.at(Layer::mesh);
-      draft.import_cells(shard);
+      working_copy.layer(Layer::mesh) = TileStore::open_any(shard)->table().layers.at(Layer::mesh);
+      working_copy.import_cells(shard);
     }
     Summary summary;
-    finish_local(draft, {}, summary);
-    draft.publish();
+    finish_local(working_copy, {}, summary);
+    working_copy.publish();
   }
   EXPECT_TRUE(tile_bytes(archive) == tile_bytes(folder / "fresh.talus"));
 }

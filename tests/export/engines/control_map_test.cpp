@@ -28,7 +28,7 @@ TEST(Terrain3dControlMap, KeepsBitsThatAreNoOrdinaryFloat) {
 }
 
 TEST(Terrain3dControlMap, BlendsTheTwoHeaviestLayers) {
-  GroundBlock block{.rect = {{0, 0}, {3, 1}}, .gaps = {3, 1}};
+  SampleBlock block{.rect = {{0, 0}, {3, 1}}, .gaps = {3, 1}};
   block.weights.assign(6, block.gaps);
   block.weights[3](0, 0) = 100;
   block.weights[5](0, 0) = 100;

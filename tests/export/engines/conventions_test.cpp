@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "export/engines/ground_reader.h"
+#include "export/engines/block_reader.h"
 
 namespace talus {
 namespace {

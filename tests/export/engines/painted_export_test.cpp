@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "export/targets.h"
 #include "formats/instance_tile.h"
 #include "formats/splat_tile.h"
@@ -46,14 +46,16 @@ class PaintedExport : public ::testing::Test {
     const std::vector<InstanceKind> kinds{{.name = "=\"oak\"\n"}};
     const std::vector<Instance> trees{{{corner + glm::dvec2(512, 1536), 450}, quarter_turn, 2, 0}};
 
-    TerrainDraft draft(archive, {.job = Layer::splat});
-    draft.layer(Layer::splat) = {.root = layout.root(), .details = encode_splat_details(layers)};
-    draft.layer(Layer::instances) = {.root = layout.root(),
-                                     .details = encode_instance_details(kinds)};
-    const std::array tiles{draft.pack(Layer::splat, {}, encode_splat_tile(splat)),
-                           draft.pack(Layer::instances, {.count = 1}, encode_instance_tile(trees))};
-    draft.put_cell({}, {}, tiles);
-    draft.publish();
+    WorkingCopy working_copy(archive, {.job = Layer::splat});
+    working_copy.layer(Layer::splat) = {.root = layout.root(),
+                                        .details = encode_splat_details(layers)};
+    working_copy.layer(Layer::instances) = {.root = layout.root(),
+                                            .details = encode_instance_details(kinds)};
+    const std::array tiles{
+        working_copy.pack(Layer::splat, {}, encode_splat_tile(splat)),
+        working_copy.pack(Layer::instances, {.count = 1}, encode_instance_tile(trees))};
+    working_copy.put_cell({}, {}, tiles);
+    working_copy.publish();
   }
 
   nlohmann::json export_to(ExportTarget engine) {

@@ -9,8 +9,8 @@ namespace talus {
 namespace {
 
 /// The plane z = x + 2y over 8 by 8 squares.
-GroundMesh sloping_squares() {
-  GroundMesh mesh;
+TerrainMesh sloping_squares() {
+  TerrainMesh mesh;
   for (uint32_t y = 0; y <= 8; ++y) {
     for (uint32_t x = 0; x <= 8; ++x) {
       const uint32_t i = 9 * y + x;
@@ -22,17 +22,17 @@ GroundMesh sloping_squares() {
   return mesh;
 }
 
-glm::dvec3 area_vector(const GroundMesh& mesh, size_t first) {
+glm::dvec3 area_vector(const TerrainMesh& mesh, size_t first) {
   const auto corner = [&](size_t i) { return mesh.positions[mesh.indices[first + i]]; };
   return glm::cross(corner(1) - corner(0), corner(2) - corner(0)) / 2.0;
 }
 
-RC_GTEST_PROP(GroundMesh, ClippingKeepsExactlyTheGroundOverTheBox, ()) {
+RC_GTEST_PROP(TerrainMesh, ClippingKeepsExactlyTheGroundOverTheBox, ()) {
   const auto quarters = [](int low, int high) {
     return *rc::gen::resize(100, rc::gen::inRange(low, high)) / 4.0;
   };
   const Box2 box{{quarters(0, 16), quarters(0, 16)}, {quarters(17, 33), quarters(17, 33)}};
-  const GroundMesh clipped = clip_mesh(sloping_squares(), box);
+  const TerrainMesh clipped = clip_mesh(sloping_squares(), box);
 
   double area = 0;
   for (size_t i = 0; i < clipped.indices.size(); i += 3) {
@@ -46,8 +46,8 @@ RC_GTEST_PROP(GroundMesh, ClippingKeepsExactlyTheGroundOverTheBox, ()) {
   }
 }
 
-TEST(GroundMesh, SkirtsFaceOutwardsAllRound) {
-  GroundMesh mesh = sloping_squares();
+TEST(TerrainMesh, SkirtsFaceOutwardsAllRound) {
+  TerrainMesh mesh = sloping_squares();
   const size_t ground = mesh.indices.size();
   add_skirts(mesh, {{0, 0}, {8, 8}}, 3);
 

@@ -4,11 +4,11 @@
 
 #include <map>
 
-#include "archive/hash.h"
-#include "archive/terrain_draft.h"
 #include "archive/tile_store.h"
+#include "archive/working_copy.h"
 #include "core/files.h"
 #include "core/globe.h"
+#include "core/hash.h"
 #include "formats/quantized_mesh.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
@@ -49,7 +49,7 @@ class Verifying : public ::testing::Test {
   /// Writes `tiles`, after `finish` has had its turn with each, and verifies them.
   std::vector<std::string> faults_of_tiles(const std::function<void(MeshTile&)>& finish =
                                                [](MeshTile&) {}) {
-    TerrainDraft draft(path, {.job = Layer::mesh, .frame = table.frame});
+    WorkingCopy working_copy(path, {.job = Layer::mesh, .frame = table.frame});
     std::vector<PackedTile> packed;
     CellRecord cell;
     for (auto [key, tile] : tiles) {
@@ -60,13 +60,13 @@ class Verifying : public ::testing::Test {
       const TileEntry entry{
           key,         stored_error, 1,
           tile.lowest, tile.highest, static_cast<uint32_t>(tile.triangle_count())};
-      packed.push_back(draft.pack(Layer::mesh, entry, encode_mesh_tile(tile)));
+      packed.push_back(working_copy.pack(Layer::mesh, entry, encode_mesh_tile(tile)));
       cell.fingerprint = hash_bytes(packed.back().body, cell.fingerprint + 1);
     }
-    draft.put_cell(cell, {}, packed);
-    draft.layer(Layer::mesh) = table.layers.at(Layer::mesh);
-    draft.layer(Layer::mesh).extent = table.extent;
-    draft.publish();
+    working_copy.put_cell(cell, {}, packed);
+    working_copy.layer(Layer::mesh) = table.layers.at(Layer::mesh);
+    working_copy.layer(Layer::mesh).extent = table.extent;
+    working_copy.publish();
     return faults();
   }
 
@@ -183,8 +183,8 @@ TEST_F(VerifyingGlobe, FindsAFlippedByteAndALostFileInAFolder) {
 
 TEST_F(VerifyingGlobe, RefusesAnUnfinishedArchive) {
   {
-    TerrainDraft draft(path, {.job = Layer::mesh, .frame = Frame::globe});
-    draft.put_cell({}, {}, {});
+    WorkingCopy working_copy(path, {.job = Layer::mesh, .frame = Frame::globe});
+    working_copy.put_cell({}, {}, {});
   }
   EXPECT_THAT(error_of([&] { faults(); }), HasSubstr("unfinished"));
 }
@@ -338,7 +338,7 @@ TEST_F(Verifying, AHeightfieldIsComparedSampleBySample) {
 TEST_F(Verifying, FindsHeightTilesThatDisagree) {
   write_heightfield(folder / "sound.talus", Grid<float>(600, 3, 5));
   const auto sound = TileStore::open(folder / "sound.talus");
-  TerrainDraft draft(path, {.job = Layer::height});
+  WorkingCopy working_copy(path, {.job = Layer::height});
   std::vector<PackedTile> packed;
   for (const TileEntry& entry : sound->index(Layer::height)) {
     HeightTile tile = decode_height_tile(sound->read(Layer::height, entry.key).value_or(Bytes()));
@@ -347,11 +347,11 @@ TEST_F(Verifying, FindsHeightTilesThatDisagree) {
       tile.ranges = block_ranges(tile.codes);
     }
     if (entry.key != TileKey{2, 2, 0})
-      packed.push_back(draft.pack(Layer::height, entry, encode_height_tile(tile)));
+      packed.push_back(working_copy.pack(Layer::height, entry, encode_height_tile(tile)));
   }
-  draft.put_cell({}, {}, packed);
-  draft.layer(Layer::height) = sound->table().layers.at(Layer::height);
-  draft.publish();
+  working_copy.put_cell({}, {}, packed);
+  working_copy.layer(Layer::height) = sound->table().layers.at(Layer::height);
+  working_copy.publish();
   EXPECT_THAT(faults(),
               ElementsAre("height outside the tile's range", "height tile missing",
                           "heights differ across a seam", "heights differ between levels"));

@@ -2,7 +2,7 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "archive/terrain_draft.h"
+#include "archive/working_copy.h"
 #include "core/files.h"
 #include "core/globe.h"
 #include "formats/quantized_mesh.h"
@@ -59,13 +59,14 @@ TEST(Terrain, AHeightfieldsMaterialIsItsStrongestLayerAndStalePaintIsReported) {
   {
     SplatTile tile{{{257, 257, 200}, {257, 257, 55}}};
     std::swap(tile.layers[0](7, 3), tile.layers[1](7, 3));
-    TerrainDraft draft(path, {.job = Layer::splat});
-    draft.put_cell({}, {}, std::array{draft.pack(Layer::splat, {}, encode_splat_tile(tile))});
-    LayerInfo& layer = draft.layer(Layer::splat);
+    WorkingCopy working_copy(path, {.job = Layer::splat});
+    working_copy.put_cell({}, {},
+                          std::array{working_copy.pack(Layer::splat, {}, encode_splat_tile(tile))});
+    LayerInfo& layer = working_copy.layer(Layer::splat);
     layer.root = layout.root();
     layer.details =
         encode_splat_details(std::vector<Material>{{.name = "grass"}, {.name = "rock"}});
-    draft.publish();
+    working_copy.publish();
   }
   const Terrain painted = Terrain::open(path);
   EXPECT_EQ(painted.materials().at(painted.ground({7.2, 2.8}).value().material).name, "rock");

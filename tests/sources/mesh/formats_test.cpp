@@ -4,9 +4,9 @@
 #include <assimp/Importer.hpp>
 #include <cctype>
 
+#include "inputs/crs/crs.h"
 #include "loaded_mesh.h"
 #include "mesh_samples.h"
-#include "sources/crs.h"
 #include "talus/core/error.h"
 
 namespace talus::testing {

@@ -1,6 +1,6 @@
+#include "inputs/crs/crs.h"
 #include "loaded_mesh.h"
 #include "mesh_samples.h"
-#include "sources/crs.h"
 #include "talus/core/error.h"
 
 namespace talus::testing {

@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "sources/gdal_session.h"
+#include "inputs/gdal/gdal_session.h"
 #include "support/fixtures.h"
 
 namespace talus {

@@ -1,5 +1,5 @@
 #include "core/fail.h"
-#include "sources/csv/encoding.h"
+#include "inputs/text/encoding.h"
 #include "sources/mesh/placement.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/xml_file.h"

@@ -3,8 +3,8 @@
 #include "core/cache.h"
 #include "core/fail.h"
 #include "core/files.h"
-#include "sources/csv/encoding.h"
 #include "sources/mesh/readers/readers.h"
+#include "core/text.h"
 
 namespace talus {
 namespace {

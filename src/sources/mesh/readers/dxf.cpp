@@ -2,7 +2,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/csv/encoding.h"
+#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/dxf_shapes.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"

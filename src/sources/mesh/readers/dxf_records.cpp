@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/fail.h"
-#include "sources/csv/encoding.h"
+#include "core/text.h"
 
 namespace talus {
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/fail.h"
-#include "sources/csv/encoding.h"
+#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/fbx_tree.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"

@@ -7,7 +7,6 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/csv/encoding.h"
 
 namespace talus {
 namespace {

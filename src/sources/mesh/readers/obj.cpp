@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "sources/csv/encoding.h"
+#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
+#include "core/text.h"
 
 namespace talus {
 namespace {

@@ -4,9 +4,9 @@
 #include <ogr_srs_api.h>
 
 #include "core/fail.h"
-#include "sources/csv/encoding.h"
-#include "sources/gdal_session.h"
-#include "sources/inputs/dataset_recording.h"
+#include "inputs/files/dataset_recording.h"
+#include "inputs/gdal/gdal_session.h"
+#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {

@@ -7,7 +7,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/gdal_session.h"
+#include "inputs/gdal/gdal_session.h"
 #include "sources/mesh/readers/xml_file.h"
 
 namespace talus {

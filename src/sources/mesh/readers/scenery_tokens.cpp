@@ -4,7 +4,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/csv/encoding.h"
+#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {

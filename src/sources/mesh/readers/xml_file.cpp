@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.h"
-#include "sources/csv/encoding.h"
+#include "core/text.h"
 
 namespace talus {
 

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "archive/stored_cell.h"
+#include "talus/core/error.h"
+
+namespace talus {
+
+class ArchiveFile;
+class Publisher;
+
+struct WorkingCopyOptions {
+  /// The first of the layers that the job replaces: see LayerKind::job.
+  Layer job = Layer::mesh;
+  Frame frame = Frame::local;
+  Shard shard;
+  /// For a folder: gzips the tiles.
+  bool gzip = false;
+  /// Gives up whatever in the output stands in the job's way.
+  bool force = false;
+};
+
+/// Thrown when the output has layers in another CRS than the job's.
+class CrsConflict : public Error {
+ public:
+  CrsConflict(const std::string& text, std::vector<Layer> in_the_way)
+      : Error(text), jobs(std::move(in_the_way)) {}
+
+  std::vector<Layer> jobs;
+};
+
+/// A working copy of an archive or of a Cesium folder, in which one job replaces its own layers.
+/// It alone edits the terrain table, by the rules in each layer's LayerKind.
+///
+/// It lies beside the output and takes its place at `publish`. A working copy left by a run that
+/// died is taken up again. Other runs on the same output are refused meanwhile. Cells and tiles may
+/// be read and written from several threads, but for `import_cells`.
+class WorkingCopy {
+ public:
+  /// Throws an Error if the output is unwritable, busy, not talus's own, or holds something that
+  /// this job's layers cannot join: another frame, or a finished terrain where this is a shard.
+  WorkingCopy(const std::filesystem::path& output, const WorkingCopyOptions& options);
+  WorkingCopy(const WorkingCopy&) = delete;
+  WorkingCopy& operator=(const WorkingCopy&) = delete;
+  ~WorkingCopy();
+
+  [[nodiscard]] const std::filesystem::path& output() const { return output_; }
+  [[nodiscard]] Layer job() const { return options_.job; }
+  /// A folder beside the output for the job's temporary files, empty at first and removed after.
+  [[nodiscard]] std::filesystem::path scratch_folder();
+
+  /// The output's table, with the job's edits so far. Its totals are settled by `publish`.
+  [[nodiscard]] const TerrainTable& table() const { return table_; }
+  /// One of the job's own layers, to describe. `publish` sets its rules, shard, levels and digest.
+  [[nodiscard]] LayerInfo& layer(Layer own);
+  /// Says which CRS the job's layers are in. Throws CrsConflict if other layers are in one that
+  /// `is_same` does not accept.
+  void set_crs(const std::string& crs,
+               const std::function<bool(const std::string&, const std::string&)>& is_same);
+  /// Takes the job's layers out of the terrain.
+  void remove_layers();
+
+  /// Compresses a tile and takes its checksum. This is the slow part, and takes no lock.
+  [[nodiscard]] PackedTile pack(Layer layer, TileEntry entry, ByteView bytes) const;
+  /// Stores a cell, in place of any earlier one with that key and of its tiles.
+  void put_cell(const CellRecord& cell, ByteView summary, std::span<const PackedTile> tiles);
+  void remove_cell(TileKey key);
+  /// Copies the job's cells, with their tiles, from the archive at `shard`.
+  void import_cells(const std::filesystem::path& shard);
+
+  /// The job's cells so far, sorted by key.
+  [[nodiscard]] std::vector<CellRecord> cells() const;
+  [[nodiscard]] Bytes summary(TileKey cell) const;
+  /// The working copy's tiles of any layer, as TileStore gives them.
+  [[nodiscard]] std::vector<TileEntry> index(Layer layer) const;
+  [[nodiscard]] std::optional<Bytes> read(Layer layer, TileKey key) const;
+  /// A tile's checksum, without reading its body, or zero if there is no such tile.
+  [[nodiscard]] uint64_t checksum(Layer layer, TileKey key) const;
+
+  /// Makes the working copy the output, and marks the layers made from changed ones as stale.
+  /// Returns false, and leaves the output untouched, when nothing has changed. Only `table` and
+  /// `output` may be called afterwards.
+  bool publish();
+  /// Marks the working copy as of no use to a later run, so that it is not left behind.
+  void abandon();
+
+ private:
+  /// How the working copy stands to the output.
+  enum class Work : uint8_t { none, quickly_redone, worth_keeping };
+
+  [[nodiscard]] std::filesystem::path database_path() const { return folder_ / "draft.db"; }
+  [[nodiscard]] std::optional<TerrainTable> table_to_keep() const;
+  [[nodiscard]] bool resume(const std::string& lineage);
+  void start(bool as_a_copy, const std::string& lineage);
+  void drop_damaged_cells();
+  void erase_job(Layer job);
+  void settle_table();
+  void note_change();
+
+  std::filesystem::path output_;
+  WorkingCopyOptions options_;
+  std::unique_ptr<Publisher> publisher_;
+  std::filesystem::path folder_;
+  mutable std::mutex mutex_;
+  std::unique_ptr<ArchiveFile> file_;
+  TerrainTable table_;
+  /// The jobs whose layers `force` has given up.
+  std::vector<Layer> given_up_;
+  Work work_ = Work::none;
+};
+
+}  // namespace talus

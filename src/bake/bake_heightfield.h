@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+
+#include "archive/working_copy.h"
+#include "bake/height_edit.h"
+#include "talus/bake/bake_options.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+
+namespace talus {
+
+/// `bake`, with the ground reshaped by the edit that `make_edit` gives, if there is one.
+Summary bake_heightfield(const std::vector<std::string>& sources,
+                         const std::filesystem::path& output, const BakeOptions& options,
+                         const RunOptions& run = {}, const MakeHeightEdit& make_edit = {});
+
+/// Makes the levels above the working copy's cells, from their tiles and the table alone, and
+/// reports the heightfield. It does not publish.
+void finish_heightfield(WorkingCopy& working_copy, const RunOptions& run, Summary& summary);
+
+}  // namespace talus

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cook/local/local_plan.h"
+#include "core/bytes.h"
+#include "geometry/mesh/editable_mesh.h"
+#include "schedule/cells.h"
+
+namespace talus {
+
+/// An OctNormal's two bytes, as a EditableMesh holds them.
+[[nodiscard]] uint16_t pack_patch_normal(const glm::dvec3& direction);
+
+/// Encodes the mesh as the tile `key`, unless it is empty.
+void add_patch_tile(const EditableMesh& mesh, TileKey key, const LocalPlan& plan,
+                    CellOutput& output);
+
+/// A cell's summary is its top mesh, whole. That of an empty mesh is empty.
+[[nodiscard]] Bytes encode_patch(const EditableMesh& mesh);
+/// Throws an Error that gives the cause but no file name.
+[[nodiscard]] EditableMesh decode_patch(ByteView bytes);
+
+}  // namespace talus

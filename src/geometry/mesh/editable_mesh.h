@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "geometry/mesh/lattice_mesh.h"
+
+namespace talus {
+
+/// How far a face is from the source that it stands for, in steps. Each point of either has a point
+/// of the other within `shift` in plan, and source minus face is there from `low` to `high`.
+struct Deviation {
+  float low = 0;
+  float high = 0;
+  float shift = 0;
+
+  void add(const Deviation& other) {
+    low = least(low, other.low);
+    high = greatest(high, other.high);
+    shift = greatest(shift, other.shift);
+  }
+  [[nodiscard]] float size() const { return greatest(greatest(-low, high), shift); }
+};
+
+struct EditableFace {
+  std::array<uint32_t, 3> corners{};
+  uint16_t material = 0;
+  /// A wall's own packed normal, or zero for ground.
+  uint16_t wall_normal = 0;
+  Deviation deviation;
+};
+
+/// The ground of one tile while it is simplified. No two vertices have the same position.
+struct EditableMesh {
+  std::vector<glm::ivec3> vertices;
+  /// Packed, one for each vertex.
+  std::vector<uint16_t> normals;
+  std::vector<EditableFace> faces;
+
+  /// The largest deviation of any face.
+  [[nodiscard]] float error() const;
+  /// Drops the faces whose first corner is `no_index`, and the vertices that are left unused.
+  void compact();
+};
+
+/// One mesh from several that meet only on the vertical and horizontal lines through `middle`.
+[[nodiscard]] EditableMesh join_patches(std::span<const EditableMesh> parts, glm::ivec2 middle);
+
+/// Takes out each face whose corners are in one line, and splits the faces along its longest edge
+/// at its middle corner, which changes no point of the surface. Edges on `borders` stay whole.
+void dissolve_flat_faces(EditableMesh& mesh, const LatticeRect& borders);
+
+/// For each vertex, whether it lies on the line of one of the rectangle's sides.
+[[nodiscard]] std::vector<uint8_t> vertices_on_sides(const EditableMesh& mesh,
+                                                     const LatticeRect& rect);
+
+struct LatticePointHash {
+  size_t operator()(const glm::ivec3& p) const {
+    return static_cast<size_t>(p.x) * 73856093 + static_cast<size_t>(p.y) * 19349663 +
+           static_cast<size_t>(p.z);
+  }
+};
+
+}  // namespace talus

@@ -1,0 +1,280 @@
+#include "inputs/tables/csv_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "inputs/tables/cell_number.h"
+#include "inputs/text/encoding.h"
+
+namespace talus {
+namespace {
+
+/// The lines of a stream, as UTF-8.
+class CsvLines {
+ public:
+  CsvLines(std::istream& input, std::string name) : input_(input), name_(std::move(name)) {}
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int64_t number() const { return number_; }
+  /// What has been read from the stream but not yet returned.
+  [[nodiscard]] std::string_view ahead() const { return std::string_view(text_).substr(at_); }
+
+  bool next(std::string& line) {
+    size_t end = line_end();
+    // One byte more than the line is needed to tell CR from CRLF.
+    while (end + 1 >= text_.size() && end - at_ <= CsvReader::max_row_bytes && refill()) {
+      end = line_end();
+    }
+    if (end - at_ > CsvReader::max_row_bytes) {
+      fail("{}:{}: the line is longer than {}, so this is not a CSV table", name_, number_ + 1,
+           size_in_words(CsvReader::max_row_bytes));
+    }
+    end = line_end();
+    if (at_ >= text_.size()) return false;
+    line = as_utf8(ahead().substr(0, end - at_));
+    at_ = std::min(text_.size(), end + (text_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+    ++number_;
+    if (line.starts_with("\ufeff")) line.erase(0, 3);
+    if (line.ends_with('\x1a')) line.pop_back();
+    return true;
+  }
+
+ private:
+  [[nodiscard]] size_t line_end() const {
+    size_t end = at_;
+    while (end < text_.size() && text_[end] != '\n' && text_[end] != '\r') ++end;
+    return end;
+  }
+
+  bool refill() {
+    constexpr size_t chunk = size_t{1} << 16;
+    const size_t kept = raw_.size();
+    raw_.resize(kept + chunk);
+    input_.read(raw_.data() + kept, chunk);
+    raw_.resize(kept + input_.gcount());
+    if (input_.bad()) fail("{}: cannot be read", name_);
+    if (raw_.size() == kept) return false;
+
+    std::string_view fresh = raw_;
+    if (!started_) {
+      if (fresh.starts_with("PK\x03\x04") || fresh.starts_with("\xd0\xcf\x11\xe0")) {
+        fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", name_);
+      }
+      encoding_ = take_byte_order_mark(fresh);
+      started_ = true;
+    }
+    text_.erase(0, std::exchange(at_, 0));
+    if (encoding_ == TextEncoding::bytes) {
+      text_ += fresh;
+      raw_.clear();
+    } else {
+      raw_ = std::string(fresh.substr(append_utf16(fresh, encoding_, text_)));
+    }
+    return true;
+  }
+
+  std::istream& input_;
+  std::string name_;
+  std::string raw_;
+  std::string text_;
+  size_t at_ = 0;
+  int64_t number_ = 0;
+  bool started_ = false;
+  TextEncoding encoding_ = TextEncoding::bytes;
+};
+
+/// False if the row ends inside quotes.
+bool split_row(std::string_view row, char separator, std::vector<std::string>& fields) {
+  fields.clear();
+  for (size_t at = 0; at <= row.size(); ++at) {
+    std::string& field = fields.emplace_back();
+    while (at < row.size() && row[at] == ' ') ++at;
+    if (at < row.size() && row[at] == '"') {
+      for (++at;; ++at) {
+        if (at >= row.size()) return false;
+        if (row[at] == '"' && (++at == row.size() || row[at] != '"')) break;
+        field += row[at];
+      }
+    }
+    const size_t end = std::min(row.find(separator, at), row.size());
+    field += without_outer_space(row.substr(at, end - at));
+    at = end;
+  }
+  return true;
+}
+
+std::string_view without_padding(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  text = without_outer_space(text);
+  while (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+  while (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  return text;
+}
+
+}  // namespace
+
+struct CsvReader::State {
+  CsvLines lines;
+  char separator = ',';
+  /// Zero until some number has shown which it is.
+  char decimal_mark = 0;
+  int64_t line = 0;
+  std::vector<std::string> header;
+  std::vector<std::string> keys;
+  std::vector<std::string> fields;
+  std::string row;
+
+  bool try_header(const HeaderTest& is_header) {
+    for (const char candidate : {',', ';', '\t', '|'}) {
+      if (!split_row(row, candidate, header)) continue;
+      while (!header.empty() && header.back().empty()) header.pop_back();
+      keys.clear();
+      for (const std::string& heading : header) keys.push_back(column_key(heading));
+      separator = candidate;
+      if (!keys.empty() && is_header(keys)) return true;
+    }
+    return false;
+  }
+
+  bool read_row() {
+    if (!lines.next(row)) return false;
+    line = lines.number();
+    std::string more;
+    while (!split_row(row, separator, fields) && !row.starts_with('#')) {
+      // Only a line with a quote can end the field.
+      do {
+        if (row.size() > max_row_bytes || !lines.next(more)) {
+          fail("{}:{}: a quote opens here and is never closed", lines.name(), line);
+        }
+        row += '\n';
+        row += more;
+      } while (more.find('"') == std::string::npos);
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_filler() const {
+    const auto blank = [](const std::string& field) { return field.empty(); };
+    // A row such as "#12,5,7" is data.
+    const bool comment = row.starts_with("# ") || (row.starts_with('#') && fields.size() == 1);
+    return comment || std::ranges::all_of(fields, blank);
+  }
+
+  /// Looks for a number that can be read in one way only: in this row, then in those ahead.
+  void settle_decimal_mark() {
+    std::vector<std::string> cells = fields;
+    std::string_view rest = lines.ahead();
+    while (true) {
+      for (const std::string& cell : cells) {
+        const bool point = cell_number(cell, '.').has_value();
+        // Dates such as 1.10.2024 are neither.
+        if (point == cell_number(cell, ',').has_value()) continue;
+        decimal_mark = point ? '.' : ',';
+        return;
+      }
+      const size_t end = rest.find_first_of("\r\n");
+      if (end == std::string_view::npos) return;
+      split_row(rest.substr(0, end), separator, cells);
+      rest.remove_prefix(end + 1);
+    }
+  }
+};
+
+CsvReader::CsvReader(std::istream& input, std::string name, const HeaderTest& is_header,
+                     std::string_view wanted)
+    : state_(new State{CsvLines(input, std::move(name))}) {
+  constexpr int most_title_rows = 100;
+  State& state = *state_;
+  std::string first;
+  while (state.lines.number() < most_title_rows && state.lines.next(state.row)) {
+    if (state.try_header(is_header)) return;
+    if (first.empty()) first = without_outer_space(state.row);
+  }
+  fail("{}: expected a header row that names {}, but the table starts with {}", state.lines.name(),
+       wanted, quoted_excerpt(first));
+}
+
+CsvReader::~CsvReader() = default;
+
+std::string CsvReader::column_key(std::string_view heading) {
+  if (heading.starts_with('#')) heading.remove_prefix(1);
+  return lower_case(without_padding(heading.substr(0, heading.find_first_of("(["))));
+}
+
+const std::vector<std::string>& CsvReader::header() const { return state_->header; }
+char CsvReader::separator() const { return state_->separator; }
+const std::vector<std::string>& CsvReader::fields() const { return state_->fields; }
+int64_t CsvReader::line() const { return state_->line; }
+
+std::optional<size_t> CsvReader::column(std::string_view key) const {
+  const std::vector<std::string>& keys = state_->keys;
+  const auto found = std::ranges::find(keys, key);
+  if (found == keys.end()) return std::nullopt;
+  if (std::ranges::count(keys, key) > 1) {
+    fail("{}: two columns are named \"{}\". Rename one of them.", state_->lines.name(), key);
+  }
+  return found - keys.begin();
+}
+
+bool CsvReader::next() {
+  State& state = *state_;
+  const size_t width = state.header.size();
+  while (state.read_row()) {
+    if (state.is_filler()) continue;
+    while (state.fields.size() > width && state.fields.back().empty()) state.fields.pop_back();
+    if (state.fields.size() > width) {
+      fail(
+          "{}:{}: the row has {} fields, but the header has {}. Put quotes around text and "
+          "numbers that hold a '{}'.",
+          state.lines.name(), state.line, state.fields.size(), width, state.separator);
+    }
+    state.fields.resize(width);
+    if (state.fields != state.header) return true;
+  }
+  return false;
+}
+
+std::optional<double> CsvReader::number(size_t column) {
+  State& state = *state_;
+  const std::string_view text = without_padding(state.fields.at(column));
+  if (text.empty()) return std::nullopt;
+  const std::optional<double> point = cell_number(text, '.');
+  const bool has_comma = text.find(',') != std::string_view::npos;
+  // Between commas, a lone point is a decimal point: nobody groups digits with it there.
+  if (point && !has_comma && state.separator == ',' && state.decimal_mark != ',') return point;
+
+  const std::optional<double> comma = cell_number(text, ',');
+  if (!point && !comma) {
+    fail("{}:{}: expected a number for {}, found {}", state.lines.name(), state.line,
+         state.header[column], quoted_excerpt(text));
+  }
+  if (!point || !comma) {
+    if (state.decimal_mark == 0) state.decimal_mark = point ? '.' : ',';
+    return point ? point : comma;
+  }
+  if (*point == *comma) return point;
+  if (state.decimal_mark == 0) state.settle_decimal_mark();
+  if (state.decimal_mark == 0) {
+    fail(
+        "{}:{}: {} could be {} or {}, and no other number shows which. Write it with more or "
+        "fewer decimals, or without grouping.",
+        state.lines.name(), state.line, quoted_excerpt(text), *point, *comma);
+  }
+  return state.decimal_mark == '.' ? point : comma;
+}
+
+std::string csv_field(std::string_view text, char separator) {
+  const auto is_special = [separator](char byte) {
+    return byte == separator || byte == '"' || byte == '\n' || byte == '\r';
+  };
+  if (std::ranges::none_of(text, is_special) && without_outer_space(text) == text) {
+    return std::string(text);
+  }
+  std::string quoted = "\"";
+  for (const char byte : text) quoted.append(byte == '"' ? 2 : 1, byte);
+  return quoted + '"';
+}
+
+}  // namespace talus

@@ -1,0 +1,277 @@
+#include "paint/paint_terrain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <numeric>
+
+#include "core/hash.h"
+#include "core/progress.h"
+#include "formats/instance_tile.h"
+#include "formats/layer_kinds.h"
+#include "formats/splat_tile.h"
+#include "inputs/files/fingerprints.h"
+#include "paint/noise.h"
+#include "paint/scatter/scatterer.h"
+#include "paint/splat_painter.h"
+#include "paint/splat_pyramid.h"
+#include "schedule/cells.h"
+#include "schedule/parallel.h"
+
+namespace talus::painting {
+namespace {
+
+/// A cell is up to 4 x 4 of the finest tiles.
+constexpr int paint_cell_levels = 2;
+constexpr uint64_t paint_cell_memory = uint64_t{64} << 20;
+
+std::string rule_counter(const char* kind, size_t rule) { return fmt::format("{} {}", kind, rule); }
+
+void add_splat_tile(const HeightfieldLayout& layout, TileKey key, const SplatTile& tile,
+                    CellOutput& output) {
+  const glm::ivec2 used = layout.used_samples(key);
+  TileEntry entry{key};
+  entry.edge = static_cast<float>(layout.spacing.x * layout.stride(key.level));
+  entry.count = static_cast<uint32_t>(used.x * used.y);
+  output.add_tile(Layer::splat, entry, encode_splat_tile(tile));
+}
+
+/// Makes a tile from those of its children that exist, which `child_of` gives.
+template <class ChildOf>
+SplatTile join_children(const HeightfieldLayout& layout, TileKey key, ChildOf child_of) {
+  SplatTile tile;
+  for (int quadrant = 0; quadrant < 4; ++quadrant) {
+    if (layout.has_tile(key.child(quadrant)))
+      halve_into(child_of(key.child(quadrant)), quadrant, tile);
+  }
+  finish_tile(layout, key, tile);
+  return tile;
+}
+
+/// Paints the tiles of one cell.
+class CellPainter {
+ public:
+  CellPainter(const PaintData& data, double thinning, CellOutput& output, const RunOptions& run)
+      : layout_(data.heights().layout()),
+        thinning_(thinning),
+        output_(output),
+        run_(run),
+        evaluator_(data) {}
+
+  void paint(TileKey cell) {
+    paint_tree(cell);
+    for (size_t i = 0; i < painter_.matched().size(); ++i) {
+      if (painter_.matched()[i]) output_.counts[rule_counter("paint", i)] = 1;
+    }
+    for (size_t i = 0; i < scatterer_.placed().size(); ++i) {
+      if (scatterer_.placed()[i] > 0) output_.counts[rule_counter("scatter", i)] = 1;
+    }
+  }
+
+ private:
+  SplatTile paint_tree(TileKey key) {
+    SplatTile tile =
+        key.level == layout_.depth()
+            ? paint_finest(key)
+            : join_children(layout_, key, [&](TileKey child) { return paint_tree(child); });
+    add_splat_tile(layout_, key, tile, output_);
+    return tile;
+  }
+
+  SplatTile paint_finest(TileKey key) {
+    check_cancelled(run_);
+    evaluator_.begin(key);
+    SplatTile tile = painter_.paint();
+    const std::vector<Instance> instances = scatterer_.scatter(tile, thinning_);
+    if (instances.empty()) return tile;
+
+    TileEntry entry{key};
+    entry.count = static_cast<uint32_t>(instances.size());
+    entry.lowest = static_cast<float>(evaluator_.height_range().x);
+    entry.highest = static_cast<float>(evaluator_.height_range().y);
+    output_.add_tile(Layer::instances, entry, encode_instance_tile(instances));
+    std::vector<int64_t> of_kind(evaluator_.data().rules().kinds.size());
+    for (const Instance& instance : instances) ++of_kind[instance.kind];
+    for (size_t kind = 0; kind < of_kind.size(); ++kind)
+      output_.counts[rule_counter("kind", kind)] += of_kind[kind];
+    return tile;
+  }
+
+  const HeightfieldLayout& layout_;
+  double thinning_;
+  CellOutput& output_;
+  const RunOptions& run_;
+  ConditionEvaluator evaluator_;
+  SplatPainter painter_{evaluator_};
+  Scatterer scatterer_{evaluator_};
+};
+
+std::vector<TileKey> tiles_of_level(const HeightfieldLayout& layout, int level) {
+  std::vector<TileKey> keys;
+  const glm::ivec2 count = layout.tile_count(level);
+  for (int y = 0; y < count.y; ++y) {
+    for (int x = 0; x < count.x; ++x) keys.push_back({level, x, y});
+  }
+  return keys;
+}
+
+/// About how many instances the rules would place, from a thin scatter over a few of the tiles.
+double estimate_instances(const PaintData& data, double most, const RunOptions& run) {
+  const HeightfieldLayout& layout = data.heights().layout();
+  std::vector<TileKey> keys = tiles_of_level(layout, layout.depth());
+  const auto tiles = static_cast<double>(keys.size());
+  std::ranges::sort(keys, {}, [](TileKey key) { return scramble(0, key.x, key.y); });
+  keys.resize(std::min(keys.size(), std::max<size_t>(32, keys.size() / 32)));
+  const double thinning = std::min(1.0, 1e4 * tiles / most);
+  std::atomic<size_t> placed = 0;
+  const auto try_tile = [&](size_t i) {
+    ConditionEvaluator evaluator(data);
+    evaluator.begin(keys[i]);
+    placed += Scatterer(evaluator).scatter(SplatPainter(evaluator).paint(), thinning).size();
+  };
+  parallel_for(keys.size(), run, try_tile, paint_cell_memory);
+  return static_cast<double>(placed) / thinning * tiles / static_cast<double>(keys.size());
+}
+
+/// What to multiply every density by to stay near the limit. It is a power of two, so that a small
+/// change in the data seldom moves every instance.
+double choose_thinning(const PaintData& data, Summary& summary, const RunOptions& run) {
+  const Rules& rules = data.rules();
+  const glm::dvec2 size = data.heights().layout().extent().size();
+  double most = 0;
+  for (const ScatterRule& rule : rules.scatter) most += rule.density * size.x * size.y / 1e4;
+  if (most <= rules.instance_limit) return 1;
+  const double expected = estimate_instances(data, most, run);
+  double divisor = 1;
+  while (expected / divisor > rules.instance_limit) divisor *= 2;
+  if (divisor > 1) {
+    summary.warn(fmt::format(
+        "The rules would place about {:.1f} million instances, so every density was divided by "
+        "{:.0f}. Raise instance_limit in the rules to keep them all.",
+        expected / 1e6, divisor));
+  }
+  return 1 / divisor;
+}
+
+std::vector<Cell> plan_cells(const PaintData& data, double thinning,
+                             const WorkingCopy& working_copy) {
+  const HeightTiles& heights = data.heights();
+  HeightfieldLayout layout = heights.layout();
+  layout.spans.clear();
+  const int depth = layout.depth();
+  const std::vector<TileKey> finest = tiles_of_level(layout, depth);
+  Grid<uint64_t> hashes(layout.tile_count(depth).x, layout.tile_count(depth).y);
+  for (const TileKey key : finest) hashes(key.x, key.y) = working_copy.checksum(Layer::height, key);
+
+  const uint64_t shared =
+      hash_text(encode_heightfield_layout(layout), std::bit_cast<uint64_t>(thinning));
+  const int level = std::max(depth - paint_cell_levels, 0);
+  const int across = layout.stride(level);
+  std::vector<Cell> cells;
+  for (const TileKey key : tiles_of_level(layout, level)) {
+    uint64_t hash = hash_number(data.fingerprint(tile_box(layout.root(), key)), shared);
+    // Slopes at the cell's border depend on the ring of tiles around it.
+    for (int y = key.y * across - 1; y <= (key.y + 1) * across; ++y) {
+      for (int x = key.x * across - 1; x <= (key.x + 1) * across; ++x) {
+        if (layout.has_tile({depth, x, y})) hash = hash_number(hashes(x, y), hash);
+      }
+    }
+    const glm::dvec2 used = layout.used_samples(key);
+    cells.push_back({key, hash, used.x * used.y});
+  }
+  return cells_of_shard(std::move(cells), {});
+}
+
+SplatTile read_painted(const WorkingCopy& working_copy, TileKey key) {
+  const std::optional<Bytes> bytes = working_copy.read(Layer::splat, key);
+  return decode_splat_tile(bytes ? ByteView(*bytes) : ByteView());
+}
+
+void describe_layers(const Rules& rules, const HeightfieldLayout& layout, const InputLog& opened,
+                     WorkingCopy& working_copy) {
+  take_checksums(opened);
+  for (const Layer layer : layers_of_job(working_copy.job())) {
+    LayerInfo& info = working_copy.layer(layer);
+    info.root = layout.root();
+    describe_inputs(data_paths(rules), opened, info);
+    info.options = fmt::format(R"({{"rules":"{:016x}"}})", rules.fingerprint);
+    info.details = layer == Layer::splat ? encode_splat_details(rules.layers)
+                                         : encode_instance_details(rules.kinds);
+  }
+}
+
+Summary::Table layer_shares(const Rules& rules, const SplatTile& root, glm::ivec2 used) {
+  Summary::Table rows(rules.layers.size());
+  for (size_t layer = 0; layer < rows.size(); ++layer) {
+    double sum = 0;
+    for (int y = 0; y < used.y; ++y) {
+      for (int x = 0; x < used.x; ++x) sum += root.weight(layer, x, y);
+    }
+    rows[layer].set("name", rules.layers[layer].name);
+    rows[layer].set("percent", std::round(sum / (255.0 * used.x * used.y) * 1e4) / 100);
+  }
+  return rows;
+}
+
+void report(const WorkingCopy& working_copy, const Rules& rules, const HeightfieldLayout& layout,
+            Summary& summary) {
+  Summary counts;
+  add_cell_counts(working_copy, counts);
+  summary.set("layers",
+              layer_shares(rules, read_painted(working_copy, {}), layout.used_samples({})));
+  Summary::Table kinds(rules.kinds.size());
+  summary.set("instances", 0);
+  for (size_t kind = 0; kind < kinds.size(); ++kind) {
+    const auto count = static_cast<int64_t>(counts.number(rule_counter("kind", kind)));
+    kinds[kind].set("name", rules.kinds[kind].name);
+    kinds[kind].set("count", count);
+    summary.count("instances", count);
+  }
+  if (!kinds.empty()) summary.set("kinds", std::move(kinds));
+
+  const auto warn_of_idle = [&](const auto& list, const char* kind, const char* what) {
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (list[i].built_in || counts.number(rule_counter(kind, i)) > 0) continue;
+      summary.warn(fmt::format("{}: this rule {} on the terrain.", list[i].origin, what));
+    }
+  };
+  warn_of_idle(rules.paint, "paint", "matches nothing");
+  warn_of_idle(rules.scatter, "scatter", "places nothing");
+}
+
+}  // namespace
+
+Summary paint_terrain(const std::filesystem::path& archive, const Rules& rules,
+                      const MeshChoice& meshes, const RunOptions& run) {
+  // Refuses what is no heightfield before a working copy of it is made.
+  (void)HeightTiles(TileStore::open(archive));
+  WorkingCopy working_copy(archive, {.job = Layer::splat, .force = run.force});
+  const HeightTiles heights(TileStore::open(archive));
+  const HeightfieldLayout& layout = heights.layout();
+
+  Summary summary;
+  summary.set("output", archive.string());
+  const InputLog opened;
+  const PaintData data(rules, heights, meshes, working_copy.scratch_folder(), summary, run);
+  const double thinning = choose_thinning(data, summary, run);
+  const auto paint_cell = [&](TileKey key, CellOutput& output) {
+    CellPainter(data, thinning, output, run).paint(key);
+  };
+  run_cells(working_copy, plan_cells(data, thinning, working_copy),
+            {"painting", paint_cell_memory, paint_cell}, run, summary);
+  // A child's own tile is all the summary that its parent needs.
+  const auto paint_parent = [&](TileKey key, const ChildSummaries&, CellOutput& output) {
+    const auto read_child = [&](TileKey child) { return read_painted(working_copy, child); };
+    add_splat_tile(layout, key, join_children(layout, key, read_child), output);
+  };
+  run_parents(working_copy, paint_parent, run);
+
+  describe_layers(rules, layout, opened, working_copy);
+  report(working_copy, rules, layout, summary);
+  summary.set("changed", working_copy.publish());
+  return summary;
+}
+
+}  // namespace talus::painting

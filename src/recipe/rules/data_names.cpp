@@ -1,0 +1,118 @@
+#include "recipe/rules/data_names.h"
+
+#include <algorithm>
+
+#include "core/with_origin.h"
+#include "vectors/attribute_filter.h"
+#include "vectors/feature_server.h"
+#include "vectors/figures/figure_set.h"
+
+namespace talus::recipes {
+namespace {
+
+constexpr int longest_name_chain = 8;
+constexpr Limits width_limits{0, 10000};
+
+/// A fault in what a built-in rule reads is reported where the user named the file.
+bool is_built_in(const Setting& setting) { return setting.folder.empty(); }
+
+}  // namespace
+
+void DataNames::define(const Setting& table) {
+  for (const Setting& entry : table.entries()) entries_.emplace(entry.key, entry);
+}
+
+bool DataNames::was_used(const std::string& name) const {
+  return std::ranges::count(used_, name) > 0;
+}
+
+std::string DataNames::locate(const Setting& setting) const {
+  const std::string& text = setting.text();
+  if (!is_remote(text)) return setting.path().string();
+  if (is_feature_server(text) || !fetching_.download) return text;
+  return with_origin(setting.origin, [&] { return fetching_.download(text); });
+}
+
+DataSource DataNames::source(TableReader& reader) {
+  FeatureChoice choice;
+  if (const Setting* name = reader.take("source")) follow(*name, choice, 0);
+  reader.read("crs", choice.source.crs);
+  choice.source.origin = reader.table().origin;
+  return choice.source;
+}
+
+FeatureChoice DataNames::features(const Setting& setting, FeatureChoice::Take take) {
+  FeatureChoice choice;
+  choice.take = take;
+  if (!is_built_in(setting)) choice.source.origin = setting.origin;
+  refine(setting, choice, 0);
+  if (take == FeatureChoice::Take::lines && choice.width + choice.grow == 0 &&
+      choice.width_from.empty()) {
+    setting.refuse(R"(lines need a "width" in metres)");
+  }
+  return choice;
+}
+
+void DataNames::follow(const Setting& name, FeatureChoice& choice, int depth) {
+  const auto found = entries_.find(name.text());
+  // In `roads = "roads"`, the value is a path.
+  if (found != entries_.end() && &found->second != &name) {
+    if (depth > longest_name_chain)
+      name.refuse("the names in [data] refer to each other in a circle");
+    used_.push_back(found->first);
+    fingerprint_ = found->second.fingerprint(fingerprint_);
+    refine(found->second, choice, depth + 1);
+    return;
+  }
+  choice.source.path = locate(name);
+  if (choice.source.origin.empty()) choice.source.origin = name.origin;
+  choice.source.refresh = fetching_.refresh;
+  std::error_code ignored;
+  if (name.words.find_first_of("./:\\") != std::string::npos ||
+      std::filesystem::exists(choice.source.path, ignored))
+    return;
+  if (name.words == "osm") {
+    name.refuse(
+        R"(these rules need an OpenStreetMap file. Give --osm FILE, or osm = "FILE" under [data])");
+  }
+  std::vector<std::string> names;
+  names.reserve(entries_.size());
+  for (const auto& [known, entry] : entries_) names.push_back(known);
+  name.refuse_name("data name", name.words, names);
+}
+
+void DataNames::select(TableReader& reader, FeatureChoice& choice, int depth) {
+  if (const Setting* name = reader.take("source")) follow(*name, choice, depth);
+  reader.read("crs", choice.source.crs);
+  reader.read("layer", choice.layer);
+  reader.read("width", choice.width, width_limits);
+  const Setting* where = reader.take("where");
+  if (where == nullptr || where->text().empty()) return;
+  with_origin(where->origin, [&] { return AttributeFilter(where->words); });
+  choice.where =
+      choice.where.empty() ? where->words : "(" + choice.where + ") AND (" + where->words + ")";
+  if (!is_built_in(*where)) choice.source.origin = where->origin;
+}
+
+void DataNames::refine(const Setting& setting, FeatureChoice& choice, int depth) {
+  if (setting.type == Setting::Type::text) {
+    follow(setting, choice, depth);
+    return;
+  }
+  TableReader reader(setting);
+  select(reader, choice, depth);
+  reader.read("width_from", choice.width_from);
+  if (const Setting* widths = reader.take("widths")) {
+    for (const Setting& width : widths->entries())
+      choice.widths[width.key] = width.number(width_limits);
+    if (choice.width_from.empty())
+      widths->refuse(R"(widths needs "width_from", the attribute that it looks up)");
+  }
+  reader.read("grow", choice.grow, width_limits);
+  if (choice.take == FeatureChoice::Take::all) reader.read("distance", choice.grow, width_limits);
+  reader.read("fade", choice.fade, width_limits);
+  reader.read("ragged", choice.ragged, {0, 1});
+  reader.finish({"source"});
+}
+
+}  // namespace talus::recipes

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "paint/rules.h"
+#include "recipe/rules/setting.h"
+
+namespace talus::recipes {
+
+/// How to get at data that is not on this machine.
+struct Fetching {
+  /// Gives the file that a URL was downloaded to. Empty leaves URLs as they are.
+  std::function<std::string(const std::string& url)> download;
+  /// Never falls back on a server's earlier answer.
+  bool refresh = false;
+};
+
+/// The [data] table: names for files and servers, and for selections of their features. Wherever a
+/// source is expected, it may be such a name, a path, or a table that narrows one of them.
+class DataNames {
+ public:
+  explicit DataNames(Fetching fetching) : fetching_(std::move(fetching)) {}
+
+  /// Adds a [data] table's names. Those given earlier win, so that a file overrides what it
+  /// includes.
+  void define(const Setting& table);
+  [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
+
+  /// A path, a downloaded URL or a server's address.
+  [[nodiscard]] std::string locate(const Setting& setting) const;
+  /// Reads the keys `source` and `crs`.
+  [[nodiscard]] DataSource source(TableReader& reader);
+  [[nodiscard]] FeatureChoice features(const Setting& setting, FeatureChoice::Take take);
+  /// Reads `source`, `crs`, `layer`, `where` and `width` from a table that has other keys too.
+  void select(TableReader& reader, FeatureChoice& choice, int depth = 0);
+
+  /// Changes with each named entry that has been used so far.
+  [[nodiscard]] uint64_t fingerprint() const { return fingerprint_; }
+  [[nodiscard]] bool was_used(const std::string& name) const;
+
+ private:
+  void refine(const Setting& setting, FeatureChoice& choice, int depth);
+  void follow(const Setting& name, FeatureChoice& choice, int depth);
+
+  Fetching fetching_;
+  std::map<std::string, Setting> entries_;
+  std::vector<std::string> used_;
+  uint64_t fingerprint_ = 0;
+};
+
+}  // namespace talus::recipes

@@ -1,0 +1,386 @@
+#include "recipe/steps/recipe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "archive/staleness.h"
+#include "archive/tile_store.h"
+#include "archive/workspace.h"
+#include "core/fail.h"
+#include "core/hash.h"
+#include "core/with_origin.h"
+#include "export/engines/engine_limits.h"
+#include "export/targets.h"
+#include "formats/instance_tile.h"
+#include "formats/layer_kinds.h"
+#include "formats/splat_tile.h"
+#include "bake/bake_shaped.h"
+#include "recipe/steps/options.h"
+#include "paint/paint_terrain.h"
+#include "recipe/rules/rules_file.h"
+#include "sources/catalogue.h"
+#include "talus/jobs/bake.h"
+#include "talus/jobs/cook.h"
+#include "talus/jobs/drape.h"
+#include "talus/jobs/export.h"
+#include "talus/jobs/polygons.h"
+#include "talus/jobs/sample.h"
+
+namespace talus::recipes {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A search of a folder leaves out what talus wrote there. This finds an output that was named as a
+/// source, or that has no manifest.
+void require_no_output(std::span<const SourceFile> files, std::span<const fs::path> outputs) {
+  for (const SourceFile& file : files) {
+    if (std::ranges::count(outputs, resolved_path(file.path)) == 0) continue;
+    fail(
+        "{}: is both ground and an output of this recipe. Give the output another name, or move "
+        "the file away.",
+        file.path);
+  }
+}
+
+uint64_t choice_fingerprint(const FeatureChoice& choice, uint64_t seed) {
+  return hash_text(choice.source.path + '\n' + choice.source.crs,
+                   fingerprint(choice, seed));
+}
+
+/// Of all the ground in a terrain.
+uint64_t ground_fingerprint(const fs::path& terrain) {
+  if (!is_archive_path(terrain)) return terrain_fingerprint(terrain);
+  uint64_t hash = 0;
+  for (const LayerKind& kind : layer_kinds()) {
+    if (kind.is_ground) hash = hash_number(terrain_fingerprint(terrain, kind.job), hash);
+  }
+  return hash;
+}
+
+class RecipePlanner {
+ public:
+  RecipePlanner(const Setting& file, const std::string& name, const Fetching& fetching)
+      : file_(file), data_(fetching), archive_(file.folder / (name + ".talus")) {}
+
+  Recipe plan() {
+    TableReader reader(file_);
+    for (const char* key :
+         {"ground", "area", "repair", "bake", "shape", "cook", "polygons", "drape", "export"}) {
+      reader.take(key);
+    }
+    reader.read("archive", archive_);
+    painting::Rules rules = read_rules(reader, data_);
+    reader.finish({"ground"});
+    if (!is_archive_path(archive_))
+      file_.find("archive")->refuse(R"(the archive's name must end in ".talus")");
+    recipe_.work = archive_.parent_path() / ("." + archive_.stem().string() + ".build");
+
+    std::vector<ExportTarget> targets;
+    std::ranges::transform(reader.each("export"), std::back_inserter(targets), read_export_target);
+    has_engine_ = std::ranges::any_of(targets, is_engine);
+    const bool paints = has_rules(file_) || has_engine_;
+    bakes_ = paints || std::ranges::count(targets, ExportTarget::geotiff) > 0 ||
+             file_.find("bake") != nullptr || file_.find("shape") != nullptr ||
+             file_.find("cook") == nullptr;
+    plan_ground(*file_.find("ground"));
+    if (bakes_) plan_bake(reader.each("shape"));
+    if (const Setting* cook = file_.find("cook")) plan_cook(*cook);
+    if (paints) plan_paint(std::move(rules));
+    for (const Setting& table : reader.each("polygons")) plan_polygons(table);
+    for (const Setting& table : reader.each("drape")) plan_drape(table);
+    for (const Setting& table : reader.each("export")) plan_export(table);
+    return std::move(recipe_);
+  }
+
+ private:
+  /// The terrain that drapes lie on.
+  [[nodiscard]] const fs::path& surface() const { return bakes_ ? archive_ : cooked_; }
+
+  void add(Step step, const Setting& table) {
+    for (const Step& other : recipe_.steps) {
+      const bool shares_archive =
+          is_archive_path(step.output) && step.layer && other.layer && step.layer != other.layer;
+      if (other.output / "" != step.output / "" || shares_archive) continue;
+      table.refuse(fmt::format(R"({} is also written by "{}". Give each its own output)",
+                               step.output.string(), other.name));
+    }
+    outputs_->push_back(resolved_path(step.output));
+    recipe_.steps.push_back(std::move(step));
+  }
+
+  void plan_ground(const Setting& table) {
+    TableReader reader(table);
+    std::vector<std::pair<std::string, std::string>> named;
+    for (const Setting& source : reader.each("sources")) {
+      sources_.push_back(data_.locate(source));
+      named.emplace_back(source.origin, sources_.back());
+    }
+    std::optional<int> sample_size;
+    reader.read("sample", sample_size, {2, 65536});
+    read_ground_options(reader, source_options_);
+    reader.finish();
+    if (sources_.empty() && !sample_size) table.refuse(R"(ground needs "sources")");
+    if (const Setting* area = file_.find("area")) read_area_options(*area, source_options_);
+    if (const Setting* repair = file_.find("repair")) read_repair_options(*repair, source_options_);
+    for (const char* key : {"ground", "area", "repair"}) {
+      if (const Setting* part = file_.find(key)) ground_hash_ = part->fingerprint(ground_hash_);
+    }
+    // A name in [data] may have come to mean another file.
+    for (const std::string& source : sources_) ground_hash_ = hash_text(source, ground_hash_);
+    check_ground_ = [named, outputs = outputs_] {
+      Summary unused;
+      for (const auto& source : named) {
+        if (is_remote(source.second)) continue;
+        with_origin(source.first, [&] {
+          require_no_output(list_sources({&source.second, 1}, unused), *outputs);
+        });
+      }
+    };
+    if (!sample_size) return;
+    const fs::path output = recipe_.work / "sample.tif";
+    sources_.push_back(output.string());
+    add({.name = "sample",
+         .origin = table.origin,
+         .output = output,
+         .job = "sample",
+         .settings = [size = *sample_size] { return hash_number(size); },
+         .run = [output, size = *sample_size](
+                    const RunOptions& run) { return sample(output, {size}, run); }},
+        table);
+  }
+
+  void plan_bake(std::span<const Setting> shape_tables) {
+    BakeOptions options{.source = source_options_};
+    uint64_t hash = ground_hash_;
+    if (const Setting* table = file_.find("bake")) {
+      read_bake_options(*table, options);
+      hash = table->fingerprint(hash);
+    }
+    std::vector<ShapeRule> shapes;
+    shapes.reserve(shape_tables.size());
+    for (const Setting& table : shape_tables) {
+      shapes.push_back(read_shape_rule(table, data_));
+      hash = choice_fingerprint(shapes.back().features, table.fingerprint(hash));
+    }
+    Step step{.name = "bake", .output = archive_, .layer = Layer::height};
+    step.check = [shapes, check_ground = check_ground_] {
+      check_ground();
+      for (const ShapeRule& shape : shapes) check_choices(std::array{&shape.features});
+    };
+    step.settings = [hash] { return hash; };
+    step.run = [shapes, options, sources = sources_, output = archive_,
+                work = recipe_.work](const RunOptions& run) {
+      if (shapes.empty()) return bake(sources, output, options, run);
+      return bake_shaped(sources, output, work / "unshaped.talus", options, shapes, run);
+    };
+    add(std::move(step), file_);
+  }
+
+  void plan_cook(const Setting& table) {
+    TableReader reader(table);
+    CookOptions options{.source = source_options_};
+    cooked_ = archive_;
+    reader.read("output", cooked_);
+    read_cook_options(reader, data_, options);
+    reader.finish();
+    if (bakes_ && cooked_ == archive_) {
+      if (options.frame == Frame::globe)
+        table.refuse(R"(a globe cannot share the heightfield's archive. Give cook an "output")");
+      options.frame = Frame::local;
+    }
+    Step step{.name = "cook",
+              .origin = table.origin,
+              .output = cooked_,
+              .job = "cook",
+              .layer = Layer::mesh,
+              .check = check_ground_};
+    step.settings = [hash = hash_text(options.water, table.fingerprint(ground_hash_))] {
+      return hash;
+    };
+    step.run = [options, sources = sources_, output = cooked_](const RunOptions& run) {
+      return cook(sources, output, options, run);
+    };
+    add(std::move(step), table);
+  }
+
+  void plan_paint(painting::Rules read) {
+    layer_count_ = static_cast<int>(read.layers.size());
+    const auto rules = std::make_shared<const painting::Rules>(std::move(read));
+    Step step{.name = "paint", .output = archive_, .layer = Layer::splat};
+    step.check = [rules] { painting::check_data(*rules); };
+    step.settings = [rules, archive = archive_, ground = ground_hash_] {
+      uint64_t hash = hash_number(rules->fingerprint, terrain_fingerprint(archive, Layer::height));
+      hash = hash_text(fmt::format("{}{}{}", encode_splat_details(rules->layers),
+                                   encode_instance_details(rules->kinds), rules->instance_limit),
+                       hash);
+      for (const std::string& path : painting::data_paths(*rules)) hash = hash_text(path, hash);
+      const auto by_material = [](const auto& rule) {
+        return rule.conditions.material.has_value();
+      };
+      if (std::ranges::any_of(rules->paint, by_material) ||
+          std::ranges::any_of(rules->scatter, by_material)) {
+        return hash_number(ground, hash);
+      }
+      return hash;
+    };
+    step.run = [rules, archive = archive_,
+                meshes = painting::MeshChoice{sources_, source_options_}](const RunOptions& run) {
+      return painting::paint_terrain(archive, *rules, meshes, run);
+    };
+    add(std::move(step), file_);
+  }
+
+  /// A step that lays the chosen features on a terrain.
+  static Step feature_step(const Setting& table, const FeatureChoice& choice,
+                           const fs::path& terrain) {
+    Step step{.origin = table.origin};
+    step.check = [choice] { check_choices(std::array{&choice}); };
+    step.settings = [hash = choice_fingerprint(choice, table.fingerprint()), terrain] {
+      return hash_number(ground_fingerprint(terrain), hash);
+    };
+    return step;
+  }
+
+  FeatureChoice select(TableReader& reader) {
+    FeatureChoice choice;
+    choice.source.origin = reader.table().origin;
+    data_.select(reader, choice);
+    return choice;
+  }
+
+  void plan_polygons(const Setting& table) {
+    TableReader reader(table);
+    const FeatureChoice choice = select(reader);
+    PolygonOptions options{.where = choice.where, .source_crs = choice.source.crs};
+    if (!choice.layer.empty()) options.layers = {choice.layer};
+    read_polygon_options(reader, options);
+    // Polygon tiles are for Cesium first, so they lie on the mesh where there is one.
+    options.terrain = cooked_.empty() ? archive_ : cooked_;
+    Step step = feature_step(table, choice, options.terrain);
+    step.name = step.job = "polygons";
+    step.layer = Layer::polygons;
+    step.output = options.terrain;
+    reader.read("output", step.output);
+    reader.finish({"source"});
+    step.run = [options, path = choice.source.path, output = step.output](const RunOptions& run) {
+      return polygons({path}, output, options, run);
+    };
+    if (!is_archive_path(step.output) && step.output / "" == cooked_ / "")
+      step.output /= polygons_folder;
+    add(std::move(step), table);
+  }
+
+  void plan_drape(const Setting& table) {
+    TableReader reader(table);
+    const FeatureChoice choice = select(reader);
+    DrapeOptions options{.where = choice.where, .source_crs = choice.source.crs};
+    if (!choice.layer.empty()) options.layers = {choice.layer};
+    if (choice.width > 0) options.width = choice.width;
+    // The drape's own width is for every line.
+    if (table.find("width") == nullptr) {
+      options.width_from = choice.width_from;
+      options.widths = choice.widths;
+    }
+    read_drape_options(reader, options);
+    std::string name;
+    fs::path output;
+    reader.read("name", name);
+    reader.read("output", output);
+    reader.finish({"name", "source"});
+    if (name.empty() || name.starts_with('.') ||
+        name.find_first_of("/\\:*?\"<>|") != std::string::npos) {
+      table.find("name")->refuse("a drape's name must do as a file's name");
+    }
+    drapes_.emplace_back(name, recipe_.work / (name + ".gpkg"));
+    for (const fs::path& file : {has_engine_ ? drapes_.back().second : "", output}) {
+      if (file.empty()) continue;
+      Step step = feature_step(table, choice, surface());
+      step.name = "drape " + name;
+      step.job = "drape";
+      step.output = file;
+      step.run = [options, terrain = surface(), path = choice.source.path,
+                  file](const RunOptions& run) { return drape(terrain, path, file, options, run); };
+      add(std::move(step), table);
+    }
+    if (output.empty() && !has_engine_) {
+      table.refuse(R"(this drape needs an "output", since no engine export takes it)");
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> drapes_for(TableReader& reader) const {
+    std::vector<std::string> names;
+    std::vector<std::string> files;
+    for (const auto& [name, file] : drapes_) {
+      names.push_back(name);
+      files.push_back(file.string());
+    }
+    if (reader.take("drapes") == nullptr) return files;
+    std::vector<std::string> chosen;
+    for (const Setting& name : reader.each("drapes"))
+      chosen.push_back(files[name.choice("drape", names)]);
+    return chosen;
+  }
+
+  void plan_export(const Setting& table) {
+    TableReader reader(table);
+    ExportOptions options;
+    read_export_options(reader, options);
+    const std::string& target = table.find("to")->text();
+    Step step{.name = "export " + target, .origin = table.origin, .job = export_job(options.to)};
+    reader.read("output", step.output);
+    if (is_engine(options.to)) options.engine.features = drapes_for(reader);
+    reader.finish({"output"});
+
+    const bool of_heightfield = is_engine(options.to) || options.to == ExportTarget::geotiff ||
+                                (options.to == ExportTarget::terrain_rgb && bakes_);
+    const fs::path terrain = of_heightfield ? archive_ : cooked_;
+    if (terrain.empty()) table.refuse(target + " is made from mesh tiles. Add a [cook] table");
+    const int drawn = most_drawn_layers(options.to, options.engine);
+    if (is_engine(options.to) && layer_count_ > drawn) {
+      table.refuse(
+          fmt::format("the rules have {} layers, but {} draws at most {}. Use fewer, or raise "
+                      "max_layers if your material can draw them",
+                      layer_count_, target, drawn));
+    }
+    const bool ground_only = !is_engine(options.to) && options.to != ExportTarget::cesium &&
+                             options.to != ExportTarget::tiles_3d;
+    uint64_t hash = table.fingerprint();
+    for (const std::string& file : options.engine.features) hash = hash_text(file, hash);
+    step.settings = [hash, terrain, ground_only] {
+      return hash_number(ground_only ? ground_fingerprint(terrain) : terrain_fingerprint(terrain),
+                         hash);
+    };
+    step.run = [terrain, options, output = step.output](const RunOptions& run) {
+      return export_terrain(terrain, output, options, run);
+    };
+    add(std::move(step), table);
+  }
+
+  const Setting& file_;
+  DataNames data_;
+  Recipe recipe_;
+  fs::path archive_;
+  /// Empty if nothing is cooked.
+  fs::path cooked_;
+  bool bakes_ = false;
+  bool has_engine_ = false;
+  int layer_count_ = 0;
+  std::vector<std::string> sources_;
+  SourceOptions source_options_;
+  /// Those of all steps, for checks that are made once all are planned.
+  std::shared_ptr<std::vector<fs::path>> outputs_ = std::make_shared<std::vector<fs::path>>();
+  uint64_t ground_hash_ = 0;
+  std::function<void()> check_ground_;
+  /// Each one's name, and its file for the engine exports.
+  std::vector<std::pair<std::string, fs::path>> drapes_;
+};
+
+}  // namespace
+
+Recipe plan_recipe(const Setting& file, const std::string& name, const Fetching& fetching) {
+  return RecipePlanner(file, name, fetching).plan();
+}
+
+}  // namespace talus::recipes

@@ -1,0 +1,95 @@
+#include "vectors/feature_file.h"
+
+#include <cpl_string.h>
+#include <cpl_vsi.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "inputs/files/folder_search.h"
+#include "inputs/files/input_state.h"
+#include "inputs/gdal/gdal_session.h"
+
+namespace talus {
+namespace {
+
+bool has_vector_ending(std::string_view path, std::initializer_list<std::string_view> endings) {
+  std::string name = lower_case(path);
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  return std::ranges::any_of(endings, [&](std::string_view end) { return name.ends_with(end); });
+}
+
+bool is_table_name(std::string_view path) {
+  return has_vector_ending(path, {".csv", ".tsv", ".txt"});
+}
+
+std::string unwrapped_vector_path(const std::string& path) {
+  return lower_case(path).ends_with(".gz") ? "/vsigzip/" + path : path;
+}
+
+bool is_geodatabase(const std::string& folder) {
+  return has_vector_ending(folder, {".gdb", ".gdb/"});
+}
+
+std::vector<std::string> vector_files_under(const std::string& folder, Summary& summary) {
+  std::vector<FoundPath> found;
+  std::vector<FoundPath> tables;
+  for (FoundPath& entry : search_folder({folder}, is_geodatabase)) {
+    if (has_vector_ending(entry.path, {".gpkg", ".shp", ".geojson", ".geojsonl", ".geojsons",
+                                       ".fgb", ".gml", ".kml", ".kmz", ".gpx", ".osm", ".pbf",
+                                       ".tab", ".mif", ".sqlite", ".gdb"})) {
+      found.push_back(std::move(entry));
+    } else if (has_vector_ending(entry.path, {".csv", ".tsv", ".json"})) {
+      tables.push_back(std::move(entry));
+    }
+  }
+  // Beside real vector files, these are usually notes.
+  if (std::ranges::all_of(found, &FoundPath::is_output)) {
+    if (!found.empty())
+      std::erase_if(tables, [](const FoundPath& table) { return table.is_output; });
+    found.insert(found.end(), tables.begin(), tables.end());
+  }
+  if (const std::string note = drop_outputs(folder, found); !note.empty()) summary.note(note);
+  std::vector<std::string> files;
+  files.reserve(found.size());
+  for (const FoundPath& file : found) files.push_back(unwrapped_vector_path(file.path));
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+std::vector<std::string> list_feature_files(const std::string& path, Summary& summary) {
+  const GdalSession session;
+  forget_remote_files();
+  const bool is_url = path.starts_with("http://") || path.starts_with("https://");
+  const bool is_zip = lower_case(path).ends_with(".zip");
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  if (is_url && !is_zip && !path.ends_with(".gz") && path.find('?') != std::string::npos) {
+    return {path};
+  }
+  // GDAL has names of its own for what is no file, such as "PG:dbname=gis".
+  const bool is_gdal_name = path.starts_with("/vsi") || path.find(':') < path.find_first_of("/\\");
+  if (!is_gdal_name && !std::filesystem::exists(path, ignored)) fail("{}: no such file.", path);
+
+  const std::string located = is_url ? "/vsicurl/" + path : path;
+  if (!is_zip && (!is_folder || is_geodatabase(path))) {
+    return {unwrapped_vector_path(located)};
+  }
+  std::vector<std::string> files =
+      vector_files_under(is_folder ? path : "/vsizip/" + located, summary);
+  if (files.empty()) {
+    fail("{}: holds no vector file, such as a GeoPackage, shapefile or GeoJSON{}.", path,
+         is_folder ? "" : ", or is damaged");
+  }
+  return files;
+}
+
+std::unique_ptr<FeatureFile> open_feature_file(const std::string& path, const std::string& name) {
+  return is_table_name(path) ? open_csv_file(path, name) : open_ogr_file(path, name);
+}
+
+}  // namespace talus

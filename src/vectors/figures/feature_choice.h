@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace talus {
+
+/// A file or a server, and where the rules name it, as "FILE:LINE".
+struct DataSource {
+  std::string origin;
+  std::string path;
+  /// Overrides the CRS that it declares.
+  std::string crs;
+  /// Asks a server again although its answer is cached.
+  bool refresh = false;
+};
+
+/// Some of a vector source's features.
+struct FeatureChoice {
+  enum class Take : uint8_t { areas, lines, all };
+
+  DataSource source;
+  /// Empty takes every layer that the filter suits.
+  std::string layer;
+  std::string where;
+  Take take = Take::all;
+  /// Of lines, in metres, where `width_from` gives none.
+  double width = 0;
+  /// An attribute that holds a width, or else a key of `widths`.
+  std::string width_from;
+  std::map<std::string, double> widths;
+  /// Metres added all round.
+  double grow = 0;
+  /// The width of the soft edge in metres, and how much of it is ragged, from 0 to 1.
+  double fade = 0;
+  double ragged = 0;
+};
+
+}  // namespace talus

@@ -1,0 +1,93 @@
+#include "vectors/ogr_support.h"
+
+#include <cpl_conv.h>
+#include <ogr_srs_api.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/text.h"
+#include "inputs/crs/crs.h"
+
+namespace talus {
+namespace {
+
+std::vector<glm::dvec2> ogr_points(OGRGeometryH geometry) {
+  std::vector<glm::dvec2> points(OGR_G_GetPointCount(geometry));
+  constexpr int stride = sizeof(glm::dvec2);
+  if (!points.empty()) {
+    OGR_G_GetPoints(geometry, &points[0].x, stride, &points[0].y, stride, nullptr, 0);
+  }
+  return points;
+}
+
+}  // namespace
+
+OgrSettings::~OgrSettings() {
+  for (const auto& [key, value] : std::views::reverse(earlier_)) {
+    CPLSetThreadLocalConfigOption(key, value ? value->c_str() : nullptr);
+  }
+}
+
+void OgrSettings::set(const char* key, const std::string& value) {
+  const char* before = CPLGetThreadLocalConfigOption(key, nullptr);
+  earlier_.emplace_back(key, before != nullptr ? std::optional<std::string>(before) : std::nullopt);
+  CPLSetThreadLocalConfigOption(key, value.c_str());
+}
+
+void add_ogr_geometry(OGRGeometryH geometry, Feature& feature) {
+  if (geometry == nullptr || OGR_G_IsEmpty(geometry) != 0) return;
+  switch (wkbFlatten(OGR_G_GetGeometryType(geometry))) {
+    case wkbPoint:
+      feature.points.emplace_back(OGR_G_GetX(geometry, 0), OGR_G_GetY(geometry, 0));
+      break;
+    case wkbLineString:
+      feature.lines.push_back(ogr_points(geometry));
+      break;
+    case wkbPolygon:
+    case wkbTriangle: {
+      Polygon& polygon = feature.polygons.emplace_back();
+      for (int i = 0; i < OGR_G_GetGeometryCount(geometry); ++i) {
+        polygon.rings.push_back(ogr_points(OGR_G_GetGeometryRef(geometry, i)));
+      }
+      break;
+    }
+    case wkbCircularString:
+    case wkbCompoundCurve:
+    case wkbCurvePolygon:
+      add_ogr_geometry(OgrGeometry(OGR_G_GetLinearGeometry(geometry, 0, nullptr)).get(), feature);
+      break;
+    default:
+      for (int i = 0; i < OGR_G_GetGeometryCount(geometry); ++i) {
+        add_ogr_geometry(OGR_G_GetGeometryRef(geometry, i), feature);
+      }
+  }
+}
+
+std::string ogr_layer_crs(OGRLayerH layer) {
+  OGRSpatialReferenceH crs = OGR_L_GetSpatialRef(layer);
+  if (crs == nullptr || OSRIsLocal(crs) != 0) return {};
+  // A GeoPackage says "none" with a CRS of this name.
+  const char* name = OSRGetName(crs);
+  if (name != nullptr && lower_case(name).starts_with("undefined")) return {};
+  char* text = nullptr;
+  const char* const options[] = {"FORMAT=WKT2_2019", nullptr};
+  OSRExportToWktEx(crs, &text, options);
+  std::string wkt = text != nullptr ? text : "";
+  CPLFree(text);
+  return wkt;
+}
+
+std::optional<Box2> area_in_source(const std::optional<Box2>& area, const std::string& target_crs,
+                                   const std::string& source_crs) {
+  if (!area) return std::nullopt;
+  const Box2 box = Reprojection(target_crs, source_crs).apply(*area);
+  if (box.empty()) return std::nullopt;
+  const bool wraps = !source_crs.empty() && describe_crs(source_crs).geographic &&
+                     (box.low.x < -180 || box.high.x > 180);
+  if (wraps) return std::nullopt;
+  // The image of a box bulges between the points that were sampled.
+  return box.grown(std::max(box.size().x, box.size().y) / 1000);
+}
+
+}  // namespace talus

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "talus/runtime/terrain.h"
+#include "vectors/figures/line_tags.h"
+
+namespace talus {
+
+/// The heights of bridges and tunnels.
+///
+/// Maps often draw one as several lines, end to end. Only its outer ends are on the ground; the
+/// joints between lie on the straight grade from one to the other.
+class SpanGrades {
+ public:
+  /// `terrain` must outlive this object.
+  explicit SpanGrades(const Terrain& terrain) : terrain_(terrain) {}
+
+  /// Give every feature, spanning or not, then call `settle`.
+  void add(const Feature& feature);
+  void settle();
+
+  /// One of the lines that were added, with heights. Empty if it misses the ground.
+  [[nodiscard]] std::vector<glm::dvec3> span(const std::vector<glm::dvec2>& path) const;
+
+ private:
+  struct Joint {
+    SpanKind kind = SpanKind::none;
+    /// Another kind of line ends here too, so this is an abutment or a portal.
+    bool grounded = false;
+    /// The other end of each span that ends here, and its length.
+    std::vector<std::pair<const Joint*, double>> spans;
+    std::optional<double> height;
+  };
+  using Place = std::pair<double, double>;
+
+  [[nodiscard]] std::optional<double> height_of(glm::dvec2 end) const;
+
+  const Terrain& terrain_;
+  std::map<Place, Joint> joints_;
+};
+
+}  // namespace talus
