@@ -10,15 +10,26 @@ target_link_libraries(
   PRIVATE CLI11::CLI11)
 
 add_executable(talus main.cpp)
-add_executable(talus_reference reference.cpp)
+add_executable(talus_reference)
+talus_add_sources(talus_reference ${CMAKE_CURRENT_SOURCE_DIR}/reference)
 foreach(program talus talus_reference)
   talus_target_defaults(${program})
   target_link_libraries(${program} PRIVATE talus_commands)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
+set(generated talus.1 talus.bash commands.md recipe-options.md _options.py)
+list(TRANSFORM generated PREPEND ${PROJECT_BINARY_DIR}/)
 add_custom_command(
-  OUTPUT ${PROJECT_BINARY_DIR}/talus.1 ${PROJECT_BINARY_DIR}/talus.bash ${PROJECT_BINARY_DIR}/commands.md
+  OUTPUT ${generated}
   COMMAND talus_reference ${PROJECT_BINARY_DIR}
   DEPENDS talus_reference)
 add_custom_target(reference ALL DEPENDS ${PROJECT_BINARY_DIR}/talus.1)
+
+# Three of those are kept in the repository, so that they can be read without a build.
+add_custom_target(
+  update_reference
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different commands.md recipe-options.md ${PROJECT_SOURCE_DIR}/docs/reference
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different _options.py ${PROJECT_SOURCE_DIR}/bindings/python/talus
+  WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(update_reference reference)

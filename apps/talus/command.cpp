@@ -57,6 +57,26 @@ void refuse_unknown_option(const CLI::App& command) {
   }
 }
 
+void add_to_parser(CLI::App& app, const Option& option) {
+  const std::string flag = option.is_positional() ? option.name : "--" + option.name;
+  const std::string names = option.traits.letter != 0 ? fmt::format("-{},{}", option.traits.letter, flag) : flag;
+  if (option.type == OptionType::flag) {
+    app.add_flag_callback(names, [&option] { option.set(true); }, option.help)->group(option.heading);
+    return;
+  }
+  const auto set = [&option, flag](const CLI::results_t& texts) {
+    try {
+      option.set(parse_value(option, texts));
+    } catch (const UsageError& error) {
+      throw CLI::ValidationError(flag, error.what());
+    }
+    return true;
+  };
+  CLI::Option* added = app.add_option(names, set, option.help_with_default());
+  added->type_name(option.hint)->required(option.traits.required)->group(option.heading);
+  if (option.type == OptionType::list) added->expected(1, -1)->allow_extra_args(option.is_positional());
+}
+
 /// The parser, with every command in it.
 struct Program {
   Program() {
@@ -65,19 +85,16 @@ struct Program {
     app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
       return without_credentials(CLI::FailureMessage::simple(failed, error));
     });
-    std::vector<Definition> sorted = definitions();
-    std::ranges::sort(sorted, {}, place_in_help);
-    for (const Definition& definition : sorted) {
-      CLI::App* subcommand =
-          app.add_subcommand(std::string(definition.name), definition.description);
-      definition.define(commands.emplace_back(subcommand, Command(*subcommand)).second);
+    for (const Command& command : commands) {
+      CLI::App* subcommand = app.add_subcommand(command.name(), command.description());
+      for (const Option& option : command.options()) add_to_parser(*subcommand, option);
     }
   }
 
   void parse(std::vector<std::string> arguments) {
     if (!arguments.empty() && !arguments.front().starts_with('-')) {
       std::vector<std::string> names;
-      for (const auto& command : commands) names.push_back(command.first->get_name());
+      for (const Command& command : commands) names.push_back(command.name());
       if (const std::string& name = arguments.front(); std::ranges::count(names, name) == 0) {
         throw UsageError(
             fmt::format("there is no command \"{}\".{}", name, did_you_mean(name, names)));
@@ -94,13 +111,12 @@ struct Program {
 
   /// Null if the arguments named none.
   [[nodiscard]] const Command* chosen() const {
-    const auto found =
-        std::ranges::find_if(commands, [](const auto& command) { return command.first->parsed(); });
-    return found != commands.end() ? &found->second : nullptr;
+    const auto found = std::ranges::find_if(commands, [this](const Command& command) { return app.got_subcommand(command.name()); });
+    return found != commands.end() ? &*found : nullptr;
   }
 
+  std::list<Command> commands = all_commands();
   CLI::App app{"talus: any ground in, any engine out", "talus"};
-  std::list<std::pair<const CLI::App*, Command>> commands;
 };
 
 }  // namespace
@@ -118,38 +134,19 @@ Registration::Registration(const char* name, const char* description,
   definitions().push_back({name, description, define});
 }
 
-void Command::custom(const std::string& names, const std::string& hint, const std::string& help,
-                     Setter set, Need need) {
-  const auto callback = [names, set = std::move(set)](const CLI::results_t& texts) {
-    try {
-      set(texts.back());
-    } catch (const UsageError& error) {
-      throw CLI::ValidationError(names.substr(names.find(',') + 1), error.what());
-    }
-    return true;
-  };
-  app_.add_option(names, callback, help)
-      ->type_name(hint)
-      ->required(need == Need::required)
-      ->group(group_);
+std::filesystem::path& Command::output(std::string_view hint, std::string_view help) {
+  auto& path = state<std::filesystem::path>();
+  table_.add("output", path, hint, help, {.required = true, .letter = 'o'});
+  return path;
 }
 
-void Command::list(const std::string& names, const std::string& hint, const std::string& help,
-                   std::vector<std::string>& values, Need need) {
-  const auto callback = [&values](const CLI::results_t& texts) {
-    values = texts;
-    return true;
-  };
-  app_.add_option(names, callback, help)
-      ->type_name(hint)
-      ->expected(1, -1)
-      ->allow_extra_args(!names.starts_with('-'))
-      ->required(need == Need::required)
-      ->group(group_);
-}
-
-void Command::flag(const std::string& names, const std::string& help, bool& value) {
-  app_.add_flag_callback(names, [&value] { value = true; }, help)->group(group_);
+std::list<Command> all_commands() {
+  std::vector<Definition> sorted = definitions();
+  std::ranges::sort(sorted, {}, place_in_help);
+  std::list<Command> commands;
+  for (const Definition& definition : sorted)
+    definition.define(commands.emplace_back(std::string(definition.name), definition.description));
+  return commands;
 }
 
 Summary run_job(std::vector<std::string> arguments, const RunOptions& callbacks) {
@@ -161,25 +158,6 @@ Summary run_job(std::vector<std::string> arguments, const RunOptions& callbacks)
   }
   if (program.chosen() == nullptr) throw UsageError("no command was named");
   return program.chosen()->run_quietly(callbacks);
-}
-
-std::vector<CommandHelp> describe_commands() {
-  const Program program;
-  std::vector<CommandHelp> commands;
-  for (const auto& [app, command] : program.commands) {
-    commands.push_back({app->get_name(), app->get_description()});
-    for (const CLI::Option* option : app->get_options()) {
-      if (option == app->get_help_ptr()) continue;
-      std::string names = option->get_name();
-      if (!option->get_snames().empty())
-        names = fmt::format("-{}, {}", option->get_snames().front(), names);
-      commands.back().options.push_back({names,
-                                         option->get_type_size() > 0 ? option->get_type_name() : "",
-                                         option->get_description(), option->get_group(),
-                                         option->get_required(), option->get_expected_max() > 1});
-    }
-  }
-  return commands;
 }
 
 namespace {

@@ -39,8 +39,7 @@ int run_on_terminal(const std::function<Summary(const RunOptions&)>& job,
     summary = job(run);
   }
 
-  const auto* passed = std::get_if<bool>(summary.find("passed"));
-  const bool failed = passed != nullptr && !*passed;
+  const bool failed = !summary.passed();
   if (settings.json) {
     fmt::print("{}\n", summary.to_json());
   } else if (!settings.quiet || failed) {
@@ -59,18 +58,11 @@ int run_on_terminal(const std::function<Summary(const RunOptions&)>& job,
 
 void Command::on_job(std::function<Summary(const RunOptions&)> job) {
   auto& settings = state<JobSettings>();
-  group("Run options");
-  option("--threads", "N", "Threads to use (default: every core)", settings.run.threads);
-  custom("--memory", "SIZE", "A cap on memory, as in 512M (default: half of the machine's)",
-         [&settings](const std::string& text) { settings.run.memory = parse_bytes(text); });
-  flag("--force", "Replace files that this job did not write, or that were edited",
-       settings.run.force);
-  flag("--offline", "Use cached downloads and features without asking their servers",
-       settings.run.offline);
-  flag("--quiet", "Print only warnings and errors", settings.quiet);
-  flag("--json", "Print the summary as JSON", settings.json);
+  add_fields(table_, settings.run);
+  table_.add("quiet", settings.quiet, "", "Print only warnings and errors");
+  table_.add("json", settings.json, "", "Print the summary as JSON");
   quiet_job_ = [job = std::move(job), &settings](const RunOptions& callbacks) {
-    if (settings.run.threads < 0) throw UsageError("--threads cannot be negative");
+  check_usage(settings.run);
     RunOptions run = settings.run;
     run.progress = callbacks.progress;
     run.cancelled = callbacks.cancelled;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "command.h"
 #include "core/text.h"
@@ -16,45 +17,14 @@ bool parse_all(std::string_view text, T& value) {
   return result.ec == std::errc() && result.ptr == end;
 }
 
-}  // namespace
-
-void parse(const std::string& text, std::string& value) { value = text; }
-
-void parse(const std::string& text, std::filesystem::path& value) { value = text; }
-
-void parse(const std::string& text, int& value) {
-  if (!parse_all(text, value)) throw UsageError("expected a whole number, found \"" + text + "\"");
+double parse_number(const std::string& text, bool whole) {
+  if (int number = 0; whole && parse_all(text, number)) return number;
+  if (double number = 0; !whole && parse_all(text, number)) return number;
+  throw UsageError(std::string("expected a ") + (whole ? "whole " : "") + "number, found \"" + text + "\"");
 }
 
-void parse(const std::string& text, double& value) {
-  if (!parse_all(text, value)) throw UsageError("expected a number, found \"" + text + "\"");
-}
-
-void parse(const std::string& text, Shard& value) {
-  const size_t slash = text.find('/');
-  if (slash == std::string::npos || !parse_all(text.substr(0, slash), value.index) ||
-      !parse_all(text.substr(slash + 1), value.count) || value.index < 1 ||
-      value.index > value.count) {
-    throw UsageError("expected I/N with I from 1 to N, found \"" + text + "\"");
-  }
-}
-
-void parse(const std::string& text, glm::dvec2& value) {
-  const std::vector<double> numbers = parse_numbers(text, 2);
-  value = {numbers[0], numbers[1]};
-}
-
-void parse(const std::string& text, glm::dvec3& value) {
-  const std::vector<double> numbers = parse_numbers(text, 3);
-  value = {numbers[0], numbers[1], numbers[2]};
-}
-
-void parse(const std::string& text, Box2& value) {
-  const std::vector<double> edges = parse_numbers(text, 4);
-  value = {{edges[0], edges[1]}, {edges[2], edges[3]}};
-}
-
-uint64_t parse_bytes(const std::string& text) {
+/// As in "512M".
+double parse_bytes(const std::string& text) {
   const std::string lower = lower_case(text);
   const size_t digits = lower.find_first_not_of("0123456789.");
   const std::string unit = digits == std::string::npos ? "" : lower.substr(digits);
@@ -63,9 +33,65 @@ uint64_t parse_bytes(const std::string& text) {
       (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
     throw UsageError("expected a size such as 512M or 4G, found \"" + text + "\"");
   }
-  double amount = 0;
-  parse(lower.substr(0, digits), amount);
-  return static_cast<uint64_t>(amount * static_cast<double>(uint64_t{1024} << (10 * power)));
+  return parse_number(lower.substr(0, digits), false) * static_cast<double>(uint64_t{1024} << (10 * power));
+}
+
+std::vector<double> parse_parts(const Option& option, const std::string& text) {
+  if (option.type == OptionType::bytes) return {parse_bytes(text)};
+  if (option.parts == 1) return {parse_number(text, option.whole)};
+  std::vector<double> numbers = parse_numbers(lower_case(text), option.parts, option.separator);
+  const auto is_no_int = [](double number) { return number != std::floor(number) || std::abs(number) > 1e9; };
+  if (option.whole && std::ranges::any_of(numbers, is_no_int))
+    throw UsageError("expected whole numbers, as in " + option.hint + ", found \"" + text + "\"");
+  return numbers;
+}
+
+std::vector<std::string> between_commas(const std::string& text) {
+  std::vector<std::string> items;
+  std::istringstream list(text);
+  for (std::string item; std::getline(list >> std::ws, item, ',');) {
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
+}
+
+std::map<std::string, double> parse_named_numbers(const Option& option, const std::string& text) {
+  std::map<std::string, double> numbers;
+  for (const std::string& item : between_commas(text)) {
+    const size_t equals = item.rfind('=');
+    if (equals == std::string::npos)
+      throw UsageError("expected a list such as " + option.hint + ", found \"" + text + "\"");
+    numbers[item.substr(0, equals)] = parse_number(item.substr(equals + 1), false);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+OptionValue parse_value(const Option& option, const std::vector<std::string>& texts) {
+  const std::string& text = texts.back();
+  switch (option.type) {
+    case OptionType::numbers:
+    case OptionType::bytes: {
+      OptionValue numbers = parse_parts(option, text);
+      // Sizes and shards out of range may not even fit their fields.
+      const bool check_now = option.type == OptionType::bytes || (option.whole && option.parts > 1);
+      if (const std::string fault = option.fault_in(numbers); check_now && !fault.empty()) throw UsageError(fault);
+      return numbers;
+    }
+    case OptionType::choice:
+      if (std::ranges::count(option.words, text) == 0)
+        throw UsageError("expected one of " + option.hint + ", found \"" + text + "\"");
+      return text;
+    case OptionType::list:
+      return texts;
+    case OptionType::names:
+      return between_commas(text == "none" ? "" : text);
+    case OptionType::numbers_by_name:
+      return parse_named_numbers(option, text);
+    default:
+      return text;
+  }
 }
 
 std::vector<double> parse_numbers(const std::string& text, size_t count, char separator) {

@@ -13,7 +13,7 @@
 #include "talus/bake/drape.h"
 #include "talus/jobs/bake.h"
 #include "talus/jobs/cook.h"
-#include "viewer_flags.h"
+#include "scene_arguments.h"
 
 namespace talus::cli {
 namespace {
@@ -64,9 +64,7 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
     throw UsageError("--eye and --look go together");
   if (scene.offsets.size() > scene.terrains.size())
     throw UsageError("--offset is given more often than there are terrains");
-  if (!(scene.exaggeration > 0 && scene.exaggeration <= 1000)) {
-    throw UsageError("--exaggerate must be above 0 and at most 1000");
-  }
+  check_usage(scene);
   if (scene.eye && scene.look) options.camera = CameraPose{*scene.eye, *scene.look};
   if (run.memory > 0) options.cache_bytes = std::min(options.cache_bytes, run.memory / 4);
   options.polygons.assign(scene.polygons.begin(), scene.polygons.end());
@@ -76,8 +74,10 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
   std::vector<Terrain> terrains;
   for (const std::string& argument : scene.terrains) {
     Placement placement{.scale = {1, 1, scene.exaggeration}};
-    if (terrains.size() < scene.offsets.size())
-      parse(scene.offsets[terrains.size()], placement.offset);
+    if (terrains.size() < scene.offsets.size()) {
+ const std::vector<double> offset = parse_numbers(scene.offsets[terrains.size()], 3);
+ placement.offset = {offset[0], offset[1], offset[2]};
+}
     std::filesystem::path path = argument;
     if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
       path = make_in_cache(argument, scene, held_until_open, run, summary);

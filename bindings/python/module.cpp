@@ -122,7 +122,7 @@ py::tuple mesh_tile_of(const Terrain& terrain, TileKey key) {
   for (size_t i = 0; i < normals.size(); ++i) {
     normals[i] = decode_normal(tile.normals[i]);
     if (terrain.table().frame == Frame::globe)
-      normals[i] = normals[i] * globe::east_north_up(positions[i]);
+      normals[i] = normals[i] * globe::east_north_up(LonLat(positions[i]));
   }
   for (glm::dvec3& position : positions) position = terrain.placement().to_world(position);
   return py::make_tuple(copy_of(positions), copy_of(tile.indices), copy_of(normals),

@@ -9,35 +9,24 @@
 #include "formats/json.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/fingerprints.h"
-#include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
-#include "sources/option_text.h"
+#include "inputs/crs/crs_options.h"
 
 namespace talus {
 namespace {
 
-/// The choices that every tile depends on.
+/// What every tile depends on: the options, and the grid that was settled from them.
 nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
   const HeightfieldLayout& layout = plan.layout;
-  const SourceOptions& source = options.source;
-  const auto optional = [](const auto& value) {
-    return value ? nlohmann::json(*value) : nlohmann::json();
-  };
-  return {{"crs", plan.crs},
-          {"south_west", {layout.south_west.x, layout.south_west.y}},
-          {"spacing", {layout.spacing.x, layout.spacing.y}},
-          {"size", {layout.size.x, layout.size.y}},
-          {"height_step", layout.step},
-          {"keep_holes", options.keep_holes},
-          {"sampling", {plan.first_pixel.has_value(), plan.meshes.has_value(), plan.rasters_first}},
-          {"fill_distance", source.fill_distance},
-          {"outside_height", optional(source.outside_height)},
-          {"source_options",
-           {source.crs, optional(source.nodata), source.z_scale, source.z_offset, source.priority,
-            source.blend}},
-          {"heightmap_options", option_text(source.heightmap)},
-          {"mesh_options", option_text(source.mesh)}};
+  nlohmann::json choices = tile_choices(options);
+  choices["crs"] = plan.crs;
+  choices["south_west"] = {layout.south_west.x, layout.south_west.y};
+  choices["spacing"] = {layout.spacing.x, layout.spacing.y};
+  choices["size"] = {layout.size.x, layout.size.y};
+  choices["height_step"] = layout.step;
+  choices["sampling"] = {plan.first_pixel.has_value(), plan.meshes.has_value(), plan.rasters_first};
+  return choices;
 }
 
 /// Describes the layers, for the whole heightfield or for a shard of it.
@@ -92,9 +81,9 @@ class HeightCells {
 
   void make(TileKey key, CellOutput& output) const {
     CellHeights ground = sampler_.sample(own_samples(key), margin_);
-    const glm::ivec2 first(ground.patch.window.x, ground.patch.window.y);
-    if (edit_.apply) edit_.apply(ground.patch.heights, layout_.position(first), layout_.spacing);
-    HeightWindow window{first, to_codes(ground.patch.heights)};
+    const glm::ivec2 first(ground.sampled.window.x, ground.sampled.window.y);
+    if (edit_.apply) edit_.apply(ground.sampled.heights, layout_.position(first), layout_.spacing);
+    HeightWindow window{first, to_codes(ground.sampled.heights)};
     if (keep_holes_) window.holes = std::move(ground.gaps);
     const HeightNode top = add_height_tiles(layout_, key, window, output);
 
@@ -181,9 +170,10 @@ void report_grid(const TerrainTable& table, const HeightfieldLayout& layout, Sum
 
 void report_fills(const WorkingCopy& working_copy, bool keep_holes, Summary& summary) {
   add_cell_counts(working_copy, summary);
-  const double far = summary.number("samples_far_from_data");
+  const Counts counts = total_counts(working_copy);
+  const int64_t far = samples_far_from_data.in(counts);
   if (keep_holes) {
-    summary.set("holes", static_cast<int64_t>(summary.number("samples_filled") + far));
+    summary.set("holes", samples_filled.in(counts) + far);
   } else if (far > 0) {
     summary.note(
         "Gaps that are too wide for --fill-distance ease to the lowest ground (--outside-height). "
@@ -231,9 +221,7 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   Summary summary;
   fit_gdal_cache(run.memory);
   const InputLog opened;
-  BakeOptions options = given;
-  options.crs = read_crs_option(given.crs);
-  options.source.crs = read_crs_option(given.source.crs);
+  const BakeOptions options = settled(given);
   const std::vector<SourceFile> files = list_sources(sources, summary);
   const BakePlan plan = plan_bake(files, options, run, summary);
   HeightEdit edit = make_edit ? make_edit(plan.layout, plan.crs) : HeightEdit{};

@@ -21,21 +21,7 @@ struct SampleLattice {
   glm::dvec2 spacing;
 };
 
-void check_bake_options(const BakeOptions& options) {
-  const auto check = [](const std::optional<double>& value, const char* name, double least) {
-    if (value && (!std::isfinite(*value) || *value < least)) {
-      fail("{} is {}, but must be at least {} metres.", name, *value, least);
-    }
-  };
-  check(options.spacing, "--spacing", 1e-3);
-  check(options.height_step, "--height-step", 1e-6);
-  if (options.source.fill_distance < 0 || options.source.fill_distance > 4096) {
-    fail("--fill-distance is {}, but must be from 0 to 4096.", options.source.fill_distance);
-  }
-  if (options.shard.index < 1 || options.shard.index > options.shard.count) {
-    fail("There is no shard {} of {}; they count from 1.", options.shard.index,
-         options.shard.count);
-  }
+void require_metric_crs(const BakeOptions& options) {
   if (options.crs.empty()) return;
   const CrsInfo info = describe_crs(options.crs);
   if (info.geographic || std::abs(info.unit - 1) > 1e-12) {
@@ -259,7 +245,7 @@ void report_scale(const BakePlan& plan, bool crs_was_given, Summary& summary) {
 
 BakePlan plan_bake(std::span<const SourceFile> files, const BakeOptions& options,
                    const RunOptions& run, Summary& summary) {
-  check_bake_options(options);
+  require_metric_crs(options);
   const std::vector<SourceFile> raster_files = sources_of_kind(files, SourceKind::raster);
   const std::vector<SourceFile> mesh_files = sources_of_kind(files, SourceKind::mesh);
   SourceOptions source = options.source;

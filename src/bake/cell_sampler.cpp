@@ -9,12 +9,12 @@ namespace talus {
 namespace {
 
 /// The smallest window that holds every NaN of the window.
-Window window_of_gaps(const HeightWindow& patch) {
-  glm::ivec2 first(patch.window.width, patch.window.height);
+Window window_of_gaps(const SampledHeights& sampled) {
+  glm::ivec2 first(sampled.window.width, sampled.window.height);
   glm::ivec2 last(-1);
   const auto is_gap = [](float height) { return std::isnan(height); };
-  for (int y = 0; y < patch.window.height; ++y) {
-    const std::span<const float> row = patch.heights.row(y);
+  for (int y = 0; y < sampled.window.height; ++y) {
+    const std::span<const float> row = sampled.heights.row(y);
     // Counting vectorises; searching does not.
     if (std::ranges::count_if(row, is_gap) == 0) continue;
     const auto west = std::ranges::find_if(row, is_gap) - row.begin();
@@ -22,7 +22,7 @@ Window window_of_gaps(const HeightWindow& patch) {
     first = glm::min(first, glm::ivec2(west, y));
     last = glm::max(last, glm::ivec2(east, y));
   }
-  return {patch.window.x + first.x, patch.window.y + first.y, last.x - first.x + 1,
+  return {sampled.window.x + first.x, sampled.window.y + first.y, last.x - first.x + 1,
           last.y - first.y + 1};
 }
 
@@ -31,7 +31,7 @@ enum GapKind : uint8_t { no_gap, filled_gap, eased_gap };
 
 void count_gaps(CellHeights& ground, const Window& own) {
   if (ground.gaps.empty()) return;
-  const Window& window = ground.patch.window;
+  const Window& window = ground.sampled.window;
   int64_t filled = 0;
   int64_t eased = 0;
   for (int y = own.y; y < own.y + own.height; ++y) {
@@ -39,8 +39,8 @@ void count_gaps(CellHeights& ground, const Window& own) {
     filled += std::ranges::count(row, filled_gap);
     eased += std::ranges::count(row, eased_gap);
   }
-  ground.counts["samples_filled"] += filled;
-  ground.counts["samples_far_from_data"] += eased;
+  samples_filled.add(ground.counts, filled);
+  samples_far_from_data.add(ground.counts, eased);
   for (uint8_t& gap : ground.gaps.values()) gap = gap == no_gap ? 0 : 1;
 }
 
@@ -52,7 +52,7 @@ class GapFinisher {
 
   /// `weighted` is the filled height times `weight`, and x and y count within the window.
   void set(int x, int y, float weighted, float weight) {
-    Grid<float>& heights = ground_.patch.heights;
+    Grid<float>& heights = ground_.sampled.heights;
     if (ground_.gaps.empty()) ground_.gaps = {heights.width(), heights.height()};
     if (weight < 1 && !ground_.eased) {
       outside_ = static_cast<float>(sampler_.outside_height());
@@ -68,12 +68,12 @@ class GapFinisher {
   float outside_ = 0;
 };
 
-HeightWindow measured_only(ResampledWindow patch) {
-  const float* weight = patch.weights.heights.values().data();
-  for (float& height : patch.heights.heights.values()) {
+SampledHeights measured_only(ResampledWindow sampled) {
+  const float* weight = sampled.weights.heights.values().data();
+  for (float& height : sampled.heights.heights.values()) {
     height = *weight++ == ResampledWindow::measured_weight ? height : NAN;
   }
-  return std::move(patch.heights);
+  return std::move(sampled.heights);
 }
 
 }  // namespace
@@ -92,19 +92,19 @@ CellSampler::CellSampler(const BakePlan& plan, const SourceOptions& options,
 
 CellHeights CellSampler::sample(const Window& own, int margin) const {
   const Window window = own.grown(margin).intersection(terrain());
-  CellHeights ground{HeightWindow({})};
+  CellHeights ground{SampledHeights({})};
   if (fills_on_pixels()) {
     ResampledWindow resampled = resample_rasters(plan_, window, own, ground);
-    ground.patch = std::move(resampled.heights);
+    ground.sampled = std::move(resampled.heights);
     GapFinisher finisher(ground, *this);
     for (int y = 0; y < window.height; ++y) {
       const std::span<const float> weights = resampled.weights.heights.row(y);
       for (int x = 0; x < window.width; ++x) {
-        if (weights[x] <= 1) finisher.set(x, y, ground.patch.heights(x, y), weights[x]);
+        if (weights[x] <= 1) finisher.set(x, y, ground.sampled.heights(x, y), weights[x]);
       }
     }
   } else {
-    ground.patch = measure(window, own, ground);
+    ground.sampled = measure(window, own, ground);
     fill(ground);
   }
   ground.filled = ground.filled || !ground.gaps.empty();
@@ -112,16 +112,16 @@ CellHeights CellSampler::sample(const Window& own, int margin) const {
   return ground;
 }
 
-HeightWindow CellSampler::measure(const Window& window, const Window& own,
+SampledHeights CellSampler::measure(const Window& window, const Window& own,
                                   CellHeights& tally) const {
   const auto from_rasters = [&] {
     return plan_.first_pixel ? copy_pixels(plan_, window, own, tally)
                              : measured_only(resample_rasters(plan_, window, own, tally));
   };
   if (!meshes_) return from_rasters();
-  HeightWindow upper = rasterise_meshes(*meshes_, plan_.layout, window, own, tally);
+  SampledHeights upper = rasterise_meshes(*meshes_, plan_.layout, window, own, tally);
   if (!plan_.rasters) return upper;
-  HeightWindow lower = from_rasters();
+  SampledHeights lower = from_rasters();
   if (plan_.rasters_first) std::swap(upper, lower);
   const float* beneath = lower.heights.values().data();
   for (float& height : upper.heights.values()) {
@@ -132,22 +132,22 @@ HeightWindow CellSampler::measure(const Window& window, const Window& own,
 }
 
 void CellSampler::fill(CellHeights& ground) const {
-  HeightWindow& patch = ground.patch;
-  const Window gaps = window_of_gaps(patch);
+  SampledHeights& sampled = ground.sampled;
+  const Window gaps = window_of_gaps(sampled);
   if (gaps.empty()) return;
-  HeightWindow around(gaps.grown(fill_distance_).intersection(terrain()));
-  around.paste(patch);
-  for (const Window& strip : windows_around(around.window, patch.window)) {
+  SampledHeights around(gaps.grown(fill_distance_).intersection(terrain()));
+  around.paste(sampled);
+  for (const Window& strip : windows_around(around.window, sampled.window)) {
     around.paste(measure(strip, {}, ground));
   }
   const glm::ivec2 first(around.window.x, around.window.y);
   const Filled filled = fill_part(around.heights, first, fill_distance_,
                                   glm::ivec2(gaps.x, gaps.y) - first, {gaps.width, gaps.height});
-  const glm::ivec2 corner(gaps.x - patch.window.x, gaps.y - patch.window.y);
+  const glm::ivec2 corner(gaps.x - sampled.window.x, gaps.y - sampled.window.y);
   GapFinisher finisher(ground, *this);
   for (int y = 0; y < gaps.height; ++y) {
     for (int x = 0; x < gaps.width; ++x) {
-      if (!std::isnan(patch.heights(corner.x + x, corner.y + y))) continue;
+      if (!std::isnan(sampled.heights(corner.x + x, corner.y + y))) continue;
       finisher.set(corner.x + x, corner.y + y, filled.weighted(x, y), filled.weight(x, y));
     }
   }

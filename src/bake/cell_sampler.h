@@ -4,22 +4,27 @@
 #include <mutex>
 
 #include "bake/bake_plan.h"
-#include "bake/height_window.h"
+#include "bake/sampled_heights.h"
 #include "sources/mesh_cells/mesh_cells.h"
+#include "core/counts.h"
 
 namespace talus {
 
 /// The side of a cell, in finest quads.
 inline constexpr int bake_cell_quads = 4 * height_tile_quads;
 
+/// Samples with no ground in any source: those that were filled, and those too far from data for it.
+inline constexpr Counter samples_filled("samples_filled");
+inline constexpr Counter samples_far_from_data("samples_far_from_data");
+
 /// The ground in and around a cell. The counts and the error are of the cell's own samples.
 struct CellHeights {
   /// Filled, so every height is finite.
-  HeightWindow patch;
+  SampledHeights sampled;
   /// Empty, or 1 for each sample of the window that no source has ground at.
   Grid<uint8_t> gaps;
   SourceError error;
-  std::map<std::string, int64_t> counts;
+  Counts counts;
   /// Whether any height depends on CellSampler::outside_height.
   bool eased = false;
   /// Whether a void was filled, in the samples or in the pixels under them.
@@ -48,7 +53,7 @@ class CellSampler {
   [[nodiscard]] double outside_height() const;
 
  private:
-  [[nodiscard]] HeightWindow measure(const Window& window, const Window& own,
+  [[nodiscard]] SampledHeights measure(const Window& window, const Window& own,
                                      CellHeights& tally) const;
   void fill(CellHeights& ground) const;
   [[nodiscard]] Window terrain() const { return {0, 0, plan_.layout.size.x, plan_.layout.size.y}; }

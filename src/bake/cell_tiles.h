@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "bake/height_window.h"
+#include "bake/sampled_heights.h"
 #include "formats/height_pyramid.h"
 #include "schedule/cells.h"
 

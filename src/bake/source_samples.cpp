@@ -56,7 +56,7 @@ ResampledWindow resample_piece(const LoadedRasters& ground, const HeightfieldLay
   Grid<HeightSample> points = ground.resample(layout.position({window.x, window.y}), layout.spacing,
                                               window.width, window.height);
   redo_cell_borders(ground, layout, window, points);
-  ResampledWindow piece{HeightWindow(window), HeightWindow(window)};
+  ResampledWindow piece{SampledHeights(window), SampledHeights(window)};
   float* height = piece.heights.heights.values().data();
   float* weight = piece.weights.heights.values().data();
   for (const HeightSample& point : points.values()) {
@@ -83,7 +83,7 @@ void add_pixel_errors(const LoadedRasters& ground, const HeightfieldLayout& layo
 
 /// Rasterises one piece. With a `tally`, it also measures the piece's vertices, and leaves those
 /// that need its neighbours' samples in `unmeasured`.
-HeightWindow rasterise_piece(const MeshCells& meshes, const HeightfieldLayout& layout,
+SampledHeights rasterise_piece(const MeshCells& meshes, const HeightfieldLayout& layout,
                              const Window& window, CellHeights* tally,
                              std::vector<glm::dvec3>& unmeasured) {
   const RepairedMesh repaired = meshes.load(ground_under(layout, window));
@@ -98,7 +98,7 @@ HeightWindow rasterise_piece(const MeshCells& meshes, const HeightfieldLayout& l
   TopSurface surface(layout.south_west, layout.spacing, {window.x, window.y},
                      {window.width, window.height});
   surface.add(positions, triangles);
-  HeightWindow piece(window, std::move(surface).take());
+  SampledHeights piece(window, std::move(surface).take());
   if (tally == nullptr) return piece;
 
   for (const auto& [key, count] : repaired.counts) tally->counts[key] += count;
@@ -149,21 +149,21 @@ std::vector<Window> windows_around(const Window& whole, const Window& known) {
   return parts;
 }
 
-HeightWindow copy_pixels(const BakePlan& plan, const Window& window, const Window& own,
+SampledHeights copy_pixels(const BakePlan& plan, const Window& window, const Window& own,
                          CellHeights& tally) {
   const glm::ivec2 first = plan.first_pixel.value_or(glm::ivec2(0));
-  HeightWindow patch(window, plan.mosaics[0].read({window.x + first.x, window.y + first.y,
+  SampledHeights sampled(window, plan.mosaics[0].read({window.x + first.x, window.y + first.y,
                                                    window.width, window.height}));
   const double step = plan.layout.step;
   const double per_metre = 1 / step;
   SourceError error;
   for (int y = own.y; y < own.y + own.height; ++y) {
-    for (const float height : std::span(&patch.at(own.x, y), own.width)) {
+    for (const float height : std::span(&sampled.at(own.x, y), own.width)) {
       if (!std::isnan(height)) error.add(nearest_whole(height * per_metre) * step - height);
     }
   }
   tally.error.add(error);
-  return patch;
+  return sampled;
 }
 
 ResampledWindow resample_rasters(const BakePlan& plan, const Window& window, const Window& own,
@@ -195,9 +195,9 @@ ResampledWindow resample_rasters(const BakePlan& plan, const Window& window, con
   return result;
 }
 
-HeightWindow rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout& layout,
+SampledHeights rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout& layout,
                               const Window& window, const Window& own, CellHeights& tally) {
-  HeightWindow patch(window);
+  SampledHeights sampled(window);
   std::vector<glm::dvec3> unmeasured;
   const auto triangles = [&](const Window& part) {
     return meshes.triangles_in(ground_under(layout, part));
@@ -205,16 +205,16 @@ HeightWindow rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout& 
   const auto rasterise = [&](const Window& over, CellHeights* counted) {
     for_each_piece(over, piece_triangles, triangles, [&](const Window& part) {
       if (triangles(part) > 0)
-        patch.paste(rasterise_piece(meshes, layout, part, counted, unmeasured));
+        sampled.paste(rasterise_piece(meshes, layout, part, counted, unmeasured));
     });
   };
   rasterise(own, &tally);
   for (const Window& strip : windows_around(window, own)) rasterise(strip, nullptr);
   for (const glm::dvec3& point : unmeasured) {
-    const double gap = patch.gap_above(point, layout.step);
+    const double gap = sampled.gap_above(point, layout.step);
     if (!std::isnan(gap)) tally.error.add(gap);
   }
-  return patch;
+  return sampled;
 }
 
 double lowest_pixel(const BakePlan& plan, const RunOptions& run) {

@@ -15,7 +15,7 @@ namespace talus {
 [[nodiscard]] std::vector<Window> windows_around(const Window& whole, const Window& known);
 
 /// For a plan whose pixels are its samples.
-[[nodiscard]] HeightWindow copy_pixels(const BakePlan& plan, const Window& window,
+[[nodiscard]] SampledHeights copy_pixels(const BakePlan& plan, const Window& window,
                                        const Window& own, CellHeights& tally);
 
 /// Bilinear heights, filled and eased to an outside height of zero, and each one's HeightSample
@@ -23,13 +23,13 @@ namespace talus {
 struct ResampledWindow {
   static constexpr float measured_weight = 2;
 
-  HeightWindow heights;
-  HeightWindow weights;
+  SampledHeights heights;
+  SampledHeights weights;
 };
 [[nodiscard]] ResampledWindow resample_rasters(const BakePlan& plan, const Window& window,
                                                const Window& own, CellHeights& tally);
 
-[[nodiscard]] HeightWindow rasterise_meshes(const MeshCells& meshes,
+[[nodiscard]] SampledHeights rasterise_meshes(const MeshCells& meshes,
                                             const HeightfieldLayout& layout, const Window& window,
                                             const Window& own, CellHeights& tally);
 

@@ -1,8 +1,8 @@
 #include "core/globe.h"
 
-#include <algorithm>
 #include <cmath>
 #include <glm/trigonometric.hpp>
+#include <glm/geometric.hpp>
 
 namespace talus::globe {
 namespace {
@@ -16,25 +16,17 @@ double prime_vertical_radius(double sin_latitude) {
 
 }  // namespace
 
-TileKey tile_at(int level, glm::dvec2 lon_lat) {
-  const auto rows = static_cast<double>(int64_t{1} << level);
-  const double x = std::floor((lon_lat.x + 180) / 180 * rows);
-  const double y = std::floor((lon_lat.y + 90) / 180 * rows);
-  return {level, static_cast<int>(x - std::floor(x / (2 * rows)) * 2 * rows),
-          static_cast<int>(std::clamp(y, 0.0, rows - 1))};
-}
-
-glm::dvec3 to_ecef(const glm::dvec3& position) {
+Ecef to_ecef(const Geodetic& position) {
   const double lon = glm::radians(position.x);
   const double lat = glm::radians(position.y);
   const double sin_lat = std::sin(lat);
   const double radius = prime_vertical_radius(sin_lat);
   const double from_axis = (radius + position.z) * std::cos(lat);
-  return {from_axis * std::cos(lon), from_axis * std::sin(lon),
-          (radius * (1 - eccentricity_squared) + position.z) * sin_lat};
+  return Ecef({from_axis * std::cos(lon), from_axis * std::sin(lon),
+          (radius * (1 - eccentricity_squared) + position.z) * sin_lat});
 }
 
-glm::dvec3 from_ecef(const glm::dvec3& ecef) {
+Geodetic from_ecef(const Ecef& ecef) {
   const double from_axis = std::hypot(ecef.x, ecef.y);
   double lat = std::atan2(ecef.z, from_axis * (1 - eccentricity_squared));
   // Each round gains a factor of about 1 / eccentricity_squared, which is 150.
@@ -46,10 +38,14 @@ glm::dvec3 from_ecef(const glm::dvec3& ecef) {
   const double sin_lat = std::sin(lat);
   const double height = from_axis * std::cos(lat) + ecef.z * sin_lat -
                         equatorial_radius * equatorial_radius / prime_vertical_radius(sin_lat);
-  return {glm::degrees(std::atan2(ecef.y, ecef.x)), glm::degrees(lat), height};
+  return {LonLat({glm::degrees(std::atan2(ecef.y, ecef.x)), glm::degrees(lat)}), height};
 }
 
-glm::dmat3 east_north_up(glm::dvec2 lon_lat) {
+double chord(const LonLat& from, const LonLat& to) {
+  return glm::length(to_ecef({to, 0}) - to_ecef({from, 0}));
+}
+
+glm::dmat3 east_north_up(const LonLat& lon_lat) {
   const double sin_lon = std::sin(glm::radians(lon_lat.x));
   const double cos_lon = std::cos(glm::radians(lon_lat.x));
   const double sin_lat = std::sin(glm::radians(lon_lat.y));

@@ -6,8 +6,9 @@
 #include <numbers>
 
 #include "talus/core/tile_key.h"
+#include "core/coordinates.h"
 
-/// The globe frame. A "position" is longitude and latitude in degrees, and metres of height.
+/// The globe frame: the WGS 84 ellipsoid, and the tiles that cover it.
 namespace talus::globe {
 
 inline constexpr double equatorial_radius = 6378137.0;
@@ -23,14 +24,14 @@ inline constexpr double metres_per_degree = equatorial_radius * std::numbers::pi
          static_cast<double>(int64_t{1} << level);
 }
 
-/// The tile of `level` over a point. Longitudes wrap; a border belongs to the tile east or north.
-[[nodiscard]] TileKey tile_at(int level, glm::dvec2 lon_lat);
+[[nodiscard]] Ecef to_ecef(const Geodetic& position);
+[[nodiscard]] Geodetic from_ecef(const Ecef& ecef);
 
-[[nodiscard]] glm::dvec3 to_ecef(const glm::dvec3& position);
-[[nodiscard]] glm::dvec3 from_ecef(const glm::dvec3& ecef);
+/// Metres in a straight line between two places on the ellipsoid.
+[[nodiscard]] double chord(const LonLat& from, const LonLat& to);
 
-/// The directions east, north and up at a point, as columns in ECEF.
-[[nodiscard]] glm::dmat3 east_north_up(glm::dvec2 lon_lat);
+/// The directions east, north and up at a place, as columns in ECEF.
+[[nodiscard]] glm::dmat3 east_north_up(const LonLat& lon_lat);
 
 /// Metres on the ellipsoid for each degree of longitude and of latitude.
 [[nodiscard]] glm::dvec2 degree_size(double latitude);

@@ -33,6 +33,11 @@ void Summary::count(std::string_view key, int64_t amount) {
   set(key, amount + (earlier != nullptr ? *earlier : 0));
 }
 
+void Summary::set_passed(bool passed) {
+  passed_ = passed;
+  set("passed", passed);
+}
+
 void Summary::note(std::string text) { add_once(notes_, std::move(text)); }
 
 void Summary::warn(std::string text) { add_once(warnings_, std::move(text)); }
@@ -46,6 +51,7 @@ void Summary::merge(const Summary& other) {
       set(fact.key, fact.value);
     }
   }
+  passed_ = passed_ && other.passed_;
   for (const std::string& text : other.notes_) note(text);
   for (const std::string& text : other.warnings_) warn(text);
 }

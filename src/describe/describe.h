@@ -4,10 +4,15 @@
 #include <string>
 
 #include "talus/core/box.h"
-#include "talus/jobs/info.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
+#include "talus/sources/source_options.h"
 
 /// The parts of `info`.
 namespace talus {
+
+/// Tells what is at `path`, and describes it with one of the functions below.
+[[nodiscard]] Summary describe_path(const std::string& path, const SourceOptions& options, const RunOptions& run);
 
 [[nodiscard]] Summary describe_terrain(const std::filesystem::path& path);
 [[nodiscard]] Summary describe_tile(const std::filesystem::path& path);

@@ -38,7 +38,7 @@ Summary describe_mesh_tile(const MeshTile& tile) {
     summary.set("centre_m", std::vector{tile.centre.x, tile.centre.y});
     summary.set("step_m", 1 / tile.lattice->steps_per_metre);
   } else if (glm::length(tile.centre) > globe::polar_radius / 2) {
-    const glm::dvec3 centre = globe::from_ecef(tile.centre);
+    const glm::dvec3 centre = globe::from_ecef(Ecef(tile.centre));
     summary.set("centre_deg", std::vector{centre.x, centre.y});
   }
   summary.set("radius_m", tile.sphere_radius);

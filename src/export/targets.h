@@ -10,10 +10,23 @@
 /// The two families of export_terrain's targets.
 namespace talus {
 
+struct Option;
+
 [[nodiscard]] constexpr bool is_engine(ExportTarget target) {
   return target == ExportTarget::unreal || target == ExportTarget::unity ||
          target == ExportTarget::godot;
 }
+
+/// Each target with the name that --to gives it.
+[[nodiscard]] const std::vector<std::pair<std::string, ExportTarget>>& export_targets();
+[[nodiscard]] std::string target_name(ExportTarget target);
+
+/// Whether an option of export counts for the target, or would with --site.
+[[nodiscard]] bool may_count_for(const Option& option, ExportTarget target);
+
+/// Checks the options and runs the target's export, which is one of the two below.
+Summary export_to_target(const std::filesystem::path& terrain, const std::filesystem::path& output,
+                         const ExportOptions& options, const RunOptions& run);
 
 /// As in "export --to unreal", for an output's manifest.
 [[nodiscard]] std::string export_job(ExportTarget target);

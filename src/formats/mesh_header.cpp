@@ -66,7 +66,7 @@ glm::dvec3 horizon_point(const glm::dvec3& centre, const std::vector<glm::dvec3>
 
 void set_globe_header(MeshTile& tile, const Box2& box) {
   const std::vector<glm::dvec3> positions = ecef_positions(tile, box);
-  tile.centre = globe::to_ecef({box.centre(), (double{tile.lowest} + tile.highest) / 2});
+  tile.centre = globe::to_ecef(Geodetic({box.centre(), (double{tile.lowest} + tile.highest) / 2}));
   set_bounding_sphere(tile, positions);
   tile.horizon_point = horizon_point(tile.sphere_centre, positions);
 }

@@ -1,38 +1,15 @@
-#include "archive/archive_file.h"
-#include "archive/tile_store.h"
-#include "core/text.h"
+#include "talus/jobs/info.h"
+
+#include "core/option_table.h"
 #include "describe/describe.h"
-#include "inputs/crs/crs.h"
 
 namespace talus {
 
-void describe_place(const std::string& crs, const Box2& extent, Summary& summary) {
-  const auto edges_of = [](const Box2& box) {
-    return std::vector{box.low.x, box.low.y, box.high.x, box.high.y};
-  };
-  const std::optional<CrsInfo> known =
-      crs.empty() ? std::nullopt : std::optional(describe_crs(crs));
-  summary.set("crs", known ? known->name : "none");
-  if (extent.empty()) return;
-  summary.set("extent", edges_of(extent));
-  if (!known || known->geographic) return;
-  const Box2 degrees = Reprojection(crs, wgs84_crs).apply(extent);
-  if (!degrees.empty()) summary.set("lon_lat_extent_deg", edges_of(degrees));
-}
+void add_fields(OptionTable& table, InfoOptions& options) { add_fields(table, options.source); }
 
 Summary info(const std::string& path, const InfoOptions& options, const RunOptions& run) {
-  const std::filesystem::path file(path);
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".terrain" || extension == ".vctr") return describe_tile(file);
-  std::error_code absent;
-  const bool is_terrain = is_archive_path(file) || file.filename() == "layer.json" ||
-                          std::filesystem::exists(file / "layer.json", absent) ||
-                          looks_like_archive(file);
-  if (is_terrain) return describe_terrain(file);
-  if (file.filename() == "tileset.json") return describe_tileset(file);
-  if (std::filesystem::exists(file / "tileset.json", absent))
-    return describe_tileset(file / "tileset.json");
-  return describe_sources(path, options.source, run);
+  check_ranges(options);
+  return describe_path(path, options.source, run);
 }
 
 }  // namespace talus

@@ -1,44 +1,26 @@
 #include "talus/jobs/paint.h"
 
-#include "inputs/files/download.h"
+#include "core/option_table.h"
 #include "inputs/gdal/gdal_session.h"
 #include "paint/paint_terrain.h"
-#include "recipe/rules/rules_file.h"
+#include "recipe/rules/paint_rules.h"
 
 namespace talus {
-namespace {
 
-painting::Rules read_paint_rules(const recipes::Setting& file, const std::string& osm,
-                                 const recipes::Fetching& fetching, Summary& summary) {
-  recipes::DataNames data(fetching);
-  if (!osm.empty()) {
-    recipes::Setting names;
-    names.items.push_back(
-        {.type = recipes::Setting::Type::text, .origin = "--osm", .key = "osm", .words = osm});
-    data.define(names);
-  }
-  recipes::TableReader reader(file);
-  painting::Rules rules = recipes::read_rules(reader, data);
-  if (!osm.empty() && !data.was_used("osm")) {
-    summary.warn(
-        R"(No rule uses the --osm file. Add include = "osm" at the top of the rules, or name "osm" as a source.)");
-  }
-  return rules;
+void add_fields(OptionTable& table, PaintOptions& options) {
+  table.add("RULES", options.rules, "", "A TOML file of rules (default: built-in ones)");
+  table.add("osm", options.osm, "FILE", "An OpenStreetMap extract to paint from", {.means = Meaning::source});
+  table.add("refresh", options.refresh, "", "Fetch from servers afresh, and fail if one cannot be reached");
+  table.add("mesh", options.meshes, "SOURCE", "Meshes for rules by material (default: those baked)", {.means = Meaning::source});
+  add_fields(table, options.source);
 }
 
-}  // namespace
-
-Summary paint(const std::filesystem::path& archive, const PaintOptions& options,
-              const RunOptions& run) {
+Summary paint(const std::filesystem::path& archive, const PaintOptions& options, const RunOptions& run) {
+  check_ranges(options);
   fit_gdal_cache(run.memory);
-  const recipes::Setting file =
-      options.rules.empty() ? recipes::Setting() : recipes::read_settings(options.rules);
   Summary prepared;
-  // Read twice, so that a slip in the rules is reported before anything is downloaded.
-  painting::check_data(read_paint_rules(file, options.osm, {}, prepared));
-  const recipes::Fetching fetching = recipes::cached_downloads(options.refresh, prepared, run);
-  const painting::Rules rules = read_paint_rules(file, options.osm, fetching, prepared);
-  if (prepared.find("downloads") != nullptr) painting::check_data(rules);
+  Downloads downloads(options.refresh, prepared, run);
+  const painting::Rules rules = recipes::load_paint_rules(options.rules, options.osm, downloads, prepared);
   Summary summary = painting::paint_terrain(archive, rules, {options.meshes, options.source}, run);
   summary.merge(prepared);
   return summary;

@@ -13,6 +13,7 @@
 #include "inputs/files/recording.h"
 #include "schedule/parallel.h"
 #include "sources/mesh/mesh_sink.h"
+#include "inputs/crs/crs_options.h"
 
 namespace talus::painting {
 namespace {
@@ -140,8 +141,7 @@ void PaintData::open_meshes(const MeshChoice& meshes, const std::string& origin,
   view.for_each = [&run](size_t count, const std::function<void(size_t)>& task, uint64_t memory) {
     parallel_for(count, run, task, memory);
   };
-  SourceOptions options = meshes.options;
-  options.crs = read_crs_option(options.crs);
+  SourceOptions options = settled(meshes.options);
   options.bounds.reset();
   options.around.reset();
   options.size = 0;

@@ -27,7 +27,13 @@ namespace {
 constexpr int paint_cell_levels = 2;
 constexpr uint64_t paint_cell_memory = uint64_t{64} << 20;
 
-std::string rule_counter(const char* kind, size_t rule) { return fmt::format("{} {}", kind, rule); }
+enum class RuleTally : uint8_t { paint_matched, scatter_placed, instances_of_kind };
+
+/// The name that cells store the tally of one rule or kind under.
+std::string rule_counter(RuleTally tally, size_t number) {
+  constexpr std::array names{"paint", "scatter", "kind"};
+  return fmt::format("{} {}", names.at(static_cast<size_t>(tally)), number);
+}
 
 void add_splat_tile(const HeightfieldLayout& layout, TileKey key, const SplatTile& tile,
                     CellOutput& output) {
@@ -63,10 +69,10 @@ class CellPainter {
   void paint(TileKey cell) {
     paint_tree(cell);
     for (size_t i = 0; i < painter_.matched().size(); ++i) {
-      if (painter_.matched()[i]) output_.counts[rule_counter("paint", i)] = 1;
+      if (painter_.matched()[i]) output_.counts[rule_counter(RuleTally::paint_matched, i)] = 1;
     }
     for (size_t i = 0; i < scatterer_.placed().size(); ++i) {
-      if (scatterer_.placed()[i] > 0) output_.counts[rule_counter("scatter", i)] = 1;
+      if (scatterer_.placed()[i] > 0) output_.counts[rule_counter(RuleTally::scatter_placed, i)] = 1;
     }
   }
 
@@ -95,7 +101,7 @@ class CellPainter {
     std::vector<int64_t> of_kind(evaluator_.data().rules().kinds.size());
     for (const Instance& instance : instances) ++of_kind[instance.kind];
     for (size_t kind = 0; kind < of_kind.size(); ++kind)
-      output_.counts[rule_counter("kind", kind)] += of_kind[kind];
+      output_.counts[rule_counter(RuleTally::instances_of_kind, kind)] += of_kind[kind];
     return tile;
   }
 
@@ -217,28 +223,27 @@ Summary::Table layer_shares(const Rules& rules, const SplatTile& root, glm::ivec
 
 void report(const WorkingCopy& working_copy, const Rules& rules, const HeightfieldLayout& layout,
             Summary& summary) {
-  Summary counts;
-  add_cell_counts(working_copy, counts);
+  Counts counts = total_counts(working_copy);
   summary.set("layers",
               layer_shares(rules, read_painted(working_copy, {}), layout.used_samples({})));
   Summary::Table kinds(rules.kinds.size());
   summary.set("instances", 0);
   for (size_t kind = 0; kind < kinds.size(); ++kind) {
-    const auto count = static_cast<int64_t>(counts.number(rule_counter("kind", kind)));
+    const int64_t count = counts[rule_counter(RuleTally::instances_of_kind, kind)];
     kinds[kind].set("name", rules.kinds[kind].name);
     kinds[kind].set("count", count);
     summary.count("instances", count);
   }
   if (!kinds.empty()) summary.set("kinds", std::move(kinds));
 
-  const auto warn_of_idle = [&](const auto& list, const char* kind, const char* what) {
+  const auto warn_of_idle = [&](const auto& list, RuleTally tally, const char* what) {
     for (size_t i = 0; i < list.size(); ++i) {
-      if (list[i].built_in || counts.number(rule_counter(kind, i)) > 0) continue;
+      if (list[i].built_in || counts[rule_counter(tally, i)] > 0) continue;
       summary.warn(fmt::format("{}: this rule {} on the terrain.", list[i].origin, what));
     }
   };
-  warn_of_idle(rules.paint, "paint", "matches nothing");
-  warn_of_idle(rules.scatter, "scatter", "places nothing");
+  warn_of_idle(rules.paint, RuleTally::paint_matched, "matches nothing");
+  warn_of_idle(rules.scatter, RuleTally::scatter_placed, "places nothing");
 }
 
 }  // namespace

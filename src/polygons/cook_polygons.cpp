@@ -16,24 +16,14 @@
 #include "inputs/files/fingerprints.h"
 #include "polygons/polygon_tiler.h"
 #include "vectors/feature_tally.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace {
 
 void check_polygon_options(std::span<const std::string> sources, const PolygonOptions& options) {
   if (sources.empty()) fail("no vector source was given.");
-  if (options.precision && !(*options.precision >= 1e-4 && std::isfinite(*options.precision))) {
-    fail("--precision is {}, and must be at least 0.0001 m.", *options.precision);
-  }
-  if (options.max_level && (*options.max_level < 0 || *options.max_level > TileKey::max_level)) {
-    fail("--max-level is {}, and must be from 0 to {}.", *options.max_level, TileKey::max_level);
-  }
-  constexpr double farthest = 1e6;
-  const glm::dvec2 range = options.height_range;
-  if (!(-farthest < range.x && range.x < range.y && range.y < farthest)) {
-    fail("--height-range is {},{}, and must be the lowest and then the highest ground in metres.",
-         range.x, range.y);
-  }
+  check_ranges(options);
   if (options.bounds && options.bounds->empty()) {
     fail("--bounds must be west, south, east, north. Across the antimeridian, east passes 180.");
   }

@@ -161,12 +161,16 @@ void run_parents(WorkingCopy& working_copy, const MakeParent& make, const RunOpt
   }
 }
 
-void add_cell_counts(const WorkingCopy& working_copy, Summary& summary) {
-  std::map<std::string, int64_t> totals;
+Counts total_counts(const WorkingCopy& working_copy) {
+  Counts totals;
   for (const CellRecord& record : working_copy.cells()) {
     for (const auto& [key, count] : record.counts) totals[key] += count;
   }
-  for (const auto& [key, count] : totals) summary.count(key, count);
+  return totals;
+}
+
+void add_cell_counts(const WorkingCopy& working_copy, Summary& summary) {
+  for (const auto& [key, count] : total_counts(working_copy)) summary.count(key, count);
 }
 
 }  // namespace talus

@@ -9,6 +9,7 @@
 #include "archive/working_copy.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
+#include "core/counts.h"
 
 namespace talus {
 
@@ -37,7 +38,7 @@ class CellOutput {
   /// All that the cell's parent will know of it.
   Bytes summary;
   /// Repairs and fills, by their key in the run's Summary.
-  std::map<std::string, int64_t> counts;
+  Counts counts;
   /// False vouches that Cell::fingerprint_without_fill covers all that was read.
   bool filled = true;
 
@@ -77,7 +78,9 @@ using MakeParent = std::function<void(TileKey, const ChildSummaries&, CellOutput
 void run_parents(WorkingCopy& working_copy, const MakeParent& make, const RunOptions& run,
                  uint64_t parent_memory = 0);
 
-/// Adds the counts of all the working copy's cells to `summary`, whichever run made them.
+/// The sums of the counts of all the working copy's cells, whichever run made them.
+[[nodiscard]] Counts total_counts(const WorkingCopy& working_copy);
+/// Adds those sums to `summary`.
 void add_cell_counts(const WorkingCopy& working_copy, Summary& summary);
 
 }  // namespace talus

@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "serve/site.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -129,8 +130,7 @@ struct Server::State {
 };
 
 Server::Server(const std::filesystem::path& terrain, const ServeOptions& options) {
-  if (options.port < 0 || options.port > 65535)
-    fail("--port must be from 0 to 65535, not {}.", options.port);
+  check_ranges(options);
   Origins origins(options.allowed_origins, options.host);
   state_ = std::make_unique<State>(terrain, options);
   try {

@@ -131,7 +131,7 @@ Mosaic top_surface_mosaic(const std::shared_ptr<const MeshCells>& cells, double 
 
 }  // namespace
 
-GlobeSources open_globe_ground(std::span<const SourceFile> files, const SourceOptions& options,
+GlobeSources open_globe_sources(std::span<const SourceFile> files, const SourceOptions& options,
                                std::optional<double> max_error,
                                const std::filesystem::path& scratch, Summary& summary) {
   std::vector<Mosaic> mosaics = open_mosaics(files, options, summary);

@@ -102,7 +102,7 @@ void check_globe_tile(const Inspection& inspection, const TileEntry& entry, cons
   std::vector<glm::dvec3> positions = vertex_positions(tile, tile_box(globe::root(), entry.key));
   bool normals_point_up = true;
   for (size_t i = 0; i < positions.size(); ++i) {
-    const glm::dvec3 ecef = globe::to_ecef(positions[i]);
+    const glm::dvec3 ecef = globe::to_ecef(Geodetic(positions[i]));
     // The ellipsoid's normal is within a fifth of a degree of this.
     if (!tile.normals.empty() &&
         glm::dot(decode_normal(tile.normals[i]), glm::normalize(ecef)) < -0.034) {

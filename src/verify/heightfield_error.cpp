@@ -159,7 +159,7 @@ ErrorTally measure_heightfield(const Comparison& comparison) {
     total.merge(tally);
   };
   const std::array<TileKey, 1> roots{};
-  comparison.source.each_patch(layout.root(), roots, std::max(depth - 2, 0), 2 * baked_mesh_reach,
+  comparison.source.each_square(layout.root(), roots, std::max(depth - 2, 0), 2 * baked_mesh_reach,
                                visit);
   return total;
 }

@@ -290,7 +290,7 @@ ErrorTally measure_mesh_layer(const Comparison& comparison, std::vector<OpenSeam
   double between_samples = 0;
   const auto seams = std::ssize(open_seams);
   const std::array<TileKey, 2> roots{{{0, 0, 0}, {0, 1, 0}}};
-  comparison.source.each_patch(
+  comparison.source.each_square(
       root, std::span(roots).first(on_globe ? 2 : 1), 0, margin,
       [&](const ReferenceSquare& square) {
         SquareMeasure measure(comparison, square, weld);

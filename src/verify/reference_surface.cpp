@@ -7,11 +7,11 @@
 namespace talus::checks {
 namespace {
 
-constexpr double most_patch_pixels = 1 << 19;
-constexpr double most_patch_triangles = 1 << 19;
+constexpr double most_square_pixels = 1 << 19;
+constexpr double most_square_triangles = 1 << 19;
 /// Triangles are seldom spread evenly, so a square may hold this many before it is cut again.
-constexpr size_t overfull_patch = size_t{1} << 20;
-constexpr uint64_t patch_memory = uint64_t{128} << 20;
+constexpr size_t overfull_square = size_t{1} << 20;
+constexpr uint64_t square_memory = uint64_t{128} << 20;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ ReferenceSurface::ReferenceSurface(const Inspection& inspection, const VerifyOpt
   const std::vector<SourceFile> mesh_files = sources_of_kind(files, SourceKind::mesh);
   if (on_globe) {
     const std::optional<double> bound = inspection.recorded(Layer::mesh, "max_error");
-    GlobeSources ground = open_globe_ground(files, options.source, bound, {}, reading);
+    GlobeSources ground = open_globe_sources(files, options.source, bound, {}, reading);
     rasters_.emplace(std::move(ground.stack));
     mesh_step_ = ground.mesh_step;
   } else if (!raster_files.empty()) {
@@ -78,19 +78,19 @@ void ReferenceSurface::plan(const Box2& root, TileKey key, int coarsest,
   const Coverage coverage = rasters_ ? rasters_->coverage(box) : Coverage{};
   const double triangles = triangles_in(box);
   if (coverage.finest_pixel == 0 && triangles == 0) return;
-  const bool fits = coverage.pixels <= most_patch_pixels && triangles <= most_patch_triangles;
+  const bool fits = coverage.pixels <= most_square_pixels && triangles <= most_square_triangles;
   if ((fits && key.level >= coarsest) || key.level == TileKey::max_level)
     return keys.push_back(key);
   for (int quadrant = 0; quadrant < 4; ++quadrant) plan(root, key.child(quadrant), coarsest, keys);
 }
 
-void ReferenceSurface::visit_patch(const Box2& root, TileKey key, double margin,
+void ReferenceSurface::visit_square(const Box2& root, TileKey key, double margin,
                                    const std::function<void(const ReferenceSquare&)>& visit) const {
   ReferenceSquare square{key, tile_box(root, key)};
   const Box2 wide = square.box.grown(margin);
   const bool may_split = key.level < TileKey::max_level && square.box.size().x > 16 * margin;
   const auto is_overfull = [&] {
-    return may_split && square.mesh.triangles.size() > overfull_patch;
+    return may_split && square.mesh.triangles.size() > overfull_square;
   };
   for (size_t file = 0; meshes_ && file < meshes_->files().size(); ++file) {
     const Box3& bounds = meshes_->files()[file].bounds;
@@ -103,14 +103,11 @@ void ReferenceSurface::visit_patch(const Box2& root, TileKey key, double margin,
   if (is_overfull()) {
     square.mesh = {};
     for (int quadrant = 0; quadrant < 4; ++quadrant)
-      visit_patch(root, key.child(quadrant), margin, visit);
+      visit_square(root, key.child(quadrant), margin, visit);
     return;
   }
   if (mesh_geoid_) {
-    const std::vector<glm::dvec2> places(square.mesh.positions.begin(),
-                                         square.mesh.positions.end());
-    std::vector<double> lifts(places.size());
-    mesh_geoid_->undulations(places, lifts);
+    const std::vector<double> lifts = mesh_geoid_->undulations(as_lon_lat(square.mesh.positions));
     for (size_t i = 0; i < lifts.size(); ++i) square.mesh.positions[i].z += lifts[i];
   }
   if (rasters_ && rasters_->coverage(square.box).finest_pixel > 0)
@@ -118,7 +115,7 @@ void ReferenceSurface::visit_patch(const Box2& root, TileKey key, double margin,
   visit(square);
 }
 
-void ReferenceSurface::each_patch(const Box2& root, std::span<const TileKey> roots, int coarsest,
+void ReferenceSurface::each_square(const Box2& root, std::span<const TileKey> roots, int coarsest,
                                   double margin,
                                   const std::function<void(const ReferenceSquare&)>& visit) const {
   std::vector<TileKey> keys;
@@ -129,10 +126,10 @@ void ReferenceSurface::each_patch(const Box2& root, std::span<const TileKey> roo
   }
   Progress progress(run_, "Measuring the error", static_cast<double>(keys.size()));
   const auto task = [&](size_t i) {
-    visit_patch(root, keys[i], margin, visit);
+    visit_square(root, keys[i], margin, visit);
     progress.advance();
   };
-  parallel_for(keys.size(), run_, task, patch_memory + reading);
+  parallel_for(keys.size(), run_, task, square_memory + reading);
 }
 
 std::vector<glm::dvec3> visible_pixels(const ReferenceSquare& square, bool rasters_first) {

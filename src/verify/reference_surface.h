@@ -6,7 +6,7 @@
 #include "inputs/crs/geoid.h"
 #include "sources/mesh/mesh_source.h"
 #include "sources/raster/raster_stack.h"
-#include "talus/jobs/verify.h"
+#include "talus/verify/verify_options.h"
 #include "verify/inspection.h"
 #include "verify/surface.h"
 
@@ -38,13 +38,13 @@ class ReferenceSurface {
 
   /// Cuts the trees under `roots` into squares that fit in memory, and visits those that may have
   /// ground, on several threads. None is coarser than the level `coarsest`.
-  void each_patch(const Box2& root, std::span<const TileKey> roots, int coarsest, double margin,
+  void each_square(const Box2& root, std::span<const TileKey> roots, int coarsest, double margin,
                   const std::function<void(const ReferenceSquare&)>& visit) const;
 
  private:
   [[nodiscard]] double triangles_in(const Box2& box) const;
   void plan(const Box2& root, TileKey key, int coarsest, std::vector<TileKey>& keys) const;
-  void visit_patch(const Box2& root, TileKey key, double margin,
+  void visit_square(const Box2& root, TileKey key, double margin,
                    const std::function<void(const ReferenceSquare&)>& visit) const;
 
   const RunOptions& run_;

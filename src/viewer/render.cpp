@@ -9,16 +9,15 @@
 #include "viewer/draw/renderer.h"
 #include "viewer/gl/context.h"
 #include "viewer/scene/camera_path.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace viewer {
 namespace {
 
 void check_render_options(const RenderOptions& options) {
-  if (options.supersample != 1 && options.supersample != 2) {
-    fail("--supersample must be 1 or 2, not {}", options.supersample);
-  }
-  if (options.frames < 0 || options.frames > max_frames || options.path.size() > max_frames) {
+  check_ranges(options);
+  if (options.path.size() > max_frames) {
     fail("a path may have from 1 to {} frames", max_frames);
   }
   if (options.frames > 0 && options.path.empty()) fail("--frames needs a --path to fly along");
@@ -42,9 +41,9 @@ class Photographer {
     renderer_.settle(shot);
     renderer_.draw();
     const FrameStats& stats = renderer_.stats();
-    raise("triangles", stats.triangles);
-    raise("draw_calls", stats.draw_calls);
-    raise("cache_bytes", static_cast<int64_t>(stats.cache_bytes));
+    summary_.set("triangles", raise(largest_.triangles, stats.triangles));
+    summary_.set("draw_calls", raise(largest_.draw_calls, stats.draw_calls));
+    summary_.set("cache_bytes", raise(largest_.cache_bytes, stats.cache_bytes));
     if (stats.over_budget) summary_.warn("the view wants more tiles than --cache holds");
     const glm::dvec3 place = scene_.to_place(shot.camera.eye);
     if (renderer_.drawn_height(place).value_or(place.z) > place.z) {
@@ -54,10 +53,12 @@ class Photographer {
   }
 
  private:
-  void raise(const char* key, int64_t value) {
-    summary_.set(key, std::max(value, static_cast<int64_t>(summary_.number(key))));
+  template <class Number>
+  static Number raise(Number& largest, Number value) {
+    return largest = std::max(largest, value);
   }
 
+  FrameStats largest_;
   const Scene& scene_;
   Summary& summary_;
   gl::HeadlessContext context_;

@@ -41,21 +41,13 @@ int run_query(QueryArguments& arguments) {
 }
 
 void define_query(Command& command) {
-  auto& arguments = command.state<QueryArguments>();
-  QueryOptions& options = arguments.options;
-  command.option("TERRAIN", "", "An archive or a Cesium folder", arguments.terrain,
-                 Command::Need::required);
-  command.option("POINTS", "", "A CSV file with x,y or lon,lat (default: standard input)",
-                 arguments.points);
-  command.option("--crs", "CRS", "The CRS of the points (default: the terrain's own coordinates)",
-                 options.crs);
-  command.flag("--normal", "Add the smooth normal: x east, y north, z up", options.normal);
-  command.flag("--sharp-normal", "Add the triangle's own normal instead", options.sharp_normal);
-  command.flag("--material", "Add the material, or the strongest painted layer", options.material);
-  command.choice<Layer>("--surface", "Which to ask, of an archive with both (default: height)",
-                        {{"height", Layer::height}, {"mesh", Layer::mesh}}, options.surface);
-  command.flag("--quiet", "Print no notes", arguments.quiet);
-  command.on_run([&arguments] { return run_query(arguments); });
+auto& arguments = command.state<QueryArguments>();
+OptionTable& table = command.table();
+table.add("TERRAIN", arguments.terrain, "", "An archive or a Cesium folder", {.required = true});
+table.add("POINTS", arguments.points, "", "A CSV file with x,y or lon,lat (default: standard input)");
+add_fields(table, arguments.options);
+table.add("quiet", arguments.quiet, "", "Print no notes");
+command.on_run([&arguments] { return run_query(arguments); });
 }
 
 const Registration query_command("query", "Add the ground's height to each row of a CSV file",

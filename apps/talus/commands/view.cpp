@@ -1,13 +1,12 @@
 #include "talus/viewer/viewer.h"
-#include "viewer_flags.h"
+#include "scene_arguments.h"
 
 namespace talus::cli {
 namespace {
 
 void define_view(Command& command) {
-  auto& scene = command.state<SceneArguments>();
-  auto& options = command.state<ViewerOptions>();
-  add_viewer_flags(command, scene, options);
+  auto& options = command.options_of<ViewerOptions>();
+  auto& scene = command.options_of<SceneArguments>();
   command.on_job([&](const RunOptions& run) {
     Summary summary;
     const std::vector<Terrain> terrains = open_scene(scene, options, run, summary);

@@ -8,12 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from talus import _core
-
-# The options of cook and bake that take no value. Any other is followed by its own.
-_FLAGS = {"--dry-run", "--force", "--gzip", "--keep-holes", "--keep-strays", "--placed"}
+from talus._options import FLAGS
 
 
-def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
+def _split(command: str, words: Sequence[str]) -> tuple[list[str], list[str]]:
     """The sources, and the options."""
     sources: list[str] = []
     options: list[str] = []
@@ -25,7 +23,7 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
             sources.append(word)
         else:
             options.append(
-                word if word in _FLAGS or "=" in word else f"{word}={next(remaining, '')}"
+                word if word in FLAGS[command] or "=" in word else f"{word}={next(remaining, '')}"
             )
     return sources, options
 
@@ -43,7 +41,7 @@ def _run_on_cluster(words: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--quiet", action="store_true")
     own, rest = parser.parse_known_args(words)
-    sources, options = _split(rest)
+    sources, options = _split(own.command, rest)
     try:
         from distributed import Client
 

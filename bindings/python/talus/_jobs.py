@@ -12,23 +12,18 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from talus import _core
+from talus import _core, _options
 from talus._arrays import Raster, write_raster
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | Raster | NDArray[Any]
 Summary = dict[str, Any]
 Progress = Callable[[str, float], object]
-
-# Options whose one value has parts, so that a list is not a repeat, and what stands between them.
-_SEPARATORS = {"raw_size": "x", "shard": "/", "size": "x"} | dict.fromkeys(
-    ["around", "black_white", "bounds", "eye", "height_range", "look", "properties", "sun"], ","
-)
 
 
 def as_text(value: object, separator: str = ",") -> str:
@@ -39,16 +34,17 @@ def as_text(value: object, separator: str = ",") -> str:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
-def as_arguments(options: Mapping[str, object]) -> list[str]:
+def as_arguments(command: str, options: Mapping[str, object]) -> list[str]:
     """Options as the command line has them. With "=", no value can be taken for an option."""
     arguments = []
+    separators = _options.SEPARATORS[command]
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
         if value is True:
             arguments.append(flag)
         elif value is not None and value is not False:
-            values = value if isinstance(value, list) and name not in _SEPARATORS else [value]
-            if not all(texts := [as_text(item, _SEPARATORS.get(name, ",")) for item in values]):
+            values = value if isinstance(value, list) and name not in separators else [value]
+            if not all(texts := [as_text(item, separators.get(name, ",")) for item in values]):
                 raise ValueError(f"{name} has an empty value")
             arguments += [f"{flag}={text}" for text in texts]
     return arguments
@@ -59,13 +55,10 @@ def run_arguments(arguments: Sequence[str], progress: Progress | None = None) ->
     return summary
 
 
-def _run(
-    command: str, inputs: Sequence[PathLike], options: dict[str, Any], **more: object
-) -> Summary:
+def _run(command: str, inputs: Sequence[PathLike], given: Mapping[str, Any], **more: object) -> Summary:
+    options = {**given, **more}
     progress = options.pop("progress", None)
-    summary = run_arguments(
-        [command, *as_arguments(options | more), "--", *map(as_text, inputs)], progress
-    )
+    summary = run_arguments([command, *as_arguments(command, options), "--", *map(as_text, inputs)], progress)
     for warning in summary["warnings"]:
         warnings.warn(warning, stacklevel=3)
     return summary
@@ -88,79 +81,74 @@ def _as_files(sources: Source | Sequence[Source]) -> Iterator[list[PathLike]]:
         ]
 
 
-def sample(output: PathLike, *, size: int | None = None, **options: Any) -> Summary:
+def sample(output: PathLike, **options: Unpack[_options.SampleOptions]) -> Summary:
     """Writes a generated landscape as a GeoTIFF."""
-    return _run("sample", [output], options, size=size)
+    return _run("sample", [output], options)
 
 
 def cook(
     sources: Source | Sequence[Source],
     output: PathLike,
-    *,
-    max_error: float | None = None,
-    frame: Literal["globe", "local"] | None = None,
-    **options: Any,
+    **options: Unpack[_options.CookOptions],
 ) -> Summary:
     """Makes triangle tiles within `max_error` metres of rasters, meshes or arrays."""
     with _as_files(sources) as files:
-        return _run("cook", files, options, output=output, max_error=max_error, frame=frame)
+        return _run("cook", files, options, output=output)
 
 
 def bake(
     sources: Source | Sequence[Source],
     output: PathLike,
-    *,
-    spacing: float | None = None,
-    **options: Any,
+    **options: Unpack[_options.BakeOptions],
 ) -> Summary:
     """Makes a heightfield from rasters, meshes or arrays."""
     with _as_files(sources) as files:
-        return _run("bake", files, options, output=output, spacing=spacing)
+        return _run("bake", files, options, output=output)
 
 
-def paint(archive: PathLike, rules: PathLike | None = None, **options: Any) -> Summary:
+def paint(archive: PathLike, rules: PathLike | None = None, **options: Unpack[_options.PaintOptions]) -> Summary:
     """Paints splatmaps and scatters instances on a heightfield."""
     return _run("paint", [archive] if rules is None else [archive, rules], options)
 
 
-def drape(terrain: PathLike, vector: PathLike, output: PathLike, **options: Any) -> Summary:
+def drape(terrain: PathLike, vector: PathLike, output: PathLike, **options: Unpack[_options.DrapeOptions]) -> Summary:
     """Lays points, lines and areas on the ground."""
     return _run("drape", [terrain, vector], options, output=output)
 
 
-def polygons(vectors: PathLike | Sequence[PathLike], output: PathLike, **options: Any) -> Summary:
+def polygons(vectors: PathLike | Sequence[PathLike], output: PathLike, **options: Unpack[_options.PolygonsOptions]) -> Summary:
     """Makes polygon tiles that a client drapes."""
     with _as_files(vectors) as files:
         return _run("polygons", files, options, output=output)
 
 
-def export(archive: PathLike, output: PathLike, *, to: str, **options: Any) -> Summary:
+def export(archive: PathLike, output: PathLike, **options: Unpack[_options.ExportOptions]) -> Summary:
     """Writes a terrain as another program's files."""
-    return _run("export", [archive], options, output=output, to=to)
+    return _run("export", [archive], options, output=output)
 
 
-def merge(shards: Sequence[PathLike], output: PathLike, **options: Any) -> Summary:
+def merge(shards: Sequence[PathLike], output: PathLike, **options: Unpack[_options.MergeOptions]) -> Summary:
     """Joins the shards of a cook or a bake."""
     return _run("merge", shards, options, output=output)
 
 
-def build(recipe: PathLike, **options: Any) -> Summary:
+def build(recipe: PathLike, **options: Unpack[_options.BuildOptions]) -> Summary:
     """Runs a recipe, redoing only what has changed."""
     return _run("build", [recipe], options)
 
 
-def info(path: PathLike, **options: Any) -> Summary:
+def info(path: PathLike, **options: Unpack[_options.InfoOptions]) -> Summary:
     """Describes a source, an archive, a folder or a tile."""
     return _run("info", [path], options)
 
 
-def verify(terrain: PathLike, sources: Source | Sequence[Source] = (), **options: Any) -> Summary:
+def verify(terrain: PathLike, sources: Source | Sequence[Source] = (), **options: Unpack[_options.VerifyOptions]) -> Summary:
     """Checks a terrain, and with `sources` its true error. See the result's "passed"."""
     with _as_files(sources) as files:
         return _run("verify", [terrain], options, source=files)
 
 
-def render(terrains: Source | Sequence[Source], output: PathLike, **options: Any) -> Summary:
+def render(terrains: Source | Sequence[Source], output: PathLike, **options: Unpack[_options.RenderOptions]) -> Summary:
     """Draws a picture of terrains, or of plain rasters and meshes, with no display."""
     with _as_files(terrains) as files:
         return _run("render", files, options, output=output)

@@ -5,6 +5,7 @@
 
 #include "talus/core/run_options.h"
 #include "talus/sources/source_options.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -21,5 +22,6 @@ struct BakeOptions {
   Shard shard;
   SourceOptions source;
 };
+void add_fields(OptionTable& table, BakeOptions& options);
 
 }  // namespace talus

@@ -10,6 +10,7 @@
 #include "talus/core/summary.h"
 #include "talus/formats/draped_feature.h"
 #include "talus/runtime/terrain.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -37,6 +38,7 @@ struct DrapeOptions {
   std::string width_from;
   std::map<std::string, double> widths;
 };
+void add_fields(OptionTable& table, DrapeOptions& options);
 
 /// Lays the features of `vector`, which is anything that GDAL reads, on the terrain, and gives
 /// them to `take` in order, from the calling thread. Those that miss the ground or cannot be

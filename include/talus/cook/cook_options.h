@@ -6,6 +6,7 @@
 #include "talus/core/frame.h"
 #include "talus/core/run_options.h"
 #include "talus/sources/source_options.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -28,5 +29,6 @@ struct CookOptions {
   Shard shard;
   SourceOptions source;
 };
+void add_fields(OptionTable& table, CookOptions& options);
 
 }  // namespace talus

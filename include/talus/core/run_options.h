@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -23,6 +24,7 @@ struct RunOptions {
   /// Takes the cached copies of downloads and of servers' features without asking for newer ones.
   bool offline = false;
 };
+void add_fields(OptionTable& table, RunOptions& options);
 
 /// One share of a job. Shards count from 1; the default is the whole job.
 struct Shard {

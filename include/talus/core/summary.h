@@ -36,9 +36,14 @@ class Summary {
   void note(std::string text);
   /// Records something that the user probably wants to mend, once however often it is given.
   void warn(std::string text);
+  /// Records the outcome of a check, which is also printed as the fact "passed".
+  void set_passed(bool passed);
+
   /// Takes over the other's facts, notes and warnings. Whole numbers under one key are added.
   void merge(const Summary& other);
 
+  /// False only if the job was a check, and found a fault.
+  [[nodiscard]] bool passed() const { return passed_; }
   /// Null when there is no such fact.
   [[nodiscard]] const Value* find(std::string_view key) const;
   /// A numeric fact, or zero when there is none.
@@ -57,6 +62,7 @@ class Summary {
   std::vector<Fact> facts_;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
+  bool passed_ = true;
 };
 
 }  // namespace talus

@@ -4,6 +4,7 @@
 
 #include "talus/export/engine_options.h"
 #include "talus/export/tile_options.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -27,5 +28,6 @@ struct ExportOptions {
   /// For unreal, unity, godot and geotiff.
   EngineExportOptions engine;
 };
+void add_fields(OptionTable& table, ExportOptions& options);
 
 }  // namespace talus

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "talus/formats/rgb_encoding.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -16,6 +17,7 @@ struct PageOptions {
   /// A credit, shown as plain text.
   std::string attribution;
 };
+void add_fields(OptionTable& table, PageOptions& options);
 
 /// Each option is for the targets that it names.
 struct TileExportOptions {

@@ -4,6 +4,7 @@
 
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -13,6 +14,7 @@ struct BuildOptions {
   /// Fetches from servers and URLs afresh, and fails rather than use a cached copy.
   bool refresh = false;
 };
+void add_fields(OptionTable& table, BuildOptions& options);
 
 /// Runs a TOML recipe: bake or cook, shape, paint, polygons, drapes and exports. A step whose
 /// settings, inputs and output are as the last run left them is skipped.

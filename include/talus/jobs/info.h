@@ -5,6 +5,7 @@
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/sources/source_options.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -12,6 +13,7 @@ struct InfoOptions {
   /// How sources are read.
   SourceOptions source;
 };
+void add_fields(OptionTable& table, InfoOptions& options);
 
 /// Describes what is at `path`: an archive, a folder of tiles, a .terrain or .vctr tile, or sources
 /// (a file, a folder or a URL). The fact "kind" says which it was.

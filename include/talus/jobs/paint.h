@@ -8,6 +8,8 @@
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/sources/source_options.h"
+#include "talus/recipe/built_in_rules.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -24,6 +26,7 @@ struct PaintOptions {
   /// Fetches from servers and URLs afresh, and fails rather than use a cached copy.
   bool refresh = false;
 };
+void add_fields(OptionTable& table, PaintOptions& options);
 
 /// Paints splatmaps and scatters instances on an archive's heightfield.
 ///
@@ -31,8 +34,5 @@ struct PaintOptions {
 /// until the new one is complete. Throws an Error that gives file and line for a wrong rule.
 Summary paint(const std::filesystem::path& archive, const PaintOptions& options = {},
               const RunOptions& run = {});
-
-/// The text of the built-in rules "shape" or "osm", as a rules file. Throws Error for other names.
-[[nodiscard]] std::string built_in_rules(std::string_view name);
 
 }  // namespace talus

@@ -4,13 +4,10 @@
 
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
+#include "talus/sample/sample_options.h"
 
 namespace talus {
 
-struct SampleOptions {
-  /// Pixels a side, from 2 to 65536. The ground is the same at any size, in more or less detail.
-  int size = 1024;
-};
 
 /// Writes a generated landscape as a Float32 GeoTIFF: an eroded massif around a lake.
 ///

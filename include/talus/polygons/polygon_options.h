@@ -9,6 +9,7 @@
 #include "talus/core/box.h"
 #include "talus/core/frame.h"
 #include "talus/formats/polygon_tile.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -42,5 +43,6 @@ struct PolygonOptions {
   /// For a new archive without a terrain. By default the globe.
   std::optional<Frame> frame;
 };
+void add_fields(OptionTable& table, PolygonOptions& options);
 
 }  // namespace talus

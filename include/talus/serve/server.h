@@ -9,6 +9,7 @@
 
 #include <vector>
 #include "talus/export/tile_options.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -28,6 +29,7 @@ struct ServeOptions {
   /// Pages from this machine always may.
   std::vector<std::string> allowed_origins;
 };
+void add_fields(OptionTable& table, ServeOptions& options);
 
 /// Serves a terrain and a CesiumJS page of it over HTTP, on its own threads, while it lives.
 ///

@@ -8,6 +8,7 @@
 #include "talus/core/box.h"
 #include "talus/sources/heightmap_options.h"
 #include "talus/sources/mesh_options.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -48,5 +49,6 @@ struct SourceOptions {
   MeshOptions mesh;
   HeightmapOptions heightmap;
 };
+void add_fields(OptionTable& table, SourceOptions& options);
 
 }  // namespace talus

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "talus/formats/draped_feature.h"
+#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -78,6 +79,7 @@ struct ViewerOptions {
   /// wants more. Root tiles always load.
   uint64_t cache_bytes = uint64_t{800} << 20;
 };
+void add_fields(OptionTable& table, ViewerOptions& options);
 
 struct RenderOptions {
   ViewerOptions viewer;
@@ -88,5 +90,6 @@ struct RenderOptions {
   /// Frames spread along a smooth curve through the path. Zero is one for each of its cameras.
   int frames = 0;
 };
+void add_fields(OptionTable& table, RenderOptions& options);
 
 }  // namespace talus

@@ -64,10 +64,10 @@ SampleField gather_samples(const LoadedRasters& ground, const Box2& box, double 
     samples.resize(first + xs.size());
     for (size_t i = 0; i < xs.size(); ++i) samples[first + i] = {xs[i], ys[i], run.height[i]};
   });
-  if (!samples.empty()) counts["cells_with_data"] = 1;
+  if (!samples.empty()) cells_with_data.add(counts);
 
   if (pixels > 0 && ground.has_gaps()) {
-    counts["void_pixels_filled"] = ground.void_count();
+    void_pixels_filled.add(counts, ground.void_count());
     constexpr int across = 64;
     const glm::dvec2 spacing = box.size() / double{across};
     const Grid<HeightSample> filled =
@@ -211,7 +211,7 @@ class CellCook {
     } else {
       tin = mesher.tin();
     }
-    if (error > level_tolerance(key.level)) ++counts_["tiles_beyond_level_error"];
+    if (error > level_tolerance(key.level)) tiles_beyond_level_error.add(counts_);
 
     const TileAngles longitudes(box.low.x, box.high.x);
     const TileAngles latitudes(box.low.y, box.high.y);

@@ -8,6 +8,7 @@
 #include "cook/globe/water.h"
 #include "sources/raster/raster_stack.h"
 #include "talus/core/run_options.h"
+#include "cook/globe/counters.h"
 
 namespace talus::globe {
 
@@ -22,7 +23,6 @@ struct CellInputs {
 };
 
 using TileSink = std::function<void(const CookedTile&)>;
-using Counts = std::map<std::string, int64_t>;
 
 /// Whether a tile of `level` over `box`, or a border along it, is small enough to read in one go.
 [[nodiscard]] bool fits_in_cell(const RasterStack& stack, int level, const Box2& box);

@@ -14,8 +14,8 @@
 #include "inputs/files/fingerprints.h"
 #include "inputs/files/recording.h"
 #include "sources/globe_sources.h"
-#include "sources/option_text.h"
 #include "sources/requested_area.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -29,21 +29,12 @@ std::string geoid_choice(const std::string& geoid) {
   return fingerprint_of_opening([&geoid] { record_file(geoid); });
 }
 
-/// Everything that every cell depends on.
+/// What every cell depends on: the options, and what was settled from them.
 nlohmann::json globe_choices(const CookOptions& options, const GlobeSources& ground,
                              const globe::Water& water) {
   const SourceOptions& source = options.source;
-  nlohmann::json choices = {{"max_error", ground.max_error},
-                            {"z_scale", source.z_scale},
-                            {"z_offset", source.z_offset},
-                            {"fill_distance", source.fill_distance},
-                            {"outside_height", source.outside_height.value_or(0)},
-                            {"heightmap_options", option_text(source.heightmap)},
-                            {"mesh_options", option_text(source.mesh)}};
-  if (source.nodata) choices["nodata"] = fmt::format("{}", *source.nodata);
-  if (!source.crs.empty()) choices["source_crs"] = source.crs;
-  if (source.priority == Priority::order) choices["priority"] = "order";
-  if (source.blend > 0) choices["blend"] = source.blend;
+  nlohmann::json choices = tile_choices(options);
+  choices["max_error"] = ground.max_error;
   if (!source.geoid.empty()) choices["geoid"] = geoid_choice(source.geoid);
   if (const std::optional<Box2> area = requested_area(source, wgs84_crs)) {
     choices["bounds"] = {area->low.x, area->low.y, area->high.x, area->high.y};
@@ -62,18 +53,14 @@ void describe_mesh_layer(LayerInfo& info, const RasterStack& stack, const nlohma
                                            : R"({"extensions":["octvertexnormals"]})";
 }
 
-/// Reports what the cells counted, and returns whether any of them had a valid pixel.
-bool report_counts(const WorkingCopy& working_copy, Summary& summary) {
-  Summary counts;
-  add_cell_counts(working_copy, counts);
-  summary.count("void_pixels_filled", static_cast<int64_t>(counts.number("void_pixels_filled")));
-  if (const double beyond = counts.number("tiles_beyond_level_error"); beyond > 0) {
-    summary.set("tiles_beyond_level_error", static_cast<int64_t>(beyond));
+void report_counts(const Counts& counts, Summary& summary) {
+  for (const Counter& counter : {globe::void_pixels_filled, globe::tiles_beyond_level_error})
+    summary.count(counter.name(), counter.in(counts));
+  if (globe::tiles_beyond_level_error.in(counts) > 0) {
     summary.note(
         "At sheer steps, some coarse tiles are farther from the ground than clients assume for "
         "their level. Their true error is recorded, and the finest tiles hold the bound.");
   }
-  return counts.number("cells_with_data") > 0;
 }
 
 }  // namespace
@@ -85,7 +72,7 @@ void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& 
   if (!options.dry_run)
     working_copy.emplace(output, WorkingCopyOptions{Layer::mesh, Frame::globe, options.shard,
                                                     options.gzip, run.force});
-  const GlobeSources ground = open_globe_ground(
+  const GlobeSources ground = open_globe_sources(
       files, options.source, options.max_error,
       working_copy ? working_copy->scratch_folder() : std::filesystem::path(), summary);
   summary.set("max_error_m", ground.max_error);
@@ -139,7 +126,9 @@ void finish_globe(WorkingCopy& working_copy, const RunOptions& run, Summary& sum
   run_parents(working_copy, make, run, globe_cell_memory);
 
   report_mesh_tiles(working_copy.index(Layer::mesh), summary);
-  if (!report_counts(working_copy, summary)) {
+  const Counts counts = total_counts(working_copy);
+  report_counts(counts, summary);
+  if (globe::cells_with_data.in(counts) == 0) {
     working_copy.abandon();
     fail(
         "{}: has no valid height: every pixel is nodata or outside the area asked for. Check "

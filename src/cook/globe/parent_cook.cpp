@@ -10,6 +10,7 @@
 #include "core/rounding.h"
 #include "formats/quantized_mesh.h"
 #include "geometry/tin/indexed_tin.h"
+#include "cook/globe/counters.h"
 
 namespace talus::globe {
 namespace {
@@ -195,7 +196,7 @@ void cook_parent(const WorkingCopy& working_copy, double max_error, TileKey key,
       std::max({allowed - inherited, allowed / 4, tile.mesher().height_step()});
   own.error = follow_surface(tile.mesher(), surface.tin, tolerance) + inherited;
   if (own.error > level_tolerance(key.level) * (1 + 1e-9))
-    ++output.counts["tiles_beyond_level_error"];
+    tiles_beyond_level_error.add(output.counts);
   CookedTile cooked = tile.finish(
       tile.mesher().tin(), own.error, [&](int u, int v) { return normal_on(surface, {u, v}); },
       std::move(mask));

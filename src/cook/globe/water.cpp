@@ -101,10 +101,10 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
 }
 
 CellWater Water::in(const Box2& cell, const LoadedRasters& ground) const {
-  CellWater patch;
-  patch.wanted_ = wanted_;
-  patch.sea_level_ = sea_level_;
-  patch.ground_ = &ground;
+  CellWater water;
+  water.wanted_ = wanted_;
+  water.sea_level_ = sea_level_;
+  water.ground_ = &ground;
   for (const glm::dvec2 shift : {glm::dvec2(-360, 0), glm::dvec2(0, 0), glm::dvec2(360, 0)}) {
     const Box2 box{cell.low + shift, cell.high + shift};
     for (const Shore& shore : shores_) {
@@ -115,12 +115,12 @@ CellWater Water::in(const Box2& cell, const LoadedRasters& ground) const {
         const bool matters = std::max(from.y, to.y) >= box.low.y &&
                              std::min(from.y, to.y) <= box.high.y &&
                              std::min(from.x, to.x) <= box.high.x;
-        if (matters) patch.shores_.push_back({from - shift, to - shift});
+        if (matters) water.shores_.push_back({from - shift, to - shift});
         from = to;
       }
     }
   }
-  return patch;
+  return water;
 }
 
 std::vector<uint8_t> join_water_masks(const std::array<std::span<const uint8_t>, 4>& children) {

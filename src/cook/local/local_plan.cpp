@@ -109,10 +109,6 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
 }
 
 double steps_for_error(double max_error) {
-  constexpr double smallest = 1e-3;
-  if (!(max_error >= smallest && std::isfinite(max_error))) {
-    fail("--max-error is {} m, and the local frame needs at least {} m.", max_error, smallest);
-  }
   return max_error < 0.005 ? 10000 : 1000;
 }
 

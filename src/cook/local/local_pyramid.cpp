@@ -13,7 +13,7 @@ constexpr float border_share = 0.6F;
 
 EditableMesh join_children(TileKey key, std::span<const EditableMesh> children,
                            const LocalPlan& plan) {
-  return join_patches(children, plan.rect(key.child(0)).high);
+  return join_meshes(children, plan.rect(key.child(0)).high);
 }
 
 void coarsen_tile(EditableMesh& mesh, TileKey key, const LocalPlan& plan) {
@@ -58,7 +58,7 @@ class SubtreeMaker {
       return {std::move(mesh)};
     }
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
-      add_patch_tile(children[quadrant], key.child(quadrant), plan_, output_);
+      add_mesh_tile(children[quadrant], key.child(quadrant), plan_, output_);
     }
     coarsen_tile(mesh, key, plan_);
     return {std::move(mesh), false};
@@ -83,20 +83,20 @@ class SubtreeMaker {
 void make_local_cell(TileKey key, const LatticeMesh& ground, const LocalPlan& plan,
                      CellOutput& output) {
   const EditableMesh top = SubtreeMaker(key, ground, plan, output).make(key).mesh;
-  add_patch_tile(top, key, plan, output);
-  output.summary = encode_patch(top);
+  add_mesh_tile(top, key, plan, output);
+  output.summary = encode_editable_mesh(top);
 }
 
 void make_local_parent(TileKey key, const ChildSummaries& children, const LocalPlan& plan,
                        CellOutput& output) {
   std::vector<EditableMesh> parts;
   for (const std::optional<Bytes>& child : children) {
-    if (child) parts.push_back(decode_patch(*child));
+    if (child) parts.push_back(decode_editable_mesh(*child));
   }
   EditableMesh mesh = join_children(key, parts, plan);
   coarsen_tile(mesh, key, plan);
-  add_patch_tile(mesh, key, plan, output);
-  output.summary = encode_patch(mesh);
+  add_mesh_tile(mesh, key, plan, output);
+  output.summary = encode_editable_mesh(mesh);
 }
 
 }  // namespace talus

@@ -7,9 +7,9 @@
 #include "geometry/mesh/add_uncovered.h"
 #include "geometry/mesh/repair.h"
 #include "schedule/parallel.h"
-#include "sources/option_text.h"
 #include "sources/round_bound.h"
 #include "sources/requested_area.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -33,12 +33,6 @@ std::optional<MeshSource> open_meshes(std::span<const SourceFile> files, const C
     parallel_for(count, run, task, memory);
   };
   return MeshSource(files, options.source, view, summary);
-}
-
-std::string reading_options(const SourceOptions& options) {
-  return fmt::format("{} {} {} {} {} {} {}", static_cast<int>(options.priority), options.crs,
-                     options.nodata.value_or(NAN), options.z_scale, options.z_offset,
-                     option_text(options.heightmap), option_text(options.mesh));
 }
 
 bool names_raster_before_mesh(std::span<const SourceFile> files) {
@@ -94,7 +88,7 @@ LocalSources::LocalSources(std::span<const SourceFile> files, const CookOptions&
   } catch (const Error& error) {
     fail("{}: {}", first, error.what());
   }
-  plan_.source_options = reading_options(options.source);
+  plan_.source_options = tile_choices_text(options);
   if (!source) return;
   if (const double height = std::max(-source->bounds().low.z, source->bounds().high.z);
       2 * height * steps >= lattice_reach) {

@@ -77,7 +77,7 @@ uint16_t pack_patch_normal(const glm::dvec3& direction) {
   return static_cast<uint16_t>(normal.x | normal.y << 8);
 }
 
-void add_patch_tile(const EditableMesh& editable, TileKey key, const LocalPlan& plan,
+void add_mesh_tile(const EditableMesh& editable, TileKey key, const LocalPlan& plan,
                     CellOutput& output) {
   if (editable.faces.empty()) return;
   const LatticeRect rect = plan.rect(key);
@@ -117,7 +117,7 @@ void add_patch_tile(const EditableMesh& editable, TileKey key, const LocalPlan& 
   output.add_tile(Layer::mesh, entry, encode_mesh_tile(tile));
 }
 
-Bytes encode_patch(const EditableMesh& editable) {
+Bytes encode_editable_mesh(const EditableMesh& editable) {
   if (editable.faces.empty()) return {};
   ByteWriter writer;
   writer.put_counted(editable.vertices);
@@ -126,7 +126,7 @@ Bytes encode_patch(const EditableMesh& editable) {
   return writer.take();
 }
 
-EditableMesh decode_patch(ByteView bytes) {
+EditableMesh decode_editable_mesh(ByteView bytes) {
   EditableMesh editable;
   if (bytes.empty()) return editable;
   ByteReader reader(bytes);

@@ -11,12 +11,12 @@ namespace talus {
 [[nodiscard]] uint16_t pack_patch_normal(const glm::dvec3& direction);
 
 /// Encodes the mesh as the tile `key`, unless it is empty.
-void add_patch_tile(const EditableMesh& mesh, TileKey key, const LocalPlan& plan,
+void add_mesh_tile(const EditableMesh& mesh, TileKey key, const LocalPlan& plan,
                     CellOutput& output);
 
 /// A cell's summary is its top mesh, whole. That of an empty mesh is empty.
-[[nodiscard]] Bytes encode_patch(const EditableMesh& mesh);
+[[nodiscard]] Bytes encode_editable_mesh(const EditableMesh& mesh);
 /// Throws an Error that gives the cause but no file name.
-[[nodiscard]] EditableMesh decode_patch(ByteView bytes);
+[[nodiscard]] EditableMesh decode_editable_mesh(ByteView bytes);
 
 }  // namespace talus

@@ -40,10 +40,10 @@ LocalToGlobe placement_of(const TileStore& store, const std::string& geoid, Summ
     };
   }
   return [anchor = anchor_of(store.table())](std::span<glm::dvec3> positions) {
-    const glm::dvec3 origin = globe::to_ecef({0, 0, 0});
-    const glm::dmat3 axes = globe::east_north_up({0, 0});
+    const glm::dvec3 origin = globe::to_ecef(Geodetic({0, 0, 0}));
+    const glm::dmat3 axes = globe::east_north_up(LonLat({0, 0}));
     for (glm::dvec3& position : positions)
-      position = globe::from_ecef(origin + axes * (position - anchor));
+      position = globe::from_ecef(Ecef(origin + axes * (position - anchor)));
   };
 }
 

@@ -31,7 +31,7 @@ class DrapeScene {
 
   [[nodiscard]] glm::dvec3 place(const glm::dvec3& point) const {
     if (!on_globe_) return point - origin_;
-    return (globe::to_ecef(point) - globe::to_ecef(origin_)) * globe::east_north_up(origin_);
+    return (globe::to_ecef(Geodetic(point)) - globe::to_ecef(Geodetic(origin_))) * globe::east_north_up(LonLat(origin_));
   }
 
   [[nodiscard]] GlbPrimitive primitive(const DrapedSurface& surface, int material,

@@ -75,7 +75,7 @@ class ObjWriter {
     for (const glm::dvec3& position : mesh.positions) put_line(tile.vertices, "v", position);
     for (size_t i = 0; i < mesh.normals.size(); ++i) {
       glm::dvec3 normal = glm::normalize(mesh.normals[i]);
-      if (pyramid_.on_globe()) normal = normal * globe::east_north_up(mesh.positions[i]);
+      if (pyramid_.on_globe()) normal = normal * globe::east_north_up(LonLat(mesh.positions[i]));
       put_line(tile.vertices, "vn", glm::round(normal * 1e3) / 1e3);
     }
     for (size_t i = 0; textured_ && i < mesh.positions.size(); ++i) {

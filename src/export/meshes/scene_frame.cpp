@@ -40,15 +40,15 @@ SceneFrame::SceneFrame(const TileStore& store, const std::string& geoid, Summary
     summary.warn("--geoid has no effect on a globe terrain; give it to `talus cook`");
   }
   const glm::dvec2 middle = to_degrees_->apply(store.table().extent.centre());
-  origin_ = globe::to_ecef({middle, 0});
-  axes_ = globe::east_north_up(middle);
+  origin_ = globe::to_ecef(Geodetic({middle, 0}));
+  axes_ = globe::east_north_up(LonLat(middle));
 }
 
 void SceneFrame::to_globe(std::span<glm::dvec3> positions) const {
   std::vector<glm::dvec2> degrees(positions.begin(), positions.end());
   to_degrees_->apply(degrees);
   std::vector<double> undulations(positions.size());
-  if (geoid_) geoid_->undulations(degrees, undulations);
+  if (geoid_) undulations = geoid_->undulations(as_lon_lat(degrees));
   for (size_t i = 0; i < positions.size(); ++i) {
     if (!std::isfinite(degrees[i].x + origin_.x)) {
       fail("{}: ({}, {}) lies outside its CRS. Cook it again with the right --source-crs.",
@@ -61,7 +61,7 @@ void SceneFrame::to_globe(std::span<glm::dvec3> positions) const {
 void SceneFrame::move(std::span<glm::dvec3> positions) const {
   if (on_globe()) to_globe(positions);
   for (glm::dvec3& position : positions) {
-    position = on_globe() ? (globe::to_ecef(position) - origin_) * axes_ : position - origin_;
+    position = on_globe() ? (globe::to_ecef(Geodetic(position)) - origin_) * axes_ : position - origin_;
   }
 }
 

@@ -70,9 +70,7 @@ RgbTiles::RgbTiles(Terrain terrain, const TileExportOptions& options)
         "look at it with `talus view`.",
         name);
   }
-  if (options.tile_pixels != 256 && options.tile_pixels != 512)
-    fail("--tile-pixels must be 256 or 512.");
-  if (options.level && (*options.level < 0 || *options.level > deepest_zoom)) {
+  if (options.level > deepest_zoom) {
     fail("--level must be a zoom from 0 to {}, not {}.", deepest_zoom, *options.level);
   }
   const Box2 mapped{{-180, -mercator_latitude}, {540, mercator_latitude}};

@@ -18,7 +18,7 @@ void put_draft_record(const PolygonTile& tile, const PolygonShape& shape,
   out.put(static_cast<uint32_t>(mesh.vertices().size()));
   for (const uint32_t vertex : mesh.vertices()) {
     const glm::dvec3 position(tile.positions[vertex], 0);
-    out.put(tile.frame == Frame::globe ? globe::to_ecef(position) : position);
+    out.put(tile.frame == Frame::globe ? globe::to_ecef(Geodetic(position)) : position);
   }
   out.put_counted(std::vector<uint16_t>(mesh.indices().begin(), mesh.indices().end()));
 }
@@ -52,7 +52,7 @@ void read_draft_positions(ByteReader& in, size_t number, PolygonTile& tile) {
     if (!glm::all(glm::lessThan(glm::abs(position), glm::dvec3(farthest)))) {
       fail("polygon {} has a position that is not a number, or is far from the Earth", number);
     }
-    tile.positions.emplace_back(tile.frame == Frame::globe ? globe::from_ecef(position) : position);
+    tile.positions.emplace_back(tile.frame == Frame::globe ? globe::from_ecef(Ecef(position)) : position);
     if (std::abs(tile.positions.back().x) < std::abs(anchor)) anchor = tile.positions.back().x;
   }
   if (tile.frame != Frame::globe) return;

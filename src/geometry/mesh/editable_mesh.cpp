@@ -61,7 +61,7 @@ void EditableMesh::compact() {
   }
 }
 
-EditableMesh join_patches(std::span<const EditableMesh> parts, glm::ivec2 middle) {
+EditableMesh join_meshes(std::span<const EditableMesh> parts, glm::ivec2 middle) {
   size_t vertex_count = 0;
   size_t face_count = 0;
   for (const EditableMesh& part : parts) {

@@ -45,7 +45,7 @@ struct EditableMesh {
 };
 
 /// One mesh from several that meet only on the vertical and horizontal lines through `middle`.
-[[nodiscard]] EditableMesh join_patches(std::span<const EditableMesh> parts, glm::ivec2 middle);
+[[nodiscard]] EditableMesh join_meshes(std::span<const EditableMesh> parts, glm::ivec2 middle);
 
 /// Takes out each face whose corners are in one line, and splits the faces along its longest edge
 /// at its middle corner, which changes no point of the surface. Edges on `borders` stay whole.

@@ -77,7 +77,7 @@ bool is_true_to_scale(const OGRSpatialReference& crs, const CrsInfo& info, glm::
   Reprojection(info.horizontal, wgs84_crs).apply(points);
   const auto is_off = [&](size_t i) {
     const double metres =
-        glm::distance(globe::to_ecef({points[0], 0}), globe::to_ecef({points[i], 0}));
+        globe::chord(LonLat(points[0]), LonLat(points[i]));
     return std::abs(metres / info.unit - 1) > 0.05;
   };
   return !is_off(1) && !is_off(2);

@@ -18,10 +18,10 @@ class ProjGeoid final : public Geoid {
   ProjGeoid(std::unique_ptr<OGRCoordinateTransformation> to_ellipsoid, std::string name)
       : pool_(std::move(to_ellipsoid)), name_(std::move(name)) {}
 
-  void undulations(std::span<const glm::dvec2> lon_lat, std::span<double> metres) const override {
+  [[nodiscard]] std::vector<double> undulations(std::span<const LonLat> lon_lat) const override {
     std::vector<glm::dvec2> moved(lon_lat.begin(), lon_lat.end());
     for (glm::dvec2& at : moved) at = {std::remainder(at.x, 360.0), std::clamp(at.y, -90.0, 90.0)};
-    std::ranges::fill(metres, 0.0);
+    std::vector<double> metres(moved.size());
     pool_.transform(moved, metres);
     for (size_t i = 0; i < moved.size(); ++i) {
       if (!std::isnan(moved[i].x) && std::isfinite(metres[i])) continue;
@@ -30,6 +30,7 @@ class ProjGeoid final : public Geoid {
           "--geoid.",
           name_, lon_lat[i].x, lon_lat[i].y);
     }
+    return metres;
   }
 
   [[nodiscard]] std::string name() const override { return name_; }

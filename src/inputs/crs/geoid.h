@@ -6,6 +6,8 @@
 #include <string>
 
 #include "inputs/crs/crs.h"
+#include <vector>
+#include "core/coordinates.h"
 
 namespace talus {
 
@@ -24,7 +26,7 @@ class Geoid {
 
   /// The metres to add to a height at each longitude and latitude.
   /// Throws Error for a position outside the grid.
-  virtual void undulations(std::span<const glm::dvec2> lon_lat, std::span<double> metres) const = 0;
+  [[nodiscard]] virtual std::vector<double> undulations(std::span<const LonLat> places) const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
 };
 

@@ -15,7 +15,7 @@
 #include "inputs/files/input_state.h"
 #include "inputs/gdal/gdal_session.h"
 
-namespace talus::recipes {
+namespace talus {
 namespace {
 
 constexpr int download_attempts = 3;
@@ -102,7 +102,8 @@ void download_with_retries(const std::string& url, const std::filesystem::path& 
   }
 }
 
-void update_download(const std::string& url, const std::filesystem::path& copy, Asking asking,
+/// Returns whether the copy is new.
+bool update_download(const std::string& url, const std::filesystem::path& copy, Asking asking,
                      Summary& summary, const RunOptions& run) {
   const std::filesystem::path record = copy.parent_path() / ".condition";
   std::error_code absent;
@@ -115,21 +116,21 @@ void update_download(const std::string& url, const std::filesystem::path& copy, 
     download_with_retries(url, part, condition, run);
     return fetched = sent.empty() || !std::filesystem::is_empty(part);
   };
-  if (update_copy(url, copy, asking, fetch, summary)) summary.count("downloads");
+  const bool is_new = update_copy(url, copy, asking, fetch, summary);
   if (fetched) replace_file(record, bytes_of(condition));
+  return is_new;
 }
 
 }  // namespace
 
-Fetching cached_downloads(bool refresh, Summary& summary, const RunOptions& run) {
-  const auto entries = std::make_shared<std::map<std::string, cache::Entry>>();
-  const auto download = [refresh, entries, &summary, &run](const std::string& url) {
-    const auto [entry, is_new] = entries->try_emplace(url, cache::Kind::downloads, hash_text(url));
-    const std::filesystem::path copy = entry->second.folder() / download_name(url);
-    if (is_new) update_download(url, copy, asking_for(refresh, run.offline), summary, run);
-    return copy.string();
-  };
-  return {download, refresh};
+std::string Downloads::copy_of(const std::string& url) {
+  const auto [entry, is_first] = entries_.try_emplace(url, cache::Kind::downloads, hash_text(url));
+  const std::filesystem::path copy = entry->second.folder() / download_name(url);
+  if (is_first && update_download(url, copy, asking_for(refresh_, run_.offline), summary_, run_)) {
+    fetched_any_ = true;
+    summary_.count("downloads");
+  }
+  return copy.string();
 }
 
-}  // namespace talus::recipes
+}  // namespace talus

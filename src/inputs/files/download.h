@@ -1,14 +1,34 @@
 #pragma once
 
-#include "recipe/rules/data_names.h"
+#include <map>
+#include <string>
+
+#include "core/cache.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 
-namespace talus::recipes {
+namespace talus {
 
-/// Keeps a copy of each URL in the cache, asks its server once whether there is a newer one, and
-/// counts the new copies as "downloads" in `summary`. `refresh` fetches each afresh, or fails. The
-/// copies stay while the result lives, and `summary` and `run` must outlive it.
-[[nodiscard]] Fetching cached_downloads(bool refresh, Summary& summary, const RunOptions& run);
+/// Keeps a copy of each URL in the cache, and asks its server once whether there is a newer one.
+/// The copies stay while this lives.
+class Downloads {
+ public:
+  /// `refresh` fetches each URL afresh, or fails. `summary` and `run` must outlive this.
+  Downloads(bool refresh, Summary& summary, const RunOptions& run) : refresh_(refresh), summary_(summary), run_(run) {}
 
-}  // namespace talus::recipes
+  /// The path of the URL's copy.
+  [[nodiscard]] std::string copy_of(const std::string& url);
+
+  [[nodiscard]] bool refreshes() const { return refresh_; }
+  /// Whether any copy so far is new.
+  [[nodiscard]] bool fetched_any() const { return fetched_any_; }
+
+ private:
+  bool refresh_;
+  Summary& summary_;
+  const RunOptions& run_;
+  std::map<std::string, cache::Entry> entries_;
+  bool fetched_any_ = false;
+};
+
+}  // namespace talus

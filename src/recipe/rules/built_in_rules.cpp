@@ -1,7 +1,7 @@
 #include "core/fail.h"
 #include "core/nearest_name.h"
 #include "recipe/rules/rules_file.h"
-#include "talus/jobs/paint.h"
+#include "talus/recipe/built_in_rules.h"
 
 namespace talus {
 namespace {

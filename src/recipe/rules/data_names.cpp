@@ -29,8 +29,8 @@ bool DataNames::was_used(const std::string& name) const {
 std::string DataNames::locate(const Setting& setting) const {
   const std::string& text = setting.text();
   if (!is_remote(text)) return setting.path().string();
-  if (is_feature_server(text) || !fetching_.download) return text;
-  return with_origin(setting.origin, [&] { return fetching_.download(text); });
+  if (is_feature_server(text) || downloads_ == nullptr) return text;
+  return with_origin(setting.origin, [&] { return downloads_->copy_of(text); });
 }
 
 DataSource DataNames::source(TableReader& reader) {
@@ -66,7 +66,7 @@ void DataNames::follow(const Setting& name, FeatureChoice& choice, int depth) {
   }
   choice.source.path = locate(name);
   if (choice.source.origin.empty()) choice.source.origin = name.origin;
-  choice.source.refresh = fetching_.refresh;
+  choice.source.refresh = downloads_ != nullptr && downloads_->refreshes();
   std::error_code ignored;
   if (name.words.find_first_of("./:\\") != std::string::npos ||
       std::filesystem::exists(choice.source.path, ignored))

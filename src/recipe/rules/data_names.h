@@ -1,26 +1,19 @@
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "paint/rules.h"
 #include "recipe/rules/setting.h"
+#include "inputs/files/download.h"
 
 namespace talus::recipes {
-
-/// How to get at data that is not on this machine.
-struct Fetching {
-  /// Gives the file that a URL was downloaded to. Empty leaves URLs as they are.
-  std::function<std::string(const std::string& url)> download;
-  /// Never falls back on a server's earlier answer.
-  bool refresh = false;
-};
 
 /// The [data] table: names for files and servers, and for selections of their features. Wherever a
 /// source is expected, it may be such a name, a path, or a table that narrows one of them.
 class DataNames {
  public:
-  explicit DataNames(Fetching fetching) : fetching_(std::move(fetching)) {}
+  /// Without `downloads`, URLs are left as they are.
+  explicit DataNames(Downloads* downloads) : downloads_(downloads) {}
 
   /// Adds a [data] table's names. Those given earlier win, so that a file overrides what it
   /// includes.
@@ -43,7 +36,7 @@ class DataNames {
   void refine(const Setting& setting, FeatureChoice& choice, int depth);
   void follow(const Setting& name, FeatureChoice& choice, int depth);
 
-  Fetching fetching_;
+  Downloads* downloads_;
   std::map<std::string, Setting> entries_;
   std::vector<std::string> used_;
   uint64_t fingerprint_ = 0;

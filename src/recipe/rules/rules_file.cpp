@@ -12,7 +12,7 @@
 #include "core/with_origin.h"
 #include "formats/instance_tile.h"
 #include "recipe/rules/conditions.h"
-#include "talus/jobs/paint.h"
+#include "talus/recipe/built_in_rules.h"
 
 namespace talus::recipes {
 namespace {

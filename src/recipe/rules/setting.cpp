@@ -54,9 +54,13 @@ bool Setting::flag() const {
   return value != 0;
 }
 
-double Setting::number(Limits limits) const {
+double Setting::any_number() const {
   expect_type(*this, Type::number, "a number");
-  if (!(value >= limits.least && value <= limits.most)) {
+  return value;
+}
+
+double Setting::number(Limits limits) const {
+  if (!(any_number() >= limits.least && value <= limits.most)) {
     refuse(fmt::format("{} must be from {:g} to {:g}, not {:g}", key, limits.least, limits.most,
                        value));
   }
@@ -83,11 +87,15 @@ std::span<const Setting> Setting::entries() const {
   return items;
 }
 
-std::vector<double> Setting::numbers(size_t count, Limits limits) const {
+void Setting::expect_list(size_t count) const {
   if (type != Type::list || items.size() != count) {
     refuse(fmt::format("{} must be a list of {} numbers, not {}", key, count,
                        describe_setting(*this)));
   }
+}
+
+std::vector<double> Setting::numbers(size_t count, Limits limits) const {
+  expect_list(count);
   std::vector<double> result;
   result.reserve(count);
   for (const Setting& item : items) result.push_back(item.number(limits));

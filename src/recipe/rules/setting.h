@@ -40,12 +40,16 @@ struct Setting {
                                 std::span<const std::string> valid) const;
 
   [[nodiscard]] bool flag() const;
+  /// NaN and the infinities too.
+  [[nodiscard]] double any_number() const;
   [[nodiscard]] double number(Limits limits = {}) const;
   [[nodiscard]] int integer(Limits limits = {}) const;
   [[nodiscard]] const std::string& text() const;
   /// A list's items; any other value is a list of one.
   [[nodiscard]] std::span<const Setting> list() const;
   [[nodiscard]] std::span<const Setting> entries() const;
+  /// Refuses anything but a list of `count` items, which are to be numbers.
+  void expect_list(size_t count) const;
   [[nodiscard]] std::vector<double> numbers(size_t count, Limits limits = {}) const;
   /// The text's position among the valid names.
   [[nodiscard]] size_t choice(std::string_view what, const std::vector<std::string>& valid) const;

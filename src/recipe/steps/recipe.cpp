@@ -15,17 +15,11 @@
 #include "formats/instance_tile.h"
 #include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
-#include "bake/bake_shaped.h"
 #include "recipe/steps/options.h"
 #include "paint/paint_terrain.h"
 #include "recipe/rules/rules_file.h"
 #include "sources/catalogue.h"
-#include "talus/jobs/bake.h"
-#include "talus/jobs/cook.h"
-#include "talus/jobs/drape.h"
-#include "talus/jobs/export.h"
-#include "talus/jobs/polygons.h"
-#include "talus/jobs/sample.h"
+#include "vectors/figures/figure_set.h"
 
 namespace talus::recipes {
 namespace {
@@ -61,8 +55,8 @@ uint64_t ground_fingerprint(const fs::path& terrain) {
 
 class RecipePlanner {
  public:
-  RecipePlanner(const Setting& file, const std::string& name, const Fetching& fetching)
-      : file_(file), data_(fetching), archive_(file.folder / (name + ".talus")) {}
+  RecipePlanner(const Setting& file, const std::string& name, Downloads* downloads)
+      : file_(file), data_(downloads), archive_(file.folder / (name + ".talus")) {}
 
   Recipe plan() {
     TableReader reader(file_);
@@ -117,13 +111,11 @@ class RecipePlanner {
       sources_.push_back(data_.locate(source));
       named.emplace_back(source.origin, sources_.back());
     }
-    std::optional<int> sample_size;
-    reader.read("sample", sample_size, {2, 65536});
-    read_ground_options(reader, source_options_);
-    reader.finish();
-    if (sources_.empty() && !sample_size) table.refuse(R"(ground needs "sources")");
-    if (const Setting* area = file_.find("area")) read_area_options(*area, source_options_);
-    if (const Setting* repair = file_.find("repair")) read_repair_options(*repair, source_options_);
+    SampleOptions sample;
+    read_options(reader, "ground", table_of(sample), data_);
+    const bool has_sample = table.find("sample") != nullptr;
+    read_source_options(reader, file_, data_, source_options_);
+    if (sources_.empty() && !has_sample) table.refuse(R"(ground needs "sources")");
     for (const char* key : {"ground", "area", "repair"}) {
       if (const Setting* part = file_.find(key)) ground_hash_ = part->fingerprint(ground_hash_);
     }
@@ -138,16 +130,15 @@ class RecipePlanner {
         });
       }
     };
-    if (!sample_size) return;
+    if (!has_sample) return;
     const fs::path output = recipe_.work / "sample.tif";
     sources_.push_back(output.string());
     add({.name = "sample",
          .origin = table.origin,
          .output = output,
          .job = "sample",
-         .settings = [size = *sample_size] { return hash_number(size); },
-         .run = [output, size = *sample_size](
-                    const RunOptions& run) { return sample(output, {size}, run); }},
+         .settings = [size = sample.size] { return hash_number(size); },
+         .work = SampleWork{sample}},
         table);
   }
 
@@ -155,7 +146,9 @@ class RecipePlanner {
     BakeOptions options{.source = source_options_};
     uint64_t hash = ground_hash_;
     if (const Setting* table = file_.find("bake")) {
-      read_bake_options(*table, options);
+      TableReader reader(*table);
+      read_options(reader, "bake", table_of(options), data_);
+      reader.finish();
       hash = table->fingerprint(hash);
     }
     std::vector<ShapeRule> shapes;
@@ -170,11 +163,7 @@ class RecipePlanner {
       for (const ShapeRule& shape : shapes) check_choices(std::array{&shape.features});
     };
     step.settings = [hash] { return hash; };
-    step.run = [shapes, options, sources = sources_, output = archive_,
-                work = recipe_.work](const RunOptions& run) {
-      if (shapes.empty()) return bake(sources, output, options, run);
-      return bake_shaped(sources, output, work / "unshaped.talus", options, shapes, run);
-    };
+    step.work = BakeWork{sources_, options, shapes, recipe_.work / "unshaped.talus"};
     add(std::move(step), file_);
   }
 
@@ -183,7 +172,7 @@ class RecipePlanner {
     CookOptions options{.source = source_options_};
     cooked_ = archive_;
     reader.read("output", cooked_);
-    read_cook_options(reader, data_, options);
+    read_options(reader, "cook", table_of(options), data_);
     reader.finish();
     if (bakes_ && cooked_ == archive_) {
       if (options.frame == Frame::globe)
@@ -199,9 +188,7 @@ class RecipePlanner {
     step.settings = [hash = hash_text(options.water, table.fingerprint(ground_hash_))] {
       return hash;
     };
-    step.run = [options, sources = sources_, output = cooked_](const RunOptions& run) {
-      return cook(sources, output, options, run);
-    };
+    step.work = CookWork{sources_, options};
     add(std::move(step), table);
   }
 
@@ -225,10 +212,7 @@ class RecipePlanner {
       }
       return hash;
     };
-    step.run = [rules, archive = archive_,
-                meshes = painting::MeshChoice{sources_, source_options_}](const RunOptions& run) {
-      return painting::paint_terrain(archive, *rules, meshes, run);
-    };
+    step.work = PaintWork{rules, {sources_, source_options_}};
     add(std::move(step), file_);
   }
 
@@ -255,7 +239,7 @@ class RecipePlanner {
     const FeatureChoice choice = select(reader);
     PolygonOptions options{.where = choice.where, .source_crs = choice.source.crs};
     if (!choice.layer.empty()) options.layers = {choice.layer};
-    read_polygon_options(reader, options);
+    read_options(reader, "polygons", table_of(options), data_);
     // Polygon tiles are for Cesium first, so they lie on the mesh where there is one.
     options.terrain = cooked_.empty() ? archive_ : cooked_;
     Step step = feature_step(table, choice, options.terrain);
@@ -264,9 +248,7 @@ class RecipePlanner {
     step.output = options.terrain;
     reader.read("output", step.output);
     reader.finish({"source"});
-    step.run = [options, path = choice.source.path, output = step.output](const RunOptions& run) {
-      return polygons({path}, output, options, run);
-    };
+    step.work = PolygonWork{choice.source.path, step.output, options};
     if (!is_archive_path(step.output) && step.output / "" == cooked_ / "")
       step.output /= polygons_folder;
     add(std::move(step), table);
@@ -283,7 +265,7 @@ class RecipePlanner {
       options.width_from = choice.width_from;
       options.widths = choice.widths;
     }
-    read_drape_options(reader, options);
+    read_options(reader, "drape", table_of(options), data_);
     std::string name;
     fs::path output;
     reader.read("name", name);
@@ -300,8 +282,7 @@ class RecipePlanner {
       step.name = "drape " + name;
       step.job = "drape";
       step.output = file;
-      step.run = [options, terrain = surface(), path = choice.source.path,
-                  file](const RunOptions& run) { return drape(terrain, path, file, options, run); };
+      step.work = DrapeWork{surface(), choice.source.path, options};
       add(std::move(step), table);
     }
     if (output.empty() && !has_engine_) {
@@ -325,12 +306,12 @@ class RecipePlanner {
 
   void plan_export(const Setting& table) {
     TableReader reader(table);
-    ExportOptions options;
-    read_export_options(reader, options);
+    ExportOptions options = read_export_options(reader, data_);
     const std::string& target = table.find("to")->text();
     Step step{.name = "export " + target, .origin = table.origin, .job = export_job(options.to)};
     reader.read("output", step.output);
-    if (is_engine(options.to)) options.engine.features = drapes_for(reader);
+    if (is_engine(options.to))
+ std::ranges::copy(drapes_for(reader), std::back_inserter(options.engine.features));
     reader.finish({"output"});
 
     const bool of_heightfield = is_engine(options.to) || options.to == ExportTarget::geotiff ||
@@ -352,9 +333,7 @@ class RecipePlanner {
       return hash_number(ground_only ? ground_fingerprint(terrain) : terrain_fingerprint(terrain),
                          hash);
     };
-    step.run = [terrain, options, output = step.output](const RunOptions& run) {
-      return export_terrain(terrain, output, options, run);
-    };
+    step.work = ExportWork{terrain, options};
     add(std::move(step), table);
   }
 
@@ -379,8 +358,8 @@ class RecipePlanner {
 
 }  // namespace
 
-Recipe plan_recipe(const Setting& file, const std::string& name, const Fetching& fetching) {
-  return RecipePlanner(file, name, fetching).plan();
+Recipe plan_recipe(const Setting& file, const std::string& name, Downloads* downloads) {
+  return RecipePlanner(file, name, downloads).plan();
 }
 
 }  // namespace talus::recipes

@@ -14,9 +14,9 @@ struct Recipe {
   std::vector<Step> steps;
 };
 
-/// `name` is the recipe's file name without its extension. Opens no data. Throws an Error that
+/// `name` is the recipe's file name without its extension. Opens no data, and without `downloads` fetches none. Throws an Error that
 /// gives file and line.
 [[nodiscard]] Recipe plan_recipe(const Setting& file, const std::string& name,
-                                 const Fetching& fetching);
+                                 Downloads* downloads);
 
 }  // namespace talus::recipes

@@ -7,6 +7,7 @@
 
 #include "talus/core/summary.h"
 #include "talus/formats/terrain_table.h"
+#include "recipe/steps/work.h"
 
 namespace talus::recipes {
 
@@ -26,7 +27,7 @@ struct Step {
   /// Changes with its settings and with the layers that it reads; called once the steps before it
   /// are done. The files that it reads are recorded as it opens them.
   std::function<uint64_t()> settings;
-  std::function<Summary(const RunOptions&)> run;
+  Work work;
 };
 
 /// Changes when a terrain's layer does, or any of its layers. Zero if there is no such terrain.

@@ -27,7 +27,7 @@ class GlobeMarch {
     glm::dvec3 position;
   };
 
-  [[nodiscard]] Stop stop(double t) const { return {t, globe::from_ecef(ray_.at(t))}; }
+  [[nodiscard]] Stop stop(double t) const { return {t, globe::from_ecef(Ecef(ray_.at(t)))}; }
 
   [[nodiscard]] std::optional<double> hit(const Stop& from, const Stop& to) const {
     const double length = to.t - from.t;
@@ -36,7 +36,7 @@ class GlobeMarch {
       if (!may_touch(from, middle, to)) return std::nullopt;
       glm::dvec3 change = to.position - from.position;
       change.x = std::remainder(change.x, 360.0);
-      const glm::dvec3 halfway = globe::to_ecef(from.position + change / 2.0);
+      const glm::dvec3 halfway = globe::to_ecef(Geodetic(from.position + change / 2.0));
       if (length < straight_enough || glm::distance(halfway, ray_.at(middle.t)) < straight_enough) {
         const std::optional<double> share = hit_straight(from.position, change);
         return share ? std::optional(from.t + *share * length) : std::nullopt;

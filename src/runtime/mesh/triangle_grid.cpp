@@ -257,7 +257,7 @@ std::optional<GroundPoint> TriangleGrid::ground(glm::dvec2 point) const {
   glm::dvec3 metres = 1.0 / steps_per_unit_;
   if (on_globe_) {
     metres *= glm::dvec3(glm::max(globe::degree_size(point.y), 1e-6), 1);
-    ground.smooth_normal = ground.smooth_normal * globe::east_north_up(point);
+    ground.smooth_normal = ground.smooth_normal * globe::east_north_up(LonLat(point));
   }
   const auto [a, b, c] = corners(found.triangle);
   ground.sharp_normal = glm::cross((b - a) * metres, (c - a) * metres);

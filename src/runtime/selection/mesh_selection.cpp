@@ -38,7 +38,7 @@ MeshSelection::MeshSelection(const Terrain& terrain, const View& view)
     : tree_(terrain.data().need_mesh().tree()), placement_(terrain.placement()), view_(view) {
   check_view(view);
   if (!tree_.on_globe()) return;
-  eye_ = globe::from_ecef(view.eye);
+  eye_ = globe::from_ecef(Ecef(view.eye));
   for (const int root : tree_.roots()) {
     if (root == TileTree::none) continue;
     floor_ = std::min(floor_, placement_.to_world({0, 0, tree_.range(root).low}).z);
@@ -63,17 +63,17 @@ MeshCandidate MeshSelection::measure(TileKey key, int node) const {
 }
 
 void MeshSelection::measure_on_globe(const Box3& box, MeshCandidate& tile) const {
-  tile.distance = glm::distance(globe::to_ecef(nearest_on_globe(box, eye_)), view_.eye);
+  tile.distance = glm::distance(globe::to_ecef(Geodetic(nearest_on_globe(box, eye_))), view_.eye);
   const double horizon = horizon_distance(eye_.z - floor_) + horizon_distance(box.high.z - floor_);
   tile.visible = tile.distance <= std::min(horizon, view_.far_distance);
   // Below level 2, the corners are not a tile's farthest points.
   if (!tile.visible || tile.key.level < 2) return;
-  const glm::dvec3 centre = globe::to_ecef(box.centre());
+  const glm::dvec3 centre = globe::to_ecef(Geodetic(box.centre()));
   double radius = 0;
   for (const double latitude : {box.low.y, box.high.y}) {
     for (const double height : {box.low.z, box.high.z}) {
       radius =
-          std::max(radius, glm::distance(centre, globe::to_ecef({box.low.x, latitude, height})));
+          std::max(radius, glm::distance(centre, globe::to_ecef(Geodetic({box.low.x, latitude, height}))));
     }
   }
   tile.visible = view_.sees(centre, radius);

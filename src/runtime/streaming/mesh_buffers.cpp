@@ -91,7 +91,7 @@ double skirt_depth(const TileTree& tree, const TileEntry& entry) {
 glm::dvec3 placed_normal(const Placement& placement, bool on_globe, const glm::dvec3& position,
                          const glm::dvec3& normal) {
   if (!on_globe || placement.scale.z == 1) return glm::normalize(normal / placement.scale);
-  const glm::dmat3 axes = globe::east_north_up(position);
+  const glm::dmat3 axes = globe::east_north_up(LonLat(position));
   return axes * glm::normalize((normal * axes) / placement.scale);
 }
 
@@ -113,7 +113,7 @@ MeshBuffers mesh_buffers(const Terrain& terrain, TileKey key, const BufferOption
   add_skirts(mesh, tree.box(key), skirt_depth(tree, entry));
   const auto in_world = [&](const glm::dvec3& own) {
     const glm::dvec3 placed = terrain.placement().to_world(own);
-    return with_axes(options, tree.on_globe() ? globe::to_ecef(placed) : placed);
+    return with_axes(options, tree.on_globe() ? globe::to_ecef(Geodetic(placed)) : placed);
   };
   buffers.origin = in_world({tree.box(key).centre(), (entry.lowest + entry.highest) / 2});
   buffers.positions.reserve(mesh.positions.size());

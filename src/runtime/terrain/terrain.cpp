@@ -196,7 +196,7 @@ std::optional<RayHit> Terrain::ray_cast(const Ray& ray) const {
                      {placement_.to_own(ray.origin), direction / placement_.scale, 0, ray.reach});
   if (!distance) return std::nullopt;
   const glm::dvec3 position = world.at(*distance);
-  return RayHit{*distance, position, on_globe ? globe::from_ecef(position) : position};
+  return RayHit{*distance, position, on_globe ? globe::from_ecef(Ecef(position)) : position};
 }
 
 void Terrain::ray_casts(std::span<const Ray> rays, std::span<std::optional<RayHit>> answers) const {
@@ -258,7 +258,7 @@ std::optional<RayHit> ray_cast(std::span<const Terrain> terrains, const Ray& ray
   return nearest;
 }
 
-glm::dvec3 to_ecef(const glm::dvec3& position) { return globe::to_ecef(position); }
-glm::dvec3 from_ecef(const glm::dvec3& ecef) { return globe::from_ecef(ecef); }
+glm::dvec3 to_ecef(const glm::dvec3& position) { return globe::to_ecef(Geodetic(position)); }
+glm::dvec3 from_ecef(const glm::dvec3& ecef) { return globe::from_ecef(Ecef(ecef)); }
 
 }  // namespace talus

@@ -81,7 +81,6 @@ PixelGrid unplaced_grid(const std::string& path, int64_t width, int64_t height,
          width, height);
   }
   const double spacing = options.heightmap.pixel_size;
-  if (!std::isfinite(spacing) || spacing <= 0) fail("{}: --pixel-size must be above zero.", path);
   summary.note(fmt::format(
       "A heightmap does not say where it lies: its samples are {} m apart (--pixel-size), from "
       "(0, 0) in the south-west.",

@@ -133,12 +133,14 @@ void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshNam
   warn_of_idle_patterns(options.exclude, "--exclude", names, summary);
 }
 
-void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names,
-                         const Summary& summary) {
+void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names) {
+  const auto any_dropped = [meshes](int64_t DroppedFaces::* reason) {
+ return std::ranges::any_of(meshes, [reason](const SurveyedMesh& mesh) { return mesh.findings.dropped.*reason > 0; });
+};
   if (meshes.empty()) fail("none of the sources is a mesh");
   std::string subject = meshes.front().file.source.path;
   if (meshes.size() > 1) subject += fmt::format(" and {} more", meshes.size() - 1);
-  if (summary.number("faces_excluded") > 0) {
+  if (any_dropped(&DroppedFaces::excluded)) {
     constexpr size_t most_shown = 12;
     std::string list;
     for (const MeshName& name : names.first(std::min(names.size(), most_shown))) {
@@ -147,13 +149,13 @@ void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const M
     fail("{}: there is no ground, since --include and --exclude leave no face. The names are {}{}",
          subject, list, names.size() > most_shown ? " and more; `talus info` lists all." : ".");
   }
-  if (summary.number("placed_triangles_skipped") > 0) {
+  if (any_dropped(&DroppedFaces::placed)) {
     fail(
         "{}: there is no ground, since every triangle is inside origin, rotate or scale. Give "
         "--placed to take those.",
         subject);
   }
-  if (summary.number("faces_without_position") > 0) {
+  if (any_dropped(&DroppedFaces::without_position)) {
     fail("{}: there is no ground, since every face has a corner that is NaN or nodata", subject);
   }
   fail("{}: there is no ground: no faces were found. Points and lines must be triangulated first.",

@@ -20,6 +20,6 @@ void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshNam
 
 /// Throws the Error that says why no triangle was taken.
 [[noreturn]] void fail_without_ground(std::span<const SurveyedMesh> meshes,
-                                      std::span<const MeshName> names, const Summary& summary);
+                                      std::span<const MeshName> names);
 
 }  // namespace talus

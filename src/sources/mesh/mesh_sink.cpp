@@ -100,7 +100,7 @@ void MeshSink::close_part() {
     entry.triangles += part_triangles_;
     if (taken_) entry.taken += part_triangles_;
   });
-  if (!taken_) findings_.summary.count("faces_excluded", part_triangles_);
+  if (!taken_) findings_.dropped.excluded += part_triangles_;
   part_triangles_ = 0;
 }
 
@@ -187,7 +187,7 @@ void MeshSink::drop_unusable() {
   triangles_.resize(kept);
   materials_.resize(kept);
   texture_areas_.resize(kept);
-  findings_.summary.count("faces_without_position", unusable);
+  findings_.dropped.without_position += unusable;
 }
 
 /// Lists the vertices that the batch uses, and returns whether all are usable.
@@ -233,10 +233,14 @@ void MeshSink::flush() {
 MeshFindings MeshSink::finish() {
   flush();
   close_part();
-  if (findings_.summary.number("faces_without_position") > 0) {
+  const DroppedFaces& dropped = findings_.dropped;
+  findings_.summary.count("faces_excluded", dropped.excluded);
+  findings_.summary.count("placed_triangles_skipped", dropped.placed);
+  findings_.summary.count("faces_without_position", dropped.without_position);
+  if (dropped.without_position > 0) {
     findings_.summary.warn(fmt::format(
         "{}: {} faces were dropped, since a corner is NaN, infinite or the nodata value", path_,
-        findings_.summary.number("faces_without_position")));
+        dropped.without_position));
   }
   return std::move(findings_);
 }

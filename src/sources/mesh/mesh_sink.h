@@ -47,6 +47,16 @@ struct SceneryNode {
   std::string included_from;
 };
 
+/// The triangles of a file that are not ground, by the reason.
+struct DroppedFaces {
+  /// By --include and --exclude.
+  int64_t excluded = 0;
+  /// Inside a MaSzyna `origin`, `rotate` or `scale`.
+  int64_t placed = 0;
+  /// With a corner that is NaN, infinite or the nodata value.
+  int64_t without_position = 0;
+};
+
 /// All that reading a file finds, but for its triangles.
 struct MeshFindings {
   MeshDeclaration declared;
@@ -56,6 +66,7 @@ struct MeshFindings {
   std::map<std::string, Material> materials;
   std::map<std::pair<MeshName::Kind, std::string>, MeshName> names;
   std::vector<SceneryNode> nodes;
+  DroppedFaces dropped;
   Summary summary;
 };
 

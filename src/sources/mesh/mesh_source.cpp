@@ -14,19 +14,6 @@
 namespace talus {
 namespace {
 
-void check_mesh_options(const SourceOptions& options) {
-  const MeshOptions& mesh = options.mesh;
-  if (mesh.unit && !(*mesh.unit > 0 && *mesh.unit < 1e6)) {
-    fail("--mesh-unit must be a length in metres above zero, not {}", *mesh.unit);
-  }
-  if (!(mesh.snap_origins >= 0 && std::isfinite(mesh.snap_origins))) {
-    fail("--snap-origins must be a grid size in metres, not {}", mesh.snap_origins);
-  }
-  if (!std::isfinite(options.z_scale) || !std::isfinite(options.z_offset)) {
-    fail("--z-scale and --z-offset must be finite");
-  }
-}
-
 std::vector<SurveyedMesh> meshes_in_path_order(std::span<const SourceFile> files) {
   std::vector<SourceFile> sources = sources_of_kind(files, SourceKind::mesh);
   std::ranges::stable_sort(sources, {}, &SourceFile::path);
@@ -157,7 +144,6 @@ struct MeshSource::State {
 
 MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& options,
                        const MeshView& view, Summary& summary) {
-  check_mesh_options(options);
   const InputLog lists_each_folder_once;
   MeshView own = view;
   if (!own.for_each) {
@@ -178,7 +164,7 @@ MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& o
   report_meshes(state->meshes, state->names, options.mesh, summary);
   const auto is_bare = [](const SurveyedMesh& mesh) { return mesh.file.triangles == 0; };
   if (std::ranges::all_of(state->meshes, is_bare) && !view.allow_empty) {
-    fail_without_ground(state->meshes, state->names, summary);
+    fail_without_ground(state->meshes, state->names);
   }
   summary.count("files_without_ground",
                 static_cast<int64_t>(std::erase_if(state->meshes, is_bare)));

@@ -9,12 +9,13 @@
 #include "sources/mesh/mesh_input.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_version = 3;
+constexpr int survey_version = 4;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
@@ -99,8 +100,9 @@ class SurveyCodec {
     all(d.format, d.crs, d.unit, d.height_unit, d.up, d.origin, d.single_precision);
   }
   void one(MeshFindings& f) {
-    all(f.declared, f.material_names, f.materials, f.names, f.nodes, f.summary);
+    all(f.declared, f.material_names, f.materials, f.names, f.nodes, f.dropped, f.summary);
   }
+  void one(DroppedFaces& d) { all(d.excluded, d.placed, d.without_position); }
   void one(SurveyedMesh& m) {
     all(m.file, m.placement, m.left_out, m.remarks, m.findings, m.uses, m.facing);
     for (int64_t& count : m.size_classes) one(count);
@@ -116,16 +118,6 @@ std::string version_of(const Inputs& inputs) {
   for (const auto& [input, state] : inputs) {
     if (input.kind == Input::Kind::search) text += state.stamp;
   }
-  return text;
-}
-
-std::string options_key(const SourceOptions& options) {
-  const MeshOptions& mesh = options.mesh;
-  std::string text =
-      fmt::format("\n{} {} {}", mesh.placed, mesh.keep_strays, options.nodata.value_or(NAN));
-  text += fmt::format(" {} {}", mesh.up ? static_cast<int>(*mesh.up) : -1, mesh.unit.value_or(0));
-  for (const std::string& pattern : mesh.include) text += "\n+" + pattern;
-  for (const std::string& pattern : mesh.exclude) text += "\n-" + pattern;
   return text;
 }
 
@@ -173,7 +165,7 @@ std::string short_digest(std::string_view text) { return fmt::format("{:016x}", 
 std::string reading_key(const SurveyedMesh& mesh, const SourceOptions& options,
                         const std::string& target_crs) {
   // The name tells apart the files of one zip.
-  return file_name_of(mesh.file.source.path) + mesh.files_fingerprint + options_key(options) +
+  return file_name_of(mesh.file.source.path) + mesh.files_fingerprint + tile_choices_text(options) +
          placement_key(mesh.placement, target_crs);
 }
 
@@ -184,9 +176,7 @@ void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
   const uint64_t size = std::filesystem::file_size(path, not_on_disk);
   const bool is_kept = !not_on_disk && size >= least_cached_bytes;
   const uint64_t id = hash_text(fmt::format(
-      "{} {}\n{}\n{}\n{}\n{}\n{} {}{}{}", version(), survey_version, path,
-      std::filesystem::absolute(path).string(), options.crs, shared_crs, options.z_scale,
-      options.z_offset, options_key(options), placement_key(mesh.placement, target_crs)));
+      "{} {}\n{}\n{}\n{}\n{}{}", version(), survey_version, path, std::filesystem::absolute(path).string(), shared_crs, tile_choices_text(options), placement_key(mesh.placement, target_crs)));
   if (is_kept && recall_survey(id, mesh)) return;
   const InputLog log;
   survey_mesh(mesh, options, shared_crs);

@@ -172,10 +172,6 @@ struct MeshCells::State {
 };
 
 MeshCells::MeshCells(MeshSource source, MeshCellOptions options) {
-  constexpr double widest_weld = 10;
-  if (!(options.weld >= 0 && options.weld <= widest_weld)) {
-    fail("--weld is {} m; give a distance from 0 to {} m.", options.weld, widest_weld);
-  }
   const glm::dvec3 size = source.bounds().size();
   const double limit = 0.5 * lattice_reach / options.steps_per_metre;
   if (const double span = std::max({size.x, size.y, size.z}); span > limit) {

@@ -16,7 +16,7 @@ constexpr double warp_tolerance = 1e-5;
 constexpr int64_t few_pixels = 256;
 constexpr double warp_block = 128;
 /// Bilinear gradients look this many pixels beyond the box.
-constexpr int sheet_margin = 3;
+constexpr int mosaic_margin = 3;
 
 bool has_nan(const Grid<float>& heights) {
   for (int y = 0; y < heights.height(); ++y) {
@@ -100,7 +100,7 @@ LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double s
     from_view_.emplace([&placed](std::span<glm::dvec2> points) { placed.view_to_grid(points); },
                        warp_block * usual, warp_tolerance);
   }
-  window_ = window.grown(sheet_margin);
+  window_ = window.grown(mosaic_margin);
   first_ = placed.mosaic().anchor() + glm::dvec2(window_.x, window_.y);
   weighted_ = read(window_);
   if (placed.blend_pixels() > 0) {
@@ -115,7 +115,7 @@ LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double s
 
 Window LoadedMosaic::always_read(const PlacedMosaic& placed, const Box2& box) {
   const Window window = placed.window_of(box);
-  return window.empty() ? window : window.grown(sheet_margin + placed.blend_pixels());
+  return window.empty() ? window : window.grown(mosaic_margin + placed.blend_pixels());
 }
 
 void LoadedMosaic::fill() {
@@ -190,8 +190,7 @@ void LoadedMosaic::add_geoid(const Window& window, Grid<float>& heights) const {
       if (nodes(x, y) != 0) places.push_back(first + glm::dvec2(glm::ivec2(x, y) * stride - lead));
     }
     placed_->grid_to_view(places);
-    std::vector<double> metres(places.size());
-    placed_->geoid()->undulations(places, metres);
+    const std::vector<double> metres = placed_->geoid()->undulations(as_lon_lat(places));
     auto next = metres.begin();
     for (float& node : nodes.row(y)) node = node != 0 ? static_cast<float>(*next++) : 0;
   }
@@ -380,7 +379,7 @@ std::vector<LoadedMosaic::Crease> LoadedMosaic::creases() const {
     placed_->grid_to_view(places);
   }
   std::vector<double> lifts(places.size());
-  if (placed_->geoid() != nullptr) placed_->geoid()->undulations(places, lifts);
+  if (placed_->geoid() != nullptr) lifts = placed_->geoid()->undulations(as_lon_lat(places));
 
   std::vector<Crease> creases;
   for (size_t i = 0; i < grid.size(); ++i) {

@@ -42,7 +42,7 @@ glm::dvec2 metres_of_pixel(const PixelGrid& grid) {
     return nominal;
   Reprojection(grid.crs, wgs84_crs).apply(points);
   const auto metres_to = [&points](size_t i) {
-    return glm::distance(globe::to_ecef({points[0], 0}), globe::to_ecef({points[i], 0}));
+    return globe::chord(LonLat(points[0]), LonLat(points[i]));
   };
   return std::isnan(metres_to(1) + metres_to(2)) ? nominal : glm::dvec2(metres_to(1), metres_to(2));
 }

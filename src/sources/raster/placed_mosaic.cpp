@@ -6,13 +6,12 @@
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"
-#include "sources/option_text.h"
 #include "sources/requested_area.h"
+#include "sources/raster/fill_limit.h"
 
 namespace talus {
 namespace {
 
-constexpr int farthest_fill = 4096;
 
 /// The longitude within 180 degrees of `middle`. Those that are already stay exactly as they are.
 double unwrapped(double longitude, double middle) {
@@ -40,11 +39,8 @@ PlacedMosaic::PlacedMosaic(Mosaic mosaic, const std::string& view_crs, const Sou
   const PixelGrid& grid = mosaic_.grid();
   const std::string& name = mosaic_.members().front().source.path;
   const double blend = options.blend / std::min(mosaic_.pixel_metres().x, mosaic_.pixel_metres().y);
-  if (fill_distance_ < 0 || fill_distance_ > farthest_fill ||
-      !(blend >= 0 && blend <= farthest_fill)) {
-    fail("{}: --fill-distance and --blend must each come to between 0 and {} of its pixels.", name,
-         farthest_fill);
-  }
+  if (blend > farthest_fill)
+    fail("{}: --blend must come to at most {} of its pixels.", name, farthest_fill);
   blend_pixels_ = static_cast<int>(std::round(blend));
 
   const Box2 extent = mosaic_.extent();
@@ -68,8 +64,6 @@ PlacedMosaic::PlacedMosaic(Mosaic mosaic, const std::string& view_crs, const Sou
       fmt::format("{} {} {} {} {} {} {} {} {} {}", grid.crs, usual_pixel_, grid.steps[0].x,
                   grid.steps[0].y, grid.steps[1].x, grid.steps[1].y, mosaic_.phase().x,
                   mosaic_.phase().y, blend_pixels_, geoid_ ? geoid_->name() : "");
-  fingerprint_ += fmt::format(" {} {} {} {}", options.nodata.value_or(std::nan("")),
-                              options.z_scale, options.z_offset, option_text(options.heightmap));
   if (area_)
     fingerprint_ +=
         fmt::format(" {} {} {} {}", area_->low.x, area_->low.y, area_->high.x, area_->high.y);

@@ -7,37 +7,13 @@
 
 #include "core/fail.h"
 #include "viewer/scene/default_camera.h"
+#include "core/option_table.h"
 
 namespace talus::viewer {
-namespace {
-
-void require_between(const char* option, double value, double low, double high) {
-  if (!(value >= low && value <= high)) {
-    fail("{} must be from {} to {}, not {}", option, low, high, value);
-  }
-}
-
-void check_options(const ViewerOptions& options) {
-  if (std::min(options.size.x, options.size.y) < 1 ||
-      std::max(options.size.x, options.size.y) > max_picture_side) {
-    fail("--size is {}x{}, and each side must be from 1 to {} pixels", options.size.x,
-         options.size.y, max_picture_side);
-  }
-  const DrawSettings& draw = options.draw;
-  require_between("--lod-factor", draw.lod_factor, 0.1, 1e6);
-  require_between("--detail", draw.detail, 0, 10);
-  require_between("--fov", draw.fov, 1, 150);
-  require_between("--visibility", draw.visibility.value_or(1), 1, 1e12);
-  require_between("the sun's azimuth", draw.sun.value_or(glm::dvec2(0)).x, -360, 360);
-  require_between("the sun's elevation", draw.sun.value_or(glm::dvec2(0)).y, -90, 90);
-  require_between("--water-level", options.water_level.value_or(0), -1e9, 1e9);
-  require_between("--wave-height", options.wave_height, 0, 20);
-}
-
-}  // namespace
-
 Shot first_shot(const Scene& scene, const ViewerOptions& options) {
-  check_options(options);
+  check_ranges(options);
+  if (options.draw.sun && std::abs(options.draw.sun->y) > 90)
+    fail("the sun's elevation must be from -90 to 90, not {}", options.draw.sun->y);
   Shot shot{.camera = scene.camera_at(options.camera ? *options.camera : default_camera(scene)),
             .settings = options.draw,
             .size = options.size};

@@ -11,6 +11,7 @@
 #include "talus/runtime/draping.h"
 #include "vectors/vector_source.h"
 #include "world/drape/spans.h"
+#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -18,20 +19,9 @@ namespace {
 constexpr size_t drape_batch = 256;
 
 void check_drape_options(const DrapeOptions& options) {
-  if (!(options.tolerance >= 0)) {
-    fail("--tolerance is {}. Give the metres that a line may leave the ground, from 0.",
-         options.tolerance);
-  }
-  if (!std::isfinite(options.lift)) fail("--lift is {}. Give a number of metres.", options.lift);
-  if (options.width && !(*options.width > 0 && std::isfinite(*options.width))) {
-    fail("--width is {}. Give metres above zero.", *options.width);
-  }
+  check_ranges(options);
   if (!options.widths.empty() && options.width_from.empty())
     fail("--widths needs --width-from, the attribute that it looks up.");
-  for (const auto& [value, width] : options.widths) {
-    if (!(width >= 0 && std::isfinite(width)))
-      fail("--widths has {} for \"{}\". Give metres, from 0.", width, value);
-  }
 }
 
 VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& options,
@@ -61,18 +51,18 @@ void place_feature(Feature& feature, const Placement& placement) {
 
 /// The source skips features beyond the terrain unseen, by its index if it has one. To count them,
 /// a file that is not large is read once more.
-void count_features_beyond(const std::string& vector, const DrapeOptions& options,
-                           int64_t delivered, Summary& summary, const RunOptions& run) {
+int64_t count_features_beyond(const std::string& vector, const DrapeOptions& options,
+ int64_t delivered, Summary& summary, const RunOptions& run) {
   constexpr uintmax_t large_file = uintmax_t{32} << 20;
   if (std::error_code no_file; std::filesystem::file_size(vector, no_file) > large_file) {
     summary.note(vector + ": features beyond the terrain were not read, and are not counted");
-    return;
+    return 0;
   }
   int64_t all = 0;
   Summary counted_already;
   VectorSource(vector, {.layers = options.layers, .filter = options.where})
       .read([&](Feature& /*feature*/) { ++all; }, counted_already, run);
-  summary.count("features_off_the_ground", std::max<int64_t>(all - delivered, 0));
+  return std::max<int64_t>(all - delivered, 0);
 }
 
 /// A draped feature, and whether holes or the terrain's edge took part of it.
@@ -163,13 +153,12 @@ class FeatureDraper {
   const SpanGrades& grades_;
 };
 
-/// False if nothing of the feature is on the ground.
-bool count_draped(const DrapeResult& result, Summary& summary) {
+bool is_off_the_ground(const DrapedFeature& feature) {
+  return feature.points.empty() && feature.lines.empty() && feature.surface.indices.empty();
+}
+
+void count_draped(const DrapeResult& result, Summary& summary) {
   const DrapedFeature& feature = result.feature;
-  if (feature.points.empty() && feature.lines.empty() && feature.surface.indices.empty()) {
-    summary.count("features_off_the_ground");
-    return false;
-  }
   summary.count("features");
   summary.count("features_cut_short", result.cut ? 1 : 0);
   summary.count("spans", feature.spans ? 1 : 0);
@@ -177,7 +166,6 @@ bool count_draped(const DrapeResult& result, Summary& summary) {
   summary.count("lines", std::ssize(feature.lines));
   for (const auto& line : feature.lines) summary.count("line_vertices", std::ssize(line));
   summary.count("triangles", std::ssize(feature.surface.indices) / 3);
-  return true;
 }
 
 }  // namespace
@@ -207,11 +195,17 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
 
   const FeatureDraper draper(terrain, options, grades);
   std::vector<Feature> batch;
+  int64_t missed = 0;
   const auto flush = [&] {
     std::vector<DrapeResult> results(batch.size());
     parallel_for(batch.size(), run, [&](size_t i) { results[i] = draper.drape(batch[i]); });
     for (DrapeResult& result : results) {
-      if (count_draped(result, summary)) take(std::move(result.feature));
+      if (is_off_the_ground(result.feature)) {
+++missed;
+continue;
+}
+count_draped(result, summary);
+take(std::move(result.feature));
     }
     batch.clear();
   };
@@ -225,8 +219,9 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
   source.read(queue, summary, run);
   flush();
 
-  if (delivered > 0) count_features_beyond(vector, options, delivered, summary, run);
-  if (const double missed = summary.number("features_off_the_ground"); missed > 0) {
+  if (delivered > 0) missed += count_features_beyond(vector, options, delivered, summary, run);
+  if (missed > 0) {
+    summary.count("features_off_the_ground", missed);
     summary.warn(fmt::format("{}: {} of the features have no ground under them, and were left out",
                              vector, missed));
   }

@@ -126,7 +126,7 @@ TEST(GlobeHeader, SphereHoldsTheVerticesAndRootsAreNeverCulled) {
     const Box2 box = tile_box(globe::root(), key);
     set_globe_header(tile, box);
     for (const glm::dvec3& position : vertex_positions(tile, box)) {
-      EXPECT_LE(glm::distance(globe::to_ecef(position), tile.sphere_centre),
+      EXPECT_LE(glm::distance(globe::to_ecef(Geodetic(position)), tile.sphere_centre),
                 tile.sphere_radius + 1e-6);
     }
     EXPECT_NEAR(glm::length(tile.horizon_point), key.level == 0 ? 1e6 : 1, 1e-3);

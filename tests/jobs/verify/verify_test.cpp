@@ -97,7 +97,7 @@ class VerifyingGlobe : public Verifying {
       tile.h.push_back(0);
     }
     for (const glm::dvec3& position : vertex_positions(tile, tile_box(globe::root(), key))) {
-      tile.normals.push_back(encode_normal(globe::to_ecef(position)));
+      tile.normals.push_back(encode_normal(globe::to_ecef(Geodetic(position))));
     }
     return tile;
   }

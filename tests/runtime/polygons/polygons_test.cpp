@@ -68,7 +68,7 @@ TEST(Extrude, AWidePrismFollowsTheEllipsoid) {
     if (corners[0] % 2 + corners[1] % 2 + corners[2] % 2 != 0) continue;
     glm::dvec3 middle = volumes.centre;
     for (size_t k = 0; k < 3; ++k) middle += glm::dvec3(volumes.positions[corners[k]]) / 3.0;
-    EXPECT_THAT(globe::from_ecef(middle).z,
+    EXPECT_THAT(globe::from_ecef(Ecef(middle)).z,
                 ::testing::AllOf(::testing::Ge(130), ::testing::Le(150)));
     ++tops;
   }

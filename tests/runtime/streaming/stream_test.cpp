@@ -352,7 +352,7 @@ TEST_F(MeshStreaming, BuffersTurnYUpAndKeepTheirMaterials) {
 }
 
 TEST_F(MeshStreaming, AGlobeCutsMissingSiblingsFromTheirParentAndHidesItsFarSide) {
-  const TileKey deep = globe::tile_at(8, {11, 47});
+  const TileKey deep{8, 271, 194};  // over 11 E, 47 N
   const Terrain terrain = open({.frame = Frame::globe, .tiles = {deep}, .height = [](glm::dvec2 p) {
                                   return 900 + 800 * std::sin(p.x * 9);
                                 }});

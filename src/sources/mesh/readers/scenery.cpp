@@ -125,8 +125,7 @@ class SceneryReader {
     const bool is_placed = origins_.size() > 1 || rotation_ != glm::dvec3(0) || scales_ > 0;
     if (is_placed && !sink_.options().placed) {
       findings.summary.count("placed_nodes_skipped");
-      findings.summary.count("placed_triangles_skipped",
-                             is_list ? count / 3 : std::max(count, 2U) - 2);
+      findings.dropped.placed += is_list ? count / 3 : std::max(count, 2U) - 2;
       return;
     }
     const MeshPart part{material.name, file_name_of(place.file), {name == "none" ? "" : name}};

@@ -1,0 +1,139 @@
+#include "verify/verify_terrain.h"
+
+#include "archive/staged_output.h"
+#include "archive/staleness.h"
+#include "core/fail.h"
+#include "inputs/gdal/gdal_session.h"
+#include "verify/source_error.h"
+#include "core/option_table.h"
+
+namespace talus::checks {
+namespace {
+
+void check_verify_options(const VerifyOptions& options) {
+  check_ranges(options);
+  if (options.sources.empty() && (options.max_error || !options.error_map.empty())) {
+    fail("--max-error and --error-map need the terrain's sources. Name them with --source.");
+  }
+}
+
+class TerrainCheck {
+ public:
+  TerrainCheck(const Inspection& inspection, const VerifyOptions& options)
+      : inspection_(inspection), options_(options), table_(inspection.store.table()) {}
+
+  void run() {
+    // Opened first, so that a mistake in these is not found only after a long wait.
+    if (!options_.error_map.empty())
+      map_file_.emplace(options_.error_map, "verify", inspection_.run.force);
+    if (!options_.sources.empty()) source_.emplace(inspection_, options_);
+
+    inspection_.summary.set("frame", std::string(to_string(table_.frame)));
+    for (const std::string& fault : inspection_.store.container_faults()) {
+      inspection_.faults.add("container is damaged", fault);
+    }
+    if (table_.layers.empty()) inspection_.faults.add("the terrain has no layers");
+    warn_of_stale_layers(inspection_.store, inspection_.summary);
+    for (const auto& [layer, info] : table_.layers) check_layer(layer);
+    if (source_ && measured_ == 0) {
+      fail("{}: it has neither mesh nor height tiles to compare with --source",
+           inspection_.store.path().string());
+    }
+  }
+
+ private:
+  void check_layer(Layer layer) {
+    const TileTree tree(inspection_.store.index(layer));
+    inspection_.summary.count("tiles", std::ssize(tree.entries()));
+    if (layer == Layer::mesh) return check_mesh_layer(tree);
+    if (layer != Layer::height) return check_other_layer(inspection_, layer, tree);
+    check_heightfield(inspection_, tree);
+    // Beside mesh tiles, --max-error is theirs: a heightfield promises no bound between samples.
+    const bool is_alone = !table_.layers.contains(Layer::mesh);
+    compare(tree, is_alone ? options_.max_error : std::nullopt, is_alone ? "" : "heightfield_",
+            measure_heightfield);
+  }
+
+  void check_mesh_layer(const TileTree& tree) {
+    for (const TileEntry& entry : tree.entries()) {
+      inspection_.faults.expect(entry.key.level == 0 || tree.find(entry.key.parent()) != nullptr,
+                                "parent missing", entry.key);
+      inspection_.summary.count("triangles", entry.count);
+    }
+    std::vector<OpenSeam> open_seams;
+    if (table_.frame == Frame::globe) {
+      check_globe_mesh(inspection_, tree);
+    } else {
+      open_seams = check_local_mesh(inspection_, tree);
+    }
+    const std::optional<double> bound =
+        options_.max_error ? options_.max_error : inspection_.recorded(Layer::mesh, "max_error");
+    compare(tree, bound, "", [&](const Comparison& comparison) {
+      return measure_mesh_layer(comparison, open_seams);
+    });
+    for (const OpenSeam& seam : open_seams) {
+      inspection_.faults.add("crack between neighbours", seam.key,
+                             fmt::format("at {:.10g}, {:.10g}", seam.position.x, seam.position.y));
+    }
+    if (!open_seams.empty() && !source_) {
+      inspection_.summary.note(
+          "a step in the source that lies exactly on a tile border looks like a crack; --source "
+          "tells them apart");
+    }
+  }
+
+  void compare(const TileTree& tree, std::optional<double> bound, const std::string& prefix,
+               const std::function<ErrorTally(const Comparison&)>& measure) {
+    if (!source_) return;
+    std::optional<ErrorMap> map;
+    if (map_file_ && measured_ == 0) {
+      const double side =
+          std::sqrt(source_->amount_in(source_->extent())) * (source_->meshes() ? 2 : 0.7);
+      map.emplace(source_->extent(), table_.frame == Frame::globe,
+                  static_cast<int>(std::clamp(side, 16.0, 1024.0)));
+    }
+    ++measured_;
+    const bool was_sound = inspection_.faults.empty();
+    const ErrorTally tally = measure({inspection_, tree, *source_, bound, map ? &*map : nullptr});
+    if (bound) inspection_.summary.set(prefix + "error_bound_m", *bound);
+    tally.report(prefix, inspection_.summary);
+    if (tally.count() == 0)
+      inspection_.faults.add("the source and the terrain have no ground in common");
+    if (was_sound && !inspection_.faults.empty()) {
+      inspection_.summary.note(
+          "give verify the same source options that the terrain was made with");
+    }
+    if (!map || !map_file_) return;
+    map->write(map_file_->path(), bound.value_or(tally.largest()));
+    map_file_->publish();
+    inspection_.summary.set("error_map_yellow_m", bound.value_or(tally.largest()));
+  }
+
+  const Inspection& inspection_;
+  const VerifyOptions& options_;
+  const TerrainTable& table_;
+  std::optional<StagedFile> map_file_;
+  std::optional<ReferenceSurface> source_;
+  int measured_ = 0;
+};
+
+}  // namespace
+}  // namespace talus::checks
+
+namespace talus {
+
+Summary verify_terrain(const std::filesystem::path& terrain, const VerifyOptions& options,
+               const RunOptions& run) {
+  checks::check_verify_options(options);
+  const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  if (!options.sources.empty()) fit_gdal_cache(run.memory);
+  Summary summary;
+  checks::Faults faults;
+  const checks::Inspection inspection{*store, run, faults, summary};
+  checks::TerrainCheck(inspection, options).run();
+  summary.set("faults", faults.table());
+  summary.set_passed(faults.empty());
+  return summary;
+}
+
+}  // namespace talus
