@@ -9,11 +9,13 @@ namespace talus::cli {
 namespace {
 
 constexpr const char* conventions =
-    "Results go to standard output, and progress and messages to standard error. The exit status is 0 for success, 1 for bad input or a failed check, 2 for wrong usage and 130 after Ctrl-C.";
+    "Results go to standard output, and progress and messages to standard error. The exit status "
+    "is 0 for success, 1 for bad input or a failed check, 2 for wrong usage and 130 after Ctrl-C.";
 
 std::string with_hint(const Option& option) {
   if (option.is_positional()) return option.name;
-  const std::string letter = option.traits.letter != 0 ? fmt::format("-{}, ", option.traits.letter) : "";
+  const std::string letter =
+      option.traits.letter != 0 ? fmt::format("-{}, ", option.traits.letter) : "";
   return letter + "--" + option.name + (option.hint.empty() ? "" : " " + option.hint);
 }
 
@@ -25,7 +27,8 @@ std::string synopsis(const Command& command) {
       const std::string name = option.name + (option.type == OptionType::list ? "..." : "");
       arguments += option.traits.required ? " " + name : " [" + name + "]";
     } else if (option.traits.required) {
-      flags += option.traits.letter != 0 ? fmt::format(" -{} {}", option.traits.letter, option.hint) : " " + with_hint(option);
+      flags += option.traits.letter != 0 ? fmt::format(" -{} {}", option.traits.letter, option.hint)
+                                         : " " + with_hint(option);
     }
   }
   return "talus " + command.name() + arguments + flags + " [OPTIONS]";
@@ -88,9 +91,12 @@ complete -o default -F _talus talus
 std::string commands_page(const Commands& commands) {
   const std::string table = "| Argument | Meaning |\n|---|---|\n";
   std::string page = fmt::format(
-      "# Commands\n\n<!-- Written by `scripts/build update_reference`. -->\n\nThis page lists every command with its arguments, as `talus COMMAND --help` does. {}\n", conventions);
+      "# Commands\n\n<!-- Written by `scripts/build update_reference`. -->\n\nThis page lists "
+      "every command with its arguments, as `talus COMMAND --help` does. {}\n",
+      conventions);
   for (const Command& command : commands) {
-    page += fmt::format("\n## {}\n\n{}.\n\n    {}\n\n{}", command.name(), command.description(), synopsis(command), table);
+    page += fmt::format("\n## {}\n\n{}.\n\n    {}\n\n{}", command.name(), command.description(),
+                        synopsis(command), table);
     const std::vector<std::string> shared = shared_headings(commands, command);
     for (const Option& option : in_reading_order(command)) {
       if (std::ranges::count(shared, option.heading) == 0) page += option_row(option);

@@ -18,7 +18,8 @@ std::vector<std::string> shared_headings(const Commands& commands, const Command
       headings.push_back(option.heading);
   }
   std::erase_if(headings, [&](const std::string& heading) {
-    return std::ranges::count(command.options(), heading, &Option::heading) != std::ranges::count(of_cook, heading, &Option::heading);
+    return std::ranges::count(command.options(), heading, &Option::heading) !=
+           std::ranges::count(of_cook, heading, &Option::heading);
   });
   return headings;
 }
@@ -38,8 +39,9 @@ std::string markdown_help(const Option& option) {
   // Ends this far out only keep arithmetic safe.
   constexpr double far = 1e6;
   if (option.type == OptionType::numbers && range && range->least > -far) {
-    text += range->most < far ? fmt::format(". From {:g} to {:g}", range->least, range->most)
-            : range->least > 1 / far ? fmt::format(". At least {:g}", range->least) : "";
+    text += range->most < far        ? fmt::format(". From {:g} to {:g}", range->least, range->most)
+            : range->least > 1 / far ? fmt::format(". At least {:g}", range->least)
+                                     : "";
   }
   return escaped(text, "|*");
 }

@@ -19,7 +19,8 @@ using Commands = std::list<Command>;
 [[nodiscard]] std::string python_options(const Commands& commands);
 
 /// The headings, in order, whose options several commands have in common. They are those of cook.
-[[nodiscard]] std::vector<std::string> shared_headings(const Commands& commands, const Command& command);
+[[nodiscard]] std::vector<std::string> shared_headings(const Commands& commands,
+                                                       const Command& command);
 [[nodiscard]] const Command& command_named(const Commands& commands, std::string_view name);
 
 /// The option's help, its default and its range, in Markdown for a table's cell.

@@ -8,7 +8,8 @@
 namespace talus::cli {
 namespace {
 
-constexpr const char* python_preamble = R"py("""The options of each job. Written by `scripts/build update_reference`."""
+constexpr const char* python_preamble =
+    R"py("""The options of each job. Written by `scripts/build update_reference`."""
 
 # fmt: off
 # ruff: noqa: E501
@@ -53,7 +54,8 @@ std::string python_type(const Option& option) {
     case OptionType::numbers_by_name:
       return "Mapping[str, float] | str";
     default:
-      return option.type == OptionType::text && option.traits.means != Meaning::words ? "Text" : "str";
+      return option.type == OptionType::text && option.traits.means != Meaning::words ? "Text"
+                                                                                      : "str";
   }
 }
 
@@ -65,14 +67,17 @@ std::string class_name(const std::string& words) {
 }
 
 template <class Wanted>
-std::string python_class(const std::string& name, const std::string& bases, const Command& command, Wanted wanted) {
+std::string python_class(const std::string& name, const std::string& bases, const Command& command,
+                         Wanted wanted) {
   std::string fields;
   for (const Option& option : command.options()) {
     if (!is_keyword(option) || !wanted(option)) continue;
     const std::string type = python_type(option);
-    fields += fmt::format("    {}: {}\n", option.identifier(), option.traits.required ? "Required[" + type + "]" : type + " | None");
+    fields += fmt::format("    {}: {}\n", option.identifier(),
+                          option.traits.required ? "Required[" + type + "]" : type + " | None");
   }
-  return fmt::format("\n\nclass {}({}, total=False):\n{}", name, bases, fields.empty() ? "    pass\n" : fields);
+  return fmt::format("\n\nclass {}({}, total=False):\n{}", name, bases,
+                     fields.empty() ? "    pass\n" : fields);
 }
 
 }  // namespace
@@ -81,7 +86,8 @@ std::string python_options(const Commands& commands) {
   std::string text = python_preamble;
   const Command& cook = command_named(commands, "cook");
   for (const std::string& heading : shared_headings(commands, cook)) {
-    text += python_class(class_name(heading), "TypedDict", cook, [&](const Option& option) { return option.heading == heading; });
+    text += python_class(class_name(heading), "TypedDict", cook,
+                         [&](const Option& option) { return option.heading == heading; });
   }
 
   std::string separators;
@@ -91,7 +97,9 @@ std::string python_options(const Commands& commands) {
     const std::vector<std::string> shared = shared_headings(commands, command);
     std::string bases = "_Callbacks";
     for (const std::string& heading : shared) bases += ", " + class_name(heading);
-    text += python_class(class_name(command.name()), bases, command, [&](const Option& option) { return std::ranges::count(shared, option.heading) == 0; });
+    text += python_class(class_name(command.name()), bases, command, [&](const Option& option) {
+      return std::ranges::count(shared, option.heading) == 0;
+    });
 
     separators += fmt::format("    \"{}\": {{", command.name());
     flags += fmt::format("    \"{}\": [", command.name());
@@ -104,9 +112,12 @@ std::string python_options(const Commands& commands) {
     flags += "],\n";
   }
   return text +
-         "\n\n# For each job, the options whose one value has parts, and what stands between the parts.\n"
-         "SEPARATORS: dict[str, dict[str, str]] = {\n" + separators +
-         "}\n\n# For each job, the options that take no value.\nFLAGS: dict[str, list[str]] = {\n" + flags + "}\n";
+         "\n\n# For each job, the options whose one value has parts, and what stands between the "
+         "parts.\n"
+         "SEPARATORS: dict[str, dict[str, str]] = {\n" +
+         separators +
+         "}\n\n# For each job, the options that take no value.\nFLAGS: dict[str, list[str]] = {\n" +
+         flags + "}\n";
 }
 
 }  // namespace talus::cli

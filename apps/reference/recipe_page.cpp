@@ -21,7 +21,8 @@ std::string toml_form(const Option& option) {
       return "`true` or `false`";
     case OptionType::choice: {
       std::string words;
-      for (const std::string& word : option.words) words += (words.empty() ? "`\"" : ", `\"") + word + "\"`";
+      for (const std::string& word : option.words)
+        words += (words.empty() ? "`\"" : ", `\"") + word + "\"`";
       return words;
     }
     case OptionType::list:
@@ -32,7 +33,8 @@ std::string toml_form(const Option& option) {
     case OptionType::text:
       return "text";
     default:
-      if (option.parts > 1) return fmt::format("a list of {} numbers ({})", option.parts, option.hint);
+      if (option.parts > 1)
+        return fmt::format("a list of {} numbers ({})", option.parts, option.hint);
       return option.hint == "METRES" ? "metres" : option.whole ? "a whole number" : "a number";
   }
 }
@@ -59,17 +61,22 @@ std::string recipe_options_page(const Commands& commands) {
                                            {"export", "[[export]]", {"export"}}}};
   std::string page =
       "# Options in recipes\n\n<!-- Written by `scripts/build update_reference`. -->\n\n"
-      "A recipe's tables take the options of the commands that they run, and this page lists them.\n"
+      "A recipe's tables take the options of the commands that they run, and this page lists "
+      "them.\n"
       "Where a description names a flag, such as `--z-scale`, the key is `z_scale`. The keys of\n"
-      "`[area]` and `[repair]` may stand in `[ground]` instead. [Recipes](recipes.md) describes the\n"
+      "`[area]` and `[repair]` may stand in `[ground]` instead. [Recipes](recipes.md) describes "
+      "the\n"
       "keys that only recipes have, such as `sources` and `output`.\n";
   for (const RecipeTable& table : tables) {
-    page += fmt::format("\n## `{}`\n\n| Key | Value | Meaning |\n|---|---|---|\n", table.as_written);
+    page +=
+        fmt::format("\n## `{}`\n\n| Key | Value | Meaning |\n|---|---|---|\n", table.as_written);
     for (const std::string_view command : table.commands) {
       for (const Option& option : command_named(commands, command).options()) {
-        const bool is_listed_later = !option.traits.also_in.empty() && option.traits.also_in != table.name;
+        const bool is_listed_later =
+            !option.traits.also_in.empty() && option.traits.also_in != table.name;
         if (!option.is_in_recipe_table(table.name) || is_listed_later) continue;
-        page += fmt::format("| `{}` | {} | {}{} |\n", option.recipe_key(), toml_form(option), markdown_help(option), targets_of(option));
+        page += fmt::format("| `{}` | {} | {}{} |\n", option.recipe_key(), toml_form(option),
+                            markdown_help(option), targets_of(option));
       }
     }
   }

@@ -59,9 +59,12 @@ void refuse_unknown_option(const CLI::App& command) {
 
 void add_to_parser(CLI::App& app, const Option& option) {
   const std::string flag = option.is_positional() ? option.name : "--" + option.name;
-  const std::string names = option.traits.letter != 0 ? fmt::format("-{},{}", option.traits.letter, flag) : flag;
+  const std::string names =
+      option.traits.letter != 0 ? fmt::format("-{},{}", option.traits.letter, flag) : flag;
   if (option.type == OptionType::flag) {
-    app.add_flag_callback(names, [&option] { option.set(true); }, option.help)->group(option.heading);
+    app.add_flag_callback(
+           names, [&option] { option.set(true); }, option.help)
+        ->group(option.heading);
     return;
   }
   const auto set = [&option, flag](const CLI::results_t& texts) {
@@ -74,7 +77,8 @@ void add_to_parser(CLI::App& app, const Option& option) {
   };
   CLI::Option* added = app.add_option(names, set, option.help_with_default());
   added->type_name(option.hint)->required(option.traits.required)->group(option.heading);
-  if (option.type == OptionType::list) added->expected(1, -1)->allow_extra_args(option.is_positional());
+  if (option.type == OptionType::list)
+    added->expected(1, -1)->allow_extra_args(option.is_positional());
 }
 
 /// The parser, with every command in it.
@@ -111,7 +115,8 @@ struct Program {
 
   /// Null if the arguments named none.
   [[nodiscard]] const Command* chosen() const {
-    const auto found = std::ranges::find_if(commands, [this](const Command& command) { return app.got_subcommand(command.name()); });
+    const auto found = std::ranges::find_if(
+        commands, [this](const Command& command) { return app.got_subcommand(command.name()); });
     return found != commands.end() ? &*found : nullptr;
   }
 

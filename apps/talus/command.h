@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "talus/core/run_options.h"
-#include "talus/core/summary.h"
 #include <list>
 #include "core/option_table.h"
 #include "talus/core/error.h"
+#include "talus/core/run_options.h"
+#include "talus/core/summary.h"
 
 namespace talus::cli {
 

@@ -62,7 +62,7 @@ void Command::on_job(std::function<Summary(const RunOptions&)> job) {
   table_.add("quiet", settings.quiet, "", "Print only warnings and errors");
   table_.add("json", settings.json, "", "Print the summary as JSON");
   quiet_job_ = [job = std::move(job), &settings](const RunOptions& callbacks) {
-  check_usage(settings.run);
+    check_usage(settings.run);
     RunOptions run = settings.run;
     run.progress = callbacks.progress;
     run.cancelled = callbacks.cancelled;

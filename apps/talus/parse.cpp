@@ -20,7 +20,8 @@ bool parse_all(std::string_view text, T& value) {
 double parse_number(const std::string& text, bool whole) {
   if (int number = 0; whole && parse_all(text, number)) return number;
   if (double number = 0; !whole && parse_all(text, number)) return number;
-  throw UsageError(std::string("expected a ") + (whole ? "whole " : "") + "number, found \"" + text + "\"");
+  throw UsageError(std::string("expected a ") + (whole ? "whole " : "") + "number, found \"" +
+                   text + "\"");
 }
 
 /// As in "512M".
@@ -33,14 +34,17 @@ double parse_bytes(const std::string& text) {
       (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
     throw UsageError("expected a size such as 512M or 4G, found \"" + text + "\"");
   }
-  return parse_number(lower.substr(0, digits), false) * static_cast<double>(uint64_t{1024} << (10 * power));
+  return parse_number(lower.substr(0, digits), false) *
+         static_cast<double>(uint64_t{1024} << (10 * power));
 }
 
 std::vector<double> parse_parts(const Option& option, const std::string& text) {
   if (option.type == OptionType::bytes) return {parse_bytes(text)};
   if (option.parts == 1) return {parse_number(text, option.whole)};
   std::vector<double> numbers = parse_numbers(lower_case(text), option.parts, option.separator);
-  const auto is_no_int = [](double number) { return number != std::floor(number) || std::abs(number) > 1e9; };
+  const auto is_no_int = [](double number) {
+    return number != std::floor(number) || std::abs(number) > 1e9;
+  };
   if (option.whole && std::ranges::any_of(numbers, is_no_int))
     throw UsageError("expected whole numbers, as in " + option.hint + ", found \"" + text + "\"");
   return numbers;
@@ -76,7 +80,8 @@ OptionValue parse_value(const Option& option, const std::vector<std::string>& te
       OptionValue numbers = parse_parts(option, text);
       // Sizes and shards out of range may not even fit their fields.
       const bool check_now = option.type == OptionType::bytes || (option.whole && option.parts > 1);
-      if (const std::string fault = option.fault_in(numbers); check_now && !fault.empty()) throw UsageError(fault);
+      if (const std::string fault = option.fault_in(numbers); check_now && !fault.empty())
+        throw UsageError(fault);
       return numbers;
     }
     case OptionType::choice:

@@ -9,11 +9,11 @@
 #include "core/hash.h"
 #include "core/remarks.h"
 #include "core/text.h"
+#include "scene_arguments.h"
 #include "sources/catalogue.h"
 #include "talus/bake/drape.h"
 #include "talus/jobs/bake.h"
 #include "talus/jobs/cook.h"
-#include "scene_arguments.h"
 
 namespace talus::cli {
 namespace {
@@ -75,9 +75,9 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
   for (const std::string& argument : scene.terrains) {
     Placement placement{.scale = {1, 1, scene.exaggeration}};
     if (terrains.size() < scene.offsets.size()) {
- const std::vector<double> offset = parse_numbers(scene.offsets[terrains.size()], 3);
- placement.offset = {offset[0], offset[1], offset[2]};
-}
+      const std::vector<double> offset = parse_numbers(scene.offsets[terrains.size()], 3);
+      placement.offset = {offset[0], offset[1], offset[2]};
+    }
     std::filesystem::path path = argument;
     if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
       path = make_in_cache(argument, scene, held_until_open, run, summary);

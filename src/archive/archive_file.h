@@ -14,7 +14,8 @@ namespace talus {
 /// Whether the file starts as an archive does. It may still be damaged.
 [[nodiscard]] bool looks_like_archive(const std::filesystem::path& path);
 
-/// The tables of the archive format, as docs/formats.md describes them. For one thread at a time.
+/// The tables of the archive format, as docs/reference/formats.md describes them. For one thread at
+/// a time.
 class ArchiveFile {
  public:
   /// Writing makes the file if there is none. Errors start with `name`.
@@ -42,7 +43,7 @@ class ArchiveFile {
   /// Visits the layer's tiles as `tile` gives them, each with the cell that made it.
   void for_each_tile(Layer layer, const std::function<void(PackedTile, TileKey)>& visit) const;
 
-  /// A `job` is named by the first of its layers.
+  /// The cells stored for a job. A job is identified by the first of the layers that it writes.
   [[nodiscard]] std::vector<CellRecord> cells(Layer job) const;
   [[nodiscard]] Bytes summary(Layer job, TileKey cell) const;
   [[nodiscard]] std::vector<PackedTile> tiles_of(Layer job, TileKey cell) const;

@@ -14,11 +14,13 @@ inline constexpr std::string_view folder_records_name = ".talus/terrain.db";
 /// As in "7/41/18.terrain".
 [[nodiscard]] std::string tile_file_name(TileKey key);
 
-/// The table that a folder stores. It is made for publishing, so it names no folder of its maker's.
+/// Removes local folder names from a table before it is stored in a Cesium folder, since such
+/// folders are meant to be published.
 [[nodiscard]] TerrainTable without_private_paths(TerrainTable table);
-/// Keeps the rest in the cache, so that on this machine the folder can still be found to be stale.
+/// Saves the removed paths in the cache, so that this machine can still tell when the folder's
+/// sources have changed.
 void remember_private_paths(const std::filesystem::path& folder, const TerrainTable& table);
-/// The store's table, with those paths if it is a folder and they are still in the cache.
+/// The store's table. For a folder, the private paths are restored if the cache still has them.
 [[nodiscard]] TerrainTable with_private_paths(const TileStore& store);
 
 [[nodiscard]] std::shared_ptr<const TileStore> open_cesium_folder(

@@ -8,8 +8,8 @@
 
 namespace talus {
 
-/// The files that other programs have left beside an output file, and that fit only its present
-/// bytes. Left beside a new one, they would damage it or misreport it.
+/// Lists the side files that other programs have left beside an output file and that are valid only
+/// for its present contents. Left beside a new version, they would damage or misdescribe it.
 [[nodiscard]] std::vector<std::string> companions_of(const OutputPlace& place);
 
 /// Whether `file` is only GDAL's note of a raster's statistics, which a GIS writes unasked and

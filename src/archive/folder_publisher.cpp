@@ -50,7 +50,8 @@ class FolderPublisher final : public Publisher {
         "layer.json",
         bytes_of(encode_layer_json(describe_layer(table, working_copy->index(Layer::mesh)))));
     write_records(*working_copy, to_store(table));
-    // The working copy is about to be deleted, and after a failure its log is read as after a kill.
+    // The working copy is about to be deleted, so its log need not be merged. If publishing fails,
+    // the next run recovers the log as it would after a crash.
     working_copy->database().leave_log_on_close();
     working_copy.reset();
     staged_.publish();

@@ -17,7 +17,8 @@ inline constexpr std::string_view manifest_suffix = ".talus-manifest";
 /// The checksums of files, by their names relative to an output's folder, with forward slashes.
 using Checksums = std::map<std::string, uint64_t>;
 
-/// Which job wrote an output, and the bytes that it wrote. Nothing else makes a file talus's own.
+/// Records which job wrote an output, and the checksum of each file. talus treats a file as its own
+/// only if a manifest lists it.
 struct Manifest {
   /// As the user would type it: "cook", or "export --to unreal".
   std::string job;
@@ -33,7 +34,7 @@ struct Manifest {
 [[nodiscard]] std::optional<Manifest> read_manifest(const std::filesystem::path& path);
 /// Its job alone, without reading the rest.
 [[nodiscard]] std::optional<std::string> read_manifest_job(const std::filesystem::path& path);
-/// In one step, and so that it survives a power cut. It is prepared as `part`.
+/// Writes the manifest atomically and durably, using `part` as the temporary file.
 void write_manifest(const std::filesystem::path& path, const Manifest& manifest,
                     const std::filesystem::path& part);
 
@@ -47,7 +48,7 @@ struct OutputPlace {
 
   [[nodiscard]] bool is_folder() const { return main_file.empty(); }
   [[nodiscard]] std::filesystem::path manifest() const { return folder / manifest_name; }
-  /// The manifest to come. It exists while files are being moved into place.
+  /// The path of the new manifest, which exists only while files are being moved into place.
   [[nodiscard]] std::filesystem::path next_manifest() const {
     return folder / (manifest_name + ".next");
   }

@@ -93,7 +93,8 @@ bool OwnedFiles::holds(const std::string& name, const fs::path& folder) const {
                                         checksum_of_file(folder / name) == checksum(name));
 }
 
-/// A file or a link where `name` needs a folder. Sorted names share `known_clear`.
+/// Finds a file or a link that stands where `name` needs a folder. `known_clear` saves checking the
+/// same folder again when names come in sorted order.
 std::optional<std::string> OwnedFiles::obstacle_above(const std::string& name,
                                                       std::string& known_clear) const {
   for (size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
@@ -138,7 +139,8 @@ void OwnedFiles::require_free(const std::vector<std::string>& names) const {
   }
 }
 
-/// A folder of someone else's is likelier a slip than a place for an output.
+/// Refuses a folder of someone else's files, which is more likely a mistyped path than the intended
+/// output.
 void OwnedFiles::require_no_other_files() const {
   const OutputsIn outputs(place_.folder);
   std::error_code absent;

@@ -29,10 +29,10 @@ class OwnedFiles {
   [[nodiscard]] const std::string& job() const { return job_; }
   [[nodiscard]] bool force() const { return force_; }
 
-  /// The files that were as talus wrote them when this was made.
+  /// The files that were still as talus wrote them when this object was constructed.
   [[nodiscard]] const Manifest& intact() const { return intact_; }
   [[nodiscard]] std::optional<uint64_t> checksum(const std::string& name) const;
-  /// Whether the file is one of those, and is still unchanged now.
+  /// Whether the file is among the `intact` ones and has not changed since.
   [[nodiscard]] bool holds(const std::string& name) const { return holds(name, place_.folder); }
   /// The same, for when the file has been moved to `folder`.
   [[nodiscard]] bool holds(const std::string& name, const std::filesystem::path& folder) const;
@@ -58,7 +58,7 @@ class OwnedFiles {
   std::string job_;
   bool force_;
   Manifest intact_;
-  /// Spares reading the intact files again.
+  /// Each intact file's identity, which lets `holds` check it without reading it again.
   std::map<std::string, std::string> identities_;
   bool is_complete_ = false;
 };

@@ -36,7 +36,7 @@ void for_each_file(const fs::path& root, const std::string& folder, const Visit&
   }
 }
 
-/// With the folders that this leaves empty.
+/// Removes the file, and any folders that this leaves empty.
 void remove_written_file(const fs::path& folder, const std::string& name) {
   fs::remove(folder / name);
   std::error_code not_empty;
@@ -46,7 +46,8 @@ void remove_written_file(const fs::path& folder, const std::string& name) {
   }
 }
 
-/// Lists what a publication overwrites or removes although the manifest does not have it.
+/// The path of the list of files that a publication overwrites or removes although they are not in
+/// the manifest.
 fs::path given_up_list(const Workspace& workspace) { return workspace.folder() / "given-up"; }
 
 void commit_manifest(const OutputPlace& place) {
@@ -202,7 +203,8 @@ class Publication {
 
   void move_in_turn() {
     const std::vector<std::string> obsolete = obsolete_files();
-    // The manifest to come is about to be overwritten, so this one must cover all that is there.
+    // The pending manifest is about to be overwritten, so the current manifest must first cover
+    // every file that is there.
     if (!owned_.is_complete() && !owned_.intact().files.empty())
       write_manifest(place_.manifest(), owned_.intact(), manifest_part());
     list_given_up(obsolete);
@@ -233,8 +235,8 @@ class Publication {
     }
   }
 
-  /// The stage now holds the old `folder`, and with it any file that was saved there since it was
-  /// found to be swappable.
+  /// Moves back any file that the user saved in `folder` between the check and the swap. Such files
+  /// are now in the stage, with the rest of the old `folder`.
   void give_back_latecomers(const std::string& folder) const {
     std::vector<std::string> theirs;
     for_each_file(stage_, folder, [&](const std::string& name) {

@@ -5,12 +5,11 @@
 
 namespace talus {
 
-/// Puts the files of the workspace's stage in the place of those that the job wrote before, and
-/// records them in the manifest. `known` spares reading those whose checksums the caller has.
-///
-/// A folder that holds nothing else is replaced in one step. Otherwise the manifest to come is
-/// written first, and then each file, or each subfolder that holds nothing else, is moved in. So
-/// the user's own files and folders are never moved, copied or made again.
+/// Replaces the job's earlier files with those in the workspace's stage, and records them in the
+/// manifest. `known` gives the checksums that the caller already has, so those files are not read.
+/// A folder that holds only the job's files is replaced in one step. Otherwise the new manifest is
+/// written first, and then each file, or each subfolder of only the job's files, is moved in. The
+/// user's own files and folders are never moved, copied or recreated.
 void publish_stage(const Workspace& workspace, const OwnedFiles& owned, Checksums known);
 
 /// Removes what was prepared for a publication. Throws nothing.

@@ -11,8 +11,8 @@
 
 namespace talus {
 
-/// One form of finished terrain: it holds the output against other runs, and turns a working copy
-/// into it.
+/// Turns a working copy into one form of finished terrain, an archive or a folder. It also locks
+/// the output against other runs.
 class Publisher {
  public:
   Publisher() = default;
@@ -26,7 +26,7 @@ class Publisher {
   [[nodiscard]] std::string_view packing_name() const {
     return packing() == Packing::gzip ? "gzip" : "";
   }
-  /// The output's database, which a working copy starts as a copy of. It may not exist yet.
+  /// The output's database, which is copied to start a working copy. It may not exist yet.
   [[nodiscard]] virtual std::filesystem::path database() const = 0;
   /// False if the output needs publishing even though its database is up to date.
   [[nodiscard]] virtual bool is_complete() const { return true; }
@@ -37,8 +37,8 @@ class Publisher {
 
   /// As much of the table as this form may hold.
   [[nodiscard]] virtual TerrainTable to_store(const TerrainTable& table) const { return table; }
-  /// `path` is the working copy's file. If this fails before its last steps, that can be taken up
-  /// again.
+  /// Makes the working copy, whose file is `path`, the output. If this fails before its last steps,
+  /// a later run can resume from the working copy.
   virtual void publish(std::unique_ptr<ArchiveFile> working_copy, const std::filesystem::path& path,
                        const TerrainTable& table) = 0;
   /// Called once the output is up to date, whether or not that needed `publish`.

@@ -44,7 +44,7 @@ class Statement {
 
   const Database& database_;
   Prepared statement_;
-  /// Where it waits for its next use, if it is kept.
+  /// The cache slot that the prepared statement returns to after use, or null if it is not cached.
   Prepared* home_ = nullptr;
   int bound_ = 0;
 };
@@ -59,7 +59,8 @@ class Database {
   /// Text and blobs among `values` are not copied, and must outlive the statement.
   template <class... Values>
   [[nodiscard]] Statement query(std::string_view text, const Values&... values) const {
-    // Those with values run once for each tile, and parsing them costs more than running them.
+    // Statements with values are cached: they run once for each tile, and parsing them costs more
+    // than running them.
     Statement statement(*this, text, sizeof...(values) > 0);
     (statement.bind(values), ...);
     return statement;
@@ -80,7 +81,8 @@ class Database {
   /// Saves copying the write-ahead log into the file.
   void leave_log_on_close() const;
 
-  /// Does all of `work` or, if it throws, none of it. Inside another, it is part of that one.
+  /// Runs `work` as a transaction, which is rolled back if `work` throws. A nested transaction
+  /// becomes part of the outer one.
   template <class Work>
   void transaction(const Work& work) const {
     if (in_transaction()) return work();
@@ -108,7 +110,7 @@ class Database {
 
   std::string name_;
   std::unique_ptr<sqlite3, Close> connection_;
-  /// By their text. Null while in use.
+  /// Cached prepared statements, by their SQL text. An entry is null while its statement is in use.
   mutable std::map<std::string, Statement::Prepared, std::less<>> prepared_;
 };
 

@@ -50,7 +50,8 @@ class StagedFile : public StagedOutput {
 
   /// Where to write. It has the target's file name, in a folder beside the target.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Where to write a side file. Throws now what `publish` would, if it is not the job's own.
+  /// Where to write a side file. Throws at once, rather than at `publish`, if that would replace a
+  /// file that the job does not own.
   std::filesystem::path side_file(const std::string& name) const;
 
  private:
@@ -70,8 +71,8 @@ class StagedFolder : public StagedOutput {
   void keep(const std::string& name) const;
 };
 
-/// Throws now what making a StagedFile or a StagedFolder for `target` would, as far as that can be
-/// told from what is there.
+/// Checks early that the job may replace `target`. Throws the Error that constructing a StagedFile
+/// or StagedFolder would, as far as the existing files can show it.
 void require_replaceable(const std::filesystem::path& target, const std::string& job);
 
 }  // namespace talus

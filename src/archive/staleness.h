@@ -32,8 +32,8 @@ struct StaleLayer {
 [[nodiscard]] std::vector<StaleLayer> stale_layers(const TileStore& store);
 void warn_of_stale_layers(const TileStore& store, Summary& summary);
 
-/// For an export, which would pass them on as current: throws an Error if one of `used` no longer
-/// fits its ground, unless `force` is set. Other stale layers give warnings.
+/// Keeps an export from passing on stale layers as current. Throws an Error if a layer in `used` no
+/// longer fits its ground, unless `force` is set. Other stale layers give warnings.
 void require_current_layers(const TileStore& store, LayerSet used, bool force, Summary& summary);
 
 }  // namespace talus

@@ -21,8 +21,8 @@ namespace {
        path.string());
 }
 
-/// A folder is only part new for a moment, unless its run was killed then. That run's remaining
-/// moves are made here, as a database replays its journal.
+/// Finishes publishing a folder whose run was killed part way through. The remaining moves are made
+/// here, as a database replays its journal.
 void settle_folder(const std::filesystem::path& folder) {
   const OutputPlace place = OutputPlace::of_folder(folder);
   std::error_code absent;

@@ -49,7 +49,8 @@ WorkingCopy::WorkingCopy(const fs::path& output, const WorkingCopyOptions& optio
                                          : folder_publisher(output, options)),
       folder_(publisher_->workspace().folder() / to_string(options.job)) {
   const std::optional<TerrainTable> kept = table_to_keep();
-  // What a working copy must have been started from, and how, to be taken up again.
+  // Records what the working copy was started from, and how. A later run resumes it only if this
+  // text matches.
   const std::string lineage =
       fmt::format("{} {} {} {}", to_string(options.frame), publisher_->packing_name(),
                   platform::file_identity(publisher_->database()), kept ? "copy" : "new");
@@ -168,7 +169,7 @@ void WorkingCopy::set_crs(
     names.push_back(to_string(layer));
   }
   if (!others.empty()) {
-    // The words that the other layers were made under stay, or they would look changed.
+    // An equivalent CRS keeps its existing text, or the other layers would look changed.
     if (is_same(table_.crs, crs)) return;
     if (!options_.force) {
       throw CrsConflict(
@@ -256,7 +257,7 @@ void WorkingCopy::abandon() { work_ = std::min(work_, Work::quickly_redone); }
 
 void WorkingCopy::settle_table() {
   if (!given_up_.empty()) {
-    // A later run without --force must not take up a working copy that lacks them.
+    // A later run without --force must not resume a working copy that lacks the discarded layers.
     file_->set_property("draft_of", "nothing");
     for (const LayerKind& kind : layer_kinds()) {
       const auto is_its_ground = [&](Layer gone) {

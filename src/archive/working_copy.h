@@ -24,7 +24,7 @@ struct WorkingCopyOptions {
   Shard shard;
   /// For a folder: gzips the tiles.
   bool gzip = false;
-  /// Gives up whatever in the output stands in the job's way.
+  /// Lets the job discard anything in the output that conflicts with it.
   bool force = false;
 };
 
@@ -37,12 +37,11 @@ class CrsConflict : public Error {
   std::vector<Layer> jobs;
 };
 
-/// A working copy of an archive or of a Cesium folder, in which one job replaces its own layers.
-/// It alone edits the terrain table, by the rules in each layer's LayerKind.
-///
-/// It lies beside the output and takes its place at `publish`. A working copy left by a run that
-/// died is taken up again. Other runs on the same output are refused meanwhile. Cells and tiles may
-/// be read and written from several threads, but for `import_cells`.
+/// A private copy of an archive or a Cesium folder, in which one job replaces its own layers. Only
+/// this class edits the terrain table, and it does so as each layer's LayerKind describes. The copy
+/// lies beside the output and replaces it at `publish`. If a run dies, the next run resumes from
+/// the copy that it left. Other runs on the same output are refused meanwhile. Except for
+/// `import_cells`, cells and tiles may be read and written from several threads.
 class WorkingCopy {
  public:
   /// Throws an Error if the output is unwritable, busy, not talus's own, or holds something that
@@ -59,7 +58,8 @@ class WorkingCopy {
 
   /// The output's table, with the job's edits so far. Its totals are settled by `publish`.
   [[nodiscard]] const TerrainTable& table() const { return table_; }
-  /// One of the job's own layers, to describe. `publish` sets its rules, shard, levels and digest.
+  /// The description of one of the job's own layers, for the job to fill in. `publish` sets its
+  /// method version, shard, levels and digest.
   [[nodiscard]] LayerInfo& layer(Layer own);
   /// Says which CRS the job's layers are in. Throws CrsConflict if other layers are in one that
   /// `is_same` does not accept.
@@ -93,7 +93,7 @@ class WorkingCopy {
   void abandon();
 
  private:
-  /// How the working copy stands to the output.
+  /// How much work the working copy holds that the output lacks.
   enum class Work : uint8_t { none, quickly_redone, worth_keeping };
 
   [[nodiscard]] std::filesystem::path database_path() const { return folder_ / "draft.db"; }
@@ -112,7 +112,7 @@ class WorkingCopy {
   mutable std::mutex mutex_;
   std::unique_ptr<ArchiveFile> file_;
   TerrainTable table_;
-  /// The jobs whose layers `force` has given up.
+  /// The other jobs whose layers were discarded because of `force`.
   std::vector<Layer> given_up_;
   Work work_ = Work::none;
 };

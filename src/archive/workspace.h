@@ -14,7 +14,8 @@ namespace talus {
 /// Whether a file or folder of this name is one that talus works in while it makes an output.
 [[nodiscard]] bool is_working_name(std::string_view name);
 
-/// The place where an output is prepared, on its disk, held against other runs.
+/// The folder in which an output is prepared. It is on the output's disk, and is locked against
+/// other runs.
 class Workspace {
  public:
   /// Throws an Error that names `target` if it cannot be written or another run holds it.
@@ -31,8 +32,8 @@ class Workspace {
   [[nodiscard]] std::filesystem::path stage() const { return folder_ / "stage"; }
   /// False where the output is a folder that cannot be swapped for another, such as a mount point.
   [[nodiscard]] bool may_swap_target() const;
-  /// Removes all that is in the folder. Once the output has changed, no working copy of it is of
-  /// use.
+  /// Empties the folder. A working copy is useless once the output that it was copied from has
+  /// changed.
   void clear() const;
 
   /// Whether a run on `target` has left work unfinished.

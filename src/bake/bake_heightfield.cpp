@@ -8,10 +8,10 @@
 #include "core/hash.h"
 #include "formats/json.h"
 #include "inputs/crs/crs.h"
+#include "inputs/crs/crs_options.h"
 #include "inputs/files/fingerprints.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
-#include "inputs/crs/crs_options.h"
 
 namespace talus {
 namespace {
@@ -133,8 +133,9 @@ class HeightCells {
   int margin_;
 };
 
-/// A fingerprint cannot cover the outside height, which is costly to find and rarely needed. So the
-/// cells that did need it are checked, and go with their ancestors if it has changed.
+/// Removes the cells that were eased to a different outside height, and their ancestors.
+/// Fingerprints leave that height out because it is costly to find and rarely needed, so the cells
+/// that used it are checked here instead.
 void remove_cells_eased_elsewhere(WorkingCopy& working_copy, const CellSampler& sampler) {
   for (const CellRecord& cell : working_copy.cells()) {
     if (cell.is_parent) continue;

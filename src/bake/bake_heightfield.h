@@ -15,8 +15,8 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
                          const std::filesystem::path& output, const BakeOptions& options,
                          const RunOptions& run = {}, const MakeHeightEdit& make_edit = {});
 
-/// Makes the levels above the working copy's cells, from their tiles and the table alone, and
-/// reports the heightfield. It does not publish.
+/// Builds the coarser levels above the working copy's cells and reports on the heightfield. It
+/// reads only their tiles and the table, and does not publish.
 void finish_heightfield(WorkingCopy& working_copy, const RunOptions& run, Summary& summary);
 
 }  // namespace talus

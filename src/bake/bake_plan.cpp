@@ -107,8 +107,8 @@ double spacing_for_meshes(const MeshSource& meshes, const Box2& extent) {
   return round_figure_below(std::max(std::min(per_triangle, longest / 256), 1e-3));
 }
 
-/// The least spacing that is chosen unasked, so that a small fine survey does not turn a large
-/// coarse map into billions of samples.
+/// The smallest spacing that is chosen by default, so that a small fine survey does not turn a
+/// large coarse map into billions of samples.
 double least_default_spacing(const BakePlan& plan, const Box2& extent) {
   double points = plan.meshes ? static_cast<double>(plan.meshes->triangle_count()) : 0;
   for (const Mosaic& mosaic : plan.mosaics) {
@@ -230,7 +230,7 @@ void report_scale(const BakePlan& plan, bool crs_was_given, Summary& summary) {
   constexpr double too_wide = 2e6;
   const Box2 extent = plan.layout.extent();
   if (plan.crs.empty()) {
-    // Opening rasters has said so already.
+    // With rasters, this was already reported when they were opened.
     if (plan.rasters) return;
     summary.note("The meshes have no CRS, so their coordinates are local metres (--source-crs).");
   } else if (crs_was_given && !same_crs(plan.crs, metric_crs(plan.crs, extent))) {

@@ -20,14 +20,15 @@ struct BakePlan {
   std::string vertical_datum;
 
   std::vector<Mosaic> mosaics;
-  /// Sees `mosaics` from `crs`. Its outside height is zero.
+  /// The mosaics, reprojected to `crs`, with an outside height of zero.
   std::optional<RasterStack> rasters;
-  /// Set when there is one mosaic and its pixels are the samples: the pixel of sample (0, 0).
+  /// Set when the samples are exactly the pixels of a single mosaic. It gives the pixel at sample
+  /// (0, 0).
   std::optional<glm::ivec2> first_pixel;
   std::optional<MeshSource> meshes;
   /// The lattice that the meshes are repaired on.
   double mesh_steps_per_metre = 1000;
-  /// Whether rasters hide meshes, rather than meshes rasters.
+  /// Whether rasters take priority over meshes where both have ground.
   bool rasters_first = false;
 };
 

@@ -113,7 +113,7 @@ CellHeights CellSampler::sample(const Window& own, int margin) const {
 }
 
 SampledHeights CellSampler::measure(const Window& window, const Window& own,
-                                  CellHeights& tally) const {
+                                    CellHeights& tally) const {
   const auto from_rasters = [&] {
     return plan_.first_pixel ? copy_pixels(plan_, window, own, tally)
                              : measured_only(resample_rasters(plan_, window, own, tally));

@@ -5,15 +5,16 @@
 
 #include "bake/bake_plan.h"
 #include "bake/sampled_heights.h"
-#include "sources/mesh_cells/mesh_cells.h"
 #include "core/counts.h"
+#include "sources/mesh_cells/mesh_cells.h"
 
 namespace talus {
 
 /// The side of a cell, in finest quads.
 inline constexpr int bake_cell_quads = 4 * height_tile_quads;
 
-/// Samples with no ground in any source: those that were filled, and those too far from data for it.
+/// Samples with no ground in any source: those that were filled, and those too far from data for
+/// it.
 inline constexpr Counter samples_filled("samples_filled");
 inline constexpr Counter samples_far_from_data("samples_far_from_data");
 
@@ -48,13 +49,13 @@ class CellSampler {
   /// The most memory that `sample` takes.
   [[nodiscard]] uint64_t memory(int margin) const;
 
-  /// What the ground eases to far from data. Unless the options give it, the first call reads every
-  /// raster to find the lowest ground.
+  /// The height that the ground eases towards far from any data. Unless the options give it, the
+  /// first call reads every raster to find the lowest ground.
   [[nodiscard]] double outside_height() const;
 
  private:
   [[nodiscard]] SampledHeights measure(const Window& window, const Window& own,
-                                     CellHeights& tally) const;
+                                       CellHeights& tally) const;
   void fill(CellHeights& ground) const;
   [[nodiscard]] Window terrain() const { return {0, 0, plan_.layout.size.x, plan_.layout.size.y}; }
   /// Resampled rasters are filled on their own pixels, where --fill-distance is counted.

@@ -9,7 +9,8 @@
 /// A heightfield's tiles, made and stored cell by cell.
 namespace talus {
 
-/// What a cell tells its parent, beside its top tile, which the parent reads from the working copy.
+/// What a cell passes to its parent. The parent also reads the cell's top tile from the working
+/// copy.
 struct HeightCellSummary {
   TileEntry entry;
   std::vector<int32_t> spans;

@@ -13,7 +13,7 @@ namespace talus {
 struct HeightEdit {
   /// A sample's new height may depend on the old heights within this many metres east and north.
   double margin = 0;
-  /// Changes when what `apply` would do inside the box does.
+  /// Returns a hash that changes whenever the effect of `apply` inside the box would change.
   std::function<uint64_t(const Box2&)> fingerprint;
   /// Gets a cell's heights, with `margin` all round where the terrain has it. Neighbours agree on
   /// their border if positions are worked out from whole sample numbers, as in the layout.

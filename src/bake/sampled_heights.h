@@ -31,8 +31,10 @@ struct SampledHeights {
   Window window;
   Grid<float> heights;
 
-  explicit SampledHeights(const Window& over) : window(over), heights(over.width, over.height, NAN) {}
-  SampledHeights(const Window& over, Grid<float> values) : window(over), heights(std::move(values)) {}
+  explicit SampledHeights(const Window& over)
+      : window(over), heights(over.width, over.height, NAN) {}
+  SampledHeights(const Window& over, Grid<float> values)
+      : window(over), heights(std::move(values)) {}
 
   [[nodiscard]] float& at(int x, int y) { return heights(x - window.x, y - window.y); }
   [[nodiscard]] const float& at(int x, int y) const { return heights(x - window.x, y - window.y); }

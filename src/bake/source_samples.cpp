@@ -28,15 +28,16 @@ glm::dvec3 in_samples(const HeightfieldLayout& layout, const glm::dvec3& positio
   return {(glm::dvec2(position) - layout.south_west) / layout.spacing, position.z};
 }
 
-/// Whether a point, in samples, lies over the ground_under `window`.
+/// Whether a point, in samples, lies in the area that `ground_under` gives for `window`.
 bool lies_over(const Window& window, const glm::dvec3& point) {
   const glm::dvec2 from_corner = glm::dvec2(point) + 0.5 - glm::dvec2(window.x, window.y);
   return from_corner.x >= 0 && from_corner.y >= 0 && from_corner.x < window.width &&
          from_corner.y < window.height;
 }
 
-/// `resample` steps from the window's corner, which rounds differently in each window. The samples
-/// that two cells share, and those that their normals need, must not depend on it.
+/// Recomputes the samples that two cells share, and those that their normals need, so that both
+/// cells get the same values. `resample` steps from the window's corner, which rounds differently
+/// in each window.
 void redo_cell_borders(const LoadedRasters& ground, const HeightfieldLayout& layout,
                        const Window& window, Grid<HeightSample>& points) {
   const auto is_near_border = [](int sample) { return (sample + 1) % bake_cell_quads <= 2; };
@@ -84,8 +85,8 @@ void add_pixel_errors(const LoadedRasters& ground, const HeightfieldLayout& layo
 /// Rasterises one piece. With a `tally`, it also measures the piece's vertices, and leaves those
 /// that need its neighbours' samples in `unmeasured`.
 SampledHeights rasterise_piece(const MeshCells& meshes, const HeightfieldLayout& layout,
-                             const Window& window, CellHeights* tally,
-                             std::vector<glm::dvec3>& unmeasured) {
+                               const Window& window, CellHeights* tally,
+                               std::vector<glm::dvec3>& unmeasured) {
   const RepairedMesh repaired = meshes.load(ground_under(layout, window));
   const LatticeMesh& mesh = repaired.mesh;
   std::vector<glm::dvec3> positions(mesh.vertices.size());
@@ -150,10 +151,10 @@ std::vector<Window> windows_around(const Window& whole, const Window& known) {
 }
 
 SampledHeights copy_pixels(const BakePlan& plan, const Window& window, const Window& own,
-                         CellHeights& tally) {
+                           CellHeights& tally) {
   const glm::ivec2 first = plan.first_pixel.value_or(glm::ivec2(0));
   SampledHeights sampled(window, plan.mosaics[0].read({window.x + first.x, window.y + first.y,
-                                                   window.width, window.height}));
+                                                       window.width, window.height}));
   const double step = plan.layout.step;
   const double per_metre = 1 / step;
   SourceError error;
@@ -196,7 +197,7 @@ ResampledWindow resample_rasters(const BakePlan& plan, const Window& window, con
 }
 
 SampledHeights rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout& layout,
-                              const Window& window, const Window& own, CellHeights& tally) {
+                                const Window& window, const Window& own, CellHeights& tally) {
   SampledHeights sampled(window);
   std::vector<glm::dvec3> unmeasured;
   const auto triangles = [&](const Window& part) {

@@ -8,18 +8,20 @@
 /// and repairs are added to `tally`.
 namespace talus {
 
-/// The ground nearer to the window's samples than to any others. Those of windows that tile, tile.
+/// The area that is nearer to the window's samples than to any others. Adjacent windows give
+/// adjacent boxes, with no gap or overlap.
 [[nodiscard]] Box2 ground_under(const HeightfieldLayout& layout, const Window& window);
 
-/// Up to four windows that cover `whole` but for `known`.
+/// Up to four windows that together cover the part of `whole` outside `known`.
 [[nodiscard]] std::vector<Window> windows_around(const Window& whole, const Window& known);
 
 /// For a plan whose pixels are its samples.
 [[nodiscard]] SampledHeights copy_pixels(const BakePlan& plan, const Window& window,
-                                       const Window& own, CellHeights& tally);
+                                         const Window& own, CellHeights& tally);
 
-/// Bilinear heights, filled and eased to an outside height of zero, and each one's HeightSample
-/// weight. The weight of a measured sample is `measured_weight`.
+/// Rasters resampled bilinearly over a window, with voids filled and eased to an outside height of
+/// zero. `weights` holds each sample's HeightSample::weight, or `measured_weight` if it is
+/// measured.
 struct ResampledWindow {
   static constexpr float measured_weight = 2;
 
@@ -30,8 +32,8 @@ struct ResampledWindow {
                                                const Window& own, CellHeights& tally);
 
 [[nodiscard]] SampledHeights rasterise_meshes(const MeshCells& meshes,
-                                            const HeightfieldLayout& layout, const Window& window,
-                                            const Window& own, CellHeights& tally);
+                                              const HeightfieldLayout& layout, const Window& window,
+                                              const Window& own, CellHeights& tally);
 
 /// The lowest valid pixel near the heightfield, or infinity if there is none.
 [[nodiscard]] double lowest_pixel(const BakePlan& plan, const RunOptions& run);

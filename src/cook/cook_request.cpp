@@ -18,19 +18,26 @@ Frame default_frame(std::span<const SourceFile> files, const CookOptions& option
                                                                            : Frame::globe;
 }
 
-void check_against_output(const CookRequest& request, const std::filesystem::path& output, Summary& summary) {
+void check_against_output(const CookRequest& request, const std::filesystem::path& output,
+                          Summary& summary) {
   const CookOptions& options = request.options;
   const bool on_globe = request.frame == Frame::globe;
   if (options.shard.count > 1 && !is_archive_path(output))
     fail("{}: a shard is an archive. End its name in .talus.", output.string());
   if (on_globe && !options.crs.empty()) {
-    fail("{}: the globe is always WGS 84. Leave out --crs, or did you mean --source-crs?", output.string());
+    fail("{}: the globe is always WGS 84. Leave out --crs, or did you mean --source-crs?",
+         output.string());
   }
   if (!on_globe && (!options.water.empty() || options.sea_level)) {
-    fail("{}: water masks are for the globe. Use --frame globe, or leave out --water and --sea-level.", output.string());
+    fail(
+        "{}: water masks are for the globe. Use --frame globe, or leave out --water and "
+        "--sea-level.",
+        output.string());
   }
   if (options.gzip && on_globe && !is_archive_path(output)) {
-    summary.note("The tiles are gzipped, so a web server must send them with Content-Encoding: gzip. `talus serve` does.");
+    summary.note(
+        "The tiles are gzipped, so a web server must send them with Content-Encoding: gzip. `talus "
+        "serve` does.");
   } else if (options.gzip) {
     summary.note("--gzip only concerns Cesium folders, and was not used.");
   }
@@ -38,7 +45,9 @@ void check_against_output(const CookRequest& request, const std::filesystem::pat
 
 }  // namespace
 
-CookRequest request_cook(const std::vector<std::string>& sources, const std::filesystem::path& output, const CookOptions& options, Summary& summary) {
+CookRequest request_cook(const std::vector<std::string>& sources,
+                         const std::filesystem::path& output, const CookOptions& options,
+                         Summary& summary) {
   summary.set("output", output.string());
   CookRequest request{list_sources(sources, summary)};
   const std::string& name = request.files.front().path;

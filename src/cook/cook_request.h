@@ -17,6 +17,8 @@ struct CookRequest {
 };
 
 /// Throws an Error if the options do not suit each other, the frame or the output.
-[[nodiscard]] CookRequest request_cook(const std::vector<std::string>& sources, const std::filesystem::path& output, const CookOptions& options, Summary& summary);
+[[nodiscard]] CookRequest request_cook(const std::vector<std::string>& sources,
+                                       const std::filesystem::path& output,
+                                       const CookOptions& options, Summary& summary);
 
 }  // namespace talus

@@ -68,7 +68,8 @@ uint64_t size_on_disk(const fs::directory_entry& entry) {
   return size;
 }
 
-/// Only what is named as talus names it, since the cache may have been put among other files.
+/// Lists only the entries with names that talus gives, since the cache's folder may hold other
+/// files too.
 std::vector<Held> held_entries() {
   std::vector<Held> held;
   std::error_code gone;
@@ -91,7 +92,8 @@ bool remove_unless_in_use(const fs::path& path) {
   if (!fs::is_directory(fs::symlink_status(path, gone))) return fs::remove(path, gone);
   const auto lock = platform::FileLock::try_lock(path / lock_name);
   if (!lock) return false;
-  // In one step, so that a run which is waiting for the lock starts on an empty folder.
+  // The entry is renamed away in one step, so that a run waiting for the lock starts on an empty
+  // folder.
   const fs::path doomed = unique_part_name(path);
   fs::rename(path, doomed);
   fs::remove_all(doomed);
@@ -113,7 +115,8 @@ void trim(uint64_t limit) {
   }
 }
 
-/// Listing the whole cache costs far more than a small record does, so those do it once an hour.
+/// Trims the cache at most once an hour, since listing all of it costs far more than writing a
+/// small record.
 void trim_now_and_then() {
   const fs::path marker = platform::cache_folder() / ".trimmed";
   std::error_code never;

@@ -8,8 +8,9 @@
 #include "core/bytes.h"
 #include "core/platform.h"
 
-/// What talus can make or fetch again. The cache is held to $TALUS_CACHE_GB gigabytes by removing
-/// what was used longest ago, and nothing stays in it unused for more than 30 days.
+/// An on-disk cache of data that talus can make or fetch again. It is held to $TALUS_CACHE_GB
+/// gigabytes by removing the least recently used entries, and anything unused for 30 days is
+/// removed.
 namespace talus::cache {
 
 /// Each has a folder in the cache.

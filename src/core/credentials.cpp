@@ -48,7 +48,7 @@ std::optional<TextRange> parameter_at(std::string_view text, size_t from) {
   if (equals == nowhere || equals + 1 == parameter.size() || parameter[equals + 1] == '=') {
     return TextRange{from, end};
   }
-  // Some servers part their parameters with ";".
+  // Some servers separate their parameters with ";".
   const bool is_alone = parameter.find_first_of(";=", equals + 1) == nowhere;
   if (is_alone && is_public_parameter(parameter.substr(0, equals))) return std::nullopt;
   return TextRange{from + equals + 1, end};

@@ -1,8 +1,8 @@
 #include "core/globe.h"
 
 #include <cmath>
-#include <glm/trigonometric.hpp>
 #include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 
 namespace talus::globe {
 namespace {
@@ -23,7 +23,7 @@ Ecef to_ecef(const Geodetic& position) {
   const double radius = prime_vertical_radius(sin_lat);
   const double from_axis = (radius + position.z) * std::cos(lat);
   return Ecef({from_axis * std::cos(lon), from_axis * std::sin(lon),
-          (radius * (1 - eccentricity_squared) + position.z) * sin_lat});
+               (radius * (1 - eccentricity_squared) + position.z) * sin_lat});
 }
 
 Geodetic from_ecef(const Ecef& ecef) {

@@ -5,8 +5,8 @@
 #include <glm/vec3.hpp>
 #include <numbers>
 
-#include "talus/core/tile_key.h"
 #include "core/coordinates.h"
+#include "talus/core/tile_key.h"
 
 /// The globe frame: the WGS 84 ellipsoid, and the tiles that cover it.
 namespace talus::globe {

@@ -17,8 +17,8 @@ struct Input {
   enum class Kind : uint8_t {
     /// A file's bytes, or those of every file in a folder.
     file,
-    /// The names in a folder that start as the last part of `path` does: what a search for a side
-    /// file, or for a folder's sources, could have found.
+    /// The names in a folder that start with the last part of `path`. These are all that a search
+    /// for a side file, or for a folder's sources, could have found.
     search,
     /// A server or a database, which must be asked again to know whether it has changed.
     server,
@@ -32,19 +32,21 @@ struct Input {
 
 /// An input as it was when it was first opened.
 struct InputState {
-  /// Differs after any change, and after some that leave the bytes alone. Empty if it is absent.
+  /// Text that changes whenever the input does, and sometimes when its bytes stay the same. Empty
+  /// if the input is absent.
   std::string stamp;
   uint64_t size = 0;
   /// Its size and time, which a copy on another machine can share.
   std::string dated;
-  /// A checksum that copies share, once someone has needed it.
+  /// A checksum of the contents, which is the same for copies. It is computed only when needed.
   std::optional<uint64_t> contents;
 };
 
 using Inputs = std::map<Input, InputState>;
 
-/// Collects the inputs that readers open while it lives: on its thread, and in the parallel loops
-/// that the thread starts. Logs nest, and the outer ones get all that the inner ones do.
+/// Records which inputs are opened while this object exists, on its own thread and in the parallel
+/// loops that the thread starts. Logs nest: an outer log also receives everything that an inner one
+/// records.
 class InputLog {
  public:
   InputLog();
@@ -54,7 +56,8 @@ class InputLog {
 
   [[nodiscard]] Inputs inputs() const;
 
-  /// The first state of an input stays, but for its `contents`.
+  /// Records an input. If it is recorded already, its first state is kept and only `contents` is
+  /// updated.
   static void add(const Input& input, const InputState& state);
   /// What this thread's logs know of the input already.
   [[nodiscard]] static std::optional<InputState> find(const Input& input);

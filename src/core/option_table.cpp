@@ -34,7 +34,9 @@ void describe_field(Option& option, std::string& field) {
   bind_as_it_is(option, field, OptionType::text);
 }
 
-void describe_field(Option& option, Texts& field) { bind_as_it_is(option, field, OptionType::list); }
+void describe_field(Option& option, Texts& field) {
+  bind_as_it_is(option, field, OptionType::list);
+}
 
 void describe_field(Option& option, NumbersByName& field) {
   bind_as_it_is(option, field, OptionType::numbers_by_name);
@@ -172,8 +174,8 @@ bool Option::is_in_recipe_table(std::string_view table) const {
 }
 
 bool Option::is_for_target(std::string_view target) const {
-  return traits.targets.empty() || fmt::format(" {} ", traits.targets)
-                                           .find(fmt::format(" {} ", target)) != std::string::npos;
+  return traits.targets.empty() ||
+         fmt::format(" {} ", traits.targets).find(fmt::format(" {} ", target)) != std::string::npos;
 }
 
 std::string Option::help_with_default() const {
@@ -224,9 +226,9 @@ void OptionTable::add(std::string_view name, T& field, std::string_view hint, st
 }
 
 // The types that a field may have, beside choices.
-#define TALUS_FIELD_TYPE(...)                                                                 \
-  template void OptionTable::add(std::string_view, __VA_ARGS__&, std::string_view, std::string_view, \
-                                 const OptionTraits&)
+#define TALUS_FIELD_TYPE(...)                                                      \
+  template void OptionTable::add(std::string_view, __VA_ARGS__&, std::string_view, \
+                                 std::string_view, const OptionTraits&)
 TALUS_FIELD_TYPE(bool);
 TALUS_FIELD_TYPE(int);
 TALUS_FIELD_TYPE(double);

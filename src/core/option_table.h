@@ -38,9 +38,8 @@ enum class OptionType : uint8_t {
 };
 
 /// An option's value in a form common to all types. It is empty for an optional that is not set.
-using OptionValue =
-    std::variant<std::monostate, bool, std::vector<double>, std::string, std::vector<std::string>,
-                 std::map<std::string, double>>;
+using OptionValue = std::variant<std::monostate, bool, std::vector<double>, std::string,
+                                 std::vector<std::string>, std::map<std::string, double>>;
 
 /// What a text means, where that decides how it is read.
 enum class Meaning : uint8_t {

@@ -116,7 +116,8 @@ bool copy_access(const std::filesystem::path& from, const std::filesystem::path&
   struct stat wanted{};
   struct stat found{};
   if (stat(from.c_str(), &wanted) != 0 || stat(to.c_str(), &found) != 0) return false;
-  // Apart, since a user may give a file to a group but not to another user.
+  // The group and the owner are set separately, since a user may give a file to a group but not to
+  // another user.
   bool copied = found.st_gid == wanted.st_gid || chown(to.c_str(), -1, wanted.st_gid) == 0;
   copied &= found.st_uid == wanted.st_uid || chown(to.c_str(), wanted.st_uid, -1) == 0;
   copied &= found.st_mode == wanted.st_mode || chmod(to.c_str(), wanted.st_mode & 07777) == 0;

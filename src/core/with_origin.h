@@ -6,7 +6,8 @@
 
 namespace talus {
 
-/// Runs `action`, and starts any Error's message with the place in the rules that asked for it.
+/// Runs `action`. If it throws an Error, the message is prefixed with `origin`, the place in the
+/// user's file that asked for the action.
 template <class Action>
 decltype(auto) with_origin(const std::string& origin, Action action) {
   try {

@@ -1,7 +1,7 @@
+#include "describe/describe.h"
 #include "archive/archive_file.h"
 #include "archive/tile_store.h"
 #include "core/text.h"
-#include "describe/describe.h"
 #include "inputs/crs/crs.h"
 
 namespace talus {
@@ -20,7 +20,8 @@ void describe_place(const std::string& crs, const Box2& extent, Summary& summary
   if (!degrees.empty()) summary.set("lon_lat_extent_deg", edges_of(degrees));
 }
 
-Summary describe_path(const std::string& path, const SourceOptions& options, const RunOptions& run) {
+Summary describe_path(const std::string& path, const SourceOptions& options,
+                      const RunOptions& run) {
   const std::filesystem::path file(path);
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".terrain" || extension == ".vctr") return describe_tile(file);

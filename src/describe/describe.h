@@ -12,7 +12,8 @@
 namespace talus {
 
 /// Tells what is at `path`, and describes it with one of the functions below.
-[[nodiscard]] Summary describe_path(const std::string& path, const SourceOptions& options, const RunOptions& run);
+[[nodiscard]] Summary describe_path(const std::string& path, const SourceOptions& options,
+                                    const RunOptions& run);
 
 [[nodiscard]] Summary describe_terrain(const std::filesystem::path& path);
 [[nodiscard]] Summary describe_tile(const std::filesystem::path& path);

@@ -15,7 +15,7 @@
 namespace talus {
 namespace {
 
-/// Also those whose files have changed.
+/// The stale layers, including those whose source files have changed.
 std::vector<StaleLayer> all_stale_layers(const TileStore& store, const TerrainTable& table) {
   std::vector<StaleLayer> stale = stale_layers(store);
   // Paint's two layers have the same inputs, which are then read once.

@@ -11,36 +11,65 @@ namespace {
 // Beside the names that --to takes, "site" stands for the target cesium with --site.
 void add_tile_fields(OptionTable& table, TileExportOptions& options) {
   table.section("For cesium and 3dtiles", "export");
-  table.add("gzip", options.gzip, "", "cesium: gzip the tiles; their server must say so", {.targets = "cesium"});
-  table.add("site", options.site, "", "cesium: add a page and CesiumJS, ready to publish", {.targets = "cesium"});
+  table.add("gzip", options.gzip, "", "cesium: gzip the tiles; their server must say so",
+            {.targets = "cesium"});
+  table.add("site", options.site, "", "cesium: add a page and CesiumJS, ready to publish",
+            {.targets = "cesium"});
   add_fields(table, options.page);
-  table.add("geoid", options.geoid, "egm96|FILE|none", "What a local terrain's heights are above, to place it on the globe", {.means = Meaning::geoid, .targets = "3dtiles site"});
-  table.add("uncompressed", options.uncompressed, "", "3dtiles: plain glTF, without meshopt", {.targets = "3dtiles site"});
+  table.add("geoid", options.geoid, "egm96|FILE|none",
+            "What a local terrain's heights are above, to place it on the globe",
+            {.means = Meaning::geoid, .targets = "3dtiles site"});
+  table.add("uncompressed", options.uncompressed, "", "3dtiles: plain glTF, without meshopt",
+            {.targets = "3dtiles site"});
   table.section("For obj, gltf and terrain-rgb", "export");
-  table.add("level", options.level, "L", "The level of tiles, or the deepest zoom (default: the finest)", {.range = {{0, TileKey::max_level}}, .targets = "obj gltf terrain-rgb"});
-  table.choice<RgbEncoding>("rgb-encoding", options.rgb_encoding, {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}}, "terrain-rgb: how colours hold heights", {.targets = "terrain-rgb"});
-  table.choice<int>("tile-pixels", options.tile_pixels, {{"256", 256}, {"512", 512}}, "terrain-rgb: a tile's side", {.targets = "terrain-rgb"});
-  table.add("base-url", options.base_url, "URL", "terrain-rgb: the address that the folder will have", {.targets = "terrain-rgb"});
+  table.add("level", options.level, "L",
+            "The level of tiles, or the deepest zoom (default: the finest)",
+            {.range = {{0, TileKey::max_level}}, .targets = "obj gltf terrain-rgb"});
+  table.choice<RgbEncoding>(
+      "rgb-encoding", options.rgb_encoding,
+      {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},
+      "terrain-rgb: how colours hold heights", {.targets = "terrain-rgb"});
+  table.choice<int>("tile-pixels", options.tile_pixels, {{"256", 256}, {"512", 512}},
+                    "terrain-rgb: a tile's side", {.targets = "terrain-rgb"});
+  table.add("base-url", options.base_url, "URL",
+            "terrain-rgb: the address that the folder will have", {.targets = "terrain-rgb"});
 }
 
 void add_engine_fields(OptionTable& table, EngineExportOptions& options) {
   constexpr std::string_view engines = "unreal unity godot";
   table.section("Options for unreal, unity, godot and geotiff", "export");
-  table.add("spacing", options.spacing, "METRES", "Resample to this distance between samples", {.range = length_range, .targets = "unreal unity godot geotiff"});
-  table.add("tile-size", options.tile_size, "SAMPLES", "Split into tiles of this side, as in 1009 or 1025", {.range = {{2, 65536}}, .targets = engines});
-  table.add("height-range", options.height_range, "LOW,HIGH", "The heights that 16-bit files span", {.rising = true, .targets = engines});
-  table.choice<HeightFormat>("height-format", options.height_format, {{"png", HeightFormat::png}, {"r16", HeightFormat::r16}}, "unreal: the height files", {.targets = "unreal"});
-  table.choice<TileEdges>("edges", options.edges, {{"shared", TileEdges::shared}, {"separate", TileEdges::separate}}, "unreal: whether tiles repeat their edge", {.targets = "unreal"});
-  table.choice<GodotPlugin>("plugin", options.plugin, {{"both", GodotPlugin::both}, {"terrain3d", GodotPlugin::terrain3d}, {"hterrain", GodotPlugin::hterrain}}, "godot: whose files to write", {.targets = "godot"});
-  table.add("max-layers", options.max_layers, "N", "How many layers your material draws (default: 16; unity: 8)", {.range = {{1, max_splat_layers}}, .targets = engines});
-  table.add("features", options.features, "FILE", "Draped roads, water or points to include; may be repeated", {.means = Meaning::path, .targets = engines});
+  table.add("spacing", options.spacing, "METRES", "Resample to this distance between samples",
+            {.range = length_range, .targets = "unreal unity godot geotiff"});
+  table.add("tile-size", options.tile_size, "SAMPLES",
+            "Split into tiles of this side, as in 1009 or 1025",
+            {.range = {{2, 65536}}, .targets = engines});
+  table.add("height-range", options.height_range, "LOW,HIGH", "The heights that 16-bit files span",
+            {.rising = true, .targets = engines});
+  table.choice<HeightFormat>("height-format", options.height_format,
+                             {{"png", HeightFormat::png}, {"r16", HeightFormat::r16}},
+                             "unreal: the height files", {.targets = "unreal"});
+  table.choice<TileEdges>("edges", options.edges,
+                          {{"shared", TileEdges::shared}, {"separate", TileEdges::separate}},
+                          "unreal: whether tiles repeat their edge", {.targets = "unreal"});
+  table.choice<GodotPlugin>("plugin", options.plugin,
+                            {{"both", GodotPlugin::both},
+                             {"terrain3d", GodotPlugin::terrain3d},
+                             {"hterrain", GodotPlugin::hterrain}},
+                            "godot: whose files to write", {.targets = "godot"});
+  table.add("max-layers", options.max_layers, "N",
+            "How many layers your material draws (default: 16; unity: 8)",
+            {.range = {{1, max_splat_layers}}, .targets = engines});
+  table.add("features", options.features, "FILE",
+            "Draped roads, water or points to include; may be repeated",
+            {.means = Meaning::path, .targets = engines});
 }
 
 }  // namespace
 
 void add_fields(OptionTable& table, ExportOptions& options) {
   table.section("Options", "export");
-  table.choice<ExportTarget>("to", options.to, export_targets(), "What to write", {.required = true});
+  table.choice<ExportTarget>("to", options.to, export_targets(), "What to write",
+                             {.required = true});
   add_tile_fields(table, options.tiles);
   add_engine_fields(table, options.engine);
 }

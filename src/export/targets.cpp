@@ -24,7 +24,9 @@ void warn_of_idle_options(ExportOptions options, Summary& summary) {
 const std::vector<std::pair<std::string, ExportTarget>>& export_targets() {
   using enum ExportTarget;
   static const std::vector<std::pair<std::string, ExportTarget>> targets{
-      {"cesium", cesium}, {"3dtiles", tiles_3d}, {"unreal", unreal}, {"unity", unity}, {"godot", godot}, {"geotiff", geotiff}, {"terrain-rgb", terrain_rgb}, {"gltf", gltf}, {"obj", obj}, {"maszyna", maszyna}};
+      {"cesium", cesium}, {"3dtiles", tiles_3d}, {"unreal", unreal},           {"unity", unity},
+      {"godot", godot},   {"geotiff", geotiff},  {"terrain-rgb", terrain_rgb}, {"gltf", gltf},
+      {"obj", obj},       {"maszyna", maszyna}};
   return targets;
 }
 
@@ -34,7 +36,8 @@ std::string target_name(ExportTarget target) {
 }
 
 bool may_count_for(const Option& option, ExportTarget target) {
-  return option.is_for_target(target_name(target)) || (target == ExportTarget::cesium && option.is_for_target("site"));
+  return option.is_for_target(target_name(target)) ||
+         (target == ExportTarget::cesium && option.is_for_target("site"));
 }
 
 std::string export_job(ExportTarget target) { return "export --to " + target_name(target); }

@@ -6,8 +6,8 @@
 
 namespace talus {
 
-/// Where the texture was when `terrain` was made, or else beside a terrain that has since been
-/// moved. It is recorded as an input.
+/// Finds a material's texture file: at the path it had when `terrain` was made, or else beside the
+/// terrain, which may have been moved. The file is recorded as an input.
 [[nodiscard]] inline std::filesystem::path find_texture(const std::filesystem::path& texture,
                                                         const std::filesystem::path& terrain) {
   const std::filesystem::path beside = terrain.parent_path() / texture.filename();

@@ -30,7 +30,7 @@ class TilesetFolder final : public TileFiles {
   FolderFiles files_;
   mutable std::mutex mutex_;
   mutable std::set<std::string> known_;
-  /// Those of `known_` whose own references are still to be followed.
+  /// The files in `known_` whose own references have not been followed yet.
   mutable std::deque<std::string> unread_;
 };
 

@@ -42,8 +42,8 @@ struct HeightNode {
 [[nodiscard]] HeightNode make_parent_node(const HeightfieldLayout& layout, TileKey key,
                                           const std::array<const HeightNode*, 4>& children);
 
-/// Sets the root and details of the two layers, and the extent and range of the heights.
-/// `root` is null for a share of the tiles, which leaves the range and the spans unknown.
+/// Describes the height and normal layers in the table: their root and details, and the extent and
+/// range of the heights. `root` is null for a shard, which leaves the range and the spans unknown.
 void describe_heightfield(HeightfieldLayout layout, const HeightNode* root, LayerInfo& heights,
                           LayerInfo& normals);
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint8_t height_tile_version = 1;
 constexpr uint8_t has_holes = 1;
-/// Without this the ranges are those of the tile's own samples.
+/// Flags a tile that stores its ranges. Without it, the ranges are those of the tile's own samples.
 constexpr uint8_t has_ranges = 2;
 
 constexpr size_t height_sample_count = size_t{height_tile_samples} * height_tile_samples;

@@ -11,7 +11,7 @@
 #include "talus/core/grid.h"
 #include "talus/formats/terrain_table.h"
 
-/// A heightfield and its tiles. docs/heightfields.md describes the bytes.
+/// A heightfield and its tiles. docs/reference/formats.md describes the bytes.
 ///
 /// Columns run east and rows north: sample (0, 0) is the south-west one. Every quad, at every
 /// level, is split along its diagonal from south-west to north-east.

@@ -10,7 +10,7 @@
 #include "talus/formats/paint_tiles.h"
 
 /// The instances layer has tiles only at the height layer's finest level, under the same keys, and
-/// only where something stands. docs/painting.md gives the bytes.
+/// only where something stands. docs/reference/formats.md gives the bytes.
 namespace talus {
 
 inline constexpr std::array instance_shapes{InstanceShape::conifer, InstanceShape::broadleaf,

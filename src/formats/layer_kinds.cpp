@@ -55,7 +55,7 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .heights_from_tiles = true},
 }};
 
-/// The same tiles in another place are another ground.
+/// Identical tiles in a different place count as a different layer.
 bool is_same_layer(Layer layer, const TerrainTable& a, const TerrainTable& b) {
   if (!a.layers.contains(layer) || !b.layers.contains(layer))
     return a.layers.contains(layer) == b.layers.contains(layer);
@@ -89,7 +89,7 @@ int method_version_of_job(Layer job) {
 }
 
 bool is_stale(Layer layer, const LayerInfo& info) {
-  // Rules 0 are another program's.
+  // Method version 0 marks a layer that another program made.
   return info.stale ||
          (info.method_version != 0 && info.method_version < kind_of(layer).method_version);
 }

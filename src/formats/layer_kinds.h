@@ -23,27 +23,32 @@ class LayerSet {
   uint32_t bits_ = 0;
 };
 
-/// All that the archive, its table and the jobs round them know of one kind of layer.
+/// The fixed properties of one kind of layer, which the archive, its table and the jobs all
+/// consult.
 struct LayerKind {
   Layer layer;
   /// Its key in the table.
   std::string_view name;
   /// The command that makes it.
   std::string_view command;
-  /// The first of the layers that the command writes together, which names their cells.
+  /// Identifies the job that writes this layer. It is the first of the layers that the command
+  /// writes together, and their cells are stored under it.
   Layer job;
-  /// Raise it when the same inputs give other tiles. Tiles of older rules still open, but are
-  /// reported as stale and remade by the next run.
+  /// The version of the algorithms that make this layer. Raise it when the same inputs give
+  /// different tiles. Tiles of an older method version still open, but are reported as stale and
+  /// remade by the next run.
   int method_version = 1;
 
-  /// Ground gives a terrain its extent, heights and materials.
+  /// Set for a ground layer. Such layers give a terrain its extent, heights and materials.
   bool is_ground = false;
-  /// When one of these appears, changes or goes, this layer becomes stale.
+  /// The layers that this one is made from. It becomes stale when any of them appears, changes or
+  /// is removed.
   LayerSet made_from = {};
   /// Set if its tiles lie on the grid of the layer that it is made from. It needs that layer, and
   /// has no CRS of its own to keep.
   bool follows_grid = false;
-  /// Set if its height range is that of its tiles' entries, and not for its job to state.
+  /// Set if the layer's height range is computed from its tiles' entries, rather than set by its
+  /// job.
   bool heights_from_tiles = false;
 
   /// Its zstd level in an archive. Tiles are mostly small residuals, on which deeper searches for
@@ -53,13 +58,13 @@ struct LayerKind {
   bool has_shards = false;
 };
 
-/// Each comes after those that it is made from.
+/// Every kind of layer. Each is listed after the layers that it is made from.
 [[nodiscard]] std::span<const LayerKind> layer_kinds();
 [[nodiscard]] const LayerKind& kind_of(Layer layer);
 
 /// The layers that are written together with `job`, which is the first of them.
 [[nodiscard]] std::vector<Layer> layers_of_job(Layer job);
-/// A number that rises with the rules of any of those.
+/// The sum of the method versions of the job's layers, which rises when any of them does.
 [[nodiscard]] int method_version_of_job(Layer job);
 
 /// Whether running the layer's command again would change it, even from the same sources.
@@ -70,7 +75,8 @@ struct LayerKind {
 /// Sets the table's datum, extent, heights and materials from its layers'.
 void derive_totals(TerrainTable& table);
 
-/// Marks as stale each layer made from one that is not as it was `before`, unless `job` wrote both.
+/// Marks a layer as stale if a layer that it is made from has changed since `before`, unless `job`
+/// wrote both.
 void mark_stale_layers(TerrainTable& table, const TerrainTable& before, Layer job);
 
 }  // namespace talus

@@ -42,7 +42,8 @@ HWY_INLINE uint16_t largest_of(hn::Vec<Shorts> values) {
 
 }  // namespace
 
-// One difference from a valid value cannot wrap round to another, so 16 bits show every fault.
+// Adding one difference to a valid value cannot wrap round to another valid value, so 16-bit sums
+// detect every fault.
 bool decode_coordinates(ByteView codes, std::span<uint16_t> values) {
   uint16_t value = 0;
   uint16_t largest = 0;

@@ -23,7 +23,8 @@ void sum_row_differences(const uint8_t* __restrict in, uint8_t* __restrict out) 
   for (size_t i = splat_row; i < splat_samples; ++i) out[i] = in[i] + out[i - splat_row];
 }
 
-/// False if more is taken than is left. The odd first sample apart, this is whole vectors.
+/// Subtracts `taken` from the remainder, and returns false if more is taken than is left. After the
+/// first sample, the length is a whole number of vectors.
 bool take_from_remainder(const uint8_t* __restrict taken, uint8_t* __restrict left) {
   auto overdrawn = static_cast<uint8_t>(taken[0] > left[0]);
   left[0] -= taken[0];

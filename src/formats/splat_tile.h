@@ -10,7 +10,7 @@
 #include "talus/formats/terrain_table.h"
 
 /// The splat layer has a tile for every tile of the height layer, at every level, under the same
-/// key. docs/painting.md gives the bytes.
+/// key. docs/reference/formats.md gives the bytes.
 namespace talus {
 
 /// The weights must sum to 255 at every sample.

@@ -19,7 +19,9 @@ struct StepJob {
   const std::filesystem::path& output;
   const RunOptions& run;
 
-  Summary operator()(const recipes::SampleWork& work) const { return sample(output, work.options, run); }
+  Summary operator()(const recipes::SampleWork& work) const {
+    return sample(output, work.options, run);
+  }
   Summary operator()(const recipes::BakeWork& work) const {
     if (work.shapes.empty()) return bake_heightfield(work.sources, output, work.options, run);
     return bake_shaped(work.sources, output, work.unshaped, work.options, work.shapes, run);
@@ -29,20 +31,30 @@ struct StepJob {
     cook_output(request_cook(work.sources, output, work.options, summary), output, run, summary);
     return summary;
   }
-  Summary operator()(const recipes::PaintWork& work) const { return painting::paint_terrain(output, *work.rules, work.meshes, run); }
-  Summary operator()(const recipes::PolygonWork& work) const { return polygons({work.vector}, work.output, work.options, run); }
-  Summary operator()(const recipes::DrapeWork& work) const { return drape(work.terrain, work.vector, output, work.options, run); }
-  Summary operator()(const recipes::ExportWork& work) const { return export_terrain(work.terrain, output, work.options, run); }
+  Summary operator()(const recipes::PaintWork& work) const {
+    return painting::paint_terrain(output, *work.rules, work.meshes, run);
+  }
+  Summary operator()(const recipes::PolygonWork& work) const {
+    return polygons({work.vector}, work.output, work.options, run);
+  }
+  Summary operator()(const recipes::DrapeWork& work) const {
+    return drape(work.terrain, work.vector, output, work.options, run);
+  }
+  Summary operator()(const recipes::ExportWork& work) const {
+    return export_terrain(work.terrain, output, work.options, run);
+  }
 };
 
 }  // namespace
 
 void add_fields(OptionTable& table, BuildOptions& options) {
   table.add("check", options.check, "", "Only check the recipe and list its steps");
-  table.add("refresh", options.refresh, "", "Fetch from servers afresh, and fail if one cannot be reached");
+  table.add("refresh", options.refresh, "",
+            "Fetch from servers afresh, and fail if one cannot be reached");
 }
 
-Summary build(const std::filesystem::path& recipe, const BuildOptions& options, const RunOptions& run) {
+Summary build(const std::filesystem::path& recipe, const BuildOptions& options,
+              const RunOptions& run) {
   fit_gdal_cache(run.memory);
   const auto run_job = [](const recipes::Step& step, const RunOptions& of_step) {
     return std::visit(StepJob{step.output, of_step}, step.work);

@@ -6,7 +6,8 @@
 
 namespace talus {
 
-Summary cook(const std::vector<std::string>& sources, const std::filesystem::path& output, const CookOptions& options, const RunOptions& run) {
+Summary cook(const std::vector<std::string>& sources, const std::filesystem::path& output,
+             const CookOptions& options, const RunOptions& run) {
   fit_gdal_cache(run.memory);
   Summary summary;
   const CookRequest request = request_cook(sources, output, options, summary);

@@ -31,7 +31,8 @@ void cook_local_folder(std::span<const SourceFile> files, const std::filesystem:
 
 }  // namespace
 
-bool cook_output(const CookRequest& request, const std::filesystem::path& output, const RunOptions& run, Summary& summary) {
+bool cook_output(const CookRequest& request, const std::filesystem::path& output,
+                 const RunOptions& run, Summary& summary) {
   if (request.frame == Frame::globe) {
     cook_globe(request.files, output, request.options, run, summary);
   } else if (is_archive_path(output)) {

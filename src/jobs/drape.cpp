@@ -5,7 +5,9 @@
 
 namespace talus {
 
-Summary drape(const std::filesystem::path& terrain, const std::string& vector, const std::filesystem::path& output, const DrapeOptions& options, const RunOptions& run) {
+Summary drape(const std::filesystem::path& terrain, const std::string& vector,
+              const std::filesystem::path& output, const DrapeOptions& options,
+              const RunOptions& run) {
   if (std::error_code absent; std::filesystem::equivalent(vector, output, absent))
     fail("{}: is the input too. Choose another name with -o.", output.string());
   TerrainOptions terrain_options;

@@ -4,7 +4,8 @@
 
 namespace talus {
 
-Summary export_terrain(const std::filesystem::path& terrain, const std::filesystem::path& output, const ExportOptions& options, const RunOptions& run) {
+Summary export_terrain(const std::filesystem::path& terrain, const std::filesystem::path& output,
+                       const ExportOptions& options, const RunOptions& run) {
   return export_to_target(terrain, output, options, run);
 }
 

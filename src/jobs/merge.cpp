@@ -8,7 +8,8 @@
 
 namespace talus {
 
-Summary merge(const std::vector<std::filesystem::path>& shards, const std::filesystem::path& output, const RunOptions& run) {
+Summary merge(const std::vector<std::filesystem::path>& shards, const std::filesystem::path& output,
+              const RunOptions& run) {
   const std::unique_ptr<WorkingCopy> joined = join_shards(shards, output, run);
   Summary summary;
   summary.set("output", output.string());

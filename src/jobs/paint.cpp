@@ -9,18 +9,23 @@ namespace talus {
 
 void add_fields(OptionTable& table, PaintOptions& options) {
   table.add("RULES", options.rules, "", "A TOML file of rules (default: built-in ones)");
-  table.add("osm", options.osm, "FILE", "An OpenStreetMap extract to paint from", {.means = Meaning::source});
-  table.add("refresh", options.refresh, "", "Fetch from servers afresh, and fail if one cannot be reached");
-  table.add("mesh", options.meshes, "SOURCE", "Meshes for rules by material (default: those baked)", {.means = Meaning::source});
+  table.add("osm", options.osm, "FILE", "An OpenStreetMap extract to paint from",
+            {.means = Meaning::source});
+  table.add("refresh", options.refresh, "",
+            "Fetch from servers afresh, and fail if one cannot be reached");
+  table.add("mesh", options.meshes, "SOURCE", "Meshes for rules by material (default: those baked)",
+            {.means = Meaning::source});
   add_fields(table, options.source);
 }
 
-Summary paint(const std::filesystem::path& archive, const PaintOptions& options, const RunOptions& run) {
+Summary paint(const std::filesystem::path& archive, const PaintOptions& options,
+              const RunOptions& run) {
   check_ranges(options);
   fit_gdal_cache(run.memory);
   Summary prepared;
   Downloads downloads(options.refresh, prepared, run);
-  const painting::Rules rules = recipes::load_paint_rules(options.rules, options.osm, downloads, prepared);
+  const painting::Rules rules =
+      recipes::load_paint_rules(options.rules, options.osm, downloads, prepared);
   Summary summary = painting::paint_terrain(archive, rules, {options.meshes, options.source}, run);
   summary.merge(prepared);
   return summary;

@@ -4,7 +4,8 @@
 
 namespace talus {
 
-Summary query(const std::filesystem::path& terrain, std::istream& points, std::ostream& output, const QueryOptions& options, const RunOptions& run) {
+Summary query(const std::filesystem::path& terrain, std::istream& points, std::ostream& output,
+              const QueryOptions& options, const RunOptions& run) {
   return query_table(terrain, points, output, options, run);
 }
 

@@ -4,7 +4,8 @@
 
 namespace talus {
 
-Summary sample(const std::filesystem::path& output, const SampleOptions& options, const RunOptions& run) {
+Summary sample(const std::filesystem::path& output, const SampleOptions& options,
+               const RunOptions& run) {
   return write_sample(output, options, run);
 }
 

@@ -4,7 +4,8 @@
 
 namespace talus {
 
-Summary verify(const std::filesystem::path& terrain, const VerifyOptions& options, const RunOptions& run) {
+Summary verify(const std::filesystem::path& terrain, const VerifyOptions& options,
+               const RunOptions& run) {
   return verify_terrain(terrain, options, run);
 }
 

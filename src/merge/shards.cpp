@@ -109,8 +109,9 @@ std::map<int, ShardFile> open_shards(const std::vector<std::filesystem::path>& p
 
 }  // namespace
 
-std::unique_ptr<WorkingCopy> join_shards(const std::vector<std::filesystem::path>& shards, const std::filesystem::path& output,
-              const RunOptions& run) {
+std::unique_ptr<WorkingCopy> join_shards(const std::vector<std::filesystem::path>& shards,
+                                         const std::filesystem::path& output,
+                                         const RunOptions& run) {
   const std::map<int, ShardFile> files = open_shards(shards);
   const ShardFile& first = files.begin()->second;
   for (const std::filesystem::path& shard : shards) {
@@ -126,7 +127,8 @@ std::unique_ptr<WorkingCopy> join_shards(const std::vector<std::filesystem::path
     if (!join_inputs(joined, shard.info()))
       fail_for_difference(shard, first, "its sources, or their order, contents or times");
   }
-  auto working_copy = std::make_unique<WorkingCopy>(output, WorkingCopyOptions{.job = first.job, .frame = first.table.frame, .force = run.force});
+  auto working_copy = std::make_unique<WorkingCopy>(
+      output, WorkingCopyOptions{.job = first.job, .frame = first.table.frame, .force = run.force});
   working_copy->set_crs(first.table.crs, same_crs);
   working_copy->remove_layers();
   for (const Layer layer : layers_of_job(first.job))

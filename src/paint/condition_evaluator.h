@@ -7,13 +7,14 @@
 
 namespace talus::painting {
 
-/// Works out where conditions hold on one tile after another, reusing its memory and what several
-/// rules share. A sample's strength is the same in every tile that has it. For one thread.
+/// Evaluates the rules' conditions on one tile after another, reusing its memory and any results
+/// that several rules share. A sample gets the same strength in every tile that contains it. For
+/// one thread.
 class ConditionEvaluator {
  public:
   explicit ConditionEvaluator(const PaintData& data);
 
-  /// Turns to a tile of the finest level.
+  /// Starts work on a tile of the finest level.
   void begin(TileKey key);
 
   [[nodiscard]] const PaintData& data() const { return data_; }
@@ -23,12 +24,13 @@ class ConditionEvaluator {
   /// The lowest and highest ground on the tile, in metres.
   [[nodiscard]] glm::dvec2 height_range() const { return height_range_; }
 
-  // Each of these scales `mask` by its conditions' strength, and returns false if it is then zero
-  // everywhere; `mask` then holds anything.
+  // Scales `mask` by the strength of the conditions. Returns false if the result is zero
+  // everywhere, in which case the contents of `mask` are unspecified.
 
   [[nodiscard]] bool keep_all(const Conditions& conditions, Mask& mask);
   [[nodiscard]] bool keep_features(std::span<const FeatureChoice> choices, Mask& mask);
-  /// All but features, height and slope, which scattering can test at the very point.
+  /// Like `keep_all`, but skips features, height and slope, which scattering tests at each
+  /// instance's exact position.
   [[nodiscard]] bool keep_sampled(const Conditions& conditions, Mask& mask);
 
   /// The noise that moves the limits of a range.

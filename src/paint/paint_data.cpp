@@ -8,12 +8,12 @@
 #include "core/hash.h"
 #include "core/nearest_name.h"
 #include "core/with_origin.h"
+#include "inputs/crs/crs_options.h"
 #include "inputs/files/fingerprints.h"
 #include "inputs/files/input_state.h"
 #include "inputs/files/recording.h"
 #include "schedule/parallel.h"
 #include "sources/mesh/mesh_sink.h"
-#include "inputs/crs/crs_options.h"
 
 namespace talus::painting {
 namespace {

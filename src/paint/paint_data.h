@@ -10,7 +10,7 @@
 
 namespace talus::painting {
 
-/// The meshes that rules by material look at.
+/// The source meshes for rules that select ground by material.
 struct MeshChoice {
   /// Empty takes those that the heightfield was baked from.
   std::vector<std::string> sources;
@@ -46,14 +46,14 @@ class PaintData {
     return materials_;
   }
 
-  /// The range with limits that count from zero.
+  /// Converts a height range that is relative to the terrain's lowest point into absolute heights.
   [[nodiscard]] Range absolute(Range heights) const;
   /// Samples to either side over which a range's measure is taken.
   [[nodiscard]] glm::ivec2 radius(const Range& range) const;
-  /// The largest of those.
+  /// The largest `radius` of any range, which is the margin of samples needed around a tile.
   [[nodiscard]] int apron() const { return apron_; }
 
-  /// Changes when anything but the heights does that the tiles in `box` depend on.
+  /// A hash of everything that the tiles in `box` depend on, except the heights.
   [[nodiscard]] uint64_t fingerprint(const Box2& box) const;
 
  private:

@@ -72,7 +72,8 @@ class CellPainter {
       if (painter_.matched()[i]) output_.counts[rule_counter(RuleTally::paint_matched, i)] = 1;
     }
     for (size_t i = 0; i < scatterer_.placed().size(); ++i) {
-      if (scatterer_.placed()[i] > 0) output_.counts[rule_counter(RuleTally::scatter_placed, i)] = 1;
+      if (scatterer_.placed()[i] > 0)
+        output_.counts[rule_counter(RuleTally::scatter_placed, i)] = 1;
     }
   }
 
@@ -123,7 +124,7 @@ std::vector<TileKey> tiles_of_level(const HeightfieldLayout& layout, int level) 
   return keys;
 }
 
-/// About how many instances the rules would place, from a thin scatter over a few of the tiles.
+/// Estimates how many instances the rules would place, from a thin scatter over a few of the tiles.
 double estimate_instances(const PaintData& data, double most, const RunOptions& run) {
   const HeightfieldLayout& layout = data.heights().layout();
   std::vector<TileKey> keys = tiles_of_level(layout, layout.depth());

@@ -12,8 +12,8 @@
 #include "talus/formats/terrain_table.h"
 #include "vectors/figures/feature_choice.h"
 
-/// What a rules file says, checked but with no data read yet. docs/painting.md describes each
-/// field.
+/// What a rules file says, checked but with no data read yet. docs/reference/paint-rules.md
+/// describes each field.
 namespace talus::painting {
 
 /// The values of some measure of the ground that a rule applies to.
@@ -120,7 +120,7 @@ struct Rules {
   /// Later ones cover earlier ones.
   std::vector<PaintRule> paint;
   std::vector<ScatterRule> scatter;
-  /// Changes when the tiles could, for the same data.
+  /// A hash of the rules. It changes whenever the same data could give different tiles.
   uint64_t fingerprint = 0;
 };
 

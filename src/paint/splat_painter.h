@@ -9,7 +9,7 @@ class SplatPainter {
  public:
   explicit SplatPainter(ConditionEvaluator& evaluator);
 
-  /// Paints the tile that the evaluator is on.
+  /// Paints the evaluator's current tile.
   [[nodiscard]] SplatTile paint();
   /// For each rule, whether it has applied to any sample so far, even under a later one.
   [[nodiscard]] const std::vector<bool>& matched() const { return matched_; }
@@ -22,7 +22,7 @@ class SplatPainter {
   ConditionEvaluator& evaluator_;
   std::vector<bool> matched_;
   Mask mask_;
-  /// What the rules after the current one have left of 255.
+  /// The weight, out of 255, that the rules after the current one have not claimed.
   Mask left_;
   std::vector<Mask> weights_;
   std::vector<bool> painted_;

@@ -9,6 +9,7 @@
 #include "archive/tile_store.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
+#include "core/option_table.h"
 #include "core/text.h"
 #include "formats/layer_kinds.h"
 #include "formats/vctr/vctr.h"
@@ -16,7 +17,6 @@
 #include "inputs/files/fingerprints.h"
 #include "polygons/polygon_tiler.h"
 #include "vectors/feature_tally.h"
-#include "core/option_table.h"
 
 namespace talus {
 namespace {

@@ -130,7 +130,7 @@ std::string FeatureTable::describe() const {
     }
     std::vector<std::pair<std::string, int64_t>> common(column.values.begin(), column.values.end());
     std::ranges::stable_sort(common, {}, [](const auto& entry) { return -entry.second; });
-    // Long texts are no classes.
+    // Long texts are unlikely to be class names.
     std::erase_if(common, [](const auto& entry) { return entry.first.size() > longest_class; });
     common.resize(std::min(common.size(), most_listed_values));
     json += fmt::format(R"(,"distinct":{},"common":[)", column.values.size());

@@ -18,7 +18,7 @@ struct PolygonInput {
   FeatureTable features;
   /// On the globe, cut at the antimeridian.
   TilePieces pieces;
-  /// For each feature, the most metres between the positions of a tile that shows it well.
+  /// For each feature, the coarsest spacing of tile positions, in metres, that still shows it well.
   std::vector<float> precision;
   /// Where each source's features end.
   std::vector<uint32_t> source_ends;

@@ -18,7 +18,8 @@
 namespace talus {
 namespace {
 
-/// A tile with more edges than this splits, down to a size at which they must be piled up.
+/// A tile with more edges than this is split, unless it is already so small that the edges must be
+/// piled on each other.
 constexpr size_t most_leaf_edges = 16384;
 constexpr double smallest_crowded_tile = 16;
 /// Flat prisms make no sense over tiles wider than 22.5 degrees.

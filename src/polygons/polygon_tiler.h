@@ -14,7 +14,8 @@ struct PolygonTiling {
   /// For each feature, whether any of the finest tiles draws it.
   std::vector<bool> drawn;
   int64_t tiles_kept = 0;
-  /// Finest tiles that the limit on depth kept from the precision that their features ask for.
+  /// How many of the finest tiles are less precise than their features need, because of the limit
+  /// on depth.
   int64_t tiles_too_coarse = 0;
 };
 

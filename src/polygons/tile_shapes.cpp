@@ -113,7 +113,8 @@ class ShapeMaker {
       : lattice_(lattice),
         rounder_(hot_cells, lattice.shift()),
         shapes_{{frame}, {}, box, lattice.steps()} {
-    // At a pole all longitudes would be one position. A centimetre short, they are not.
+    // At a pole all longitudes would collapse to one position, so tiles stop a centimetre short of
+    // it.
     constexpr double last_latitude = 90 - 1e-7;
     if (frame == Frame::globe) {
       shapes_.region.low.y = std::max(box.low.y, -last_latitude);

@@ -105,7 +105,7 @@ class QueryBatch {
     const glm::dvec2 point{coordinate(table, columns[0]), coordinate(table, columns[1])};
     const std::vector<std::string>& fields = table.fields();
     for (size_t i = 0; i < fields.size(); ++i) {
-      // A position with a decimal comma is written as the heights are.
+      // A position with a decimal comma is rewritten with the same decimal mark as the heights.
       if ((i == columns[0] || i == columns[1]) && fields[i].find(',') != std::string::npos) {
         fmt::format_to(std::back_inserter(rows_), "{},", point[i == columns[0] ? 0 : 1]);
       } else {
@@ -126,7 +126,8 @@ class QueryBatch {
       append_answer(grounds[i], text);
     }
     counts_.points += std::ssize(grounds);
-    counts_.without_ground += std::ranges::count_if(grounds, [](const auto& ground) { return !ground; });
+    counts_.without_ground +=
+        std::ranges::count_if(grounds, [](const auto& ground) { return !ground; });
     rows_.clear();
     ends_.clear();
     points_.clear();
@@ -178,7 +179,8 @@ class QueryBatch {
   PointCounts counts_;
 };
 
-void report_points(PointCounts counts, const Terrain& terrain, const QueryOptions& options, Summary& summary) {
+void report_points(PointCounts counts, const Terrain& terrain, const QueryOptions& options,
+                   Summary& summary) {
   summary.set("points", counts.points);
   summary.count("points_without_ground", counts.without_ground);
   if (counts.points == 0 || counts.without_ground < counts.points) return;
@@ -191,8 +193,8 @@ void report_points(PointCounts counts, const Terrain& terrain, const QueryOption
 
 }  // namespace
 
-Summary query_table(const std::filesystem::path& terrain, std::istream& points, std::ostream& output,
-              const QueryOptions& options, const RunOptions& run) {
+Summary query_table(const std::filesystem::path& terrain, std::istream& points,
+                    std::ostream& output, const QueryOptions& options, const RunOptions& run) {
   TerrainOptions terrain_options{.surface = options.surface};
   if (run.memory > 0) terrain_options.cache_bytes = run.memory / 2;
   const Terrain ground = Terrain::open(terrain, terrain_options);

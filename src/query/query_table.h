@@ -10,6 +10,7 @@
 namespace talus {
 
 /// Copies a CSV table of points, adding what the terrain has at each.
-Summary query_table(const std::filesystem::path& terrain, std::istream& points, std::ostream& output, const QueryOptions& options, const RunOptions& run);
+Summary query_table(const std::filesystem::path& terrain, std::istream& points,
+                    std::ostream& output, const QueryOptions& options, const RunOptions& run);
 
 }  // namespace talus

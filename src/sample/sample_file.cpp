@@ -10,12 +10,12 @@
 
 #include "archive/staged_output.h"
 #include "core/fail.h"
+#include "core/option_table.h"
 #include "core/progress.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/gdal/watched_files.h"
 #include "sample/landscape.h"
 #include "schedule/parallel.h"
-#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -61,7 +61,7 @@ Grid<float> sample_heights(const Grid<float>& eroded, int size, glm::ivec2 block
 }  // namespace
 
 Summary write_sample(const std::filesystem::path& output, const SampleOptions& options,
-               const RunOptions& run) {
+                     const RunOptions& run) {
   const int size = options.size;
   check_ranges(options);
   StagedFile staged(output, "sample", run.force);

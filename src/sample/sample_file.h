@@ -9,6 +9,7 @@
 namespace talus {
 
 /// Writes the generated landscape as a GeoTIFF. talus/jobs/sample.h describes it.
-Summary write_sample(const std::filesystem::path& output, const SampleOptions& options, const RunOptions& run);
+Summary write_sample(const std::filesystem::path& output, const SampleOptions& options,
+                     const RunOptions& run);
 
 }  // namespace talus

@@ -49,9 +49,10 @@ Fingerprints ancestors_of(Fingerprints nodes) {
   return ancestors;
 }
 
-/// Makes a cell's fingerprint depend on the rules too, so that newer rules remake it.
+/// Mixes the method version into a cell's fingerprint, so that a newer version remakes the cell.
 uint64_t with_method_version(const WorkingCopy& working_copy, const Cell& cell, bool filled) {
-  // The two kinds must never match: a new source beside a cell changes only the wider one.
+  // The hashes with and without fill must never be equal, since a new source beside a cell changes
+  // only the hash with fill.
   const uint64_t own = filled || !cell.fingerprint_without_fill
                            ? cell.fingerprint
                            : hash_text("no fill", *cell.fingerprint_without_fill);
@@ -73,7 +74,8 @@ std::vector<Cell> cells_of_shard(std::vector<Cell> cells, Shard shard) {
     }
     before += cell.cost;
   }
-  // From the north, row by row, as rasters are stored: one in strips is then unpacked only once.
+  // Cells run from the north, row by row, as rasters are stored. A raster stored in strips is then
+  // unpacked only once.
   std::ranges::sort(share, {}, [](const Cell& cell) {
     const int shift = TileKey::max_level - cell.key.level;
     return std::pair(-((cell.key.y + 1) << shift), cell.key.x << shift);

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "archive/working_copy.h"
+#include "core/counts.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
-#include "core/counts.h"
 
 namespace talus {
 
@@ -20,8 +20,9 @@ struct Cell {
   uint64_t fingerprint = 0;
   /// Its rough share of the work, in any unit, for balancing shards and for the progress bar.
   double cost = 1;
-  /// The same hash without what only filling a void would read. A cell that turns out to have no
-  /// void is stored under this one, and so outlasts changes within the fill distance.
+  /// Like `fingerprint`, but without the surrounding sources that are read only to fill voids. A
+  /// cell that turns out to have no void is stored under this hash, so it is not remade when only
+  /// those sources change.
   std::optional<uint64_t> fingerprint_without_fill = std::nullopt;
 };
 
@@ -35,7 +36,7 @@ class CellOutput {
   }
 
   std::vector<PackedTile> tiles;
-  /// All that the cell's parent will know of it.
+  /// The data that the cell passes up for making its parent tile.
   Bytes summary;
   /// Repairs and fills, by their key in the run's Summary.
   Counts counts;
@@ -63,9 +64,9 @@ struct CellWork {
   std::function<void(TileKey, CellOutput&)> make;
 };
 
-/// Brings the working copy to exactly `cells`, none of which may lie inside another: makes the
-/// pending ones and removes those no longer wanted. A fresh run, a resumed one and an update are
-/// all this. Counts "cells_made" and "cells_kept" in `summary`.
+/// Updates the working copy to hold exactly `cells`, none of which may lie inside another. It makes
+/// the missing or outdated cells and removes those no longer wanted, so the same call serves a
+/// fresh run, a resumed run and an update. Counts "cells_made" and "cells_kept" in `summary`.
 void run_cells(WorkingCopy& working_copy, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary);
 

@@ -22,8 +22,9 @@ uint64_t memory_cap(const RunOptions& run) {
   return run.memory > 0 ? run.memory : platform::physical_memory() / 2;
 }
 
-/// Each thread's heap keeps what it frees, and over a long run that can outgrow what is in use.
-/// Fresh pages are slow, so it is only given back near the cap.
+/// Returns freed memory to the system when the process nears `cap`. Each thread's heap keeps what
+/// it frees, which over a long run can outgrow what is in use. Fresh pages are slow, so this is not
+/// done sooner.
 void stay_under(uint64_t cap) {
   if (platform::resident_memory() > cap / 3 * 2) platform::release_freed_memory();
 }

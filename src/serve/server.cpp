@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "core/fail.h"
-#include "serve/site.h"
 #include "core/option_table.h"
+#include "serve/site.h"
 
 namespace talus {
 namespace {

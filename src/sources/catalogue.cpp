@@ -173,7 +173,7 @@ class Lister {
           file.path.starts_with("/vsi") ? "/vsizip/{" + file.path + "}" : "/vsizip/" + file.path;
       if (CPLStringList(VSIReadDir(inside.c_str())).empty())
         fail("{}: the zip file is empty, damaged or cut short.", file.path);
-      // It may have no ground in it today, and some tomorrow.
+      // The file is recorded although it has no ground, since a later version of it may have some.
       record_file(file.path);
       return add_folder({inside, file.is_output, file.depth + 1});
     }

@@ -132,8 +132,8 @@ Mosaic top_surface_mosaic(const std::shared_ptr<const MeshCells>& cells, double 
 }  // namespace
 
 GlobeSources open_globe_sources(std::span<const SourceFile> files, const SourceOptions& options,
-                               std::optional<double> max_error,
-                               const std::filesystem::path& scratch, Summary& summary) {
+                                std::optional<double> max_error,
+                                const std::filesystem::path& scratch, Summary& summary) {
   std::vector<Mosaic> mosaics = open_mosaics(files, options, summary);
   double suitable = 100;
   for (const Mosaic& mosaic : mosaics) {

@@ -20,9 +20,9 @@ struct GlobeSources {
 /// Meshes lie over all rasters. They are kept in `scratch`, or in a temporary folder of their own
 /// if that is empty. Throws an Error if a source has no place on the globe.
 [[nodiscard]] GlobeSources open_globe_sources(std::span<const SourceFile> files,
-                                             const SourceOptions& options,
-                                             std::optional<double> max_error,
-                                             const std::filesystem::path& scratch,
-                                             Summary& summary);
+                                              const SourceOptions& options,
+                                              std::optional<double> max_error,
+                                              const std::filesystem::path& scratch,
+                                              Summary& summary);
 
 }  // namespace talus

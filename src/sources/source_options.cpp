@@ -8,43 +8,78 @@ namespace {
 
 void add_heightmap_fields(OptionTable& table, HeightmapOptions& options) {
   table.section("Heightmap options", "ground");
-  table.add("pixel-size", options.pixel_size, "METRES", "The spacing of a raster with no georeferencing", {.range = length_range});
-  table.add("black-white", options.black_white, "LOW,HIGH", "The heights of black and white in PNG, RAW and EXR");
-  table.add("raw-size", options.raw_size, "WxH", "The columns and rows of a RAW file that is not square", {.range = {{2, 1e9}}});
-  table.choice<RawType>("raw-type", options.raw_type, {{"u8", RawType::u8}, {"u16", RawType::u16}, {"u16be", RawType::u16_big_endian}, {"i16", RawType::i16}, {"f32", RawType::f32}}, "The samples of a RAW file");
-  table.choice<FirstRow>("first-row", options.first_row, {{"north", FirstRow::north}, {"south", FirstRow::south}}, "Where a RAW file starts; Unity's start in the south");
-  table.choice<RgbEncoding>("rgb-encoding", options.rgb_encoding, {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}}, "Read colour images as heights");
+  table.add("pixel-size", options.pixel_size, "METRES",
+            "The spacing of a raster with no georeferencing", {.range = length_range});
+  table.add("black-white", options.black_white, "LOW,HIGH",
+            "The heights of black and white in PNG, RAW and EXR");
+  table.add("raw-size", options.raw_size, "WxH",
+            "The columns and rows of a RAW file that is not square", {.range = {{2, 1e9}}});
+  table.choice<RawType>("raw-type", options.raw_type,
+                        {{"u8", RawType::u8},
+                         {"u16", RawType::u16},
+                         {"u16be", RawType::u16_big_endian},
+                         {"i16", RawType::i16},
+                         {"f32", RawType::f32}},
+                        "The samples of a RAW file");
+  table.choice<FirstRow>("first-row", options.first_row,
+                         {{"north", FirstRow::north}, {"south", FirstRow::south}},
+                         "Where a RAW file starts; Unity's start in the south");
+  table.choice<RgbEncoding>(
+      "rgb-encoding", options.rgb_encoding,
+      {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},
+      "Read colour images as heights");
 }
 
 void add_mesh_fields(OptionTable& table, MeshOptions& options) {
   table.section("Mesh options", "ground");
-  table.choice<UpAxis>("up", options.up, {{"y", UpAxis::y}, {"z", UpAxis::z}}, "The up axis (default: the format's own)");
-  table.add("mesh-unit", options.unit, "METRES", "The length of one unit (default: as declared, or 1)", {.range = {{1e-9, 1e6}}});
-  table.add("include", options.include, "NAME", "Take only this material, layer or object; * matches any text");
+  table.choice<UpAxis>("up", options.up, {{"y", UpAxis::y}, {"z", UpAxis::z}},
+                       "The up axis (default: the format's own)");
+  table.add("mesh-unit", options.unit, "METRES",
+            "The length of one unit (default: as declared, or 1)", {.range = {{1e-9, 1e6}}});
+  table.add("include", options.include, "NAME",
+            "Take only this material, layer or object; * matches any text");
   table.add("exclude", options.exclude, "NAME", "Leave out this material, layer or object");
   table.add("placed", options.placed, "", "Take MaSzyna triangles inside origin, rotate or scale");
-  table.add("keep-strays", options.keep_strays, "", "Keep lone vertices kilometres from their neighbours", {.also_in = "repair"});
-  table.add("weld", options.weld, "METRES", "Join vertices and close gaps this near", {.range = {{0, 10}}, .also_in = "repair"});
-  table.add("snap-origins", options.snap_origins, "METRES", "Move each file's origin to a grid of this size", {.range = distance_range, .also_in = "repair"});
-  table.add("mesh-offsets", options.offsets, "FILE.csv", "Move files by a table of file, x, y, z", {.also_in = "repair"});
+  table.add("keep-strays", options.keep_strays, "",
+            "Keep lone vertices kilometres from their neighbours", {.also_in = "repair"});
+  table.add("weld", options.weld, "METRES", "Join vertices and close gaps this near",
+            {.range = {{0, 10}}, .also_in = "repair"});
+  table.add("snap-origins", options.snap_origins, "METRES",
+            "Move each file's origin to a grid of this size",
+            {.range = distance_range, .also_in = "repair"});
+  table.add("mesh-offsets", options.offsets, "FILE.csv", "Move files by a table of file, x, y, z",
+            {.also_in = "repair"});
 }
 
 }  // namespace
 
 void add_fields(OptionTable& table, SourceOptions& options) {
   table.section("Source options", "ground");
-  table.add("source-crs", options.crs, "CRS", "The sources' CRS, as in EPSG:32633", {.means = Meaning::crs, .recipe_key = "crs"});
-  table.add("nodata", options.nodata, "VALUE", "A stored value that means no height", {.range = std::nullopt});
+  table.add("source-crs", options.crs, "CRS", "The sources' CRS, as in EPSG:32633",
+            {.means = Meaning::crs, .recipe_key = "crs"});
+  table.add("nodata", options.nodata, "VALUE", "A stored value that means no height",
+            {.range = std::nullopt});
   table.add("z-scale", options.z_scale, "F", "Multiply heights by this");
   table.add("z-offset", options.z_offset, "METRES", "Add this to heights, after --z-scale");
-  table.add("geoid", options.geoid, "egm96|FILE|none", "What heights are above, for the globe", {.means = Meaning::geoid, .tiles = Tiles::through_plan});
-  table.add("bounds", options.bounds, "W,S,E,N", "The area to keep, in the output's coordinates", {.tiles = Tiles::through_plan, .also_in = "area"});
-  table.add("around", options.around, "LON,LAT", "The centre of a square area to keep, in place of --bounds", {.tiles = Tiles::through_plan, .also_in = "area"});
-  table.add("size", options.size, "METRES", "The side of that square", {.range = length_range, .tiles = Tiles::through_plan, .also_in = "area"});
-  table.choice<Priority>("priority", options.priority, {{"finest", Priority::finest}, {"order", Priority::order}}, "Which of overlapping sources counts");
-  table.add("blend", options.blend, "METRES", "Fade a raster into the one beneath over this width", {.range = distance_range});
-  table.add("fill-distance", options.fill_distance, "PIXELS", "How far voids are filled", {.range = {{0, farthest_fill}}, .also_in = "repair"});
-  table.add("outside-height", options.outside_height, "METRES", "The height that the ground eases to beyond the fill distance", {.range = height_limits, .also_in = "repair"});
+  table.add("geoid", options.geoid, "egm96|FILE|none", "What heights are above, for the globe",
+            {.means = Meaning::geoid, .tiles = Tiles::through_plan});
+  table.add("bounds", options.bounds, "W,S,E,N", "The area to keep, in the output's coordinates",
+            {.tiles = Tiles::through_plan, .also_in = "area"});
+  table.add("around", options.around, "LON,LAT",
+            "The centre of a square area to keep, in place of --bounds",
+            {.tiles = Tiles::through_plan, .also_in = "area"});
+  table.add("size", options.size, "METRES", "The side of that square",
+            {.range = length_range, .tiles = Tiles::through_plan, .also_in = "area"});
+  table.choice<Priority>("priority", options.priority,
+                         {{"finest", Priority::finest}, {"order", Priority::order}},
+                         "Which of overlapping sources counts");
+  table.add("blend", options.blend, "METRES", "Fade a raster into the one beneath over this width",
+            {.range = distance_range});
+  table.add("fill-distance", options.fill_distance, "PIXELS", "How far voids are filled",
+            {.range = {{0, farthest_fill}}, .also_in = "repair"});
+  table.add("outside-height", options.outside_height, "METRES",
+            "The height that the ground eases to beyond the fill distance",
+            {.range = height_limits, .also_in = "repair"});
   add_heightmap_fields(table, options.heightmap);
   add_mesh_fields(table, options.mesh);
 }

@@ -32,7 +32,7 @@ class FeatureCleaner {
   [[nodiscard]] bool clean(Feature& feature, FeatureTally& tally) const;
 
  private:
-  /// Bits by Flaw.
+  /// A set of flaws, with one bit for each Flaw.
   using Flaws = unsigned;
 
   [[nodiscard]] bool place(Feature& feature, Flaws& flaws) const;

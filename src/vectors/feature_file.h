@@ -28,8 +28,8 @@ struct LayerRequest {
   std::optional<Box2> area;
 };
 
-/// A feature as the file has it, east first: rings may be open, and repeat their first vertex if
-/// they are not.
+/// A feature as the file has it, with east as the first coordinate. A ring may be open, or closed
+/// by repeating its first vertex.
 struct RawFeature {
   /// The position of its request.
   size_t request = 0;

@@ -77,7 +77,7 @@ std::string ogr_field_text(OGRFeatureH feature, int index) {
   if (type == OFTDate || type == OFTDateTime) {
     std::ranges::replace(text, '/', '-');
     std::ranges::replace(text, ' ', 'T');
-    // A zone of whole hours lacks its minutes.
+    // A time zone of whole hours is written without its minutes.
     if (type == OFTDateTime && text.find_last_of("+-") + 3 == text.size()) text += ":00";
   }
   return text;

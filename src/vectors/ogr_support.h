@@ -48,8 +48,8 @@ void add_ogr_geometry(OGRGeometryH geometry, Feature& feature);
 /// The layer's CRS as WKT, or empty if it declares none.
 [[nodiscard]] std::string ogr_layer_crs(OGRLayerH layer);
 
-/// The part of a layer's CRS to ask for, so as to get all within `area` of `target_crs`. Nothing
-/// where no one box will do.
+/// Converts `area` from `target_crs` to a box in the layer's CRS that contains all of it, for use
+/// as a spatial filter. Returns nothing if no single box will do.
 [[nodiscard]] std::optional<Box2> area_in_source(const std::optional<Box2>& area,
                                                  const std::string& target_crs,
                                                  const std::string& source_crs);

@@ -37,7 +37,7 @@ struct VectorOptions {
   bool lines = true;
   bool polygons = true;
 
-  /// For a server: features in each request, and when its earlier answer will do.
+  /// For a server: the number of features in each request, and when a cached answer may be used.
   int page_size = 1000;
   Asking asking = Asking::server_first;
 };
@@ -67,8 +67,9 @@ class VectorSource {
   /// Changes when the data or any option that affects the features does.
   [[nodiscard]] std::string fingerprint() const;
 
-  /// Throws an Error with the nearest valid name if one of `names` is no field. Any OpenStreetMap
-  /// tag passes, unless the file lacks it and it looks like a slip for another.
+  /// Throws an Error, with the nearest valid name, if one of `names` is not a field. Any
+  /// OpenStreetMap tag is accepted, unless the file lacks it and it looks like a misspelling of
+  /// another.
   void check_fields(std::span<const std::string> names) const;
 
   /// Calls `visit`, which may move from its argument, for each feature in the source's order.

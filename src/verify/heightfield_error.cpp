@@ -160,7 +160,7 @@ ErrorTally measure_heightfield(const Comparison& comparison) {
   };
   const std::array<TileKey, 1> roots{};
   comparison.source.each_square(layout.root(), roots, std::max(depth - 2, 0), 2 * baked_mesh_reach,
-                               visit);
+                                visit);
   return total;
 }
 

@@ -85,7 +85,8 @@ std::vector<std::pair<int64_t, int64_t>> open_stretches(BorderEdges one, BorderE
   return stretches;
 }
 
-/// The middles of the stretches where both sides are open. One alone is the ground's outline.
+/// The middles of the stretches where both sides are open. A stretch that is open on one side only
+/// is the ground's outline, not a crack.
 std::vector<double> open_on_both_sides(BorderEdges one, BorderEdges other) {
   const auto ours = open_stretches(one, other);
   const auto theirs = open_stretches(other, one);

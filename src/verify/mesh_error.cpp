@@ -22,7 +22,7 @@ double mesh_step_in_degrees(const ReferenceSurface& source) {
   return source.mesh_step() / globe::degree_size(source.meshes()->extent().centre().y).x;
 }
 
-/// The rules that one tile is held to, and its breaches of them.
+/// The limits that one tile is held to, and its breaches of them.
 class TileVerdict {
  public:
   TileVerdict(const Comparison& comparison, TileKey key, std::optional<double> stored,
@@ -34,7 +34,7 @@ class TileVerdict {
         missing_(comparison.inspection.faults, "source ground with no triangle over it", key),
         invented_(comparison.inspection.faults, "triangle where the source has no ground", key) {}
 
-  /// The largest gap that breaks no rule.
+  /// The largest gap that breaks no limit.
   [[nodiscard]] double allowed() const {
     return std::min({promised_, stored_, 1e30}) + height_slack;
   }

@@ -14,9 +14,9 @@ void probe_vertices(const TriangleSet& own, const Box2& box, double width, doubl
                     const Probe& probe);
 
 /// Visits the points of `own` in `box` at which its distance from `other` can be greatest. Two flat
-/// pieces are farthest apart at a corner of their overlap, so those are the vertices of both and
-/// the crossings of their edges. To find missing ground it adds points between those, the middles
-/// of faces, and points just beyond the other's outline.
+/// pieces are farthest apart at a corner of their overlap, so the candidates are the vertices of
+/// both surfaces and the crossings of their edges. To find missing ground, it also visits points
+/// between these, the middles of faces, and points just beyond the outline of `other`.
 void probe_closely(const Surface& own, const Surface& other, const Box2& box, double width,
                    double metres, const Probe& probe);
 

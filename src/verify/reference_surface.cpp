@@ -84,8 +84,9 @@ void ReferenceSurface::plan(const Box2& root, TileKey key, int coarsest,
   for (int quadrant = 0; quadrant < 4; ++quadrant) plan(root, key.child(quadrant), coarsest, keys);
 }
 
-void ReferenceSurface::visit_square(const Box2& root, TileKey key, double margin,
-                                   const std::function<void(const ReferenceSquare&)>& visit) const {
+void ReferenceSurface::visit_square(
+    const Box2& root, TileKey key, double margin,
+    const std::function<void(const ReferenceSquare&)>& visit) const {
   ReferenceSquare square{key, tile_box(root, key)};
   const Box2 wide = square.box.grown(margin);
   const bool may_split = key.level < TileKey::max_level && square.box.size().x > 16 * margin;
@@ -116,8 +117,8 @@ void ReferenceSurface::visit_square(const Box2& root, TileKey key, double margin
 }
 
 void ReferenceSurface::each_square(const Box2& root, std::span<const TileKey> roots, int coarsest,
-                                  double margin,
-                                  const std::function<void(const ReferenceSquare&)>& visit) const {
+                                   double margin,
+                                   const std::function<void(const ReferenceSquare&)>& visit) const {
   std::vector<TileKey> keys;
   for (const TileKey key : roots) plan(root, key, coarsest, keys);
   uint64_t reading = 0;

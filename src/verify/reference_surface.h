@@ -30,7 +30,7 @@ class ReferenceSurface {
   /// On the globe, the metres between the samples of the meshes' top surface, which count as
   /// pixels.
   [[nodiscard]] double mesh_step() const { return mesh_step_; }
-  /// Whether, in a heightfield, pixels hide meshes, rather than meshes pixels.
+  /// Whether rasters take priority over meshes in a heightfield, where both have ground.
   [[nodiscard]] bool rasters_first() const { return rasters_first_; }
   [[nodiscard]] Box2 extent() const;
   /// Roughly how many pixels and triangles lie in the box.
@@ -39,13 +39,13 @@ class ReferenceSurface {
   /// Cuts the trees under `roots` into squares that fit in memory, and visits those that may have
   /// ground, on several threads. None is coarser than the level `coarsest`.
   void each_square(const Box2& root, std::span<const TileKey> roots, int coarsest, double margin,
-                  const std::function<void(const ReferenceSquare&)>& visit) const;
+                   const std::function<void(const ReferenceSquare&)>& visit) const;
 
  private:
   [[nodiscard]] double triangles_in(const Box2& box) const;
   void plan(const Box2& root, TileKey key, int coarsest, std::vector<TileKey>& keys) const;
   void visit_square(const Box2& root, TileKey key, double margin,
-                   const std::function<void(const ReferenceSquare&)>& visit) const;
+                    const std::function<void(const ReferenceSquare&)>& visit) const;
 
   const RunOptions& run_;
   std::optional<RasterStack> rasters_;

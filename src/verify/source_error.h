@@ -22,7 +22,7 @@ struct Comparison {
   ErrorMap* map = nullptr;
 };
 
-/// Counts the points of one tile that break one rule, and keeps the worst.
+/// Counts the points of one tile that break one limit, and keeps the worst.
 class Breaches {
  public:
   Breaches(Faults& faults, const char* kind, TileKey key)
@@ -42,7 +42,8 @@ class Breaches {
   double bound_ = 0;
 };
 
-/// Measures every level. Seams where the source has a step of its own are taken from `open_seams`.
+/// Measures every level against the sources. Seams where the source has a step of its own are not
+/// cracks, and are removed from `open_seams`.
 [[nodiscard]] ErrorTally measure_mesh_layer(const Comparison& comparison,
                                             std::vector<OpenSeam>& open_seams);
 

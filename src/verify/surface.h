@@ -58,7 +58,7 @@ class Surface {
   /// The least vertical distance to any point at most `reach` away along x and y, or infinity. It
   /// may stop at the first that is within `enough`.
   [[nodiscard]] double gap_within(const glm::dvec3& point, double reach, double enough = 0) const;
-  /// The greatest height that near, or minus infinity.
+  /// The greatest height at most `reach` from `point` along x and y, or minus infinity.
   [[nodiscard]] double top_within(glm::dvec2 point, double reach) const;
 
   /// Appends the fractions of the way from `from` to `to` at which an edge crosses it in plan.
@@ -96,7 +96,8 @@ class Surface {
     const double least = std::min({for_a, for_b, for_c});
     const double most = std::max({for_a, for_b, for_c});
     if ((least < 0 && most > 0) || (least == 0 && most == 0)) return NAN;
-    // Along a line the three products are rounding noise, and may agree far beyond its ends.
+    // For a triangle that is a line in plan, the three products are only rounding noise, and their
+    // signs may agree far beyond the line's ends.
     const glm::dvec2 u(b - a);
     const glm::dvec2 v(c - a);
     if (std::abs(plan_cross(u, v)) <= 1e-9 * (glm::dot(u, u) + glm::dot(v, v))) return NAN;

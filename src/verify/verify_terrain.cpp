@@ -3,9 +3,9 @@
 #include "archive/staged_output.h"
 #include "archive/staleness.h"
 #include "core/fail.h"
+#include "core/option_table.h"
 #include "inputs/gdal/gdal_session.h"
 #include "verify/source_error.h"
-#include "core/option_table.h"
 
 namespace talus::checks {
 namespace {
@@ -123,7 +123,7 @@ class TerrainCheck {
 namespace talus {
 
 Summary verify_terrain(const std::filesystem::path& terrain, const VerifyOptions& options,
-               const RunOptions& run) {
+                       const RunOptions& run) {
   checks::check_verify_options(options);
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
   if (!options.sources.empty()) fit_gdal_cache(run.memory);

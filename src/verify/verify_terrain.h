@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/verify/verify_options.h"
@@ -8,6 +7,7 @@
 namespace talus {
 
 /// Runs every check that suits the terrain.
-Summary verify_terrain(const std::filesystem::path& terrain, const VerifyOptions& options, const RunOptions& run);
+Summary verify_terrain(const std::filesystem::path& terrain, const VerifyOptions& options,
+                       const RunOptions& run);
 
 }  // namespace talus

@@ -3,13 +3,13 @@
 #include "archive/staged_output.h"
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/option_table.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "talus/viewer/viewer.h"
 #include "viewer/draw/renderer.h"
 #include "viewer/gl/context.h"
 #include "viewer/scene/camera_path.h"
-#include "core/option_table.h"
 
 namespace talus {
 namespace viewer {

@@ -6,10 +6,11 @@ namespace talus::cli {
 namespace {
 
 void define_bake(Command& command) {
-auto& sources = command.argument<std::vector<std::string>>("SOURCE", "Rasters, heightmaps and meshes, or folders of them");
-auto& output = command.output("OUT.talus", "The archive to write");
-auto& options = command.options_of<BakeOptions>();
-command.on_job([&](const RunOptions& run) { return bake(sources, output, options, run); });
+  auto& sources = command.argument<std::vector<std::string>>(
+      "SOURCE", "Rasters, heightmaps and meshes, or folders of them");
+  auto& output = command.output("OUT.talus", "The archive to write");
+  auto& options = command.options_of<BakeOptions>();
+  command.on_job([&](const RunOptions& run) { return bake(sources, output, options, run); });
 }
 
 const Registration bake_command("bake", "Make a tiled heightfield from rasters or meshes",

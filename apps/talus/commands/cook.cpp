@@ -6,10 +6,11 @@ namespace talus::cli {
 namespace {
 
 void define_cook(Command& command) {
-auto& sources = command.argument<std::vector<std::string>>("SOURCE", "Rasters and meshes: files, folders, zip files or URLs");
-auto& output = command.output("OUT", "An archive ending in .talus, or a folder for a web server");
-auto& options = command.options_of<CookOptions>();
-command.on_job([&](const RunOptions& run) { return cook(sources, output, options, run); });
+  auto& sources = command.argument<std::vector<std::string>>(
+      "SOURCE", "Rasters and meshes: files, folders, zip files or URLs");
+  auto& output = command.output("OUT", "An archive ending in .talus, or a folder for a web server");
+  auto& options = command.options_of<CookOptions>();
+  command.on_job([&](const RunOptions& run) { return cook(sources, output, options, run); });
 }
 
 const Registration cook_command(

@@ -6,10 +6,11 @@ namespace talus::cli {
 namespace {
 
 void define_export(Command& command) {
-auto& terrain = command.argument<std::filesystem::path>("ARCHIVE", "The terrain to export");
-auto& output = command.output("OUT", "The file or folder to write");
-auto& options = command.options_of<ExportOptions>();
-command.on_job([&](const RunOptions& run) { return export_terrain(terrain, output, options, run); });
+  auto& terrain = command.argument<std::filesystem::path>("ARCHIVE", "The terrain to export");
+  auto& output = command.output("OUT", "The file or folder to write");
+  auto& options = command.options_of<ExportOptions>();
+  command.on_job(
+      [&](const RunOptions& run) { return export_terrain(terrain, output, options, run); });
 }
 
 const Registration export_command("export", "Write a terrain as another program's files",

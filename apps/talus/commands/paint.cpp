@@ -11,7 +11,8 @@ void define_paint(Command& command) {
   auto& archive = command.state<std::filesystem::path>();
   auto& shown = command.state<std::string>();
   command.table().add("ARCHIVE", archive, "", "A terrain made by talus bake");
-  command.table().choice<std::string>("show-rules", shown, {{"shape", "shape"}, {"osm", "osm"}}, "Only print built-in rules, to start your own from");
+  command.table().choice<std::string>("show-rules", shown, {{"shape", "shape"}, {"osm", "osm"}},
+                                      "Only print built-in rules, to start your own from");
   auto& options = command.options_of<PaintOptions>();
   command.on_job([&](const RunOptions& run) {
     if (!shown.empty()) {

@@ -41,13 +41,14 @@ int run_query(QueryArguments& arguments) {
 }
 
 void define_query(Command& command) {
-auto& arguments = command.state<QueryArguments>();
-OptionTable& table = command.table();
-table.add("TERRAIN", arguments.terrain, "", "An archive or a Cesium folder", {.required = true});
-table.add("POINTS", arguments.points, "", "A CSV file with x,y or lon,lat (default: standard input)");
-add_fields(table, arguments.options);
-table.add("quiet", arguments.quiet, "", "Print no notes");
-command.on_run([&arguments] { return run_query(arguments); });
+  auto& arguments = command.state<QueryArguments>();
+  OptionTable& table = command.table();
+  table.add("TERRAIN", arguments.terrain, "", "An archive or a Cesium folder", {.required = true});
+  table.add("POINTS", arguments.points, "",
+            "A CSV file with x,y or lon,lat (default: standard input)");
+  add_fields(table, arguments.options);
+  table.add("quiet", arguments.quiet, "", "Print no notes");
+  command.on_run([&arguments] { return run_query(arguments); });
 }
 
 const Registration query_command("query", "Add the ground's height to each row of a CSV file",

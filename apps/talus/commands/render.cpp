@@ -1,5 +1,5 @@
-#include "talus/viewer/viewer.h"
 #include "scene_arguments.h"
+#include "talus/viewer/viewer.h"
 
 namespace talus::cli {
 namespace {
@@ -7,7 +7,8 @@ namespace {
 void define_render(Command& command) {
   auto& output = command.output("OUT", "A .png or .jpg file, or with --path a folder");
   auto& path = command.state<std::filesystem::path>();
-  command.table().add("path", path, "CSV", "Cameras to fly through: eye x,y,z and look x,y,z on each row");
+  command.table().add("path", path, "CSV",
+                      "Cameras to fly through: eye x,y,z and look x,y,z on each row");
   auto& options = command.options_of<RenderOptions>();
   auto& scene = command.options_of<SceneArguments>();
   command.on_job([&](const RunOptions& run) {

@@ -34,11 +34,12 @@ int serve_until_stopped(const std::filesystem::path& terrain, ServeOptions optio
 }
 
 void define_serve(Command& command) {
-auto& terrain = command.argument<std::filesystem::path>("TERRAIN", "An archive, a Cesium or 3D Tiles folder, or a Terrain-RGB export");
-auto& options = command.options_of<ServeOptions>();
-auto& quiet = command.state<bool>();
-command.table().add("quiet", quiet, "", "Print only the address, warnings and errors");
-command.on_run([&] { return serve_until_stopped(terrain, options, quiet); });
+  auto& terrain = command.argument<std::filesystem::path>(
+      "TERRAIN", "An archive, a Cesium or 3D Tiles folder, or a Terrain-RGB export");
+  auto& options = command.options_of<ServeOptions>();
+  auto& quiet = command.state<bool>();
+  command.table().add("quiet", quiet, "", "Print only the address, warnings and errors");
+  command.on_run([&] { return serve_until_stopped(terrain, options, quiet); });
 }
 
 const Registration serve_command("serve", "Serve a terrain and a page to look at it", define_serve);

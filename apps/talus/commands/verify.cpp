@@ -6,7 +6,8 @@ namespace talus::cli {
 namespace {
 
 void define_verify(Command& command) {
-  auto& terrain = command.argument<std::filesystem::path>("TERRAIN", "An archive, or a Cesium folder from any program");
+  auto& terrain = command.argument<std::filesystem::path>(
+      "TERRAIN", "An archive, or a Cesium folder from any program");
   auto& more_sources = command.state<std::vector<std::string>>();
   command.table().add("SOURCE", more_sources, "", "More sources, after the first --source");
   auto& options = command.options_of<VerifyOptions>();

@@ -1,5 +1,5 @@
-#include "talus/viewer/viewer.h"
 #include "scene_arguments.h"
+#include "talus/viewer/viewer.h"
 
 namespace talus::cli {
 namespace {

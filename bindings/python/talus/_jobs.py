@@ -55,10 +55,14 @@ def run_arguments(arguments: Sequence[str], progress: Progress | None = None) ->
     return summary
 
 
-def _run(command: str, inputs: Sequence[PathLike], given: Mapping[str, Any], **more: object) -> Summary:
+def _run(
+    command: str, inputs: Sequence[PathLike], given: Mapping[str, Any], **more: object
+) -> Summary:
     options = {**given, **more}
     progress = options.pop("progress", None)
-    summary = run_arguments([command, *as_arguments(command, options), "--", *map(as_text, inputs)], progress)
+    summary = run_arguments(
+        [command, *as_arguments(command, options), "--", *map(as_text, inputs)], progress
+    )
     for warning in summary["warnings"]:
         warnings.warn(warning, stacklevel=3)
     return summary
@@ -106,28 +110,40 @@ def bake(
         return _run("bake", files, options, output=output)
 
 
-def paint(archive: PathLike, rules: PathLike | None = None, **options: Unpack[_options.PaintOptions]) -> Summary:
+def paint(
+    archive: PathLike, rules: PathLike | None = None, **options: Unpack[_options.PaintOptions]
+) -> Summary:
     """Paints splatmaps and scatters instances on a heightfield."""
     return _run("paint", [archive] if rules is None else [archive, rules], options)
 
 
-def drape(terrain: PathLike, vector: PathLike, output: PathLike, **options: Unpack[_options.DrapeOptions]) -> Summary:
+def drape(
+    terrain: PathLike, vector: PathLike, output: PathLike, **options: Unpack[_options.DrapeOptions]
+) -> Summary:
     """Lays points, lines and areas on the ground."""
     return _run("drape", [terrain, vector], options, output=output)
 
 
-def polygons(vectors: PathLike | Sequence[PathLike], output: PathLike, **options: Unpack[_options.PolygonsOptions]) -> Summary:
+def polygons(
+    vectors: PathLike | Sequence[PathLike],
+    output: PathLike,
+    **options: Unpack[_options.PolygonsOptions],
+) -> Summary:
     """Makes polygon tiles that a client drapes."""
     with _as_files(vectors) as files:
         return _run("polygons", files, options, output=output)
 
 
-def export(archive: PathLike, output: PathLike, **options: Unpack[_options.ExportOptions]) -> Summary:
+def export(
+    archive: PathLike, output: PathLike, **options: Unpack[_options.ExportOptions]
+) -> Summary:
     """Writes a terrain as another program's files."""
     return _run("export", [archive], options, output=output)
 
 
-def merge(shards: Sequence[PathLike], output: PathLike, **options: Unpack[_options.MergeOptions]) -> Summary:
+def merge(
+    shards: Sequence[PathLike], output: PathLike, **options: Unpack[_options.MergeOptions]
+) -> Summary:
     """Joins the shards of a cook or a bake."""
     return _run("merge", shards, options, output=output)
 
@@ -142,13 +158,19 @@ def info(path: PathLike, **options: Unpack[_options.InfoOptions]) -> Summary:
     return _run("info", [path], options)
 
 
-def verify(terrain: PathLike, sources: Source | Sequence[Source] = (), **options: Unpack[_options.VerifyOptions]) -> Summary:
+def verify(
+    terrain: PathLike,
+    sources: Source | Sequence[Source] = (),
+    **options: Unpack[_options.VerifyOptions],
+) -> Summary:
     """Checks a terrain, and with `sources` its true error. See the result's "passed"."""
     with _as_files(sources) as files:
         return _run("verify", [terrain], options, source=files)
 
 
-def render(terrains: Source | Sequence[Source], output: PathLike, **options: Unpack[_options.RenderOptions]) -> Summary:
+def render(
+    terrains: Source | Sequence[Source], output: PathLike, **options: Unpack[_options.RenderOptions]
+) -> Summary:
     """Draws a picture of terrains, or of plain rasters and meshes, with no display."""
     with _as_files(terrains) as files:
         return _run("render", files, options, output=output)

@@ -129,7 +129,9 @@ def _run(
     if len(paths) != len(listed(sources)):
         raise TypeError("on a cluster, sources must be paths that the workers can read")
     shards, progress = options.pop("shards", None), options.pop("progress", None)
-    return run_on_cluster(client, command, paths, output, as_arguments(command, options), shards, progress)
+    return run_on_cluster(
+        client, command, paths, output, as_arguments(command, options), shards, progress
+    )
 
 
 def cook(

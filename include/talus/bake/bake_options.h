@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "talus/core/option_fields.h"
 #include "talus/core/run_options.h"
 #include "talus/sources/source_options.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "talus/core/option_fields.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/formats/draped_feature.h"
 #include "talus/runtime/terrain.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 
@@ -25,16 +25,16 @@ struct DrapeOptions {
   std::string where;
   /// The vector's CRS, in place of any that it declares.
   std::string source_crs;
-  /// Makes lines whose `bridge` or `tunnel` attribute or tag is set, and not to "no", run straight
-  /// between their ends.
+  /// If set, a line whose `bridge` or `tunnel` attribute or tag has a value other than "no" runs
+  /// straight between its ends instead of following the ground.
   bool span = false;
   /// The metres across every ribbon. By default a line's `width` attribute, or else what its
   /// `highway`, `railway` or `waterway` suggests, or else 4.
   std::optional<double> width;
   /// Gives areas as their outlines, closed lines with heights, instead of surfaces.
   bool outlines = false;
-  /// An attribute that holds a line's width in metres, or else a key of `widths`. Where it gives a
-  /// width, that comes before `width`.
+  /// The attribute that gives a line's width. Its value is either metres or a key of `widths`. A
+  /// width found this way overrides `width`.
   std::string width_from;
   std::map<std::string, double> widths;
 };

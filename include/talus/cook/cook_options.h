@@ -4,9 +4,9 @@
 #include <string>
 
 #include "talus/core/frame.h"
+#include "talus/core/option_fields.h"
 #include "talus/core/run_options.h"
 #include "talus/sources/source_options.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 

@@ -12,8 +12,8 @@ class Error : public std::runtime_error {
   explicit Error(const std::string& text);
 };
 
-/// Thrown when RunOptions::cancelled answers true. Earlier output is whole, and the same call goes
-/// on where this one stopped.
+/// Thrown when RunOptions::cancelled returns true. Any earlier output is left intact, and repeating
+/// the call resumes the work where it stopped.
 class Cancelled : public Error {
  public:
   Cancelled() : Error("stopped on request; run the same command again to go on") {}

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "talus/core/option_fields.h"
 #include "talus/export/engine_options.h"
 #include "talus/export/tile_options.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 

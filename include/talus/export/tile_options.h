@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "talus/formats/rgb_encoding.h"
 #include "talus/core/option_fields.h"
+#include "talus/formats/rgb_encoding.h"
 
 namespace talus {
 

@@ -20,7 +20,7 @@ struct DrapedSurface {
 struct DrapedFeature {
   std::string layer;
   int64_t id = 0;
-  /// Without those that are null.
+  /// The feature's attributes, without the null ones.
   std::vector<Attribute> attributes;
   std::vector<glm::dvec3> points;
   std::vector<std::vector<glm::dvec3>> lines;

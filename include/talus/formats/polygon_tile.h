@@ -62,8 +62,9 @@ struct PolygonTile {
 struct PolygonNode {
   /// In the tiles' coordinates, with heights. It encloses the descendants too.
   Box3 bounds;
-  /// Metres by which outlines may be off if its children are not drawn, times eight, so that a
-  /// client's usual limit of 16 pixels shows at most 2. Zero for a leaf.
+  /// The node's geometric error in metres: eight times the distance by which outlines may be off if
+  /// its children are not drawn. The factor makes a client's usual limit of 16 pixels show an error
+  /// of at most 2. Zero for a leaf.
   double error = 0;
   /// The tile's name, as in "12/4130/3015.vctr". Empty for a node with nothing to draw.
   std::string content;

@@ -74,11 +74,13 @@ struct SourceRecord {
 struct LayerInfo {
   /// The ground that tile 0/0/0 covers.
   Box2 root;
-  /// A number that rises when talus's results for this layer change.
+  /// The version of the algorithms that made this layer. It rises when the same inputs would give
+  /// different tiles.
   int method_version = 0;
   /// Set when a layer that this one was made from has changed since.
   bool stale = false;
-  /// Which share of the layer this is, until `merge` joins the shares.
+  /// Which part of the layer this is, if the work was split into shards that `merge` has yet to
+  /// join.
   Shard shard;
   /// A JSON object: the choices that every tile of the layer depends on.
   std::string options = "{}";
@@ -92,7 +94,8 @@ struct LayerInfo {
   /// What else was read to make it: side files, the parts of a virtual raster, a geoid.
   std::vector<SourceRecord> other_inputs;
 
-  /// This layer's own share of the members of TerrainTable that have the same names.
+  /// The values for this layer alone. The TerrainTable members of the same names combine them
+  /// across layers.
   std::string vertical_datum;
   Box2 extent;
   double lowest = 0;

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "talus/core/option_fields.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 

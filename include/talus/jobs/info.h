@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "talus/core/option_fields.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/sources/source_options.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "talus/core/option_fields.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
-#include "talus/sources/source_options.h"
 #include "talus/recipe/built_in_rules.h"
-#include "talus/core/option_fields.h"
+#include "talus/sources/source_options.h"
 
 namespace talus {
 

@@ -11,7 +11,6 @@
 
 namespace talus {
 
-
 /// Reads a CSV table with the columns `x,y` or `lon,lat`, of any length, and writes its rows with
 /// commas and with `height` added, which is empty where there is no ground. Throws Error on bad
 /// input, by when some rows may have been written.

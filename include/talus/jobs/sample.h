@@ -8,7 +8,6 @@
 
 namespace talus {
 
-
 /// Writes a generated landscape as a Float32 GeoTIFF: an eroded massif around a lake.
 ///
 /// It is 20,480 m square in EPSG:32633, with its north-west corner at (500000, 5200000). The lake

@@ -11,7 +11,6 @@
 
 namespace talus {
 
-
 /// Checks an archive, or a Cesium folder from any program: checksums, structure and seams.
 ///
 /// The summary's "passed" says whether all is well, and its table "faults" has a row for each kind

@@ -8,8 +8,8 @@
 
 #include "talus/core/box.h"
 #include "talus/core/frame.h"
-#include "talus/formats/polygon_tile.h"
 #include "talus/core/option_fields.h"
+#include "talus/formats/polygon_tile.h"
 
 namespace talus {
 

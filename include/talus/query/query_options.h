@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "talus/formats/terrain_table.h"
 #include "talus/core/option_fields.h"
+#include "talus/formats/terrain_table.h"
 
 namespace talus {
 

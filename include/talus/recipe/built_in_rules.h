@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-
 namespace talus {
 
 /// The text of the built-in rules "shape" or "osm", as a rules file. Throws Error for other names.

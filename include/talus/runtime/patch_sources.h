@@ -13,9 +13,9 @@ namespace talus {
 /// made from arrays; HeightStream never waits.
 class HeightfieldSource {
  public:
-  /// Terrains side by side morph alike along their shared edge if each names the others as
-  /// `neighbours` and all have one spacing and one size of 2^n + 1 samples. Throws Error if
-  /// `terrain` is no heightfield.
+  /// Throws Error if `terrain` is not a heightfield. Adjacent terrains morph alike along their
+  /// shared edge if each lists the others in `neighbours`, and all have the same spacing and the
+  /// same size of 2^n + 1 samples.
   explicit HeightfieldSource(Terrain terrain, std::span<const Terrain> neighbours = {});
 
   [[nodiscard]] PatchGrid grid() const;
@@ -36,10 +36,10 @@ struct WaterOptions {
   double wave_height = 1;
   /// Metres between the finest vertices.
   double spacing = 1;
-  /// The window reaches at least this many metres from the eye, each way.
+  /// The water extends at least this many metres from the eye in each direction.
   double reach = 20000;
-  /// Metres above `level` at a point, limited to `wave_height`. Only heights asked of the CPU use
-  /// it, so it should match the shader. Empty for still water.
+  /// The wave height in metres above `level` at a point, clamped to `wave_height`. It is used only
+  /// for height queries on the CPU, so it should match the shader. Empty for still water.
   std::function<double(glm::dvec2 point)> waves;
 };
 

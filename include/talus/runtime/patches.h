@@ -13,7 +13,8 @@
 #include "talus/runtime/view.h"
 
 /// Continuous level of detail for grids, after Strugar, "Continuous Distance-Dependent Level of
-/// Detail for Rendering Heightmaps" (2010). docs/runtime.md proves that no crack opens.
+/// Detail for Rendering Heightmaps" (2010). docs/internals/level-of-detail.md proves that no crack
+/// opens.
 ///
 /// Everything is drawn with one square patch of quads, each split from south-west to north-east.
 /// Vertex `v` of a patch, from (0, 0) to (patch_quads, patch_quads), is placed thus:
@@ -52,11 +53,13 @@ struct PatchNode {
 template <class S>
 concept PatchSource = requires(const S& source, const PatchNode& node, glm::ivec2 sample) {
   { source.grid() } -> std::convertible_to<PatchGrid>;
-  /// Holds every finest height of the node, border included. Empty if nothing is there.
+  /// A range that contains every finest height of the node, border included. Empty if the node has
+  /// no ground.
   { source.heights(node) } -> std::convertible_to<HeightRange>;
-  /// At least the span of `heights` for any node of this one's lod and size.
+  /// An upper bound on the span of `heights` over all nodes with this node's lod and size.
   { source.largest_span(node) } -> std::convertible_to<double>;
-  /// Whether the node can be drawn now. If not, its parent stands in, and no more is asked of it.
+  /// Whether the node can be drawn now. If not, its parent is drawn instead, and the source is
+  /// asked nothing more about the node.
   { source.ready(node) } -> std::convertible_to<bool>;
   /// The height of one of the node's vertices, the same for every node that has it; NaN for a hole.
   { source.height(node, sample) } -> std::convertible_to<double>;
@@ -90,10 +93,11 @@ struct PatchOptions {
   /// A power of two from 4 to 128.
   int patch_quads = 32;
   Transition transition = Transition::morph;
-  /// The share of each lod's band of distances that passes before it morphs, from 0.1 to 0.95.
+  /// How far through each lod's band of distances morphing starts, as a fraction from 0.1 to 0.95.
   double morph_start = 0.66;
-  /// The metres that each lod reaches to, finest first, in place of View::lod_factor. Those that
-  /// are missing double, and those beyond the grid's depth are ignored.
+  /// The distance in metres out to which each lod is used, finest first. This overrides
+  /// View::lod_factor. Each missing entry is twice the one before, and entries beyond the grid's
+  /// depth are ignored.
   std::vector<double> ranges;
 };
 
@@ -172,7 +176,7 @@ class PatchSelector {
 
   struct Node {
     Patch patch;
-    /// The first of four, or 0.
+    /// The index of the first of the node's four children, or 0 for a leaf.
     int children = 0;
     /// West, south, east and north: a node of the same lod, or one of the marks in the .cpp file.
     std::array<int, 4> neighbours{};

@@ -45,7 +45,8 @@ class Polygons {
 /// The position in `tile.shapes` of the last shape that holds the point, its edge included.
 [[nodiscard]] std::optional<size_t> shape_at(const PolygonTile& tile, glm::dvec2 point);
 
-/// Closed prisms. The ground that is inside one is inside its polygon, which a stencil test finds.
+/// Polygons extruded into closed prisms, for drawing them on terrain. Ground inside a prism lies
+/// inside its polygon, so a stencil test finds the pixels to colour.
 struct ShadowVolumes {
   /// In ECEF on the globe, else in the terrain's coordinates.
   glm::dvec3 centre{0};

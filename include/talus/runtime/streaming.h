@@ -20,17 +20,18 @@
 /// any. A stream may be destroyed with loads in flight.
 namespace talus {
 
-/// Runs a load once, now or later, on any thread. One that runs it at once makes updates wait for
-/// the disk, as an offline renderer wants: update until `settled`.
+/// Runs a tile load exactly once, now or later, on any thread. If the executor runs loads
+/// immediately, updates wait for the disk. That suits an offline renderer, which should update
+/// until `settled` is true.
 using Executor = std::function<void(std::function<void()> load)>;
 
 struct StreamOptions {
-  /// Empty for one thread of the stream's own.
+  /// Leave this empty to have the stream load tiles on a thread of its own.
   Executor executor;
   /// A cap on the bytes of tiles held and being loaded. The least recently used leave first. The
   /// roots always load, whatever they take.
   uint64_t budget_bytes = uint64_t{192} << 20;
-  /// The most tiles to arrive in one update, and to be with the executor at once.
+  /// The most tiles that may arrive in one update. It also limits the loads in flight.
   int arrivals_per_update = 16;
   /// Whether an arrived tile waits for `confirm` before it is drawn.
   bool await_confirmation = false;
@@ -68,7 +69,7 @@ class HeightStream {
 
   /// The result is valid until the next update.
   const StreamUpdate<HeightBuffers>& update(const View& view);
-  /// Says that an arrived tile is uploaded. One that has left since is ignored.
+  /// Tells the stream that an arrived tile is uploaded. A tile evicted since then is ignored.
   void confirm(TileKey key);
   void set_transition(Transition transition);
 
@@ -96,7 +97,7 @@ class MeshStream {
 
   /// The result is valid until the next update.
   const StreamUpdate<MeshBuffers>& update(const View& view);
-  /// Says that an arrived tile is uploaded. One that has left since is ignored.
+  /// Tells the stream that an arrived tile is uploaded. A tile evicted since then is ignored.
   void confirm(TileKey key);
 
   [[nodiscard]] const Terrain& terrain() const;

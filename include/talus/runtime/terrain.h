@@ -59,7 +59,7 @@ struct GroundPoint {
   double height = 0;
   /// Continuous across triangles, for shading and for standing things upright.
   glm::dvec3 smooth_normal{0, 0, 1};
-  /// That of the triangle itself, for physics.
+  /// The normal of the triangle itself, for physics.
   glm::dvec3 sharp_normal{0, 0, 1};
   /// A position in Terrain::materials, or -1 for none.
   int material = -1;
@@ -79,7 +79,7 @@ struct RayHit {
   double distance = 0;
   /// In the ray's space.
   glm::dvec3 position{0};
-  /// The same place as queries name it: on the globe, longitude, latitude and height.
+  /// The hit in the coordinates that queries use: on the globe, longitude, latitude and height.
   glm::dvec3 ground{0};
 };
 
@@ -119,7 +119,8 @@ class Terrain {
   [[nodiscard]] Box3 bounds() const;
   /// A mesh's materials, or a heightfield's painted layers.
   [[nodiscard]] const std::vector<Material>& materials() const;
-  /// One sentence for each layer that older cook rules or changed ground have left stale.
+  /// One sentence for each layer that is stale, because an older method version made it or the
+  /// ground has changed since.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
   /// For opening the archive's other layers. Null for a terrain made from an array.
   [[nodiscard]] const std::shared_ptr<const TileStore>& store() const;

@@ -20,13 +20,15 @@ struct View {
   /// Ground farther away than this is not drawn.
   double far_distance = std::numeric_limits<double>::infinity();
 
-  /// Patches: a node splits when the eye is within this many of its widths, or farther away where
-  /// cracks would open otherwise. Flat ground never goes below about 2.2.
+  /// For patches: a node splits when the eye is within this many node widths of it. The distance is
+  /// increased where cracks would otherwise open, so even on flat ground the effective factor is at
+  /// least about 2.2.
   double lod_factor = 2.5;
 
   /// Mesh tiles: the viewport's height in pixels over 2 tan(fov_y / 2).
   double focal_pixels = 935;
-  /// Mesh tiles: one suffices when max(error, edge / 10) spans at most this many pixels.
+  /// For mesh tiles: a tile is detailed enough when max(error, edge / 10) covers at most this many
+  /// pixels on screen.
   double pixel_error = 3;
 
   /// Looks along `forward`, with a vertical field of view in radians and a viewport in pixels.

@@ -1,8 +1,6 @@
 #pragma once
 #include "talus/core/option_fields.h"
 
-
-
 namespace talus {
 
 struct SampleOptions {

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include <vector>
-#include "talus/export/tile_options.h"
 #include "talus/core/option_fields.h"
+#include "talus/export/tile_options.h"
 
 namespace talus {
 

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "talus/core/box.h"
+#include "talus/core/option_fields.h"
 #include "talus/sources/heightmap_options.h"
 #include "talus/sources/mesh_options.h"
-#include "talus/core/option_fields.h"
 
 namespace talus {
 

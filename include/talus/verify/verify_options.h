@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "talus/sources/source_options.h"
 #include "talus/core/option_fields.h"
+#include "talus/sources/source_options.h"
 
 namespace talus {
 

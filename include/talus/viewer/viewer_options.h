@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "talus/formats/draped_feature.h"
 #include "talus/core/option_fields.h"
+#include "talus/formats/draped_feature.h"
 
 namespace talus {
 

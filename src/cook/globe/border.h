@@ -16,8 +16,8 @@ struct BorderVertex {
   float height = 0;
 };
 
-/// One side of a tile. It is a pure function of the ground along it, so the tiles on either side
-/// come to the same one without meeting.
+/// The vertices along one side of a tile. They depend only on the ground along that side, so two
+/// neighbouring tiles compute the same border independently.
 struct Border {
   std::vector<BorderVertex> vertices;
   /// Its largest distance from the ground, before heights are quantised.

@@ -55,7 +55,7 @@ SampleField gather_samples(const LoadedRasters& ground, const Box2& box, double 
   std::vector<int32_t> xs;
   std::vector<int32_t> ys;
   ground.visit_pixels([&, low = box.low](const PixelRun& run) {
-    // Apart, these loops vectorise.
+    // These loops are kept separate so that they vectorise.
     xs.resize(run.x.size());
     ys.resize(run.x.size());
     for (size_t i = 0; i < xs.size(); ++i) xs[i] = to_field(run.x[i] - low.x);

@@ -4,11 +4,11 @@
 #include <map>
 #include <string>
 
+#include "cook/globe/counters.h"
 #include "cook/globe/node_summary.h"
 #include "cook/globe/water.h"
 #include "sources/raster/raster_stack.h"
 #include "talus/core/run_options.h"
-#include "cook/globe/counters.h"
 
 namespace talus::globe {
 
@@ -27,12 +27,12 @@ using TileSink = std::function<void(const CookedTile&)>;
 /// Whether a tile of `level` over `box`, or a border along it, is small enough to read in one go.
 [[nodiscard]] bool fits_in_cell(const RasterStack& stack, int level, const Box2& box);
 
-/// Text that changes when anything that `cook_cell` reads does.
+/// Text that changes whenever any input of `cook_cell` changes.
 [[nodiscard]] std::string cell_sources(const CellInputs& inputs, TileKey cell, Fill fill);
 
 struct CookedCell {
   NodeSummary summary;
-  /// Whether any of the ground that it read had voids.
+  /// Whether any of the ground that the cell read had voids.
   bool filled = false;
 };
 

@@ -9,13 +9,13 @@
 #include "cook/tile_report.h"
 #include "core/globe.h"
 #include "core/hash.h"
+#include "core/option_table.h"
 #include "formats/json.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/fingerprints.h"
 #include "inputs/files/recording.h"
 #include "sources/globe_sources.h"
 #include "sources/requested_area.h"
-#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -23,7 +23,8 @@ namespace {
 /// A cell's pixels as read, gathered and sorted, and its largest mesh.
 constexpr uint64_t globe_cell_memory = 64 << 20;
 
-/// A grid counts by its contents, and its folder is no business of a published terrain's.
+/// Identifies a geoid grid by its contents. Its folder is left out, since the terrain may be
+/// published.
 std::string geoid_choice(const std::string& geoid) {
   if (std::error_code a_name; !std::filesystem::is_regular_file(geoid, a_name)) return geoid;
   return fingerprint_of_opening([&geoid] { record_file(geoid); });

@@ -13,7 +13,8 @@ namespace talus {
 void cook_globe(std::span<const SourceFile> files, const std::filesystem::path& output,
                 const CookOptions& options, const RunOptions& run, Summary& summary);
 
-/// Makes the levels above the working copy's cells, from their summaries and the table alone.
+/// Builds the coarser levels above the working copy's cells, using only their summaries and the
+/// table.
 void finish_globe(WorkingCopy& working_copy, const RunOptions& run, Summary& summary);
 
 }  // namespace talus

@@ -12,11 +12,12 @@ struct NodeSummary {
   /// The top tile's error.
   double error = 0;
   Borders borders;
-  /// Borders of coarser levels that start at one of this node's corners, by level and side. These
-  /// are the ones that a neighbour traces from the ground, which an ancestor of ours cannot read.
+  /// Borders of ancestor tiles that start at one of this node's corners, by level and side. The
+  /// ancestor's neighbour traces such a border from the sources, and the ancestor must match it.
+  /// Ancestors cannot read the sources, so a cell traces the border and passes it up.
   std::map<std::pair<int, Side>, Border> ancestor_borders;
-  /// A small leaf is not stored until its parent turns out not to be a leaf itself. That is how
-  /// flat ground and sea stop early.
+  /// A small leaf tile that is not stored yet. It is stored only if its parent turns out not to be
+  /// a leaf, which lets the tree end early over flat ground and sea.
   std::optional<CookedTile> held_back;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "cook/globe/counters.h"
 #include "cook/globe/level_settings.h"
 #include "cook/globe/node_summary.h"
 #include "cook/globe/water.h"
@@ -10,7 +11,6 @@
 #include "core/rounding.h"
 #include "formats/quantized_mesh.h"
 #include "geometry/tin/indexed_tin.h"
-#include "cook/globe/counters.h"
 
 namespace talus::globe {
 namespace {
@@ -134,8 +134,8 @@ std::optional<double> follow_within(GreedyMesher& mesher, const IndexedTin& surf
   return distance;
 }
 
-/// On a steep enough slope the lattice cannot hold the tolerance, and chasing it would make a
-/// vertex of every lattice point there. Then it is loosened.
+/// Runs `follow_within`, loosening the tolerance if it cannot be met. On a steep enough slope the
+/// lattice cannot hold the tolerance, and trying would make a vertex of every lattice point there.
 double follow_surface(GreedyMesher& mesher, const IndexedTin& surface, double tolerance) {
   const GreedyMesher start = mesher;
   for (;; tolerance *= 2) {

@@ -62,7 +62,8 @@ TileMesher::TileMesher(TileKey key, const SampleField& field, FieldSquare square
   for (const Side side : all_sides) add_border(side, 0, vertices_on(borders, side).size() - 1);
 }
 
-// Middle first: in plain order, each vertex would flip a whole fan of its forerunner's edges.
+// Adds the middle vertex first. In plain order, each vertex would flip a whole fan of the previous
+// vertex's edges.
 void TileMesher::add_border(Side side, size_t first, size_t last) {
   if (last - first < 2) return;
   const size_t middle = (first + last) / 2;

@@ -42,7 +42,7 @@ class TileMesher {
   const Borders& borders_;
   /// The heights of the grid's inner points, row by row.
   std::vector<float> grid_heights_;
-  /// Its range takes in the borders and the grid too.
+  /// The samples in the tile's square. The height range includes the borders and the grid too.
   SquareContents contents_;
   GreedyMesher mesher_;
 };

@@ -80,7 +80,8 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
                        .asking = asking_for(false, run.offline)};
   VectorSource source(options.water, choice);
   if (source.is_openstreetmap()) {
-    // An extract's polygons are also its woods, its houses and whole countries.
+    // An OpenStreetMap extract's polygons also include woods, houses and whole countries, so only
+    // water is selected.
     choice.filter =
         "natural IN ('water', 'bay') OR landuse IN ('reservoir', 'basin') OR waterway IN "
         "('riverbank', 'dock')";

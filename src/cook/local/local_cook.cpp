@@ -14,7 +14,7 @@
 namespace talus {
 namespace {
 
-/// What a triangle of the source takes while its cell is made, and a parent tile in all.
+/// The memory for each source triangle while a cell is made, and the total for a parent tile.
 constexpr uint64_t cell_bytes_per_triangle = MeshCells::bytes_per_triangle + 100;
 constexpr uint64_t parent_bytes = uint64_t{48} << 20;
 

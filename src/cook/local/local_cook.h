@@ -15,7 +15,8 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
                 const CookOptions& options, const RunOptions& run, Summary& summary,
                 const LocalSizes& sizes = {});
 
-/// Makes the levels above the working copy's cells, from their summaries and the table alone.
+/// Builds the coarser levels above the working copy's cells, using only their summaries and the
+/// table.
 void finish_local(WorkingCopy& working_copy, const RunOptions& run, Summary& summary);
 
 }  // namespace talus

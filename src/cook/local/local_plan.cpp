@@ -108,9 +108,7 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
   return plan;
 }
 
-double steps_for_error(double max_error) {
-  return max_error < 0.005 ? 10000 : 1000;
-}
+double steps_for_error(double max_error) { return max_error < 0.005 ? 10000 : 1000; }
 
 LocalPlan plan_local(const SourceMeasures& ground, double max_error, double weld,
                      const LocalSizes& sizes) {

@@ -56,14 +56,17 @@ struct LocalPlan {
 /// What a plan follows from. Lengths are metres.
 struct SourceMeasures {
   Box2 extent;
-  /// The area that the user has cut the ground to. It pins the root, whatever lies inside it.
+  /// The area that the user has cut the ground to. If set, it fixes the root, whatever data lies
+  /// inside.
   std::optional<Box2> area;
-  /// The edge of the middle triangle by size, and that of one of mean area.
+  /// Edge lengths: `fine_edge` is for the triangle of median size, and the other is for a triangle
+  /// of mean area.
   double fine_edge = 0;
   double mean_edge = 0;
 };
 
-/// 1000, or more where the bound is only a few millimetres. Throws Error for an unusable bound.
+/// Chooses the lattice's steps per metre: 1000, or more where the error bound is only a few
+/// millimetres. Throws Error for an unusable bound.
 [[nodiscard]] double steps_for_error(double max_error);
 
 /// Throws an Error that gives the cause but no file name, if the ground is too large.

@@ -18,7 +18,8 @@ EditableMesh join_children(TileKey key, std::span<const EditableMesh> children,
 
 void coarsen_tile(EditableMesh& mesh, TileKey key, const LocalPlan& plan) {
   const LatticeRect rect = plan.rect(key);
-  // The first coarse level is three quarters of the work, and of the least account in the bound.
+  // The first coarse level is not tightened: it would be three quarters of the work, and matters
+  // least to the bound.
   const bool tighten = key.level + 1 < plan.depth;
   coarsen(mesh, {plan.borders(key), static_cast<float>(rect.high.x - rect.low.x) / 64,
                  plan.sizes.few_faces, plan.sizes.most_faces, tighten});

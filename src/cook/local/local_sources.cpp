@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "core/fail.h"
+#include "core/option_table.h"
 #include "geometry/mesh/add_uncovered.h"
 #include "geometry/mesh/repair.h"
 #include "schedule/parallel.h"
-#include "sources/round_bound.h"
 #include "sources/requested_area.h"
-#include "core/option_table.h"
+#include "sources/round_bound.h"
 
 namespace talus {
 namespace {

@@ -23,7 +23,7 @@ class LocalSources {
   /// The CRS, datum, extent and materials.
   [[nodiscard]] const TerrainTable& table() const { return table_; }
 
-  /// As those of MeshCells, for the part of a tile that is kept.
+  /// These work like the MeshCells functions of the same names, on the part of a tile that is kept.
   [[nodiscard]] double triangles_in(TileKey key) const;
   [[nodiscard]] bool may_have_ground(TileKey key) const;
   [[nodiscard]] std::string fingerprint(TileKey key) const;

@@ -10,8 +10,8 @@
 namespace talus {
 namespace {
 
-/// The faces in rows that run to and fro, so that the format's differences between one vertex and
-/// the next stay small, and so does a GPU's cache of them.
+/// Orders the faces in rows that run to and fro. That keeps the format's differences between
+/// successive vertices small, and suits a GPU's vertex cache.
 std::vector<uint32_t> faces_in_rows(const EditableMesh& editable, const LatticeRect& rect) {
   const int side = static_cast<int>(std::sqrt(static_cast<double>(editable.faces.size()) / 2)) + 1;
   const double scale = side / (3.0 * (rect.high.x - rect.low.x) + 1);
@@ -78,7 +78,7 @@ uint16_t pack_patch_normal(const glm::dvec3& direction) {
 }
 
 void add_mesh_tile(const EditableMesh& editable, TileKey key, const LocalPlan& plan,
-                    CellOutput& output) {
+                   CellOutput& output) {
   if (editable.faces.empty()) return;
   const LatticeRect rect = plan.rect(key);
   const auto [lowest, highest] =

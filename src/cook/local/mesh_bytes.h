@@ -7,12 +7,12 @@
 
 namespace talus {
 
-/// An OctNormal's two bytes, as a EditableMesh holds them.
+/// Packs a direction as the two bytes of an OctNormal, the form that an EditableMesh holds.
 [[nodiscard]] uint16_t pack_patch_normal(const glm::dvec3& direction);
 
 /// Encodes the mesh as the tile `key`, unless it is empty.
 void add_mesh_tile(const EditableMesh& mesh, TileKey key, const LocalPlan& plan,
-                    CellOutput& output);
+                   CellOutput& output);
 
 /// A cell's summary is its top mesh, whole. That of an empty mesh is empty.
 [[nodiscard]] Bytes encode_editable_mesh(const EditableMesh& mesh);

@@ -34,7 +34,8 @@ class RasterFaces {
   void report(Summary& summary) const;
 
  private:
-  /// In the mosaic's own CRS. It stays the same to the last bit when files join or leave.
+  /// A pixel's centre in the mosaic's own CRS. The result is exactly the same when files are added
+  /// to the mosaic or removed from it.
   [[nodiscard]] glm::dvec2 centre_of(glm::dvec2 pixel) const;
   [[nodiscard]] Window window_of(const Box2& box) const;
 

@@ -18,7 +18,8 @@ class DrapeOutput {
   DrapeOutput(const std::filesystem::path& output, bool force);
 
   /// Writes the features, which lie `lift` metres over `ground`, and puts the file in place.
-  void publish(std::span<const DrapedFeature> features, const Terrain& ground, double lift, Summary& summary);
+  void publish(std::span<const DrapedFeature> features, const Terrain& ground, double lift,
+               Summary& summary);
 
  private:
   std::filesystem::path output_;

@@ -20,7 +20,8 @@ constexpr double drape_texture_repeat = 4;
 class DrapeScene {
  public:
   explicit DrapeScene(const Terrain& terrain) : on_globe_(terrain.table().frame == Frame::globe) {
-    // Floats cannot hold map coordinates, but a game's own are best left alone.
+    // Floats cannot hold map coordinates, so distant data is moved. Data near the origin, as in a
+    // game's world, is left where it is.
     constexpr double near_enough = 20000;
     const glm::dvec2 centre = terrain.bounds().centre();
     if (on_globe_) origin_ = {centre, 0};
@@ -31,7 +32,8 @@ class DrapeScene {
 
   [[nodiscard]] glm::dvec3 place(const glm::dvec3& point) const {
     if (!on_globe_) return point - origin_;
-    return (globe::to_ecef(Geodetic(point)) - globe::to_ecef(Geodetic(origin_))) * globe::east_north_up(LonLat(origin_));
+    return (globe::to_ecef(Geodetic(point)) - globe::to_ecef(Geodetic(origin_))) *
+           globe::east_north_up(LonLat(origin_));
   }
 
   [[nodiscard]] GlbPrimitive primitive(const DrapedSurface& surface, int material,

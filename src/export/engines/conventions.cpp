@@ -56,7 +56,7 @@ glm::ivec2 tiles_covering(glm::ivec2 samples, int tile_size, int advance) {
 }
 
 int power_of_two_tile(glm::ivec2 samples, int smallest) {
-  // One more tile is as unwelcome as this many samples of padding.
+  // The cost of one more tile, in samples of padding.
   constexpr double tile_cost = 1 << 17;
   int best = 0;
   double least = 0;

@@ -21,11 +21,12 @@ struct HeightCoding {
   double lowest = 0;
   double step = 1;
 
-  /// `steps` of them span `range`: 65536 in Unreal and Unity, and 65535 in Godot.
+  /// Spreads `range` over `steps` codes: 65536 in Unreal and Unity, and 65535 in Godot.
   [[nodiscard]] static HeightCoding over(glm::dvec2 range, double steps) {
     return {range.x, (range.y - range.x) / steps};
   }
-  /// Holds all of `range`. Steps finer than `least_step` would only claim what the heights lack.
+  /// A coding that covers all of `range`. The step is at least `least_step`, since a finer one
+  /// would claim precision that the heights lack.
   [[nodiscard]] static HeightCoding holding(glm::dvec2 range, double least_step) {
     return {range.x, std::max((range.y - range.x) / 65535, least_step)};
   }

@@ -12,7 +12,7 @@
 namespace talus {
 namespace {
 
-/// The simulator refuses a terrain whose number is not its own.
+/// The simulator refuses a terrain whose version number differs from the one that it expects.
 constexpr int maszyna_method_version = 3;
 
 /// From a row that counts north to one that counts south, and back.

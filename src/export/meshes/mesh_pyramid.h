@@ -51,8 +51,8 @@ class MeshPyramid {
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
   [[nodiscard]] const Node* find(TileKey key) const;
   [[nodiscard]] std::vector<const Node*> children(const Node& node) const;
-  /// The nodes of `level`, the finest by default, and the leaves above it.
-  /// Throws Error for a level that the terrain lacks.
+  /// The nodes that cover the terrain at `level`, the finest by default: those of that level, and
+  /// any coarser leaves. Throws Error for a level that the terrain lacks.
   [[nodiscard]] std::vector<const Node*> cover(std::optional<int> level) const;
 
   [[nodiscard]] Box2 box(TileKey key) const { return tile_box(root_, key); }

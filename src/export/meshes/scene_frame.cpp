@@ -61,7 +61,8 @@ void SceneFrame::to_globe(std::span<glm::dvec3> positions) const {
 void SceneFrame::move(std::span<glm::dvec3> positions) const {
   if (on_globe()) to_globe(positions);
   for (glm::dvec3& position : positions) {
-    position = on_globe() ? (globe::to_ecef(Geodetic(position)) - origin_) * axes_ : position - origin_;
+    position =
+        on_globe() ? (globe::to_ecef(Geodetic(position)) - origin_) * axes_ : position - origin_;
   }
 }
 

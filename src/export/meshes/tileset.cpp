@@ -174,7 +174,8 @@ class TilesetFiles final : public TileFiles {
                        error_of_nothing(), children(tops, ""));
   }
 
-  /// Large enough that the terrain is drawn while it is more than a few pixels wide.
+  /// The geometric error of drawing nothing at all. It is large enough that the terrain is drawn
+  /// whenever it is more than a few pixels wide.
   [[nodiscard]] double error_of_nothing() const {
     const double unit = pyramid_.on_globe() ? globe::metres_per_degree : 1;
     double error = 8 * unit * glm::length(pyramid_.table().extent.size());

@@ -90,7 +90,7 @@ class PolygonFiles final : public TileFiles {
     }
     for (PolygonNode& node : std::views::reverse(nodes)) {
       for (const uint32_t child : node.children) {
-        // Across the antimeridian the two count longitude from different turns.
+        // Across the antimeridian, a parent's and a child's longitudes may differ by 360 degrees.
         const Box3& inner = nodes[child].bounds;
         if (frame_ == Frame::local && node.bounds.intersects(inner)) node.bounds.add(inner);
       }

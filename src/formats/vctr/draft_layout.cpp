@@ -52,7 +52,8 @@ void read_draft_positions(ByteReader& in, size_t number, PolygonTile& tile) {
     if (!glm::all(glm::lessThan(glm::abs(position), glm::dvec3(farthest)))) {
       fail("polygon {} has a position that is not a number, or is far from the Earth", number);
     }
-    tile.positions.emplace_back(tile.frame == Frame::globe ? globe::from_ecef(Ecef(position)) : position);
+    tile.positions.emplace_back(tile.frame == Frame::globe ? globe::from_ecef(Ecef(position))
+                                                           : position);
     if (std::abs(tile.positions.back().x) < std::abs(anchor)) anchor = tile.positions.back().x;
   }
   if (tile.frame != Frame::globe) return;

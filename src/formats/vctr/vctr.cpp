@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t vctr_length_offset = 8;
 
-// A draft's bytes 12 to 44 are a length and then text or counts, which cannot add up like this.
+// Tells the two layouts apart. In the draft layout, bytes 12 to 44 are a length and then text or
+// counts, which cannot add up as CesiumJS's section lengths do.
 bool has_cesium_header(ByteView bytes) {
   if (bytes.size() <= vctr::cesium_header_size || bytes[vctr::cesium_header_size] != '{') {
     return false;

@@ -11,7 +11,8 @@ namespace talus {
 
 /// The largest u, v and h in the layout that CesiumJS loads.
 inline constexpr int vctr_span = 32767;
-/// Its batch ids have 16 bits, as have the draft's indices.
+/// The limit on ids in one tile: CesiumJS's batch ids have 16 bits, as do the indices of the 2015
+/// draft layout.
 inline constexpr size_t vctr_most_ids = 65536;
 
 struct VctrPolyline {

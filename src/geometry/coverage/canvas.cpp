@@ -122,7 +122,8 @@ void FigureCanvas::add_crossing(int row, double left, double right, int rise) {
 }
 
 void FigureCanvas::add_step(int row, int column, int32_t amount) {
-  // Thousands of overlapping polygons may wrap round, which is defined without a sign.
+  // The sum may overflow under thousands of overlapping polygons, so it is done unsigned, where
+  // wrapping is defined.
   int32_t& step = steps_[static_cast<size_t>(row) * max_width + column];
   step = static_cast<int32_t>(static_cast<uint32_t>(step) + static_cast<uint32_t>(amount));
   stepped_[row] |= uint64_t{1} << (column / 8);

@@ -84,8 +84,7 @@ class FigureCanvas {
   void stroke(glm::dvec2 a, glm::dvec2 b, double reach, std::span<uint8_t> coverage) const;
 
   SampleWindow window_;
-  /// How much more of each square is covered than of the one to its west. All zero between
-  /// pictures.
+  /// For each square, its coverage minus that of the square to its west. All zero between pictures.
   std::vector<int32_t> steps_;
   /// For each row, a bit for every eight columns that have a step.
   std::vector<uint64_t> stepped_;

@@ -9,7 +9,7 @@
 
 namespace talus {
 
-/// A piece of ground in plan: all within `reach` of a line, or of a polygon and its inside.
+/// A shape in plan: all the ground within `reach` of a line or of a filled polygon.
 class Figure {
  public:
   /// A few consecutive segments, from `points()[first]` to `points()[last]`, and their bounds.

@@ -82,7 +82,7 @@ class EdgeCollapser {
   bool collapse(uint32_t vertex, uint32_t target) {
     Deviation before = mesh_.faces[fans_[vertex][0]].deviation;
     Deviation move = deviation_of_move(mesh_.vertices[vertex], mesh_.vertices[target]);
-    // The faces that will answer for the ground of those that move or vanish.
+    // The faces that take over the ground of those that move or vanish.
     std::vector<uint32_t> heirs;
     for (const uint32_t index : fans_[vertex]) {
       const EditableFace& face = mesh_.faces[index];

@@ -122,7 +122,7 @@ class FaceClipper {
   CutPolygon whole_;
 };
 
-/// The corner from which a fan of triangles has the largest smallest one.
+/// Chooses the corner to fan triangles from, so that the smallest triangle is as large as possible.
 size_t best_apex(const CutPolygon& polygon) {
   size_t best = 0;
   int64_t best_area = INT64_MIN;

@@ -22,7 +22,7 @@ struct CutOptions {
 /// A cell's ground, with the faces beyond it that touch its sides.
 struct CutCell {
   EditableMesh editable;
-  /// For each vertex, whether a wall beyond the cell has it.
+  /// For each vertex, whether it belongs to a wall outside the cell.
   std::vector<uint8_t> pinned;
 };
 

@@ -8,8 +8,9 @@
 
 namespace talus {
 
-/// How far a face is from the source that it stands for, in steps. Each point of either has a point
-/// of the other within `shift` in plan, and source minus face is there from `low` to `high`.
+/// A bound on the distance between a face and the source surface that it replaces, in lattice
+/// steps. Every point on either surface has a matching point on the other within `shift` in plan.
+/// Between matching points, the source's height minus the face's lies from `low` to `high`.
 struct Deviation {
   float low = 0;
   float high = 0;

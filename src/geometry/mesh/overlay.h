@@ -7,11 +7,10 @@
 
 namespace talus {
 
-/// Lowers the deviations of a mesh that has lost vertices, by laying each face over `before`, the
-/// faces that it had at first. Many removals then count as one, and their gaps no longer add up.
-///
-/// `twins` link the edges of `before`, as VertexRemover's do. The mesh must not have been
-/// compacted, and no outline may have moved.
+/// Tightens the deviations of a simplified mesh by measuring each face directly against `before`,
+/// the original faces. This avoids adding up the errors of many separate removals. `twins` link the
+/// edges of `before`, as VertexRemover's do. The mesh must not have been compacted, and no outline
+/// may have moved.
 void tighten_deviations(EditableMesh& mesh, std::span<const EditableFace> before,
                         std::span<const uint32_t> twins);
 

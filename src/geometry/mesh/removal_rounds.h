@@ -6,17 +6,16 @@
 
 namespace talus {
 
-/// Removes a mesh's vertices in rounds. No two of one round are neighbours: deviations add up
-/// along chains of removals, and this keeps the chains short.
-///
-/// Trying a vertex is slow, so each has a cost that says whether to. Guesses only choose what is
-/// tried; what is removed is always measured.
+/// Removes a mesh's vertices in rounds, never two neighbours in the same round. Deviations add up
+/// along chains of removals, and this keeps the chains short. Trying to remove a vertex is slow, so
+/// each has an estimated cost that decides whether it is tried. The error of an actual removal is
+/// always measured.
 class RemovalRounds {
  public:
   RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom);
 
-  /// Guesses the costs that no attempt has found, from each vertex's height over its neighbours.
-  /// Without a guess a cost is zero, as it is again when a neighbour goes.
+  /// Estimates the cost of each untried vertex from its height above its neighbours. A cost is zero
+  /// until it is estimated, and returns to zero when a neighbour is removed.
   void guess_costs();
   /// Makes every `nth` guess zero.
   void forget_guesses(uint32_t nth);
@@ -24,18 +23,18 @@ class RemovalRounds {
   /// Calls tighten_deviations, unless outlines may move, and makes every cost zero.
   void tighten();
 
-  /// Tries the vertices that cost at most `limit`. Returns how many went.
+  /// Tries to remove the vertices that cost at most `limit`. Returns how many were removed.
   size_t run(float limit);
 
   /// How many vertices are left that are not known to be stuck.
   [[nodiscard]] size_t open_count() const;
-  /// Roughly the cost that this share of them is below.
+  /// Roughly the cost below which the fraction `share` of the open vertices lies.
   [[nodiscard]] float cost_at(double share) const;
 
  private:
   struct Standing {
     float cost = 0;
-    /// The last round in which a neighbour went.
+    /// The last round in which a neighbour was removed.
     uint32_t changed_in = 0;
     bool tried = false;
   };

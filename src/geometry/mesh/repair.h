@@ -19,9 +19,10 @@ struct RepairOptions {
   double gap = 1.75;
   /// Faces that do not meet this rectangle are dropped at the end.
   LatticeRect keep;
-  /// Repairs are counted where they lie in this one.
+  /// Only repairs that lie in this rectangle are counted.
   LatticeRect count;
-  /// Of repeated faces the lowest material is kept, but this one comes last.
+  /// Where a face is repeated, the lowest material number is kept. This material is kept only if
+  /// there is no other.
   int unnamed_material = -1;
 };
 

@@ -17,8 +17,8 @@ struct VertexMove {
   uint32_t to = 0;
 };
 
-/// Joins each of `open` to the first vertex within `gap` that itself stays. Joins never chain, so
-/// no vertex moves farther than `gap`.
+/// Finds the welds to make: each vertex of `open` joins the first vertex within `gap` that does not
+/// itself move. Joins never chain, so no vertex moves farther than `gap`.
 [[nodiscard]] std::vector<VertexMove> find_welds(const LatticeMesh& mesh,
                                                  std::span<const uint32_t> open, double gap);
 

@@ -113,7 +113,7 @@ void simplify_within(EditableMesh& mesh, const LatticeRect& borders, float limit
     now = rounds.run(0.3F * limit);
   }
   for (size_t now = 1; now > 0; removed += now) now = rounds.run(limit);
-  // Where many went, their gaps have added up to far more than the truth.
+  // Where many vertices were removed, the summed deviations are far above the true error.
   for (size_t left = mesh.vertices.size(); removed * 10 > left;) {
     left -= removed;
     removed = 0;

@@ -5,8 +5,9 @@
 /// Simplification with a true bound: see Deviation and Star. All distances are in steps.
 namespace talus {
 
-/// Thins the four sides of a cell within `limit`, then drops the faces outside it. The mesh must
-/// have the faces on both sides of each, and the neighbouring cell then thins it to the same line.
+/// Simplifies the four sides of a cell within `limit`, then drops the faces outside the cell. The
+/// mesh must include the faces on both sides of each border, so that the neighbouring cell
+/// simplifies that border to the same line.
 void thin_borders(EditableMesh& mesh, const LatticeRect& cell, std::vector<uint8_t> pinned,
                   float limit);
 
@@ -21,8 +22,8 @@ struct CoarsenOptions {
   float limit = 0;
   /// A mesh with no more faces than this keeps its error.
   size_t few_faces = 0;
-  /// Outlines and walls move, and small holes close, only to come down to this many faces, beside
-  /// the two that each vertex on a border needs.
+  /// Outlines and walls may move, and small holes may close, only as needed to get down to this
+  /// many faces. The count leaves out the two faces that each border vertex needs.
   size_t most_faces = 0;
   /// Measures the result once more as a whole, which is slow, for a closer bound.
   bool tighten = false;

@@ -32,13 +32,12 @@ class Star {
   std::array<glm::dvec3, most_faces + 1> ring;
   std::array<Deviation, most_faces> deviations;
 
-  /// Each of these plans the new faces, and returns their largest deviation. Above `limit` they
-  /// stop early and return what they have reached, and infinity if the star cannot be filled.
-  ///
-  /// For a closed star. If `divide` is not zero, the spokes 0 and `divide`, at most half a turn
-  /// apart, become one edge.
+  /// Plans the new faces for a closed star, and returns their largest deviation, or infinity if the
+  /// star cannot be filled. Once the deviation passes `limit`, it stops early and returns the value
+  /// reached. If `divide` is not zero, the spokes 0 and `divide`, at most half a turn apart, become
+  /// one edge.
   float fill_closed(int divide, float limit);
-  /// For an open one, whose outer spokes become one edge.
+  /// The same for an open star, whose two outer spokes become one edge.
   float fill_open(float limit);
 
   /// How far the vertex is from the segment between ring[0] and ring[other], in plan.

@@ -143,7 +143,7 @@ float VertexRemover::plan_closed(uint32_t vertex, float limit, Freedom freedom) 
   gather_from(vertex, spokes_[spokes[0]]);
   if (freedom == Freedom::none && star_.distance_from_chord(divide) > 0) return irremovable;
   if (divide == 1) {
-    // The last face of a mesh of material stays.
+    // The last face of an area of one material stays.
     const uint32_t beyond = twins_[next_edge(spokes_[0])];
     if (beyond == no_index || mesh_.faces[beyond / 4].material != material(0)) return irremovable;
   }

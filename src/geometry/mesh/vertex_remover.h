@@ -19,8 +19,9 @@ class VertexRemover {
   /// No new outline may join two of the `locked` vertices along a grid line.
   VertexRemover(EditableMesh& mesh, std::vector<uint8_t> locked);
 
-  /// Removes the vertex if no face would then deviate by more than `limit`. Returns what the
-  /// removal reaches, or at least would, or infinity.
+  /// Removes the vertex if no face would then deviate by more than `limit`. Returns the resulting
+  /// deviation. If the vertex stays, returns a lower bound on that deviation, or infinity if it
+  /// cannot be removed at all.
   float remove(uint32_t vertex, float limit, Freedom freedom);
 
   /// Removes a vertex between two neighbours that share its coordinate `axis`, a multiple of
@@ -32,7 +33,7 @@ class VertexRemover {
   void prefetch(uint32_t vertex) const;
   [[nodiscard]] const std::vector<uint32_t>& twins() const { return twins_; }
   [[nodiscard]] bool is_locked(uint32_t vertex) const { return locked_[vertex] != 0; }
-  /// Those of the vertex that was removed last.
+  /// The neighbours of the vertex that was removed last.
   [[nodiscard]] std::span<const uint32_t> neighbours() const {
     return {ring_.data(), static_cast<size_t>(star_.size) + 1};
   }

@@ -21,7 +21,7 @@ class LatticeFrame {
     }
     if (box.empty()) return;
     origin_ = box.low;
-    // A power of two keeps round numbers that are collinear so.
+    // With a power of two as the scale, collinear points at round coordinates stay collinear.
     int exponent = 0;
     std::frexp(std::max(box.size().x, box.size().y), &exponent);
     scale_ = std::ldexp(max_lattice_coordinate, -std::max(exponent, -900));

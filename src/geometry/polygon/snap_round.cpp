@@ -61,7 +61,8 @@ void SnapRounder::add_passed_cells(glm::ivec2 from, glm::ivec2 to,
   const glm::ivec2 low = glm::min(first, last);
   const glm::ivec2 high = glm::max(first, last);
   const glm::ivec2 along = to - from;
-  // A cell owns its west and south sides, as if it lay a hair to the west and less to the south.
+  // A cell includes its west and south sides. Ties are broken as if it were shifted slightly west,
+  // and even more slightly south.
   const int64_t reach = (int64_t{std::abs(along.x)} + std::abs(along.y)) << (shift_ - 1);
   const int64_t tie = (along.y != 0 ? along.y > 0 : along.x < 0) ? -reach : reach;
   const auto passes = [&](glm::ivec2 cell) {

@@ -39,7 +39,8 @@ struct LatticeRings {
 /// allocations.
 class Sweep {
  public:
-  /// False if edges cross, or some area is wound other than once or not at all.
+  /// Triangulates the rings. Returns false if edges cross, or if any area has a winding number
+  /// other than 0 or 1.
   [[nodiscard]] bool run(const LatticeRings& rings);
 
   /// Each position once, sorted by x and then y. Those of cancelled edges are in no triangle.

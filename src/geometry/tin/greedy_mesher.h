@@ -39,8 +39,8 @@ class GreedyMesher {
   /// The field's index of each sample that has become a vertex.
   [[nodiscard]] const std::vector<int32_t>& samples_used() const { return samples_used_; }
 
-  /// Adds vertices until the error is at most `tolerance`, there are more than `most_vertices`, or
-  /// no vertex would help, as for a sample on the border. Returns whether the first came true.
+  /// Adds vertices until the error is at most `tolerance`, and returns true. Returns false if it
+  /// first exceeds `most_vertices`, or if no vertex would help, as for a sample on the border.
   bool refine(double tolerance, size_t most_vertices);
 
   /// An upper bound of the vertical distance to the samples, after a `refine` that was not stopped

@@ -55,7 +55,7 @@ class IndexedTin {
   double slots_per_unit_;
   /// For each axis. Bins are narrower where vertices crowd, as on a small site in a large tile.
   std::array<std::vector<uint16_t>, 2> bin_of_slot_;
-  /// As the place of their first index.
+  /// Each triangle is stored as the position of its first index.
   Bins<uint32_t> triangles_;
   Bins<std::array<uint32_t, 2>> edges_;
 };

@@ -15,7 +15,8 @@ SampleField::SampleField(std::span<const FieldSample> samples, int columns, doub
       xs_(std::make_unique_for_overwrite<int32_t[]>(samples.size() + group)),
       ys_(std::make_unique_for_overwrite<int32_t[]>(samples.size() + group)),
       heights_(std::make_unique_for_overwrite<float[]>(samples.size() + group)) {
-  // A counting sort. Counts sit two places late, so that placing the samples leaves the starts.
+  // A counting sort. Each count is stored two places on, so that after the samples are placed the
+  // array holds each bin's start.
   const auto bin = [bands = uint64_t(bands_), across = uint64_t(columns_)](FieldSample sample) {
     const auto place = [](uint64_t position, uint64_t bins) {
       return std::min(position * bins / field_span, bins - 1);

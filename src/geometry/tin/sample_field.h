@@ -54,7 +54,7 @@ class SampleField {
     return &starts_[static_cast<size_t>(band) * columns_];
   }
 
-  /// Each is followed by a group's worth of samples that lie in no triangle.
+  /// The samples' coordinates. Each array is padded with `group` samples that lie in no triangle.
   [[nodiscard]] const int32_t* xs() const { return xs_.get(); }
   [[nodiscard]] const int32_t* ys() const { return ys_.get(); }
   [[nodiscard]] const float* heights() const { return heights_.get(); }

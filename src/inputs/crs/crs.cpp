@@ -76,8 +76,7 @@ bool is_true_to_scale(const OGRSpatialReference& crs, const CrsInfo& info, glm::
   std::array points{position, position + glm::dvec2(1, 0), position + glm::dvec2(0, 1)};
   Reprojection(info.horizontal, wgs84_crs).apply(points);
   const auto is_off = [&](size_t i) {
-    const double metres =
-        globe::chord(LonLat(points[0]), LonLat(points[i]));
+    const double metres = globe::chord(LonLat(points[0]), LonLat(points[i]));
     return std::abs(metres / info.unit - 1) > 0.05;
   };
   return !is_off(1) && !is_off(2);

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "inputs/crs/crs.h"
 #include <vector>
 #include "core/coordinates.h"
+#include "inputs/crs/crs.h"
 
 namespace talus {
 

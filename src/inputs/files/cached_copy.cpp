@@ -18,7 +18,7 @@ bool update_copy(const std::string& source, const fs::path& copy, Asking asking,
     summary.note(source + " was not asked (--offline), and its copy in the cache was used.");
     return false;
   }
-  // Each run has a part of its own, since several may want the same data at once.
+  // Each run writes its own temporary file, since several may want the same data at once.
   const fs::path part = unique_part_name(copy);
   bool changed = false;
   try {

@@ -10,7 +10,7 @@
 
 namespace talus {
 
-/// What to do about data of which the cache may have a copy.
+/// Whether to use the server or the cached copy, for data that may have been fetched before.
 enum class Asking : uint8_t {
   /// Ask the server. If it fails, take the copy, with a warning.
   server_first,

@@ -22,7 +22,8 @@ bool reads_a_service(std::string_view driver) {
   return std::ranges::count(drivers, driver) > 0;
 }
 
-/// All that these read is known without watching them, and they are common or slow to open.
+/// Whether the driver's list of files is known to be complete. These drivers are common or slow to
+/// open, so they are spared a second, watched opening.
 bool lists_all_files(std::string_view driver) {
   constexpr std::array<std::string_view, 23> drivers{
       "AAIGrid",    "DXF",    "ESRI Shapefile", "ESRIJSON", "FlatGeobuf",  "GeoJSON",
@@ -62,7 +63,8 @@ void record_part(const std::string& path, std::set<std::string>& seen) {
   if (is_remote_file(path) && !EQUAL(CPLGetExtension(path.c_str()), "vrt")) return;
   const GdalSession quiet;
   GDALDatasetH part = GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr);
-  // What is no file and cannot be opened now may be anything tomorrow.
+  // A part that is not a file and cannot be opened now might be readable later, so it cannot be
+  // taken as unchanged.
   if (std::error_code absent; part == nullptr && !std::filesystem::exists(path, absent))
     record_server(path);
   if (part == nullptr) return;
@@ -88,7 +90,8 @@ void record_parts(GDALDatasetH dataset, std::set<std::string>& seen) {
     for (const VrtPart& part : vrt_parts(name)) record_part(part.name, seen);
   }
   if (driver == "GML" && !is_remote_file(name)) {
-    // It lists neither of its schemas, and opening it again may mean parsing all of it.
+    // The driver lists neither of its schema files, and opening the dataset again may mean parsing
+    // all of it.
     for (const char* extension : {"xsd", "gfs"})
       record_file(CPLResetExtension(name.c_str(), extension));
   }

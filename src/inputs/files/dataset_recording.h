@@ -8,8 +8,9 @@
 /// Records the files that GDAL opens, as recording.h does those that talus opens itself.
 namespace talus {
 
-/// Every file that GDAL says the dataset is made of, with what those are made of, but for the files
-/// in `left_out`. Also the search for side files that a later opening might find.
+/// Records as inputs all the files that GDAL says the dataset is made of, recursively, except those
+/// in `left_out`. It also records the search for side files, since a later opening might find new
+/// ones.
 void record_dataset(GDALDatasetH dataset, const std::set<std::string>& left_out = {});
 /// The same for a raster that is not open.
 void record_raster(const std::string& path);

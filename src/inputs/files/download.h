@@ -14,7 +14,8 @@ namespace talus {
 class Downloads {
  public:
   /// `refresh` fetches each URL afresh, or fails. `summary` and `run` must outlive this.
-  Downloads(bool refresh, Summary& summary, const RunOptions& run) : refresh_(refresh), summary_(summary), run_(run) {}
+  Downloads(bool refresh, Summary& summary, const RunOptions& run)
+      : refresh_(refresh), summary_(summary), run_(run) {}
 
   /// The path of the URL's copy.
   [[nodiscard]] std::string copy_of(const std::string& url);

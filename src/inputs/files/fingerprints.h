@@ -14,7 +14,8 @@ namespace talus {
 /// does not read it all.
 inline constexpr uint64_t most_compared_bytes = uint64_t{256} << 20;
 
-/// Text that no edit of the files among `inputs` leaves the same. It may read them.
+/// A fingerprint that changes whenever a file among `inputs` is edited. Computing it may read the
+/// files.
 [[nodiscard]] std::string fingerprint_of(const Inputs& inputs);
 
 /// The fingerprint of whatever `open` records.
@@ -25,7 +26,8 @@ template <class Open>
   return fingerprint_of(log.inputs());
 }
 
-/// For a job that has read its files whole anyway: lets their records tell a copy from an edit.
+/// Adds checksums to the log's files, so that a later run can tell a copied file from an edited
+/// one. It is meant for jobs that have read their files whole anyway.
 void take_checksums(const InputLog& log);
 
 /// Sets the layer's `sources` to `paths`, and its `other_inputs` to the other files in the log.
@@ -37,7 +39,7 @@ void describe_inputs(std::span<const std::string> paths, const InputLog& log, La
 
 /// Whether two records, perhaps from different machines, are of the same version of a file.
 [[nodiscard]] bool is_same_version(const SourceRecord& a, const SourceRecord& b);
-/// A job takes no checksum of a file that none of its cells reach.
+/// Whether the record has a checksum. A job takes none for a file that none of its cells read.
 [[nodiscard]] bool has_checksum(const SourceRecord& record);
 
 }  // namespace talus

@@ -29,7 +29,8 @@ std::vector<std::string> visible_names(const std::string& folder) {
   return names;
 }
 
-/// A generated landscape is made from nothing, and is there to be read.
+/// A generated sample landscape does not count: it is made from no terrain, and is meant as a
+/// source.
 bool is_made_from_terrain(const std::optional<OutputsIn::Output>& output) {
   return output && output->job != "sample";
 }
@@ -93,7 +94,7 @@ std::string drop_outputs(const std::string& folder, std::vector<FoundPath>& foun
   const auto first = std::ranges::find_if(found, &FoundPath::is_output);
   if (first == found.end()) return "";
   if (std::ranges::all_of(found, &FoundPath::is_output)) {
-    // A search's record leaves outputs out, so it would miss one more of them.
+    // A recorded search ignores outputs, so it would not notice a new output in this folder.
     if (first->depth > 0) record_server(folder);
     return "";
   }

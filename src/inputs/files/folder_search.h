@@ -22,11 +22,11 @@ struct FoundPath {
 [[nodiscard]] std::vector<FoundPath> search_folder(
     const FoundPath& folder, const std::function<bool(const std::string&)>& is_whole);
 
-/// Takes talus's outputs out of the sources that a search of `folder` gave, or a job would read
-/// back its own results. They stay if there is nothing else, since the folder was then named for
-/// their sake. Returns a note for the user, or nothing if it took none. Throws an Error for an
-/// output that has changed, which may be the same with overviews added, or new ground under its
-/// name.
+/// Removes talus's own outputs from the sources found in `folder`, so that a job does not read back
+/// its own results. If the folder holds nothing else they stay, since the user must have meant
+/// them. Returns a note for the user, or empty text if none was removed. Throws an Error for an
+/// output that has changed, since it could be either the same data with overviews added or new
+/// ground under the old name.
 [[nodiscard]] std::string drop_outputs(const std::string& folder, std::vector<FoundPath>& found);
 
 /// The names in a local folder that could change what a search of it finds.

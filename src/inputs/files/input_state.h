@@ -12,11 +12,12 @@ namespace talus {
 /// The file that holds `path`: the zip or gzip file round it, or else itself.
 [[nodiscard]] std::string outermost_file(std::string path);
 
-/// Looks at the input now. This reads no file's bytes, and asks a server only for headers. One
-/// that gives no way to tell whether it has changed gets a stamp that never comes again.
+/// The input's present state. This reads no file's bytes, and asks a server only for headers. An
+/// input that offers no way to detect changes gets a unique stamp, so it always counts as changed.
 [[nodiscard]] InputState state_of(const Input& input);
 
-/// What of a reply's ETag, Last-Modified and Date headers tells its file's version, if anything.
+/// Text that identifies a remote file's version, from a reply's ETag, Last-Modified and Date
+/// headers. Empty if they do not identify it.
 [[nodiscard]] std::string version_in_headers(const std::string& etag, const std::string& modified,
                                              const std::string& date);
 

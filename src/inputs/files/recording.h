@@ -3,8 +3,9 @@
 #include <string>
 #include "core/input_log.h"
 
-/// What readers call as they open things, so that the thread's InputLog learns of them. A job's
-/// fingerprints and a recipe's "up to date" rest on this, and on no list kept by hand.
+/// Readers call these functions as they open things, to record them in the thread's InputLog. Job
+/// fingerprints and a recipe's "up to date" check rely on this record, so no list of inputs is kept
+/// by hand.
 namespace talus {
 
 void record_input(const Input& input);
@@ -15,7 +16,8 @@ void record_search(const std::string& start);
 /// Something that must be asked again to know whether it has changed.
 void record_server(const std::string& name);
 
-/// A CRS as the user gave it, but a file's name becomes the CRS that is in the file now.
+/// Resolves a CRS option. If `given` names a file, the result is the CRS in that file; otherwise it
+/// is `given` itself.
 [[nodiscard]] std::string read_crs_option(const std::string& given);
 
 }  // namespace talus

@@ -95,7 +95,8 @@ void add_file_calls(VSIFilesystemPluginCallbacksStruct& calls) {
     const CheckedFile& checked = CheckedFile::of(handle);
     // GDAL would empty the buffer itself here, and not look at the result.
     if (checked.is_written) std::ignore = checked.noting(VSIFFlushL(checked.file));
-    // The DXF driver reads back a line of its file, and looks for its end whether or not it came.
+    // The DXF driver reads back a line of its file and searches for the line's end even if the read
+    // failed, so it is given newlines.
     if (has_write_failure(checked.path)) std::memset(bytes, '\n', size * count);
     return VSIFReadL(bytes, size, count, checked.file);
   };

@@ -10,8 +10,8 @@ namespace talus {
 /// Called once, as GDAL starts: it does not guard its list of file systems against other threads.
 void install_watched_files();
 
-/// A name for a local file. It, and any other file that GDAL opens by way of that name, is recorded
-/// as an input.
+/// A name to give GDAL for a local file, so that the file is recorded as an input, along with any
+/// other file that GDAL opens through that name.
 [[nodiscard]] std::string name_that_records(const std::string& path);
 
 /// A file that GDAL is to write, with any side files that start with its stem. Many of GDAL's

@@ -12,9 +12,9 @@ class Scatterer {
  public:
   explicit Scatterer(ConditionEvaluator& evaluator);
 
-  /// The instances on the tile that the evaluator is on, whose weights are `splat`, with every
-  /// density times `thinning`. They are sorted by kind, and any first few of a kind are evenly
-  /// spread.
+  /// Places instances on the evaluator's current tile. `splat` holds that tile's weights, and every
+  /// density is multiplied by `thinning`. The result is sorted by kind, and any leading run of one
+  /// kind is evenly spread over the tile.
   [[nodiscard]] std::vector<Instance> scatter(const SplatTile& splat, double thinning);
   /// For each rule, how many it has placed so far.
   [[nodiscard]] const std::vector<int64_t>& placed() const { return placed_; }

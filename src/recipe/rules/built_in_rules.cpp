@@ -1,7 +1,7 @@
+#include "talus/recipe/built_in_rules.h"
 #include "core/fail.h"
 #include "core/nearest_name.h"
 #include "recipe/rules/rules_file.h"
-#include "talus/recipe/built_in_rules.h"
 
 namespace talus {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "inputs/files/download.h"
 #include "paint/rules.h"
 #include "recipe/rules/setting.h"
-#include "inputs/files/download.h"
 
 namespace talus::recipes {
 

@@ -6,8 +6,8 @@
 namespace talus::recipes {
 namespace {
 
-painting::Rules read_paint_rules(const Setting& file, const std::string& osm,
-                                 Downloads* downloads, Summary& summary) {
+painting::Rules read_paint_rules(const Setting& file, const std::string& osm, Downloads* downloads,
+                                 Summary& summary) {
   DataNames data(downloads);
   if (!osm.empty()) {
     Setting names;
@@ -26,7 +26,8 @@ painting::Rules read_paint_rules(const Setting& file, const std::string& osm,
 
 }  // namespace
 
-painting::Rules load_paint_rules(const std::filesystem::path& rules_file, const std::string& osm, Downloads& downloads, Summary& summary) {
+painting::Rules load_paint_rules(const std::filesystem::path& rules_file, const std::string& osm,
+                                 Downloads& downloads, Summary& summary) {
   const Setting file = rules_file.empty() ? Setting() : read_settings(rules_file);
   // Read twice, so that a slip in the rules is reported before anything is downloaded.
   painting::check_data(read_paint_rules(file, osm, nullptr, summary));

@@ -176,7 +176,8 @@ class RulesReader {
     return static_cast<int>(name.choice("layer", names_of(rules_.layers)));
   }
 
-  /// Counts the rule, and gives it a seed that stays when rules for other things come and go.
+  /// Counts the rule, and gives it a seed that does not change when rules for other things are
+  /// added or removed.
   uint64_t admit(const Setting& rule, const char* subject_key) {
     if (rules_.paint.size() + rules_.scatter.size() >= most_rules) {
       rule.refuse(fmt::format("there are more than {} rules", most_rules));

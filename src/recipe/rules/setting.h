@@ -67,8 +67,8 @@ struct Setting {
                                      const std::filesystem::path& folder);
 [[nodiscard]] Setting read_settings(const std::filesystem::path& file);
 
-/// Reads a table's keys into variables, which keep their value where a key is absent. The keys
-/// asked for are the valid ones.
+/// Reads a table's keys into variables. A variable keeps its value if its key is absent. Every key
+/// that is asked for counts as valid, and `finish` refuses the rest.
 class TableReader {
  public:
   explicit TableReader(const Setting& table);

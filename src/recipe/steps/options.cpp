@@ -33,7 +33,8 @@ std::string text_for(const Setting& setting, Meaning means, const DataNames& dat
   const std::string& text = setting.text();
   if (means == Meaning::crs) with_origin(setting.origin, [&] { return describe_crs(text); });
   if (means == Meaning::source) return data.locate(setting);
-  const bool is_file = means == Meaning::path || (means == Meaning::geoid && text != "egm96" && text != "none");
+  const bool is_file =
+      means == Meaning::path || (means == Meaning::geoid && text != "egm96" && text != "none");
   return is_file ? setting.path().string() : text;
 }
 
@@ -52,7 +53,8 @@ OptionValue value_of(const Setting& setting, const Option& option, const DataNam
     case OptionType::list:
     case OptionType::names: {
       std::vector<std::string> texts;
-      for (const Setting& item : setting.list()) texts.push_back(text_for(item, option.traits.means, data));
+      for (const Setting& item : setting.list())
+        texts.push_back(text_for(item, option.traits.means, data));
       return texts;
     }
     case OptionType::numbers_by_name: {
@@ -82,7 +84,8 @@ void check_area(const Setting& table, const SourceOptions& options, bool is_requ
 
 }  // namespace
 
-void read_options(TableReader& reader, std::string_view table_name, const OptionTable& options, const DataNames& data) {
+void read_options(TableReader& reader, std::string_view table_name, const OptionTable& options,
+                  const DataNames& data) {
   for (const Option& option : options.options()) {
     if (!option.is_in_recipe_table(table_name)) continue;
     const Setting* setting = reader.take(option.recipe_key());
@@ -94,7 +97,8 @@ void read_options(TableReader& reader, std::string_view table_name, const Option
   }
 }
 
-void read_source_options(TableReader& ground, const Setting& recipe, const DataNames& data, SourceOptions& options) {
+void read_source_options(TableReader& ground, const Setting& recipe, const DataNames& data,
+                         SourceOptions& options) {
   const OptionTable fields = table_of(options);
   read_options(ground, "ground", fields, data);
   ground.finish();
@@ -105,7 +109,8 @@ void read_source_options(TableReader& ground, const Setting& recipe, const DataN
     read_options(reader, name, fields, data);
     reader.finish();
     for (const Setting& entry : table->entries()) {
-      if (ground.table().find(entry.key) != nullptr) entry.refuse(entry.key + " is in [ground] too. Give it once");
+      if (ground.table().find(entry.key) != nullptr)
+        entry.refuse(entry.key + " is in [ground] too. Give it once");
     }
   }
   const Setting* area = recipe.find("area");
@@ -129,7 +134,8 @@ ExportOptions read_export_options(TableReader& reader, const DataNames& data) {
   if (const Setting* size = reader.table().find("tile_size"))
     check_tile_size(to, options.engine, size->origin);
   if (!options.tiles.page.imagery.empty()) {
-    with_origin(reader.table().find("imagery")->origin, [&] { check_imagery(options.tiles.page.imagery); });
+    with_origin(reader.table().find("imagery")->origin,
+                [&] { check_imagery(options.tiles.page.imagery); });
   }
   return options;
 }

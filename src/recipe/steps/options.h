@@ -10,11 +10,14 @@
 
 namespace talus::recipes {
 
-/// Sets those of `options` that belong in the recipe's table `table_name` from the keys of `reader`.
-void read_options(TableReader& reader, std::string_view table_name, const OptionTable& options, const DataNames& data);
+/// Sets those of `options` that belong in the recipe's table `table_name` from the keys of
+/// `reader`.
+void read_options(TableReader& reader, std::string_view table_name, const OptionTable& options,
+                  const DataNames& data);
 
 /// Reads the rest of [ground] from `ground`, and then [area] and [repair] from `recipe`.
-void read_source_options(TableReader& ground, const Setting& recipe, const DataNames& data, SourceOptions& options);
+void read_source_options(TableReader& ground, const Setting& recipe, const DataNames& data,
+                         SourceOptions& options);
 
 [[nodiscard]] ExportTarget read_export_target(const Setting& table);
 /// Takes only the keys that suit the target, which is the key `to`.

@@ -15,9 +15,9 @@
 #include "formats/instance_tile.h"
 #include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
-#include "recipe/steps/options.h"
 #include "paint/paint_terrain.h"
 #include "recipe/rules/rules_file.h"
+#include "recipe/steps/options.h"
 #include "sources/catalogue.h"
 #include "vectors/figures/figure_set.h"
 
@@ -39,8 +39,7 @@ void require_no_output(std::span<const SourceFile> files, std::span<const fs::pa
 }
 
 uint64_t choice_fingerprint(const FeatureChoice& choice, uint64_t seed) {
-  return hash_text(choice.source.path + '\n' + choice.source.crs,
-                   fingerprint(choice, seed));
+  return hash_text(choice.source.path + '\n' + choice.source.crs, fingerprint(choice, seed));
 }
 
 /// Of all the ground in a terrain.
@@ -311,7 +310,7 @@ class RecipePlanner {
     Step step{.name = "export " + target, .origin = table.origin, .job = export_job(options.to)};
     reader.read("output", step.output);
     if (is_engine(options.to))
- std::ranges::copy(drapes_for(reader), std::back_inserter(options.engine.features));
+      std::ranges::copy(drapes_for(reader), std::back_inserter(options.engine.features));
     reader.finish({"output"});
 
     const bool of_heightfield = is_engine(options.to) || options.to == ExportTarget::geotiff ||

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "recipe/steps/step.h"
 #include "recipe/rules/data_names.h"
+#include "recipe/steps/step.h"
 
 namespace talus::recipes {
 
@@ -14,8 +14,8 @@ struct Recipe {
   std::vector<Step> steps;
 };
 
-/// `name` is the recipe's file name without its extension. Opens no data, and without `downloads` fetches none. Throws an Error that
-/// gives file and line.
+/// `name` is the recipe's file name without its extension. Opens no data, and without `downloads`
+/// fetches none. Throws an Error that gives file and line.
 [[nodiscard]] Recipe plan_recipe(const Setting& file, const std::string& name,
                                  Downloads* downloads);
 

@@ -78,13 +78,13 @@ void add_step_report(const Step& step, const Summary& report, Summary& summary) 
   std::string prefix = step.name + "_";
   for (char& letter : prefix) letter = letter == ' ' || letter == '-' ? '_' : letter;
   for (const Summary::Fact& fact : report.facts()) {
-    if (fact.key != "output")
-      summary.set(prefix + fact.key, fact.value);
+    if (fact.key != "output") summary.set(prefix + fact.key, fact.value);
   }
   pass_on_remarks(report, summary);
 }
 
-Summary::Table run_steps(const Recipe& recipe, const RunJob& run_job, Summary& summary, const RunOptions& run) {
+Summary::Table run_steps(const Recipe& recipe, const RunJob& run_job, Summary& summary,
+                         const RunOptions& run) {
   std::error_code error;
   std::filesystem::create_directories(recipe.work, error);
   if (error) fail("{}: cannot be made: {}.", recipe.work.string(), error.message());
@@ -117,7 +117,8 @@ Summary::Table run_steps(const Recipe& recipe, const RunJob& run_job, Summary& s
 
 }  // namespace
 
-Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how, const RunOptions& run) {
+Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how,
+                   const RunOptions& run) {
   const Setting file = read_settings(recipe);
   const std::string name = recipe.stem().string();
   Summary summary;

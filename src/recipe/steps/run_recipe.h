@@ -21,6 +21,7 @@ struct RecipeRun {
 };
 
 /// Plans and checks the recipe, then runs each step whose output is out of date.
-Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how, const RunOptions& run);
+Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how,
+                   const RunOptions& run);
 
 }  // namespace talus::recipes

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "recipe/steps/work.h"
 #include "talus/core/summary.h"
 #include "talus/formats/terrain_table.h"
-#include "recipe/steps/work.h"
 
 namespace talus::recipes {
 

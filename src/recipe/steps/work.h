@@ -58,6 +58,7 @@ struct ExportWork {
 };
 
 /// The job that a step runs, with its arguments.
-using Work = std::variant<SampleWork, BakeWork, CookWork, PaintWork, PolygonWork, DrapeWork, ExportWork>;
+using Work =
+    std::variant<SampleWork, BakeWork, CookWork, PaintWork, PolygonWork, DrapeWork, ExportWork>;
 
 }  // namespace talus::recipes

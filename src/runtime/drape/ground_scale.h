@@ -15,7 +15,8 @@ namespace talus {
 /// A distance, in the units of points, that only rounding makes.
 [[nodiscard]] double rounding_slack(const Terrain& terrain);
 
-/// Holds all points that have ground, on any turn of a globe that queries take.
+/// A box around all points that have ground. On the globe it spans longitudes from -540 to 540,
+/// since queries wrap them.
 [[nodiscard]] Box2 ground_bounds(const Terrain& terrain);
 
 /// Throws an Error unless the point is finite.

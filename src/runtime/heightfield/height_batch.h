@@ -39,9 +39,9 @@ struct FinestTiles {
 
 inline constexpr size_t height_batch_points = 128;
 
-/// Answers `height_batch_points` points, with the same bits as one at a time. Leaves NaN, and
-/// returns false, for any that is in no quad, beside a hole or on a tile that is not loaded.
-/// As many `next_points` are fetched into the cache meanwhile.
+/// Computes the heights of `height_batch_points` points at once, with exactly the results of single
+/// queries. A point that is in no quad, beside a hole or on an unloaded tile gets NaN, and the
+/// function then returns false. The same number of `next_points` is prefetched meanwhile.
 [[nodiscard]] bool batch_of_heights(const GridPlacement& grid, FinestTiles finest,
                                     Interpolation interpolation, const glm::dvec2* points,
                                     const glm::dvec2* next_points, double* answers);

@@ -125,7 +125,8 @@ Heightfield::Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStor
              [this](size_t slot) { return tiles_.load(tiles_.index[slot].key); }) {
   if (!store) return;
   const auto splat = store->table().layers.find(Layer::splat);
-  // Paint for other ground has its tiles in other places.
+  // Paint that was made for a different heightfield is ignored, since its tiles lie in other
+  // places.
   if (splat == store->table().layers.end() || splat->second.root != tiles_.layout.root()) return;
   painted_ = std::make_unique<TileCache<StrongestLayers>>(
       tiles_.index.size(), tiles_.index.size() * SplatTile::side * SplatTile::side, cache_bytes / 5,

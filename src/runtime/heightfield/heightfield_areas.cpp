@@ -72,7 +72,7 @@ void add_outline(const Heightfield& field, const Box2& box, int level, HeightRan
   }
 }
 
-/// Adds the finest samples in the box, reading no more than the pyramid makes it.
+/// Adds the finest samples in the box, using the min/max pyramid to read as few as possible.
 void add_samples(const Heightfield& field, const Box2& box, HeightRange& range) {
   const HeightTiles& tiles = field.tiles();
   const GridSpan samples{glm::ceil(box.low), glm::floor(box.high)};

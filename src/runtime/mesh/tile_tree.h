@@ -20,8 +20,8 @@ class TileTree {
   [[nodiscard]] std::span<const TileEntry> index() const { return index_; }
   /// The western and the eastern root. Either may be `none`.
   [[nodiscard]] const std::array<int, 2>& roots() const { return roots_; }
-  /// By quadrant. Where one is `none` and another is not, a globe's ground is the parent's own,
-  /// and the local frame has none.
+  /// The node's children by quadrant. If only some are `none`, the ground in those quadrants is the
+  /// parent's own on the globe, and is absent in the local frame.
   [[nodiscard]] const std::array<int, 4>& children(int node) const { return children_[node]; }
   [[nodiscard]] bool is_leaf(int node) const {
     return children_[node] == std::array{none, none, none, none};

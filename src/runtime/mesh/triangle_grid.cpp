@@ -19,7 +19,8 @@ uint64_t bytes_in(const std::vector<T>& values) {
   return values.capacity() * sizeof(T);
 }
 
-/// A read and not a hint: processors drop hints when busy, and compilers drop loops of them.
+/// Prefetches with a real read, since processors drop prefetch hints when busy and compilers drop
+/// loops of them.
 inline void touch(const void* memory) {
   static_cast<void>(*static_cast<const volatile char*>(memory) + 0);
 }
@@ -30,7 +31,8 @@ void touch_all(const std::vector<T>& values) {
   for (size_t i = 0; i < values.size() * sizeof(T); i += 64) touch(bytes + i);
 }
 
-/// Twice the plan area that `point` makes with each side: its weights, but for their sum.
+/// Twice the plan area that `point` makes with each side. These are its barycentric weights before
+/// they are divided by their sum.
 inline glm::dvec3 side_areas(const std::array<glm::dvec3, 3>& t, glm::dvec2 point) {
   const glm::dvec2 a = glm::dvec2(t[0]) - point;
   const glm::dvec2 b = glm::dvec2(t[1]) - point;

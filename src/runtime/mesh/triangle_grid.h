@@ -29,16 +29,17 @@ class TriangleGrid {
   /// About what `bytes` will be.
   [[nodiscard]] static uint64_t likely_bytes(uint64_t triangles) { return 512 + 48 * triangles; }
 
-  /// A point on its way to a height.
+  /// The state of one height query as it passes through the stages of `answer`.
   struct Probe {
     const TriangleGrid* grid;
     glm::dvec2 point;
     double height = no_ground;
   };
   static constexpr size_t most_probes = 32;
-  /// Gives each probe its `height`. One reads a cell, its list, their triangles and their vertices,
-  /// each found from the one before; taking many through each stage together lets those cache
-  /// misses overlap. The last stages only pay if the grids are `cold`.
+  /// Sets each probe's `height`. A query reads a cell, its list, their triangles and their
+  /// vertices, each found from the one before. Taking many probes through each stage together lets
+  /// those cache misses overlap. The last stages are worth batching only if the grids are `cold`,
+  /// that is, not in the processor's cache.
   static void answer(std::span<Probe> probes, bool cold);
   /// Reads the whole grid into the processor's cache, which is quicker if it has many points.
   void warm() const;

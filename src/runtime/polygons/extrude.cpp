@@ -97,7 +97,9 @@ constexpr double sag_per_square_metre = 1 / (6 * globe::polar_radius);
 
 ShadowVolumes extrude(const PolygonTile& tile, const ExtrudeOptions& options) {
   const bool on_globe = tile.frame == Frame::globe;
-  const auto place = [&](const glm::dvec3& p) { return on_globe ? globe::to_ecef(Geodetic(p)) : p; };
+  const auto place = [&](const glm::dvec3& p) {
+    return on_globe ? globe::to_ecef(Geodetic(p)) : p;
+  };
   Box3 bounds;
   for (const PolygonShape& shape : tile.shapes) {
     for (const uint32_t index : tile.indices_of(shape)) {

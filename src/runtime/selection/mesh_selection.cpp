@@ -72,8 +72,8 @@ void MeshSelection::measure_on_globe(const Box3& box, MeshCandidate& tile) const
   double radius = 0;
   for (const double latitude : {box.low.y, box.high.y}) {
     for (const double height : {box.low.z, box.high.z}) {
-      radius =
-          std::max(radius, glm::distance(centre, globe::to_ecef(Geodetic({box.low.x, latitude, height}))));
+      radius = std::max(
+          radius, glm::distance(centre, globe::to_ecef(Geodetic({box.low.x, latitude, height}))));
     }
   }
   tile.visible = view_.sees(centre, radius);

@@ -23,8 +23,9 @@ class MeshSelection {
   /// Both must outlive this object.
   MeshSelection(const Terrain& terrain, const View& view);
 
-  /// Calls `draw(tile)` for each tile to draw and `split(tile)` for each that its children replace.
-  /// They do so only when `ready(child)` holds for all, seen or not, so that turning leaves no gap.
+  /// Calls `draw(tile)` for each tile to draw and `split(tile)` for each tile that its children
+  /// replace. Children replace a tile only when `ready(child)` holds for all of them, visible or
+  /// not, so that turning the camera leaves no gap.
   template <class Ready, class Split, class Draw>
   void run(const Ready& ready, const Split& split, const Draw& draw) const {
     for (const int root : tree_.roots()) {

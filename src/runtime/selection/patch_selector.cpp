@@ -10,8 +10,9 @@
 #include "talus/runtime/patches.h"
 
 // The tree is grown one lod at a time, all round the eye, and each node knows its four neighbours.
-// A node does not split while a neighbour is coarser than itself. With every tile ready the ranges
-// see to that anyway; with some missing, this is what keeps drawn neighbours within one lod.
+// A node does not split while a neighbour is coarser than itself. When every tile is ready the
+// ranges ensure that anyway; when some are missing, this check keeps drawn neighbours within one
+// lod.
 namespace talus {
 namespace {
 
@@ -169,7 +170,8 @@ void PatchSelector::split_if_due(const Source& source, const View& view, int ind
   bool ready = true;
   for (int quadrant = 0; quadrant < 4; ++quadrant) {
     const PatchNode place = child(quadrant);
-    // Each is asked, so that a source which loads on demand hears of all four at once.
+    // All four children are asked, so that a source which loads on demand can request them
+    // together.
     if (place.first.x < grid_.quads.x && place.first.y < grid_.quads.y)
       ready &= source.ready(place);
   }

@@ -97,7 +97,7 @@ bool Residency::plan() {
     }
     settled_ = false;
     if (slot->stage != Stage::absent || loading_ >= options_.arrivals_per_update) continue;
-    // Room that loads no longer wanted are holding comes back when they finish.
+    // Loads that are no longer wanted still hold room, which is freed when they finish.
     if (!make_room(slot->bytes) && slot->key.level > 0) break;
     start(*slot);
   }
@@ -110,7 +110,8 @@ bool Residency::make_room(uint64_t bytes) {
     return resident_bytes_ + loading_bytes_ + bytes <= options_.budget_bytes;
   };
   if (!fits() && !ranked_for_eviction_) {
-    // The last leaves first. A parent is wanted whenever its children are, so it outstays them.
+    // Tiles are evicted from the end of this order. A parent is wanted whenever its children are,
+    // so it is evicted after them.
     std::ranges::sort(resident_, {}, [&](const Slot* slot) {
       return std::tuple(slot->granted != frame_, frame_ - slot->wanted, slot->key.level,
                         slot->distance);
@@ -129,7 +130,7 @@ void Residency::evict(Slot& slot) {
   slot.stage = Stage::absent;
   slot.tile.reset();
   resident_bytes_ -= slot.bytes;
-  // The caller never hears of a tile that leaves in the update that it came in.
+  // A tile that arrives and is evicted in the same update is never reported to the caller.
   if (std::erase(arrived_, &slot) == 0) left_.push_back(slot.key);
 }
 

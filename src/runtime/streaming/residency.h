@@ -12,11 +12,10 @@
 
 namespace talus {
 
-/// Which tiles a stream holds, loads and lets go, whatever kind they are.
-///
-/// Each update, selection says what it wants. Those tiles are ranked, coarse before fine and near
-/// before far, and as many as fit the budget are granted. What a level wants depends only on the
-/// levels above it, so a still view settles, even over budget.
+/// Decides which tiles a stream keeps, loads and evicts, for any kind of tile. In each update,
+/// selection says which tiles it wants. They are ranked, coarse before fine and near before far,
+/// and as many as fit the budget are granted. What a level wants depends only on the levels above
+/// it, so a still view settles, even over budget.
 class Residency {
  public:
   struct Loaded {
@@ -28,8 +27,8 @@ class Residency {
 
   Residency(StreamOptions options, Load load);
 
-  /// Takes in finished loads, calls `select`, and starts new loads. Calls it again if a tile that
-  /// it used has had to leave. `Held` is the type that `Load` makes.
+  /// Takes in finished loads, calls `select`, and starts new loads. `select` is called again if a
+  /// tile that it used has been evicted. `Held` is the type that `Load` makes.
   template <class Held, class Buffers, class Select>
   void update(StreamUpdate<Buffers>& result, const Select& select) {
     begin_update();
@@ -62,7 +61,8 @@ class Residency {
     TileKey key;
     Stage stage = Stage::absent;
     std::shared_ptr<const void> tile;
-    /// Remembered after the tile leaves, or one too large would be loaded over and over.
+    /// The tile's size. It is remembered after eviction, or a tile too large for the budget would
+    /// be loaded over and over.
     uint64_t bytes = 0;
     /// The updates in which it was last wanted and granted.
     uint64_t wanted = 0;

@@ -8,7 +8,7 @@
 
 namespace talus {
 
-/// An order for a batch of random points that reads each tile once, from the disk and from memory.
+/// Sorts a batch of scattered points by tile, so that each tile is read only once.
 struct TileOrder {
   struct Group {
     uint32_t slot;
@@ -20,7 +20,8 @@ struct TileOrder {
   std::vector<uint32_t> places;
   std::vector<Group> groups;
 
-  /// For the numbers below `count`, by `slot_of`, which is below `slots`.
+  /// Orders the points numbered below `count`. `slot_of` gives each point's tile as a number below
+  /// `slots`.
   template <class SlotOf>
   TileOrder(size_t count, size_t slots, const SlotOf& slot_of) : places(count) {
     for (size_t i = 0; i < count; ++i) places[i] = slot_of(i);

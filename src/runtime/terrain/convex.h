@@ -36,7 +36,8 @@ class ConvexPiece {
       const int next = (i + 1) % old_size;
       if (sides[i] >= 0) points_[size_++] = old[i];
       if (sides[i] * sides[next] >= 0) continue;
-      // From the kept end, so that both triangles of an edge cut it at the same point.
+      // Interpolate from the end that is kept, so that both triangles of an edge cut it at the same
+      // point.
       const int in = sides[i] > 0 ? i : next;
       const int out = i + next - in;
       points_[size_++] = old[in] + (old[out] - old[in]) * (sides[in] / (sides[in] - sides[out]));

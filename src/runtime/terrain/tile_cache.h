@@ -23,7 +23,8 @@ class TileCache {
   TileCache(size_t slots, uint64_t total_bytes, uint64_t budget, Load load)
       : budget_(budget), load_(std::move(load)), kept_(total_bytes <= budget ? slots : 0) {}
 
-  /// Each slot's tile, null until it is loaded. Null itself unless every tile fits.
+  /// Lock-free access to each slot's tile, which is null until loaded. Returns null unless every
+  /// tile fits the budget.
   [[nodiscard]] const std::atomic<const Tile*>* kept() const {
     return kept_.empty() ? nullptr : kept_.data();
   }
@@ -66,7 +67,7 @@ class TileCache {
     return tile;
   }
 
-  /// One query at a corner touches this many.
+  /// The cache holds at least this many tiles, since one query at a tile corner touches four.
   static constexpr size_t least_tiles = 4;
 
   uint64_t budget_;

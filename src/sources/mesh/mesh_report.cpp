@@ -135,8 +135,9 @@ void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshNam
 
 void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names) {
   const auto any_dropped = [meshes](int64_t DroppedFaces::* reason) {
- return std::ranges::any_of(meshes, [reason](const SurveyedMesh& mesh) { return mesh.findings.dropped.*reason > 0; });
-};
+    return std::ranges::any_of(
+        meshes, [reason](const SurveyedMesh& mesh) { return mesh.findings.dropped.*reason > 0; });
+  };
   if (meshes.empty()) fail("none of the sources is a mesh");
   std::string subject = meshes.front().file.source.path;
   if (meshes.size() > 1) subject += fmt::format(" and {} more", meshes.size() - 1);

@@ -5,7 +5,7 @@
 
 #include "sources/mesh/mesh_survey.h"
 
-/// What is said of all the files together. `meshes` are always in the order of their paths.
+/// Reports on all of a job's mesh files together. `meshes` are always in the order of their paths.
 namespace talus {
 
 [[nodiscard]] std::vector<MeshName> merge_names(std::span<const SurveyedMesh> meshes);

@@ -60,7 +60,7 @@ struct DroppedFaces {
 /// All that reading a file finds, but for its triangles.
 struct MeshFindings {
   MeshDeclaration declared;
-  /// Those of taken faces, numbered as the batches number them.
+  /// The material names of the faces that were taken, numbered as in the batches.
   std::vector<std::string> material_names;
   /// Colours and textures, by name.
   std::map<std::string, Material> materials;
@@ -88,8 +88,8 @@ class MeshSink {
   static constexpr size_t max_materials = 65535;
   static constexpr size_t max_polygon_corners = 100'000;
 
-  /// `left_out` holds, in order, the numbers of triangles to drop, as counted over all batches of a
-  /// reading that drops none. The arguments must outlive the sink.
+  /// `left_out` lists the triangles to drop, in rising order. Triangles are numbered across all
+  /// batches, as if none were dropped. The arguments must outlive the sink.
   MeshSink(std::string path, const SourceOptions& options, Receiver receiver,
            std::span<const int64_t> left_out = {});
 
@@ -100,7 +100,8 @@ class MeshSink {
   /// Gives the root translation of some faces. The file has an origin if all of these agree.
   void add_origin(const glm::dvec3& origin);
 
-  /// Names the faces that follow. Returns whether they are taken; they should be given either way.
+  /// Sets the names of the faces that follow, and returns whether the options select them. The
+  /// reader should pass the faces on either way.
   bool select(const MeshPart& part);
 
   /// The vertices that faces refer to. Readers append to it.
@@ -123,7 +124,8 @@ class MeshSink {
   /// A face with vertices of its own. Rings may repeat their first point.
   void polygon(std::span<const std::vector<glm::dvec3>> rings);
 
-  /// Whether an exception in flight is the receiver's, which readers must leave as it is.
+  /// Whether an exception in flight came from the receiver. Readers must let such an exception pass
+  /// unchanged.
   [[nodiscard]] bool is_receiving() const { return is_receiving_; }
   /// Hands on what is left.
   MeshFindings finish();

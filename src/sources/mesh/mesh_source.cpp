@@ -39,7 +39,7 @@ struct MeshSource::State {
   std::vector<Material> materials;
   std::vector<MeshName> names;
   std::vector<MeshFile> files;
-  /// Beside `files`.
+  /// One for each of `files`, in the same order.
   std::vector<SurveyedMesh> meshes;
 
   void survey(const std::vector<size_t>& which, const MeshView& view) {

@@ -42,8 +42,9 @@ struct MeshFile {
   double mean_edge = 0;
   /// In metres, on the slope.
   double longest_edge = 0;
-  /// Changes when the positions that `read` gives may: with the file, the files that it includes,
-  /// its move, the CRS or the options. Material numbers are a global choice, and not part of it.
+  /// Changes whenever the positions that `read` gives may change: with the file, the files that it
+  /// includes, its move, the CRS or the options. It does not cover material numbers, which are
+  /// chosen for all files together.
   std::string fingerprint;
   /// About the most bytes that reading it holds at once.
   uint64_t read_memory = 0;

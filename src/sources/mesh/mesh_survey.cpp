@@ -117,7 +117,7 @@ void find_strays(SurveyedMesh& mesh, const SourceOptions& options, std::span<con
                  const glm::dvec3& metres) {
   auto suspects = stray_suspects(faces, metres);
   if (suspects.empty()) return;
-  // One that also has a short face has a near neighbour.
+  // A suspect that also has a short face has a near neighbour, so it is not stray.
   int64_t number = 0;
   read_placed(mesh, options, [&](const MeshSink::Batch& batch) {
     for (const glm::uvec3& corners : batch.triangles) {
@@ -134,7 +134,7 @@ void find_strays(SurveyedMesh& mesh, const SourceOptions& options, std::span<con
     left_out.insert(left_out.end(), own.begin(), own.end());
   std::ranges::sort(left_out);
   left_out.erase(std::unique(left_out.begin(), left_out.end()), left_out.end());
-  // Strays are the exception: a mesh made of them is meant that way.
+  // Strays must be the exception. If most triangles have one, the mesh is meant to be that coarse.
   if (left_out.empty() || std::ssize(left_out) * 2 > mesh.file.triangles) return;
 
   const VertexKey& first = suspects.begin()->first;

@@ -22,7 +22,7 @@ struct SurveyedMesh {
   std::optional<MeshPlacement> placement;
   /// The triangles of stray vertices, for MeshSink.
   std::vector<int64_t> left_out;
-  /// What settling the placement and the strays had to say.
+  /// Notes and warnings from settling the placement and finding stray vertices.
   Summary remarks;
 
   /// Changes with the file and with its side files.

@@ -78,7 +78,7 @@ std::optional<glm::dvec2> pair_mismatch(const MeshRim& one, const MeshRim& other
   const double side = std::min(longer_side(one.box), longer_side(other.box));
   const double reach = side / 20;
   const Box2 near = other.box.grown(reach);
-  // Files that meet at a corner only say nothing.
+  // Files that meet only at a corner tell nothing about the mismatch.
   const auto is_beside = [&](const glm::dvec3& shift) {
     const glm::dvec2 by(shift);
     const Box2 shared = near.intersection({one.box.low + by, one.box.high + by});

@@ -18,8 +18,9 @@ struct MeshRim {
 [[nodiscard]] std::vector<MeshRim> find_rims(std::span<const SurveyedMesh> meshes,
                                              const SourceOptions& options, const MeshView& view);
 
-/// For two neighbours, the mismatch is the median distance from the facing rim of one to the rim of
-/// the other. `before` and `after` are its mean over all pairs.
+/// How badly neighbouring meshes fit together. For one pair, the mismatch is the median distance
+/// from the facing rim of one mesh to the rim of the other. `before` and `after` are its mean over
+/// all pairs.
 struct Mismatch {
   size_t pairs = 0;
   double before = 0;

@@ -6,8 +6,8 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
-#include "inputs/gdal/gdal_session.h"
 #include "core/text.h"
+#include "inputs/gdal/gdal_session.h"
 
 namespace talus {
 namespace {
@@ -38,7 +38,7 @@ std::string declared_wkt(const std::string& path, const std::string& text, Summa
   return result;
 }
 
-/// Most positions decide, so that one stray vertex cannot.
+/// The majority of the positions decides, so that one stray vertex cannot change the answer.
 bool could_be_degrees(std::span<const glm::dvec3> positions, bool y_up, double unit) {
   const auto inside = std::ranges::count_if(positions, [&](const glm::dvec3& p) {
     return std::abs(p.x * unit) <= 360 && std::abs((y_up ? p.z : p.y) * unit) <= 90;

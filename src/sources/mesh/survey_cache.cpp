@@ -4,12 +4,12 @@
 
 #include "core/cache.h"
 #include "core/hash.h"
+#include "core/option_table.h"
 #include "inputs/files/fingerprints.h"
 #include "inputs/files/recording.h"
 #include "sources/mesh/mesh_input.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
-#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -175,8 +175,10 @@ void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
   std::error_code not_on_disk;
   const uint64_t size = std::filesystem::file_size(path, not_on_disk);
   const bool is_kept = !not_on_disk && size >= least_cached_bytes;
-  const uint64_t id = hash_text(fmt::format(
-      "{} {}\n{}\n{}\n{}\n{}{}", version(), survey_version, path, std::filesystem::absolute(path).string(), shared_crs, tile_choices_text(options), placement_key(mesh.placement, target_crs)));
+  const uint64_t id =
+      hash_text(fmt::format("{} {}\n{}\n{}\n{}\n{}{}", version(), survey_version, path,
+                            std::filesystem::absolute(path).string(), shared_crs,
+                            tile_choices_text(options), placement_key(mesh.placement, target_crs)));
   if (is_kept && recall_survey(id, mesh)) return;
   const InputLog log;
   survey_mesh(mesh, options, shared_crs);

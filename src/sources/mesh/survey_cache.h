@@ -12,7 +12,7 @@ namespace talus {
 void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
                       const std::string& shared_crs, const std::string& target_crs);
 
-/// Text for all that decides which triangles reading the file gives, and where they lie.
+/// Text that covers everything that decides which triangles the file gives and where they lie.
 [[nodiscard]] std::string reading_key(const SurveyedMesh& mesh, const SourceOptions& options,
                                       const std::string& target_crs);
 

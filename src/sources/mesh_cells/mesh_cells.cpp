@@ -93,7 +93,8 @@ struct MeshCells::State {
     frame.origin = glm::i64vec3(glm::floor(source.bounds().low * options.steps_per_metre));
   }
 
-  /// The lattice points in a box, or beyond it up to the next one if `outwards`.
+  /// The rectangle of lattice points in a box. With `outwards`, it is rounded out to enclose the
+  /// box.
   [[nodiscard]] LatticeRect rect_of(const Box2& box, bool outwards) const {
     // A box that is on the lattice but for rounding stays where it is.
     constexpr double slack = 1e-3;

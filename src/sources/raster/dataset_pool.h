@@ -6,9 +6,9 @@ class GDALDataset;
 
 namespace talus {
 
-/// Sole use of an open GDAL raster for a while. Idle ones stay open, with their cached blocks, but
-/// only so many: a job may have more files than a process may hold open. A lease stays on its
-/// thread.
+/// Exclusive, temporary use of an open GDAL raster. Idle rasters stay open with their cached
+/// blocks, up to a limit, since a job may have more files than a process can hold open. A lease
+/// must stay on its thread.
 class DatasetLease {
  public:
   /// `owner` tells apart openings of one path, whose file may have changed in between.

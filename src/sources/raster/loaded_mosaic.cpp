@@ -90,7 +90,7 @@ LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double s
   const Window window = placed.window_of(box);
   if (window.empty()) return;
   if (!placed.is_affine()) {
-    // From the mosaic's own pixel size, so that every box gets the same patches.
+    // This is based on the mosaic's own pixel size, so that every box gets the same warp blocks.
     const double usual = placed.usual_pixel();
     // A coarse raster under a fine one has few pixels here, and its tolerance would swamp the
     // other's.

@@ -8,7 +8,8 @@
 
 namespace talus {
 
-/// One mosaic's pixels under a box, read and filled: a layer of a Ground. For one thread.
+/// One mosaic's pixels under a box, in memory and with voids filled. LoadedRasters holds one of
+/// these for each mosaic. For one thread.
 class LoadedMosaic {
  public:
   /// What the mosaic has at a point. Height and weight are as fill_part gives them.
@@ -22,7 +23,7 @@ class LoadedMosaic {
   /// and by the functions below are the caller's.
   LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double shift, double pixel);
 
-  /// The pixels that a mosaic under `box` reads even if it has no void to fill.
+  /// The pixels that loading `box` always reads, even if there is no void to fill.
   [[nodiscard]] static Window always_read(const PlacedMosaic& placed, const Box2& box);
 
   [[nodiscard]] bool empty() const { return weighted_.empty(); }
@@ -44,7 +45,8 @@ class LoadedMosaic {
                         std::span<float> heights) const;
   /// The gradients, in the view, of `weighted` (first column) and of `weight`.
   [[nodiscard]] glm::dmat2 gradients(glm::dvec2 position, glm::dvec2 grid) const;
-  /// How much of a measured point is this mosaic's own, when there is another beneath.
+  /// The weight of this mosaic's height at a measured point, when it is blended with another mosaic
+  /// beneath.
   [[nodiscard]] float opacity(glm::dvec2 grid) const;
   /// What the geoid has added to the heights round a measured point.
   [[nodiscard]] float undulation(glm::dvec2 grid) const;

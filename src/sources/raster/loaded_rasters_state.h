@@ -9,7 +9,7 @@
 namespace talus {
 
 struct LoadedRasters::State {
-  /// Keeps the mosaics that the mosaics point to alive.
+  /// Keeps alive the placed mosaics that the entries of `loaded` point to.
   std::shared_ptr<const void> owner;
   Box2 box;
   float outside_height = 0;

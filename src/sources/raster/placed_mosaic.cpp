@@ -6,12 +6,11 @@
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"
-#include "sources/requested_area.h"
 #include "sources/raster/fill_limit.h"
+#include "sources/requested_area.h"
 
 namespace talus {
 namespace {
-
 
 /// The longitude within 180 degrees of `middle`. Those that are already stay exactly as they are.
 double unwrapped(double longitude, double middle) {

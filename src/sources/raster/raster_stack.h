@@ -46,8 +46,8 @@ class RasterStack {
 
   /// Counts rasters within the fill distance too. Reads no pixel.
   [[nodiscard]] Coverage coverage(const Box2& box) const;
-  /// Text that changes when anything that `load(box)` would read does. With Fill::none, that
-  /// holds only if the load has filled nothing.
+  /// Text that changes whenever anything that `load(box)` would read changes. With Fill::none, this
+  /// is guaranteed only if the load fills no void.
   [[nodiscard]] std::string fingerprint(const Box2& box, Fill fill) const;
 
   /// Reads and fills what lies under `box`: about 12 bytes for each pixel there.

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "geometry/coverage/figure.h"
-#include "vectors/figures/feature_choice.h"
 #include "talus/core/summary.h"
+#include "vectors/figures/feature_choice.h"
 
 namespace talus {
 

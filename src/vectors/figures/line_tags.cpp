@@ -73,7 +73,7 @@ double line_width(const Feature& feature) {
 
 std::optional<double> width_from_attribute(const Feature& feature, const std::string& name,
                                            const std::map<std::string, double>& widths) {
-  // Wider ones in the data are taken for slips.
+  // A greater width in the data is taken to be a mistake.
   constexpr double widest = 1000;
   const AttributeValue* value = name.empty() ? nullptr : feature.find(name);
   if (value == nullptr) return std::nullopt;

@@ -73,9 +73,10 @@ struct FrameStats {
 
 /// What each part of the scene is told before a frame.
 struct Selection {
-  /// Chooses detail, and is wide enough to hold whatever may cast a shadow into the picture.
+  /// The view that chooses detail. It is wide enough to hold whatever may cast a shadow into the
+  /// picture.
   View view;
-  /// The picture's own.
+  /// The view of the picture itself.
   View camera;
   const DrawSettings& settings;
   FrameStats& stats;
@@ -83,7 +84,7 @@ struct Selection {
 
 /// One drawing of the scene: into the surface buffer, or into a shadow map.
 struct Pass {
-  /// Culls.
+  /// The view that this pass is culled against.
   View view;
   /// What positions are relative to.
   glm::dvec3 eye{0};

@@ -12,7 +12,7 @@ namespace talus::viewer {
 /// The colour and detail normal maps of one terrain's layers, for shaders/ground.glsl.
 class MaterialTextures {
  public:
-  /// Looks past this many are not drawn as themselves.
+  /// The most looks that can be drawn with their own appearance.
   static constexpr size_t max_layers = 256;
 
   /// A texture that cannot be read is a warning, and the look's pattern stands in.

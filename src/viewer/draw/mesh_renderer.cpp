@@ -12,7 +12,8 @@ struct MeshVertex {
   int material;
 };
 
-/// A lone material with no texture says nothing, and the ground's shape colours it better.
+/// Whether to colour the mesh by its materials. A single material with no texture says nothing, and
+/// the ground's shape colours it better.
 bool has_telling_materials(const Terrain& terrain) {
   const std::vector<Material>& materials = terrain.materials();
   return materials.size() > 1 || (materials.size() == 1 && !materials[0].texture.empty());

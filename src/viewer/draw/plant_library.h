@@ -20,7 +20,7 @@ struct PlantInstance {
 /// Points an array's instance inputs at a buffer of PlantInstance.
 void read_plant_instances(gl::VertexArray& array, const gl::Buffer& instances);
 
-/// A model of each InstanceShape, and portraits of it to draw in its place from afar.
+/// Holds a 3D model of each InstanceShape, and flat pictures of it (impostors) to draw from afar.
 class PlantLibrary {
  public:
   PlantLibrary();

@@ -4,10 +4,10 @@
 #include <map>
 
 #include "core/fail.h"
+#include "core/hash.h"
 #include "talus/runtime/polygons.h"
 #include "viewer/draw/stencil_volumes.h"
 #include "viewer/draw/tile_loads.h"
-#include "core/hash.h"
 
 namespace talus::viewer {
 namespace {
@@ -159,7 +159,8 @@ class PolygonRenderer::TileSet {
   Summary& summary_;
   std::map<std::string, size_t> classes_;
   std::map<uint32_t, HeldTile> held_;
-  /// Of every tile that has been held, so that one that does not fit is not loaded over and over.
+  /// The size of every tile that has been held, so that a tile which does not fit is not loaded
+  /// over and over.
   std::map<uint32_t, uint64_t> sizes_;
   std::vector<uint32_t> drawn_;
   uint64_t budget_ = 0;

@@ -246,7 +246,7 @@ void Renderer::draw_surfaces(const Pass& pass) {
   draw_with_wireframe(pass, [&](const Pass& each) {
     for (const auto& ground : grounds_) ground->draw(each);
   });
-  // Whatever is in the depth buffer is painted, so the plants come after.
+  // Polygons colour whatever is in the depth buffer, so plants are drawn after them.
   if (polygons_ && shot_.settings.polygons) polygons_->draw(pass);
   if (roads_ && shot_.settings.roads) roads_->draw(pass);
   for (const auto& plants : vegetation_) {

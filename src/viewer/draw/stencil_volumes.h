@@ -18,8 +18,8 @@ class StencilVolumes {
   /// `colours` has a number for each shape, which picks from a short palette.
   StencilVolumes(const ShadowVolumes& volumes, std::span<const size_t> colours);
 
-  /// `program` is volume.glsl. The ground must be in the depth buffer, and the stencil clear, as it
-  /// is left.
+  /// `program` is volume.glsl. The ground must be in the depth buffer and the stencil must be
+  /// clear. The stencil is left clear again.
   void draw(const gl::Program& program, const Pass& pass) const;
   [[nodiscard]] uint64_t bytes() const { return bytes_; }
 

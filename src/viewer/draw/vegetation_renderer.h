@@ -10,8 +10,8 @@
 
 namespace talus::viewer {
 
-/// Streams and draws what was scattered over one terrain: as models while they are large on the
-/// screen, then as impostors, and then fewer and fewer of those.
+/// Streams and draws the instances scattered over one terrain. They are drawn as models while they
+/// are large on the screen, then as flat impostors, which thin out with distance.
 class VegetationRenderer {
  public:
   VegetationRenderer(const TerrainSetup& setup, Instances instances);

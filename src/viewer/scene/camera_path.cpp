@@ -35,7 +35,7 @@ std::optional<double> parse_coordinate(std::string_view field) {
   return value;
 }
 
-/// Where semicolons or tabs part the fields, a comma is a decimal one.
+/// Where semicolons or tabs separate the fields, a comma is a decimal mark.
 std::optional<CameraPose> parse_pose(std::string_view line) {
   line = line.substr(0, line.find_last_not_of(" \t,;") + 1);
   const char* separators = line.find_first_of(";\t") != std::string_view::npos ? ";\t" : ",";

@@ -28,7 +28,7 @@ class Scene {
 
   [[nodiscard]] const std::vector<Terrain>& terrains() const { return terrains_; }
   [[nodiscard]] bool on_globe() const { return terrains_[0].table().frame == Frame::globe; }
-  /// Of places.
+  /// The scene's bounds, in the coordinates of places.
   [[nodiscard]] const Box3& bounds() const { return bounds_; }
   /// The metres east and north that one unit of a place's x and y spans, at the scene's middle.
   [[nodiscard]] glm::dvec2 unit_size() const;

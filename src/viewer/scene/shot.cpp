@@ -6,8 +6,8 @@
 #include <glm/trigonometric.hpp>
 
 #include "core/fail.h"
-#include "viewer/scene/default_camera.h"
 #include "core/option_table.h"
+#include "viewer/scene/default_camera.h"
 
 namespace talus::viewer {
 Shot first_shot(const Scene& scene, const ViewerOptions& options) {

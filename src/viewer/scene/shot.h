@@ -16,9 +16,9 @@ struct Shot {
   int supersample = 1;
   /// Moves the waves, clouds and trees.
   double seconds = 0;
-  /// Selects and culls in place of the camera.
+  /// If set, this view is used for selection and culling instead of the camera's.
   std::optional<View> frozen;
-  /// Off, everything selected is drawn, in sight or not.
+  /// If false, everything selected is drawn, in sight or not.
   bool cull = true;
 };
 

@@ -56,7 +56,7 @@ glm::dvec3 Controls::wished_step(const Camera& camera, const Input& input) const
 }
 
 void Controls::fly(Camera& camera, const glm::dvec3& step) const {
-  // The speed follows the height, so the ground passes at one rate from a hedge to an orbit.
+  // The speed grows with the height, so the ground seems to pass at the same rate at any altitude.
   const glm::dvec3 from = scene_.to_place(camera.eye);
   const double clearance = from.z - ground_(from).value_or(scene_.bounds().low.z);
   camera.eye += step * std::max(0.8 * std::abs(clearance), 8.0);

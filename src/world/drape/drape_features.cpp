@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/fail.h"
+#include "core/option_table.h"
 #include "geometry/polygon/triangulate.h"
 #include "inputs/crs/crs.h"
 #include "runtime/terrain/convex.h"
@@ -11,7 +12,6 @@
 #include "talus/runtime/draping.h"
 #include "vectors/vector_source.h"
 #include "world/drape/spans.h"
-#include "core/option_table.h"
 
 namespace talus {
 namespace {
@@ -52,7 +52,7 @@ void place_feature(Feature& feature, const Placement& placement) {
 /// The source skips features beyond the terrain unseen, by its index if it has one. To count them,
 /// a file that is not large is read once more.
 int64_t count_features_beyond(const std::string& vector, const DrapeOptions& options,
- int64_t delivered, Summary& summary, const RunOptions& run) {
+                              int64_t delivered, Summary& summary, const RunOptions& run) {
   constexpr uintmax_t large_file = uintmax_t{32} << 20;
   if (std::error_code no_file; std::filesystem::file_size(vector, no_file) > large_file) {
     summary.note(vector + ": features beyond the terrain were not read, and are not counted");
@@ -201,11 +201,11 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
     parallel_for(batch.size(), run, [&](size_t i) { results[i] = draper.drape(batch[i]); });
     for (DrapeResult& result : results) {
       if (is_off_the_ground(result.feature)) {
-++missed;
-continue;
-}
-count_draped(result, summary);
-take(std::move(result.feature));
+        ++missed;
+        continue;
+      }
+      count_draped(result, summary);
+      take(std::move(result.feature));
     }
     batch.clear();
   };

@@ -8,17 +8,25 @@ void add_fields(OptionTable& table, DrapeOptions& options) {
   // A recipe says these in its selection of features, as it does for paint.
   constexpr OptionTraits selection{.in_recipes = false};
   table.section("Options", "drape");
-  table.add("tolerance", options.tolerance, "METRES", "How far a line may leave the ground", {.range = distance_range});
+  table.add("tolerance", options.tolerance, "METRES", "How far a line may leave the ground",
+            {.range = distance_range});
   table.add("lift", options.lift, "METRES", "Add this to every height");
   table.add("span", options.span, "", "Run bridges and tunnels straight between their ends");
-  table.add("width", options.width, "METRES", "The width of every ribbon (default: from the attributes)", {.range = length_range, .in_recipes = false});
-  table.add("width-from", options.width_from, "ATTRIBUTE", "Take a line's width from this, before --width");
-  table.add("widths", options.widths, "VALUE=METRES,...", "The width for each value of that attribute", {.range = distance_range});
+  table.add("width", options.width, "METRES",
+            "The width of every ribbon (default: from the attributes)",
+            {.range = length_range, .in_recipes = false});
+  table.add("width-from", options.width_from, "ATTRIBUTE",
+            "Take a line's width from this, before --width");
+  table.add("widths", options.widths, "VALUE=METRES,...",
+            "The width for each value of that attribute", {.range = distance_range});
   table.add("outlines", options.outlines, "", "Write areas as closed lines, not as surfaces");
   table.section("Features");
   table.add("layer", options.layers, "NAME", "A layer to read (default: all)", selection);
-  table.add("where", options.where, "FILTER", R"(Only these features, as in "highway = 'primary'")", selection);
-  table.add("source-crs", options.source_crs, "CRS", "The vector's CRS, in place of any that it declares", {.means = Meaning::crs, .in_recipes = false});
+  table.add("where", options.where, "FILTER", R"(Only these features, as in "highway = 'primary'")",
+            selection);
+  table.add("source-crs", options.source_crs, "CRS",
+            "The vector's CRS, in place of any that it declares",
+            {.means = Meaning::crs, .in_recipes = false});
 }
 
 }  // namespace talus

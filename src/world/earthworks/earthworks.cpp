@@ -34,8 +34,8 @@ ByteView bytes_of_numbers(const auto& values) {
 
 }  // namespace
 
-/// On a feature, the nearest one gives the height. On the banks all that are near have a say, the
-/// nearest by far the most, so that no cliff forms between two roads.
+/// On a feature, the nearest feature gives the height. On the banks every nearby feature
+/// contributes, the nearest by far the most, so that no cliff forms between two roads.
 struct Earthworks::Target {
   double distance = std::numeric_limits<double>::infinity();
   double height = 0;

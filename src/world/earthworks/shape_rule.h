@@ -1,12 +1,13 @@
 #pragma once
 
-#include "vectors/figures/feature_choice.h"
 #include <limits>
 #include <optional>
+#include "vectors/figures/feature_choice.h"
 
 namespace talus {
 
-/// Levels the ground under some lines or areas. docs/recipes.md describes each field.
+/// Levels the ground under some lines or areas. docs/reference/recipe-files.md describes each
+/// field.
 struct ShapeRule {
   /// Which of the heights along an area's outline it is levelled at.
   enum class Level : uint8_t { median, lowest, highest };

@@ -1,7 +1,7 @@
 #include "core/fail.h"
+#include "core/text.h"
 #include "sources/mesh/readers/gltf_data.h"
 #include "sources/mesh/readers/readers.h"
-#include "core/text.h"
 
 namespace talus {
 namespace {

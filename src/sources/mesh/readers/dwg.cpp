@@ -3,8 +3,8 @@
 #include "core/cache.h"
 #include "core/fail.h"
 #include "core/files.h"
-#include "sources/mesh/readers/readers.h"
 #include "core/text.h"
+#include "sources/mesh/readers/readers.h"
 
 namespace talus {
 namespace {

@@ -36,7 +36,7 @@ struct DxfBlock {
   glm::dvec3 base{0};
   std::vector<DxfShape> shapes;
   std::vector<DxfInsert> inserts;
-  /// With those of the blocks inside it, once they have been counted.
+  /// The block's number of faces, including those of nested blocks, once they have been counted.
   std::optional<double> faces;
 };
 

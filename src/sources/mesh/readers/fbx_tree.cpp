@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/mesh/readers/readers.h"
-#include "core/text.h"
 
 namespace talus {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
-#include "core/text.h"
 
 namespace talus {
 namespace {

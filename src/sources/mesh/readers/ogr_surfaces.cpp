@@ -35,7 +35,7 @@ void add_ogr_surfaces(OGRGeometryH geometry, MeshSink& sink) {
 std::string ogr_layer_crs(OGRLayerH layer) {
   OGRSpatialReferenceH crs = OGR_L_GetSpatialRef(layer);
   const char* name = crs == nullptr ? nullptr : OSRGetName(crs);
-  // A GeoPackage's word for none.
+  // A GeoPackage with no CRS names one that starts with "Undefined".
   if (name == nullptr || std::string_view(name).starts_with("Undefined ")) return "";
   char* wkt = nullptr;
   const std::array<const char*, 2> options{"FORMAT=WKT2", nullptr};

@@ -96,7 +96,8 @@ class PlyReader {
 
   void read() {
     read_header();
-    // The text lacks a last byte that looks like an end-of-file mark, which binary data may have.
+    // The body comes from the raw bytes, since `text` drops a last byte that looks like an
+    // end-of-file mark, and binary data may end in one.
     body_ = lines_.rest();
     if (encoding_ != PlyEncoding::text) {
       const std::string_view whole = text_of(input_.bytes());

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/scenery_tokens.h"
 #include "sources/mesh/readers/transforms.h"
-#include "core/text.h"
 
 namespace talus {
 namespace {
