@@ -15,6 +15,7 @@ cmake_dependent_option(TALUS_PYTHON "Build the Python module" OFF TALUS_TOOLS OF
 cmake_dependent_option(TALUS_FUZZERS "Build the fuzzers, with clang" OFF TALUS_TOOLS OFF)
 option(TALUS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TALUS_UNITY "Compile the files of each folder as one, which halves a cold build" ON)
+option(TALUS_PRECOMPILE "Precompile the headers that most files include" OFF)
 option(TALUS_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)

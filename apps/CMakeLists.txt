@@ -2,6 +2,7 @@
 # object library: a static one would leave them out.
 add_library(talus_commands OBJECT)
 talus_target_defaults(talus_commands)
+talus_use_precompiled(talus_commands talus_headers)
 talus_add_sources(talus_commands ${CMAKE_CURRENT_SOURCE_DIR}/talus)
 target_include_directories(talus_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/talus)
 target_link_libraries(

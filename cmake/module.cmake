@@ -17,7 +17,9 @@ function(talus_target_defaults target)
     # g++ 12 reports these inside the standard library's own code.
     target_compile_options(
       ${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized
-                        -Wno-stringop-overflow -Wno-array-bounds>)
+                        -Wno-stringop-overflow -Wno-array-bounds -Wno-free-nonheap-object>)
+    # Collecting its own garbage less often saves g++ a tenth of its time.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
     if(TALUS_UNITY)
       # g++ takes the joined files for headers.
       target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
@@ -52,6 +54,30 @@ function(talus_add_sources target folder)
   endforeach()
 endfunction()
 
+# talus_precompiled_headers(NAME HEADER...) makes a target whose headers, with the commonest of the
+# standard library's, others take through talus_use_precompiled. They must have the same flags.
+function(talus_precompiled_headers name)
+  if(NOT TALUS_PRECOMPILE)
+    return()
+  endif()
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  talus_target_defaults(${name})
+  target_link_libraries(${name} PRIVATE fmt::fmt glm::glm)
+  set(headers algorithm array atomic cmath filesystem fstream functional map memory mutex optional span
+              string unordered_map variant vector fmt/core.h glm/glm.hpp ${ARGN})
+  list(TRANSFORM headers REPLACE "(.+)" "<\\1>")
+  target_precompile_headers(${name} PRIVATE ${headers})
+endfunction()
+
+function(talus_use_precompiled target name)
+  if(TALUS_PRECOMPILE)
+    target_precompile_headers(${target} REUSE_FROM ${name})
+    # Where a library's flags rule them out, the headers are simply read again.
+    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
+  endif()
+endfunction()
+
 # talus_module(NAME USES modules... LIBRARIES targets...) makes talus::NAME from src/NAME.
 function(talus_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
@@ -59,6 +85,7 @@ function(talus_module name)
   add_library(${target} STATIC)
   add_library(talus::${name} ALIAS ${target})
   talus_target_defaults(${target})
+  talus_use_precompiled(${target} talus_headers)
   talus_add_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} TALUS_LIBRARIES "${arg_LIBRARIES}")
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

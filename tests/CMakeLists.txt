@@ -4,9 +4,15 @@ include(GoogleTest)
 
 # Tests are not optimised: they compile several times faster, and the work is in the modules.
 add_compile_options(-O0)
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE ${CMAKE_CXX_COMPILE_OPTIONS_PIC}) # as the precompiled headers
+talus_precompiled_headers(talus_test_headers gmock/gmock.h rapidcheck.h)
+if(TALUS_PRECOMPILE)
+  target_link_libraries(talus_test_headers PRIVATE GTest::gmock)
+endif()
 
 add_library(talus_test_support STATIC)
 talus_target_defaults(talus_test_support)
+talus_use_precompiled(talus_test_support talus_test_headers)
 talus_add_sources(talus_test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
 target_include_directories(talus_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(talus_test_support PUBLIC talus::archive fmt::fmt GTest::gmock GTest::gmock_main
@@ -32,6 +38,7 @@ foreach(module IN LISTS modules)
   set(target ${module}_tests)
   add_executable(${target})
   talus_target_defaults(${target})
+  talus_use_precompiled(${target} talus_test_headers)
   talus_add_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${module})
   get_target_property(libraries talus_${module} TALUS_LIBRARIES)
   target_link_libraries(${target} PRIVATE talus::${module} talus_test_support ${libraries})

@@ -5,6 +5,7 @@
 
 #include "paint/height_tiles.h"
 #include "paint/images/overlay_image.h"
+#include "paint/rules.h"
 #include "sources/mesh_cells/mesh_cells.h"
 #include "vectors/figures/figure_set.h"
 

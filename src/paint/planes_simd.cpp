@@ -1,7 +1,7 @@
 #include "paint/planes.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "bake/paint/planes_simd.cpp"
+#define HWY_TARGET_INCLUDE "paint/planes_simd.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

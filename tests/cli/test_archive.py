@@ -1,4 +1,4 @@
-"""The archive as docs/reference/formats.md describes it, read with SQLite, zstd and xxHash themselves."""
+"""The archive as the manual describes it, read with SQLite, zstd and xxHash themselves."""
 
 import ctypes
 import json

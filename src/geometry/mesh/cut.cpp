@@ -153,7 +153,7 @@ class CutCellBuilder {
     const auto [a, b, c] = face.corners;
     const std::array at{mesh_.vertices[a], mesh_.vertices[b], mesh_.vertices[c]};
     if (interior_.contains(at[0]) && interior_.contains(at[1]) && interior_.contains(at[2])) {
-      EditableFace& whole = result.editable.faces.emplace_back();
+      EditableFace& whole = result.mesh.faces.emplace_back();
       whole.corners = {inner_number(a), inner_number(b), inner_number(c)};
       describe(face, at, whole);
     } else {
@@ -164,7 +164,7 @@ class CutCellBuilder {
   /// Leaves the numbers as they were given.
   CutCell finish() {
     for (const uint32_t vertex : numbered_) numbers_[vertex] = no_index;
-    result.pinned.resize(result.editable.vertices.size());
+    result.pinned.resize(result.mesh.vertices.size());
     return std::move(result);
   }
 
@@ -222,9 +222,9 @@ class CutCellBuilder {
   }
 
   uint32_t new_vertex(const glm::ivec3& position, uint16_t normal) {
-    result.editable.vertices.push_back(position);
-    result.editable.normals.push_back(normal);
-    return static_cast<uint32_t>(result.editable.normals.size() - 1);
+    result.mesh.vertices.push_back(position);
+    result.mesh.normals.push_back(normal);
+    return static_cast<uint32_t>(result.mesh.normals.size() - 1);
   }
 
   uint32_t inner_number(uint32_t vertex) {
@@ -243,7 +243,7 @@ class CutCellBuilder {
     const auto [entry, is_new] = outer_.try_emplace(point.position, 0);
     if (is_new) entry->second = new_vertex(point.position, normal);
     // Points that round to one position agree on a normal, in whatever order they come.
-    uint16_t& stored = result.editable.normals[entry->second];
+    uint16_t& stored = result.mesh.normals[entry->second];
     stored = std::min(stored, normal);
     return entry->second;
   }
@@ -255,7 +255,7 @@ class CutCellBuilder {
     for (size_t i = 0; i < polygon.size; ++i)
       corners[i] = number(polygon.points[(apex + i) % polygon.size]);
     const auto touches = [&](uint32_t corner) {
-      return cell_.contains(result.editable.vertices[corner]);
+      return cell_.contains(result.mesh.vertices[corner]);
     };
     for (size_t i = 1; i + 1 < polygon.size; ++i) {
       part.corners = {corners[0], corners[i], corners[i + 1]};
@@ -263,10 +263,10 @@ class CutCellBuilder {
         continue;
       const auto touching = std::ranges::count_if(part.corners, touches);
       if (!is_own && (touching == 3 || part.wall_normal != 0)) {
-        result.pinned.resize(result.editable.vertices.size());
+        result.pinned.resize(result.mesh.vertices.size());
         for (const uint32_t corner : part.corners) result.pinned[corner] = 1;
       } else if (touching > 0) {
-        result.editable.faces.push_back(part);
+        result.mesh.faces.push_back(part);
       }
     }
   }
@@ -318,7 +318,7 @@ CutCell GridCutter::cut(const LatticeRect& cell) {
   const glm::ivec2 place = (cell.low - block_.low) / options_.cell;
   const std::vector<uint32_t>& faces = faces_[static_cast<size_t>(place.y) * columns_ + place.x];
   CutCellBuilder builder(mesh_, cell, options_, numbers_);
-  builder.result.editable.faces.reserve(faces.size() + faces.size() / 4);
+  builder.result.mesh.faces.reserve(faces.size() + faces.size() / 4);
   for (const uint32_t face : faces) builder.add(mesh_.faces[face]);
   return builder.finish();
 }

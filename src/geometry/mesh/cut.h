@@ -21,7 +21,7 @@ struct CutOptions {
 
 /// A cell's ground, with the faces beyond it that touch its sides.
 struct CutCell {
-  EditableMesh editable;
+  EditableMesh mesh;
   /// For each vertex, whether it belongs to a wall outside the cell.
   std::vector<uint8_t> pinned;
 };

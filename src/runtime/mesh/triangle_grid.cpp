@@ -76,7 +76,10 @@ double ray_meets_triangle(const Stretch& ray, const std::array<glm::dvec3, 3>& t
 std::vector<OctNormal> vertex_normals(const MeshTile& tile, const Box2& box, Frame frame) {
   if (!tile.normals.empty()) return tile.normals;
   std::vector<glm::dvec3> points = vertex_positions(tile, box);
-  if (frame == Frame::globe) std::ranges::transform(points, points.begin(), globe::to_ecef);
+  if (frame == Frame::globe)
+    std::ranges::transform(points, points.begin(), [](const glm::dvec3& position) {
+      return globe::to_ecef(Geodetic(position));
+    });
   std::vector<glm::dvec3> sums(points.size(), glm::dvec3(0));
   for (size_t i = 0; i + 2 < tile.indices.size(); i += 3) {
     const uint32_t* t = &tile.indices[i];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "geometry/coverage/figure.h"
+#include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "vectors/figures/feature_choice.h"
 

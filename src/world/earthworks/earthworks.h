@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "geometry/coverage/canvas.h"
+#include "talus/core/grid.h"
 #include "talus/core/summary.h"
 #include "talus/runtime/terrain.h"
 #include "world/earthworks/shape_rule.h"
