@@ -91,26 +91,21 @@ Json layer_info_json(const LayerInfo& info) {
   return json;
 }
 
-/// Turning a huge real number into an integer is undefined, and the JSON library would do it.
-Json whole_number(const Json& json) {
-  if (json.is_number_float()) fail("{} is not a whole number", json.dump());
-  return json;
-}
-
 LayerInfo layer_info_from(const Json& json) {
   LayerInfo info;
   info.root = box_from(json.at("root"));
-  info.method_version = whole_number(json.at("rules"));
+  info.method_version = json_integer<int>(json.at("rules"), "rules");
   info.stale = json.at("stale");
-  info.shard = {whole_number(json.at("shard").at(0)), whole_number(json.at("shard").at(1))};
+  info.shard = {json_integer<int>(json.at("shard").at(0), "shard"),
+                json_integer<int>(json.at("shard").at(1), "shard")};
   info.options = json_text(json.at("options"));
   info.details = json_text(json.at("details"));
   info.sources = records_from(json.at("sources"));
   info.other_inputs = records_from(json.value("other_inputs", Json::array()));
   if (json.contains("extent")) read_measures(json, info);
   for (const Json& level : json.at("levels")) {
-    info.levels.push_back({whole_number(level.at("tiles")), number_from(level.at("error")),
-                           number_from(level.at("edge"))});
+    info.levels.push_back({json_integer<int64_t>(level.at("tiles"), "tiles"),
+                           number_from(level.at("error")), number_from(level.at("edge"))});
   }
   const std::string digest = json.at("digest");
   std::from_chars(digest.data(), digest.data() + digest.size(), info.digest, 16);
@@ -152,8 +147,11 @@ std::string encode_counts(const std::map<std::string, int64_t>& counts) {
 
 std::map<std::string, int64_t> decode_counts(std::string_view json) {
   return read_json(json, "a cell's counts", [](const Json& counts) {
-    for (const Json& count : counts) whole_number(count);
-    return counts.get<std::map<std::string, int64_t>>();
+    std::map<std::string, int64_t> result;
+    for (const auto& [name, count] : counts.get_ref<const Json::object_t&>()) {
+      result[name] = json_integer<int64_t>(count, name);
+    }
+    return result;
   });
 }
 

@@ -87,16 +87,17 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
     plan.max_error = json.at("max_error");
     plan.weld = json.at("weld");
     plan.steps_per_metre = json.at("steps_per_metre");
-    plan.origin = {json.at("origin_steps").at(0).get<int64_t>(),
-                   json.at("origin_steps").at(1).get<int64_t>()};
+    for (int i = 0; i < 2; ++i) {
+      plan.origin[i] = json_integer<int64_t>(json.at("origin_steps").at(i), "origin_steps");
+      plan.area.low[i] = json_integer<int>(json.at("area_steps").at(i), "area_steps");
+      plan.area.high[i] = json_integer<int>(json.at("area_steps").at(i + 2), "area_steps");
+    }
     cell_steps = json.at("cell").get<double>() * plan.steps_per_metre;
-    plan.depth = json.at("depth");
-    plan.sizes.few_faces = json.at("few_faces");
-    plan.sizes.most_faces = json.at("most_faces");
-    plan.shard_level = json.at("shard_level");
+    plan.depth = json_integer<int>(json.at("depth"), "depth");
+    plan.sizes.few_faces = json_integer<size_t>(json.at("few_faces"), "few_faces");
+    plan.sizes.most_faces = json_integer<size_t>(json.at("most_faces"), "most_faces");
+    plan.shard_level = json_integer<int>(json.at("shard_level"), "shard_level");
     plan.source_options = json.value("source_options", "");
-    const std::array<int, 4> area = json.at("area_steps");
-    plan.area = {{area[0], area[1]}, {area[2], area[3]}};
   } catch (const nlohmann::json::exception& error) {
     fail("the mesh layer's options are damaged: {}", error.what());
   }

@@ -29,32 +29,26 @@ void put_tileset_node(std::span<const PolygonNode> nodes, size_t number, std::st
   json += node.children.empty() ? "}" : "]}";
 }
 
-const vctr::Json& tileset_member(const vctr::Json& object, const char* key) {
-  static const vctr::Json missing;
-  const auto found = object.find(key);
-  return found == object.end() ? missing : *found;
-}
-
 std::string tileset_content(const vctr::Json& tile) {
-  const vctr::Json& content = tileset_member(tile, "content");
-  const vctr::Json& uri = tileset_member(content, content.contains("uri") ? "uri" : "url");
+  const vctr::Json& content = json_member(tile, "content");
+  const vctr::Json& uri = json_member(content, content.contains("uri") ? "uri" : "url");
   return uri.is_string() ? uri.get<std::string>() : std::string();
 }
 
 bool holds_vctr_tiles(const vctr::Json& tile) {
-  const vctr::Json& children = tileset_member(tile, "children");
+  const vctr::Json& children = json_member(tile, "children");
   return lower_case(tileset_content(tile)).ends_with(".vctr") ||
          (children.is_array() && std::any_of(children.begin(), children.end(), holds_vctr_tiles));
 }
 
 void read_tileset_node(const vctr::Json& tile, std::vector<PolygonNode>& nodes) {
   const size_t number = nodes.size();
-  const vctr::Json& error = tileset_member(tile, "geometricError");
+  const vctr::Json& error = json_member(tile, "geometricError");
   if (!error.is_number()) fail("a tile has no geometricError");
-  const vctr::Json& region = tileset_member(tileset_member(tile, "boundingVolume"), "region");
+  const vctr::Json& region = json_member(json_member(tile, "boundingVolume"), "region");
   nodes.push_back(
       {vctr::parse_region(region, Frame::globe), error.get<double>(), tileset_content(tile)});
-  const vctr::Json& children = tileset_member(tile, "children");
+  const vctr::Json& children = json_member(tile, "children");
   if (!children.is_array()) return;
   for (const vctr::Json& child : children) {
     nodes[number].children.push_back(static_cast<uint32_t>(nodes.size()));
@@ -145,7 +139,7 @@ std::string encode_polygon_tileset(std::span<const PolygonNode> nodes, std::stri
 
 std::vector<PolygonNode> decode_polygon_tileset(std::string_view text) {
   const vctr::Json tileset = vctr::parse_object(text, "tileset");
-  const vctr::Json& root = tileset_member(tileset, "root");
+  const vctr::Json& root = json_member(tileset, "root");
   if (!root.is_object()) fail("the tileset has no root");
   std::vector<PolygonNode> nodes;
   if (holds_vctr_tiles(root)) read_tileset_node(root, nodes);

@@ -1,10 +1,10 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "formats/json.h"
 #include "sources/heightmap/heightmap_file.h"
 
 namespace talus {
@@ -87,7 +87,7 @@ HeightmapOptions with_file_hints(const std::string& path, HeightmapOptions optio
     const Bytes text = side.read(0, std::min<uint64_t>(side.size(), 4096));
     const auto json = nlohmann::json::parse(text, nullptr, false);
     const auto number = [&](const char* key) {
-      return json.contains(key) && json[key].is_number_integer() ? json[key].get<int>() : 0;
+      return json_integer_if<int>(json_member(json, key)).value_or(0);
     };
     const glm::ivec2 size(number("width"), number("height"));
     if (!options.raw_size && size.x > 0 && size.y > 0) options.raw_size = size;

@@ -210,7 +210,7 @@ TEST(PolygonTree, TakesOnlyExactTileNames) {
     EXPECT_FALSE(polygon_tile_key(name)) << name;
   }
   EXPECT_THAT(error_of([] { std::ignore = decode_polygon_tileset(std::string(100000, '[')); }),
-              HasSubstr("nests"));
+              HasSubstr("nested more than 200 deep"));
 }
 
 using RealDataVctr = testing::RealData;

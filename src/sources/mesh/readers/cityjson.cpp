@@ -1,6 +1,6 @@
 #include "core/fail.h"
 #include "core/text.h"
-#include "sources/mesh/readers/gltf_data.h"
+#include "formats/json.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
