@@ -19,12 +19,12 @@ endif()
 
 talus_module(geometry USES core LIBRARIES PkgConfig::geos PkgConfig::hwy meshoptimizer::meshoptimizer)
 talus_module(schedule USES archive LIBRARIES TBB::tbb)
-talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj)
+talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj PkgConfig::utf8proc)
 talus_module(
   sources
   USES geometry inputs
   LIBRARIES FastFloat::fast_float GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
-            OpenEXR::OpenEXR pugixml::pugixml)
+            OpenEXR::OpenEXR pugixml::pugixml TinyGLTF::TinyGLTF)
 talus_module(vectors USES geometry inputs LIBRARIES GDAL::GDAL)
 talus_module(world USES runtime schedule vectors)
 

@@ -1,5 +1,6 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <meshoptimizer.h>
 
 #include <assimp/Importer.hpp>
 #include <cctype>
@@ -147,6 +148,53 @@ TEST_F(MeshFiles, GltfFindsItsBufferAndRefusesWhatItCannotRead) {
               HasSubstr("Draco"));
   options.mesh.exclude = {"site"};
   EXPECT_THAT(refusal("a.gltf", text), HasSubstr("leave no face"));
+}
+
+TEST_F(MeshFiles, GltfNamesAMemberOfTheWrongTypeAndNeverPassesOverIt) {
+  const auto error = [&](const std::string& from, const std::string& to) {
+    return refusal("a.glb", sample_glb(replaced(sample_gltf_json(""), from, to)));
+  };
+  EXPECT_THAT(error("\"byteOffset\": 48", "\"byteOffset\": -48"), HasSubstr("\"byteOffset\" has"));
+  EXPECT_THAT(error("\"indices\": 1", "\"indices\": 4294967297"), HasSubstr("\"indices\" has"));
+  EXPECT_THAT(error("\"mesh\": 0", "\"mesh\": [0]"), HasSubstr("\"mesh\" has"));
+  EXPECT_THAT(error("\"children\": [1]", "\"children\": 1"), HasSubstr("is not a list"));
+  EXPECT_THAT(error(", 10, ", ", \"10\", "), HasSubstr("\"translation\" is not a list of 3"));
+  EXPECT_THAT(error("\"attributes\"", "\"other\""), HasSubstr("'attributes'"));
+  EXPECT_THAT(error("\"POSITION\": 0", "\"POSITION\": 2"),
+              HasSubstr("accessors[2], but there are 2"));
+  EXPECT_THAT(error("\"byteOffset\": 48", "\"byteOffset\": 18446744073709551615"),
+              HasSubstr("does not fit"));
+  EXPECT_THAT(
+      error("\"mesh\": 0", "\"extras\": " + std::string(100'000, '[') + std::string(100'000, ']')),
+      HasSubstr("nested more than"));
+}
+
+TEST_F(MeshFiles, GltfTakesWholeRealsAndALongBufferAndOpensNoImage) {
+  write("a+b.bin", sample_gltf_buffer() + "more");
+  std::string text = sample_gltf_json(R"(, "uri": "a+b.bin")");
+  text = replaced(text, "\"byteOffset\": 48", "\"byteOffset\": 4.8e1");
+  text = replaced(text, "\"baseColorFactor\"",
+                  R"("baseColorTexture": {"index": 0}, "baseColorFactor")");
+  text = replaced(text, "\"scene\": 0,", R"("animations": [7], "textures": [{"source": 1}],
+      "images": [{"uri": "data:image/png;base64,"}, {"uri": "wet%20grass.png"}],)");
+  const LoadedMesh mesh = load("a.gltf", text);
+  EXPECT_NEAR(mesh.area(), sample_area, 1e-7);
+  EXPECT_EQ(mesh.source.materials().at(0).texture, "wet grass.png");
+}
+
+TEST_F(MeshFiles, GltfMayBeCompressedWithMeshopt) {
+  const std::string plain = sample_gltf_buffer();
+  Bytes packed(meshopt_encodeVertexBufferBound(5, 12));
+  packed.resize(meshopt_encodeVertexBuffer(packed.data(), packed.size(), plain.data(), 5, 12));
+  const std::string packed_view = fmt::format(
+      R"("buffer": 1, "extensions": {{"EXT_meshopt_compression": {{"buffer": 0, "byteLength": {},
+      "byteStride": 12, "count": 5, "mode": "ATTRIBUTES"}}}})",
+      packed.size());
+  const std::string text =
+      replaced(replaced(sample_gltf_json(""), "\"buffer\": 0", packed_view), "\"buffers\": [",
+               fmt::format(R"("buffers": [{{"byteLength": {}}}, )", packed.size()));
+  EXPECT_EQ(load("a.glb", sample_glb(text, std::string(text_of(packed)))).triangles,
+            load("b.glb", sample_glb()).triangles);
 }
 
 /// Assimp's triangles, turned from y up to z up.

@@ -1,4 +1,5 @@
 #include <glm/gtc/quaternion.hpp>
+#include <glm/gtc/type_ptr.hpp>
 #include <numeric>
 #include <set>
 
@@ -11,130 +12,120 @@
 namespace talus {
 namespace {
 
-template <size_t N>
-std::array<double, N> gltf_numbers(const nlohmann::json& object, const char* key,
-                                   std::array<double, N> absent) {
-  const nlohmann::json& value = json_member(object, key);
-  return value.is_null() ? absent : value.get<std::array<double, N>>();
+/// What tinygltf gives for a reference that the file leaves out.
+constexpr int gltf_absent = -1;
+
+glm::dvec3 gltf_vector(const std::vector<double>& values, double absent) {
+  return values.empty() ? glm::dvec3(absent) : glm::make_vec3(values.data());
 }
 
-glm::dmat4 gltf_node_matrix(const nlohmann::json& node) {
-  if (node.contains("matrix")) {
-    const auto values = gltf_numbers<16>(node, "matrix", {});
-    glm::dmat4 matrix;
-    for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = values[i];
-    return matrix;
-  }
-  const auto t = gltf_numbers<3>(node, "translation", {0, 0, 0});
-  const auto r = gltf_numbers<4>(node, "rotation", {0, 0, 0, 1});
-  const auto s = gltf_numbers<3>(node, "scale", {1, 1, 1});
+glm::dmat4 gltf_node_matrix(const tinygltf::Node& node) {
+  if (!node.matrix.empty()) return glm::make_mat4(node.matrix.data());
+  const std::vector<double>& r = node.rotation;
+  const glm::dquat turn = r.empty() ? glm::dquat(1, 0, 0, 0) : glm::dquat(r[3], r[0], r[1], r[2]);
   // Quaternions are written with few digits, and one that is not of unit length would scale.
-  const glm::dmat4 rotation = glm::mat4_cast(glm::normalize(glm::dquat(r[3], r[0], r[1], r[2])));
-  return translation_by({t[0], t[1], t[2]}) * rotation * scaling_by({s[0], s[1], s[2]});
+  return translation_by(gltf_vector(node.translation, 0)) * glm::mat4_cast(glm::normalize(turn)) *
+         scaling_by(gltf_vector(node.scale, 1));
+}
+
+glm::dvec2 gltf_uv_scale(const tinygltf::TextureInfo& texture) {
+  const auto transform = texture.extensions.find("KHR_texture_transform");
+  if (transform == texture.extensions.end()) return {1, 1};
+  const tinygltf::Value& scale = gltf_member(transform->second, "scale");
+  if (scale.ArrayLen() < 2) return {1, 1};
+  return {scale.Get(0).GetNumberAsDouble(), scale.Get(1).GetNumberAsDouble()};
 }
 
 class GltfReader {
  public:
   GltfReader(MeshInput& input, MeshSink& sink, std::string& place)
-      : sink_(sink), data_(input), place_(place) {}
+      : sink_(sink), data_(input), model_(data_.model()), place_(place) {}
 
   void read() {
-    const nlohmann::json& root = data_.root();
-    if (!json_member(root, "asset").is_object()) fail("it has no \"asset\", so it is not glTF");
-    if (root.at("asset").value("version", "2").starts_with('1')) {
-      fail("it is glTF 1, and only version 2 is read");
-    }
     sink_.findings().declared = {
         .format = data_.is_binary() ? "GLB" : "glTF", .unit = 1, .up = UpAxis::y};
-    for (const size_t node : root_nodes()) read_node(node, glm::dmat4(1), glm::dvec3(0));
+    for (const int node : root_nodes()) read_node(node, glm::dmat4(1), glm::dvec3(0));
   }
 
  private:
-  [[nodiscard]] std::vector<size_t> root_nodes() const {
-    const nlohmann::json& root = data_.root();
-    if (root.contains("scenes")) {
-      return data_.item("scenes", root.value("scene", 0)).value("nodes", std::vector<size_t>());
+  [[nodiscard]] std::vector<int> root_nodes() const {
+    if (!model_.scenes.empty()) {
+      const int scene = model_.defaultScene == gltf_absent ? 0 : model_.defaultScene;
+      return gltf_item(model_.scenes, "scenes", scene).nodes;
     }
-    const nlohmann::json& nodes = json_member(root, "nodes");
-    std::set<size_t> roots;
-    for (size_t i = 0; i < nodes.size(); ++i) roots.insert(i);
-    for (const nlohmann::json& node : nodes) {
-      for (const nlohmann::json& child : json_member(node, "children"))
-        roots.erase(child.get<size_t>());
+    std::set<int> roots;
+    for (int i = 0; std::cmp_less(i, model_.nodes.size()); ++i) roots.insert(i);
+    for (const tinygltf::Node& node : model_.nodes) {
+      for (const int child : node.children) roots.erase(child);
     }
     return {roots.begin(), roots.end()};
   }
 
-  void read_node(size_t index, const glm::dmat4& parent, glm::dvec3 origin) {
+  void read_node(int index, const glm::dmat4& parent, glm::dvec3 origin) {
     place_ = fmt::format("node {}: ", index);
-    const nlohmann::json& node = data_.item("nodes", index);
+    const tinygltf::Node& node = gltf_item(model_.nodes, "nodes", index);
     if (!visited_.insert(index).second) fail("it is its own ancestor, or has two parents");
     if (part_.objects.size() >= max_mesh_nesting)
       fail("nodes nest more than {} deep", max_mesh_nesting);
     const glm::dmat4 matrix = parent * gltf_node_matrix(node);
     if (origin == glm::dvec3(0)) origin = matrix[3];
-    if (json_member(node, "extensions").contains("EXT_mesh_gpu_instancing")) {
+    if (node.extensions.contains("EXT_mesh_gpu_instancing")) {
       sink_.findings().summary.count("instanced_objects_skipped");
       return;
     }
 
-    part_.objects.push_back(node.value("name", ""));
-    if (node.contains("mesh")) {
-      const nlohmann::json& mesh = data_.item("meshes", node.at("mesh"));
-      part_.objects.push_back(mesh.value("name", ""));
+    part_.objects.push_back(node.name);
+    if (node.mesh != gltf_absent) {
+      const tinygltf::Mesh& mesh = gltf_item(model_.meshes, "meshes", node.mesh);
+      part_.objects.push_back(mesh.name);
       sink_.add_origin(origin);
-      for (const nlohmann::json& primitive : mesh.at("primitives"))
+      for (const tinygltf::Primitive& primitive : mesh.primitives)
         read_primitive(primitive, matrix);
       part_.objects.pop_back();
     }
-    for (const nlohmann::json& child : json_member(node, "children")) {
-      read_node(child.get<size_t>(), matrix, origin);
-    }
+    for (const int child : node.children) read_node(child, matrix, origin);
     part_.objects.pop_back();
   }
 
-  [[nodiscard]] std::string texture_file(const nlohmann::json& reference) const {
-    if (reference.is_null()) return "";
-    const nlohmann::json* texture = &data_.item("textures", reference.at("index"));
+  [[nodiscard]] std::string texture_file(int index) const {
+    if (index == gltf_absent) return "";
+    const tinygltf::Texture& texture = gltf_item(model_.textures, "textures", index);
+    int image = texture.source;
     // WebP and KTX images are named in an extension.
-    for (const nlohmann::json& extension : json_member(*texture, "extensions")) {
-      if (!texture->contains("source")) texture = &extension;
+    for (const auto& [name, extension] : texture.extensions) {
+      const tinygltf::Value& source = gltf_member(extension, "source");
+      if (image == gltf_absent && source.IsInt()) image = source.Get<int>();
     }
-    if (!texture->contains("source")) return "";
-    const std::string uri = data_.item("images", texture->at("source")).value("uri", "");
+    if (image == gltf_absent) return "";
+    const std::string& uri = gltf_item(model_.images, "images", image).uri;
     return uri.starts_with("data:") ? "" : percent_decoded(uri);
   }
 
   /// Returns the scale of its texture coordinates.
-  glm::dvec2 select_material(const nlohmann::json& index) {
+  glm::dvec2 select_material(int index) {
     part_.material.clear();
-    std::array<double, 2> uv_scale{1, 1};
-    if (!index.is_null()) {
-      const nlohmann::json& material = data_.item("materials", index);
-      const nlohmann::json& look = json_member(material, "pbrMetallicRoughness");
-      const nlohmann::json& texture = json_member(look, "baseColorTexture");
-      part_.material = material.value("name", "");
-      if (part_.material.empty()) part_.material = fmt::format("material_{}", index.get<size_t>());
-      const auto colour = gltf_numbers<4>(look, "baseColorFactor", {1, 1, 1, 1});
+    glm::dvec2 uv_scale(1);
+    if (index != gltf_absent) {
+      const tinygltf::Material& material = gltf_item(model_.materials, "materials", index);
+      const tinygltf::PbrMetallicRoughness& look = material.pbrMetallicRoughness;
+      part_.material = material.name.empty() ? fmt::format("material_{}", index) : material.name;
       sink_.findings().materials.try_emplace(
-          part_.material,
-          Material{.texture = texture_file(texture), .colour = {colour[0], colour[1], colour[2]}});
-      uv_scale =
-          gltf_numbers(json_member(json_member(texture, "extensions"), "KHR_texture_transform"),
-                       "scale", uv_scale);
+          part_.material, Material{.texture = texture_file(look.baseColorTexture.index),
+                                   .colour = gltf_vector(look.baseColorFactor, 1)});
+      uv_scale = gltf_uv_scale(look.baseColorTexture);
     }
     sink_.select(part_);
-    return {uv_scale[0], uv_scale[1]};
+    return uv_scale;
   }
 
-  std::vector<uint32_t> corners_of(const nlohmann::json& primitive, size_t vertex_count) {
+  std::vector<uint32_t> corners_of(const tinygltf::Primitive& primitive, size_t vertex_count) {
     std::vector<uint32_t> corners;
-    if (!primitive.contains("indices")) {
+    if (primitive.indices == gltf_absent) {
       corners.resize(vertex_count);
       std::iota(corners.begin(), corners.end(), 0);
       return corners;
     }
-    for (const double index : data_.values(primitive.at("indices"), 1)) {
+    for (const double index : data_.values(primitive.indices, 1)) {
       if (!(index >= 0 && index < static_cast<double>(vertex_count))) {
         fail("triangle {} uses vertex {}, but there are {}", corners.size() / 3, index,
              vertex_count);
@@ -144,19 +135,16 @@ class GltfReader {
     return corners;
   }
 
-  void read_primitive(const nlohmann::json& primitive, const glm::dmat4& matrix) {
-    constexpr int list = 4;
-    constexpr int strip = 5;
-    constexpr int fan = 6;
-    const int mode = primitive.value("mode", list);
-    const nlohmann::json& attributes = primitive.at("attributes");
+  void read_primitive(const tinygltf::Primitive& primitive, const glm::dmat4& matrix) {
+    constexpr int list = TINYGLTF_MODE_TRIANGLES;
+    constexpr int strip = TINYGLTF_MODE_TRIANGLE_STRIP;
+    constexpr int fan = TINYGLTF_MODE_TRIANGLE_FAN;
+    const int mode = primitive.mode;
+    const std::map<std::string, int>& attributes = primitive.attributes;
     if (mode < list || mode > fan || !attributes.contains("POSITION")) {
       return sink_.findings().summary.count("points_and_lines_skipped");
     }
-    if (json_member(primitive, "extensions").contains("KHR_draco_mesh_compression")) {
-      fail("its mesh is compressed with Draco, which is not read. Export it without compression.");
-    }
-    const glm::dvec2 uv_scale = select_material(json_member(primitive, "material"));
+    const glm::dvec2 uv_scale = select_material(primitive.material);
     const std::vector<double> xyz = data_.values(attributes.at("POSITION"), 3);
     std::vector<double> uvs;
     if (attributes.contains("TEXCOORD_0")) uvs = data_.values(attributes.at("TEXCOORD_0"), 2);
@@ -182,9 +170,10 @@ class GltfReader {
 
   MeshSink& sink_;
   GltfData data_;
+  const tinygltf::Model& model_;
   std::string& place_;
   MeshPart part_;
-  std::set<size_t> visited_;
+  std::set<int> visited_;
 };
 
 }  // namespace
@@ -193,8 +182,6 @@ void read_gltf(MeshInput& input, MeshSink& sink) {
   std::string place;
   try {
     GltfReader(input, sink, place).read();
-  } catch (const nlohmann::json::exception& error) {
-    fail("{}: {}{}", input.path(), place, json_complaint(error));
   } catch (const Error& error) {
     if (sink.is_receiving()) throw;
     fail("{}: {}{}", input.path(), place, error.what());

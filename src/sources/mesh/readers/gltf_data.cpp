@@ -3,7 +3,8 @@
 #include <cpl_string.h>
 #include <meshoptimizer.h>
 
-#include <charconv>
+#include <algorithm>
+#include <cstring>
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -30,37 +31,38 @@ GltfComponent gltf_component_of() {
 
 GltfComponent gltf_component(int type) {
   switch (type) {
-    case 5120:
+    case TINYGLTF_COMPONENT_TYPE_BYTE:
       return gltf_component_of<int8_t>();
-    case 5121:
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
       return gltf_component_of<uint8_t>();
-    case 5122:
+    case TINYGLTF_COMPONENT_TYPE_SHORT:
       return gltf_component_of<int16_t>();
-    case 5123:
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
       return gltf_component_of<uint16_t>();
-    case 5125:
+    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
       return gltf_component_of<uint32_t>();
-    case 5126:
+    case TINYGLTF_COMPONENT_TYPE_FLOAT:
       return gltf_component_of<float>();
-    case 5130:
+    case TINYGLTF_COMPONENT_TYPE_DOUBLE:
       return gltf_component_of<double>();
     default:
       fail("unknown component type {}", type);
   }
 }
 
-uint64_t gltf_size(const nlohmann::json& object, const char* key, uint64_t absent = 0) {
-  const nlohmann::json& value = json_member(object, key);
-  if (value.is_null()) return absent;
-  if (!value.is_number() || !(value >= 0 && value < 0x1p40)) fail("\"{}\" is not a size", key);
-  return value.get<uint64_t>();
+/// tinygltf keeps an extension's whole numbers in 32 bits.
+uint32_t meshopt_size(const tinygltf::Value& packing, const char* key) {
+  const tinygltf::Value& value = gltf_member(packing, key);
+  if (value.Type() == tinygltf::NULL_TYPE) return 0;
+  if (!value.IsInt()) fail("\"{}\" is not a size", key);
+  return static_cast<uint32_t>(value.Get<int>());
 }
 
-Bytes meshopt_decoded(const nlohmann::json& packing, ByteView packed) {
-  const uint64_t count = gltf_size(packing, "count");
-  const uint64_t stride = gltf_size(packing, "byteStride");
-  const std::string mode = packing.at("mode");
-  const std::string filter = packing.value("filter", "NONE");
+Bytes meshopt_decoded(const tinygltf::Value& packing, ByteView packed) {
+  const uint64_t count = meshopt_size(packing, "count");
+  const uint64_t stride = meshopt_size(packing, "byteStride");
+  const auto& mode = gltf_member(packing, "mode").Get<std::string>();
+  const auto& filter = gltf_member(packing, "filter").Get<std::string>();
   const bool is_vertices = mode == "ATTRIBUTES";
   const bool fits = is_vertices
                         ? stride > 0 && stride % 4 == 0 && stride <= 256
@@ -83,7 +85,7 @@ Bytes meshopt_decoded(const nlohmann::json& packing, ByteView packed) {
 GltfData::GltfData(MeshInput& input)
     : input_(input), is_binary_(text_of(input.bytes()).starts_with("glTF")) {
   if (!is_binary_) {
-    root_ = nlohmann::json::parse(input.text());
+    model_ = parse_gltf_model(input.text());
     return;
   }
   ByteReader reader(input.bytes());
@@ -92,25 +94,15 @@ GltfData::GltfData(MeshInput& input)
   const auto next_chunk = [&reader](std::string_view what) {
     return reader.view(reader.get<std::array<uint32_t, 2>>(what)[0], what);
   };
-  root_ = nlohmann::json::parse(text_of(next_chunk("the JSON chunk")));
+  model_ = parse_gltf_model(text_of(next_chunk("the JSON chunk")));
   if (reader.offset() < header[2]) chunk_ = next_chunk("the binary chunk");
 }
 
-const nlohmann::json& GltfData::item(const char* kind, const nlohmann::json& index) const {
-  const nlohmann::json& items = json_member(root_, kind);
-  if (!index.is_number()) fail("expected the number of one of the {}", kind);
-  if (!items.is_array() || !(index >= 0 && index < items.size())) {
-    fail("it refers to {}[{}], but there are {}", kind, index.get<double>(), items.size());
-  }
-  return items[index.get<size_t>()];
-}
-
-ByteView GltfData::buffer(const nlohmann::json& index) {
-  const nlohmann::json& address = json_member(item("buffers", index), "uri");
-  if (address.is_null()) return chunk_;
-  const auto& uri = address.get_ref<const std::string&>();
+ByteView GltfData::buffer(int index) {
+  const std::string& uri = gltf_item(model_.buffers, "buffers", index).uri;
+  if (uri.empty()) return chunk_;
   if (uri.starts_with("data:")) {
-    const auto [entry, is_new] = inline_buffers_.try_emplace(index.get<size_t>());
+    const auto [entry, is_new] = inline_buffers_.try_emplace(index);
     Bytes& bytes = entry->second;
     if (is_new) {
       const ByteView encoded = bytes_of(uri).subspan(uri.find(',') + 1);
@@ -120,7 +112,7 @@ ByteView GltfData::buffer(const nlohmann::json& index) {
     }
     return bytes;
   }
-  std::unique_ptr<MeshInput>& file = files_[index.get<size_t>()];
+  std::unique_ptr<MeshInput>& file = files_[index];
   if (!file) {
     const auto path = find_side_file(folder_of(input_.path()), percent_decoded(uri));
     if (!path)
@@ -130,37 +122,34 @@ ByteView GltfData::buffer(const nlohmann::json& index) {
   return file->bytes();
 }
 
-ByteView GltfData::slice(const nlohmann::json& range) {
-  const ByteView whole = buffer(range.at("buffer"));
-  const uint64_t offset = gltf_size(range, "byteOffset");
-  const uint64_t length = gltf_size(range, "byteLength");
-  if (offset + length > whole.size()) {
+ByteView GltfData::slice(int buffer_index, uint64_t offset, uint64_t length) {
+  const ByteView whole = buffer(buffer_index);
+  if (offset > whole.size() || length > whole.size() - offset) {
     fail("it needs {} bytes of a buffer that has {}. The file is cut short.", offset + length,
          whole.size());
   }
   return whole.subspan(offset, length);
 }
 
-ByteView GltfData::view(const nlohmann::json& index) {
-  const nlohmann::json& own = item("bufferViews", index);
-  const nlohmann::json& packing =
-      json_member(json_member(own, "extensions"), "EXT_meshopt_compression");
-  if (packing.is_null()) return slice(own);
-  unpacked_ = meshopt_decoded(packing, slice(packing));
+ByteView GltfData::bytes_of_view(const tinygltf::BufferView& view) {
+  const auto found = view.extensions.find("EXT_meshopt_compression");
+  if (found == view.extensions.end()) return slice(view.buffer, view.byteOffset, view.byteLength);
+  const tinygltf::Value& packing = found->second;
+  unpacked_ = meshopt_decoded(
+      packing, slice(static_cast<int>(meshopt_size(packing, "buffer")),
+                     meshopt_size(packing, "byteOffset"), meshopt_size(packing, "byteLength")));
   return unpacked_;
 }
 
-std::vector<double> GltfData::elements(const nlohmann::json& where, int type, uint64_t count,
-                                       size_t width) {
+std::vector<double> GltfData::read(const Elements& elements, size_t width) {
+  const auto [view_index, offset, type, count] = elements;
   const GltfComponent component = gltf_component(type);
   const size_t size = component.size * width;
-  const nlohmann::json& view_index = where.at("bufferView");
-  const uint64_t stride =
-      std::max<uint64_t>(gltf_size(item("bufferViews", view_index), "byteStride"), size);
-  const uint64_t offset = gltf_size(where, "byteOffset");
-  const ByteView bytes = view(view_index);
-  if (count > 0 &&
-      (offset + size > bytes.size() || count - 1 > (bytes.size() - offset - size) / stride)) {
+  const tinygltf::BufferView& view = gltf_item(model_.bufferViews, "bufferViews", view_index);
+  const uint64_t stride = std::max(view.byteStride, size);
+  const ByteView bytes = bytes_of_view(view);
+  if (count > 0 && (offset > bytes.size() || size > bytes.size() - offset ||
+                    count - 1 > (bytes.size() - offset - size) / stride)) {
     fail("an accessor of {} elements does not fit its {} bytes", count, bytes.size());
   }
   std::vector<double> result;
@@ -173,27 +162,32 @@ std::vector<double> GltfData::elements(const nlohmann::json& where, int type, ui
   return result;
 }
 
-std::vector<double> GltfData::values(const nlohmann::json& accessor_index, size_t width) {
-  const nlohmann::json& accessor = item("accessors", accessor_index);
-  const std::string shape = width == 1 ? "SCALAR" : fmt::format("VEC{}", width);
-  if (accessor.value("type", "") != shape) fail("an accessor should be of type {}", shape);
-  const int type = static_cast<int>(gltf_size(accessor, "componentType"));
-  const uint64_t count = gltf_size(accessor, "count");
-  std::vector<double> result = elements(accessor, type, count, width);
+std::vector<double> GltfData::values(int accessor_index, size_t width) {
+  const tinygltf::Accessor& accessor = gltf_item(model_.accessors, "accessors", accessor_index);
+  if (std::cmp_not_equal(tinygltf::GetNumComponentsInType(accessor.type), width)) {
+    fail("an accessor should be of type {}", width == 1 ? "SCALAR" : fmt::format("VEC{}", width));
+  }
+  if (accessor.bufferView < 0) fail("an accessor has no buffer view");
+  const int type = accessor.componentType;
+  std::vector<double> result =
+      read({accessor.bufferView, accessor.byteOffset, type, accessor.count}, width);
 
-  if (const nlohmann::json& sparse = json_member(accessor, "sparse"); !sparse.is_null()) {
-    const uint64_t changed = gltf_size(sparse, "count");
-    const nlohmann::json& where = sparse.at("indices");
-    const auto places =
-        elements(where, static_cast<int>(gltf_size(where, "componentType")), changed, 1);
-    const std::vector<double> others = elements(sparse.at("values"), type, changed, width);
+  if (const auto& sparse = accessor.sparse; sparse.isSparse) {
+    const auto changed = static_cast<uint32_t>(sparse.count);
+    const std::vector<double> places =
+        read({sparse.indices.bufferView, static_cast<uint32_t>(sparse.indices.byteOffset),
+              sparse.indices.componentType, changed},
+             1);
+    const std::vector<double> others = read(
+        {sparse.values.bufferView, static_cast<uint32_t>(sparse.values.byteOffset), type, changed},
+        width);
     for (size_t i = 0; i < changed; ++i) {
-      if (!(places[i] >= 0 && places[i] < static_cast<double>(count)))
+      if (!(places[i] >= 0 && places[i] < static_cast<double>(accessor.count)))
         fail("a sparse index is out of range");
       std::copy_n(&others[i * width], width, &result[static_cast<size_t>(places[i]) * width]);
     }
   }
-  if (accessor.value("normalized", false)) {
+  if (accessor.normalized) {
     const double full = gltf_component(type).full;
     for (double& value : result) value = std::max(value / full, -1.0);
   }

@@ -2,52 +2,45 @@
 
 #include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "sources/mesh/mesh_input.h"
+#include "sources/mesh/readers/gltf_model.h"
 
 namespace talus {
 
-/// A glTF or GLB file's JSON, and the arrays that it points to. Errors give no file name.
+/// A glTF or GLB file's model, and the arrays that it points to. Buffers are read where they lie,
+/// and their files are opened when they are first needed. Errors give no file name.
 class GltfData {
  public:
   explicit GltfData(MeshInput& input);
 
-  [[nodiscard]] const nlohmann::json& root() const { return root_; }
+  [[nodiscard]] const tinygltf::Model& model() const { return model_; }
   [[nodiscard]] bool is_binary() const { return is_binary_; }
-  /// The item that `index` names in the top-level array `kind`.
-  [[nodiscard]] const nlohmann::json& item(const char* kind, const nlohmann::json& index) const;
   /// An accessor's values, `width` for each element.
-  [[nodiscard]] std::vector<double> values(const nlohmann::json& accessor_index, size_t width);
+  [[nodiscard]] std::vector<double> values(int accessor_index, size_t width);
 
  private:
-  ByteView buffer(const nlohmann::json& index);
-  ByteView view(const nlohmann::json& index);
-  ByteView slice(const nlohmann::json& range);
-  std::vector<double> elements(const nlohmann::json& where, int type, uint64_t count, size_t width);
+  /// Where some elements lie, and what they are made of.
+  struct Elements {
+    int view;
+    uint64_t offset;
+    int component_type;
+    uint64_t count;
+  };
+
+  ByteView buffer(int index);
+  ByteView slice(int buffer_index, uint64_t offset, uint64_t length);
+  ByteView bytes_of_view(const tinygltf::BufferView& view);
+  std::vector<double> read(const Elements& elements, size_t width);
 
   MeshInput& input_;
-  nlohmann::json root_;
+  tinygltf::Model model_;
   bool is_binary_ = false;
   ByteView chunk_;
-  std::map<size_t, std::unique_ptr<MeshInput>> files_;
-  std::map<size_t, Bytes> inline_buffers_;
+  std::map<int, std::unique_ptr<MeshInput>> files_;
+  std::map<int, Bytes> inline_buffers_;
   Bytes unpacked_;
 };
-
-/// The member `key`, or null. It copies nothing, so nesting costs no stack.
-[[nodiscard]] inline const nlohmann::json& json_member(const nlohmann::json& object,
-                                                       const char* key) {
-  static const nlohmann::json nothing;
-  const auto found = object.find(key);
-  return found == object.end() ? nothing : *found;
-}
-
-/// What nlohmann's exception says, without its code.
-[[nodiscard]] inline std::string json_complaint(const nlohmann::json::exception& error) {
-  const std::string text = error.what();
-  return text.substr(text.find(']') + 2, 200);
-}
 
 }  // namespace talus

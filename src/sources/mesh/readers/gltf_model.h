@@ -1,0 +1,28 @@
+#pragma once
+
+#include <tiny_gltf.h>
+
+#include <string_view>
+#include <vector>
+
+#include "core/fail.h"
+
+namespace talus {
+
+/// The scenes, meshes and materials that a glTF file's JSON describes. Buffers and images have only
+/// their `uri`, and no file is opened. Errors give no file name.
+[[nodiscard]] tinygltf::Model parse_gltf_model(std::string_view json);
+
+/// The item that `index` names in the file's list of `kind`. tinygltf does not check references.
+template <class Item>
+[[nodiscard]] const Item& gltf_item(const std::vector<Item>& items, const char* kind, int index) {
+  if (index < 0 || static_cast<size_t>(index) >= items.size()) {
+    fail("it refers to {}[{}], but there are {}", kind, index, items.size());
+  }
+  return items[index];
+}
+
+/// The member `key` of an extension, or a null value.
+[[nodiscard]] const tinygltf::Value& gltf_member(const tinygltf::Value& object, const char* key);
+
+}  // namespace talus
