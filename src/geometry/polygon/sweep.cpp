@@ -1,3 +1,5 @@
+// Written by hand: rings may touch along edges, which GEOS refuses, and earcut is not exact.
+
 #include "geometry/polygon/sweep.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Written by hand: OGR and dxflib read neither MESH entities nor binary DXF, and are slower.
+
 #include <charconv>
 
 #include "core/fail.h"

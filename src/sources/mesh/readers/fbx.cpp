@@ -1,3 +1,5 @@
+// Written by hand: Assimp rounds positions to floats, and Debian 12 has no other FBX library.
+
 #include <algorithm>
 #include <glm/matrix.hpp>
 #include <set>

@@ -1,3 +1,5 @@
+// Written by hand: Assimp rounds positions to floats, and tinyobjloader reads a bad number as 0.
+
 #include <fmt/core.h>
 
 #include <algorithm>

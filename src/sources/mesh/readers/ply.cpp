@@ -1,3 +1,5 @@
+// Written by hand: Assimp rounds positions to floats, and holds every face in memory at once.
+
 #include <algorithm>
 #include <cstring>
 
