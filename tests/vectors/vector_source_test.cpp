@@ -129,6 +129,13 @@ TEST_F(VectorSources, AMissingOrImpossibleCrsNamesTheOption) {
   EXPECT_THAT(error(converted(folder.write("none.csv", "id,WKT\n1,POINT (1 2)\n"), "none.gpkg", {}),
                     on_ramp),
               HasSubstr("--source-crs"));
+  // A VRT takes the CRS away, because GDAL 3.6 leaks the word NONE when it parses -a_srs NONE.
+  const std::string without_crs = folder.write(
+      "none.vrt", R"(<OGRVRTDataSource><OGRVRTLayer name="things"><SrcDataSource>)" +
+                      geojson({shape("Point", "[1,2]")}) +
+                      "</SrcDataSource><LayerSRS>NULL</LayerSRS></OGRVRTLayer></OGRVRTDataSource>");
+  EXPECT_THAT(error(converted(without_crs, "stripped.gpkg", {}), on_ramp),
+              HasSubstr("--source-crs"));
   EXPECT_THAT(error(geojson({shape("Point", "[500005,5199995]")}), on_ramp),
               HasSubstr("--source-crs"));
   VectorOptions named = on_ramp;
