@@ -4,57 +4,20 @@
 
 #include <array>
 #include <charconv>
+#include <locale>
+#include <nlohmann/json.hpp>
 
 namespace talus {
-namespace {
-
-/// The length of the well-formed multi-byte UTF-8 sequence that `text` starts with, or zero.
-size_t utf8_sequence_length(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const size_t length = 2 + static_cast<size_t>(lead >= 0xe0) + static_cast<size_t>(lead >= 0xf0);
-  if (text.size() < length) return 0;
-  uint32_t code = lead & (0x7fU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    const auto next = static_cast<uint8_t>(text[i]);
-    if ((next & 0xc0) != 0x80) return 0;
-    code = (code << 6) | (next & 0x3f);
-  }
-  constexpr std::array<uint32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
-
-}  // namespace
 
 std::string lower_case(std::string_view text) {
+  static const auto& ascii = std::use_facet<std::ctype<char>>(std::locale::classic());
   std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  ascii.tolower(lower.data(), lower.data() + lower.size());
   return lower;
 }
 
 std::string json_quoted(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const auto byte = static_cast<uint8_t>(text[0]);
-    size_t length = 1;
-    if (byte == '"' || byte == '\\') {
-      quoted += {'\\', text[0]};
-    } else if (byte < 0x20) {
-      quoted += fmt::format("\\u{:04x}", byte);
-    } else if (byte < 0x80) {
-      quoted += text[0];
-    } else if (const size_t sequence = utf8_sequence_length(text)) {
-      length = sequence;
-      quoted += text.substr(0, length);
-    } else {
-      quoted += "\\ufffd";
-    }
-    text.remove_prefix(length);
-  }
-  return quoted + '"';
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string_view without_outer_space(std::string_view text) {

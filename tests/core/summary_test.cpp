@@ -26,7 +26,7 @@ TEST(Summary, JsonIsValidForAnyTextAndNumber) {
   summary.set("name", "a\"b\n\xff地");
   summary.set("error_m", std::nan(""));
   EXPECT_EQ(summary.to_json(),
-            R"({"name": "a\"b\u000a\ufffd地", "error_m": null, "notes": [], "warnings": []})");
+            R"({"name": "a\"b\n�地", "error_m": null, "notes": [], "warnings": []})");
 }
 
 TEST(Summary, TextShowsUnitsAndTables) {

@@ -14,6 +14,21 @@ bool is_reserved_property(std::string_view name) {
   return name == "extensions" || name == "extras" || name == "HIERARCHY" || name == "__proto__";
 }
 
+/// Tiles spell a line feed as \u000a, not \n, and likewise the other control characters. Their
+/// bytes must not depend on the JSON library's choice between the two.
+std::string with_numbered_escapes(std::string_view json) {
+  constexpr std::string_view letters = "btnfr";
+  constexpr std::string_view controls = "\b\t\n\f\r";
+  std::string spelled;
+  for (size_t at = json.find('\\'); at != std::string_view::npos; at = json.find('\\')) {
+    const size_t which = letters.find(json[at + 1]);
+    spelled += json.substr(0, which == std::string_view::npos ? at + 2 : at);
+    if (which != std::string_view::npos) spelled += fmt::format("\\u{:04x}", int{controls[which]});
+    json.remove_prefix(at + 2);
+  }
+  return spelled.append(json);
+}
+
 AttributeValue attribute_from_json(const Json& value) {
   if (value.is_null()) return {};
   if (value.is_boolean()) return value.get<bool>();
@@ -90,7 +105,7 @@ std::string encode_batch_table(std::span<const PropertyColumn> columns,
     }
     json += ']';
   }
-  return json + "}";
+  return with_numbered_escapes(json + "}");
 }
 
 std::vector<PropertyColumn> decode_batch_table(ByteView json, ByteView binary, size_t binary_rows) {

@@ -2,10 +2,16 @@
 
 #include <cpl_conv.h>
 #include <cpl_string.h>
+#include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
 
-#include "core/text.h"
+#include "core/fail.h"
 #include "inputs/gdal/gdal_session.h"
 
 namespace talus {
@@ -26,36 +32,41 @@ TextEncoding take_byte_order_mark(std::string_view& start) {
 }
 
 void append_utf8(char32_t character, std::string& utf8) {
-  if (character < 0x80) {
-    utf8 += static_cast<char>(character);
-    return;
-  }
-  const unsigned tail = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-  utf8 += static_cast<char>((0xff80U >> tail) | (character >> (6 * tail)));
-  for (unsigned i = tail; i-- > 0;) {
-    utf8 += static_cast<char>(0x80 | ((character >> (6 * i)) & 0x3f));
-  }
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(character), bytes.data());
+  utf8.append(bytes.begin(), bytes.begin() + length);
+}
+
+std::string case_folded(std::string_view utf8) {
+  utf8proc_uint8_t* folded = nullptr;
+  const auto length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(utf8.data()),
+                                   std::ssize(utf8), &folded, UTF8PROC_CASEFOLD);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, std::free);
+  return length < 0 ? std::string(utf8) : std::string(folded, folded + length);
 }
 
 size_t append_utf16(std::string_view text, TextEncoding encoding, std::string& utf8) {
-  const size_t high = encoding == TextEncoding::utf16_little ? 1 : 0;
-  const auto unit = [&](size_t at) {
-    return static_cast<char32_t>(static_cast<uint8_t>(text[at + high]) << 8 |
-                                 static_cast<uint8_t>(text[at + 1 - high]));
-  };
-  size_t at = 0;
-  for (; at + 2 <= text.size(); at += 2) {
-    char32_t character = unit(at);
-    if ((character & 0xfc00) == 0xd800) {
-      if (at + 4 > text.size()) break;
-      if ((unit(at + 2) & 0xfc00) == 0xdc00) {
-        at += 2;
-        character = 0x10000 + ((character & 0x3ff) << 10) + (unit(at) & 0x3ff);
-      }
+  iconv_t opened =
+      iconv_open("UTF-8", encoding == TextEncoding::utf16_little ? "UTF-16LE" : "UTF-16BE");
+  if (reinterpret_cast<intptr_t>(opened) == -1) fail("this system's iconv cannot read UTF-16");
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+
+  char* in = const_cast<char*>(text.data());
+  size_t in_left = text.size();
+  for (int fault = E2BIG; fault == E2BIG || fault == EILSEQ;) {
+    std::array<char, 4096> block;
+    char* out = block.data();
+    size_t out_left = block.size();
+    fault = iconv(opened, &in, &in_left, &out, &out_left) == static_cast<size_t>(-1) ? errno : 0;
+    utf8.append(block.data(), out);
+    if (fault == EILSEQ) {
+      // This is half of a surrogate pair.
+      utf8 += "\ufffd";
+      in += 2;
+      in_left -= 2;
     }
-    append_utf8(character >= 0xd800 && character < 0xe000 ? 0xfffd : character, utf8);
   }
-  return at;
+  return text.size() - in_left;
 }
 
 std::string as_utf8(std::string_view text, const char* code_page) {

@@ -17,6 +17,9 @@ size_t append_utf16(std::string_view text, TextEncoding encoding, std::string& u
 
 void append_utf8(char32_t character, std::string& utf8);
 
+/// UTF-8 text in a form that is the same whatever the case of its letters, in any script.
+[[nodiscard]] std::string case_folded(std::string_view utf8);
+
 /// `text` itself if it is valid UTF-8, and else its reading in `code_page`.
 [[nodiscard]] std::string as_utf8(std::string_view text, const char* code_page = "CP1252");
 

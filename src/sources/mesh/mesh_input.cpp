@@ -43,24 +43,7 @@ bool is_plain_file(const std::string& path) {
   return VSIStatL(path.c_str(), &status) == 0 && VSI_ISREG(status.st_mode);
 }
 
-/// Folds the Latin-1 and Latin Extended-A letters too, which cover Windows-1250.
-std::string folded_name(const std::string& name) {
-  const std::string text = lower_case(as_utf8(name, "CP1250"));
-  std::string folded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto lead = static_cast<uint8_t>(text[i]);
-    if (lead < 0xc3 || lead > 0xc5 || i + 1 == text.size()) {
-      folded += text[i];
-      continue;
-    }
-    char32_t letter = (lead & 0x1fU) << 6 | (static_cast<uint8_t>(text[++i]) & 0x3fU);
-    const bool capitals_are_odd = (letter >= 0x139 && letter <= 0x148) || letter >= 0x179;
-    if (letter < 0xdf) letter += 0x20;
-    if (letter >= 0x100 && (letter % 2 == 1) == capitals_are_odd) ++letter;
-    append_utf8(letter, folded);
-  }
-  return folded;
-}
+std::string folded_name(const std::string& name) { return case_folded(as_utf8(name, "CP1250")); }
 
 std::optional<std::string> entry_named(const std::string& folder, const std::string& name) {
   VSIStatBufL status;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "sources/mesh/face_split.h"
 
 namespace talus {
@@ -31,10 +32,7 @@ bool any_name_matches(const std::vector<std::string>& patterns, const MeshPart& 
   return found;
 }
 
-}  // namespace
-
-bool name_matches(std::string_view pattern, std::string_view name) {
-  const auto fold = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
+bool fits_wildcards(std::string_view pattern, std::string_view name) {
   size_t p = 0;
   size_t n = 0;
   // Where to try again: just after the last star, one byte farther into the name.
@@ -44,7 +42,7 @@ bool name_matches(std::string_view pattern, std::string_view name) {
     if (p < pattern.size() && pattern[p] == '*') {
       retry_p = ++p;
       retry_n = n;
-    } else if (p < pattern.size() && (pattern[p] == '?' || fold(pattern[p]) == fold(name[n]))) {
+    } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == name[n])) {
       ++n;
       while (pattern[p] == '?' && n < name.size() && (name[n] & 0xc0) == 0x80) ++n;
       ++p;
@@ -56,6 +54,12 @@ bool name_matches(std::string_view pattern, std::string_view name) {
     }
   }
   return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
+}  // namespace
+
+bool name_matches(std::string_view pattern, std::string_view name) {
+  return fits_wildcards(lower_case(pattern), lower_case(name));
 }
 
 MeshSink::MeshSink(std::string path, const SourceOptions& options, Receiver receiver,
