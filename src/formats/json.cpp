@@ -3,7 +3,8 @@
 namespace talus {
 namespace {
 
-/// The parser's callback could tell, but would make its time grow with the square of a list's length.
+/// The parser's callback could tell, but would make its time grow with the square of a list's
+/// length.
 bool nests_deeper_than(std::string_view text, int max_depth) {
   int depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -1,4 +1,5 @@
 #include "scene_arguments.h"
+#include "talus/jobs/camera_path.h"
 #include "talus/viewer/viewer.h"
 
 namespace talus::cli {

@@ -25,8 +25,4 @@ Summary render(const std::vector<Terrain>& terrains, const std::filesystem::path
 Summary view(const std::vector<Terrain>& terrains, const ViewerOptions& options = {},
              const RunOptions& run = {});
 
-/// Reads a CSV file with one camera a row: eye x, y, z, then look x, y, z. A header is optional.
-/// Throws an Error that names the file and the line.
-[[nodiscard]] std::vector<CameraPose> read_camera_path(const std::filesystem::path& file);
-
 }  // namespace talus

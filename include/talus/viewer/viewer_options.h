@@ -8,18 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "talus/core/camera_pose.h"
 #include "talus/core/option_fields.h"
 #include "talus/formats/draped_feature.h"
 
 namespace talus {
 
 inline constexpr int max_picture_side = 8192;
-
-/// Two places in the world: x, y and z in metres, or longitude, latitude and height on the globe.
-struct CameraPose {
-  glm::dvec3 eye{0};
-  glm::dvec3 look{0};
-};
 
 /// How a heightfield's levels meet. `open` leaves the cracks that the other two close, and takes
 /// the skirts off mesh tiles.

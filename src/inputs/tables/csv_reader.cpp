@@ -1,6 +1,7 @@
 #include "inputs/tables/csv_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/fail.h"
@@ -85,6 +86,8 @@ class CsvLines {
   TextEncoding encoding_ = TextEncoding::bytes;
 };
 
+constexpr std::array csv_separators{',', ';', '\t', '|'};
+
 /// False if the row ends inside quotes.
 bool split_row(std::string_view row, char separator, std::vector<std::string>& fields) {
   fields.clear();
@@ -125,9 +128,12 @@ struct CsvReader::State {
   std::vector<std::string> keys;
   std::vector<std::string> fields;
   std::string row;
+  bool is_read_by_order = false;
+  /// Whether `fields` holds a row that `next` has yet to give.
+  bool has_waiting_row = false;
 
   bool try_header(const HeaderTest& is_header) {
-    for (const char candidate : {',', ';', '\t', '|'}) {
+    for (const char candidate : csv_separators) {
       if (!split_row(row, candidate, header)) continue;
       while (!header.empty() && header.back().empty()) header.pop_back();
       keys.clear();
@@ -138,7 +144,28 @@ struct CsvReader::State {
     return false;
   }
 
+  /// Splits the row at the separator that gives the most numbers, or else the most fields. Returns
+  /// whether there is a number.
+  bool split_at_best_separator() {
+    const auto is_number = [](const std::string& field) {
+      const std::string_view text = without_padding(field);
+      return cell_number(text, '.') || cell_number(text, ',');
+    };
+    std::pair<ptrdiff_t, size_t> best;
+    for (const char candidate : csv_separators) {
+      split_row(row, candidate, fields);
+      const std::pair score(std::ranges::count_if(fields, is_number), fields.size());
+      if (score > best) {
+        best = score;
+        separator = candidate;
+      }
+    }
+    split_row(row, separator, fields);
+    return best.first > 0;
+  }
+
   bool read_row() {
+    if (std::exchange(has_waiting_row, false)) return true;
     if (!lines.next(row)) return false;
     line = lines.number();
     std::string more;
@@ -157,8 +184,12 @@ struct CsvReader::State {
 
   [[nodiscard]] bool is_filler() const {
     const auto blank = [](const std::string& field) { return field.empty(); };
-    // A row such as "#12,5,7" is data.
-    const bool comment = row.starts_with("# ") || (row.starts_with('#') && fields.size() == 1);
+    // A row such as "#12,5,7" is data, except in a table of numbers, where it is a row put aside.
+    // One that starts with a spreadsheet's #N/A or #REF! is data in both.
+    const std::string& first = fields.front();
+    const bool is_sheet_error = first == "#N/A" || first.ends_with('!') || first.ends_with('?');
+    const bool may_be_data = fields.size() > 1 && (!is_read_by_order || is_sheet_error);
+    const bool comment = row.starts_with("# ") || (row.starts_with('#') && !may_be_data);
     return comment || std::ranges::all_of(fields, blank);
   }
 
@@ -196,6 +227,26 @@ CsvReader::CsvReader(std::istream& input, std::string name, const HeaderTest& is
        wanted, quoted_excerpt(first));
 }
 
+CsvReader::CsvReader(std::istream& input, std::string name, std::vector<std::string> columns)
+    : state_(new State{CsvLines(input, std::move(name))}) {
+  State& state = *state_;
+  state.header = std::move(columns);
+  state.is_read_by_order = true;
+  while (state.lines.next(state.row)) {
+    const bool has_number = state.split_at_best_separator();
+    if (state.is_filler()) continue;
+    if (has_number) {
+      state.line = state.lines.number();
+      state.has_waiting_row = true;
+      return;
+    }
+    state.keys.clear();
+    for (const std::string& heading : state.fields) {
+      if (!heading.empty()) state.keys.push_back(column_key(heading));
+    }
+  }
+}
+
 CsvReader::~CsvReader() = default;
 
 std::string CsvReader::column_key(std::string_view heading) {
@@ -204,6 +255,7 @@ std::string CsvReader::column_key(std::string_view heading) {
 }
 
 const std::vector<std::string>& CsvReader::header() const { return state_->header; }
+const std::vector<std::string>& CsvReader::keys() const { return state_->keys; }
 char CsvReader::separator() const { return state_->separator; }
 const std::vector<std::string>& CsvReader::fields() const { return state_->fields; }
 int64_t CsvReader::line() const { return state_->line; }
@@ -226,9 +278,10 @@ bool CsvReader::next() {
     while (state.fields.size() > width && state.fields.back().empty()) state.fields.pop_back();
     if (state.fields.size() > width) {
       fail(
-          "{}:{}: the row has {} fields, but the header has {}. Put quotes around text and "
+          "{}:{}: the row has {} fields, but the {} has {}. Put quotes around text and "
           "numbers that hold a '{}'.",
-          state.lines.name(), state.line, state.fields.size(), width, state.separator);
+          state.lines.name(), state.line, state.fields.size(),
+          state.is_read_by_order ? "table" : "header", width, state.separator);
     }
     state.fields.resize(width);
     if (state.fields != state.header) return true;

@@ -28,6 +28,9 @@ class CsvReader {
   /// outlive the reader.
   CsvReader(std::istream& input, std::string name, const HeaderTest& is_header,
             std::string_view wanted);
+  /// For a table of numbers whose `columns` are known by their order, so that a header is optional.
+  /// Reads up to the first row with a number in it. A # in front of a row puts it aside.
+  CsvReader(std::istream& input, std::string name, std::vector<std::string> columns);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
   ~CsvReader();
@@ -37,6 +40,8 @@ class CsvReader {
 
   /// The headings, in UTF-8.
   [[nodiscard]] const std::vector<std::string>& header() const;
+  /// The `column_key`s of the file's own header, which may be absent from a table read by order.
+  [[nodiscard]] const std::vector<std::string>& keys() const;
   /// The column whose key is `key`. Throws an Error if there are two.
   [[nodiscard]] std::optional<size_t> column(std::string_view key) const;
   [[nodiscard]] char separator() const;
