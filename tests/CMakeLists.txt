@@ -57,4 +57,6 @@ if(TALUS_TOOLS)
   talus_target_defaults(c_api_tests)
   target_link_libraries(c_api_tests PRIVATE talus::c talus_test_support)
   talus_discover_tests(c_api)
+
+  include(fuzz/replay.cmake)
 endif()
