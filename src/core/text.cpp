@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <locale>
@@ -17,6 +18,9 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string json_quoted(std::string_view text) {
+  // Polygon tiles quote every attribute, and the library takes long to set itself up for each.
+  const auto is_plain = [](uint8_t c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(1, '"').append(text) + '"';
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

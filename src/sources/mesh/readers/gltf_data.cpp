@@ -16,15 +16,21 @@ struct GltfComponent {
   size_t size;
   /// What a normalised value is divided by.
   double full;
-  double (*load)(const uint8_t*);
+  /// Fills `values` from elements of `width` components that lie `stride` bytes apart.
+  void (*load)(const uint8_t* first, size_t stride, size_t width, std::span<double> values);
 };
 
 template <class T>
 GltfComponent gltf_component_of() {
-  const auto load = [](const uint8_t* at) {
-    T value;
-    std::memcpy(&value, at, sizeof value);
-    return static_cast<double>(value);
+  const auto load = [](const uint8_t* first, size_t stride, size_t width,
+                       std::span<double> values) {
+    for (size_t i = 0, offset = 0; i < values.size(); i += width, offset += stride) {
+      for (size_t k = 0; k < width; ++k) {
+        T value;
+        std::memcpy(&value, first + offset + k * sizeof value, sizeof value);
+        values[i + k] = static_cast<double>(value);
+      }
+    }
   };
   return {sizeof(T), std::is_integral_v<T> ? std::numeric_limits<T>::max() : 1.0, load};
 }
@@ -152,13 +158,8 @@ std::vector<double> GltfData::read(const Elements& elements, size_t width) {
                     count - 1 > (bytes.size() - offset - size) / stride)) {
     fail("an accessor of {} elements does not fit its {} bytes", count, bytes.size());
   }
-  std::vector<double> result;
-  result.reserve(count * width);
-  for (uint64_t i = 0; i < count; ++i) {
-    for (size_t k = 0; k < width; ++k) {
-      result.push_back(component.load(&bytes[offset + i * stride + k * component.size]));
-    }
-  }
+  std::vector<double> result(count * width);
+  if (count > 0) component.load(&bytes[offset], stride, width, result);
   return result;
 }
 

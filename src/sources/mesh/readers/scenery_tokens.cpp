@@ -20,10 +20,6 @@ bool starts_scenery_comment(std::string_view text) {
   return text.starts_with("//") || text.starts_with("/*");
 }
 
-bool ends_scenery_word(std::string_view rest) {
-  return rest.empty() || is_scenery_blank(rest[0]) || starts_scenery_comment(rest);
-}
-
 }  // namespace
 
 SceneryTokens::SceneryTokens(MeshInput& input)
@@ -57,12 +53,14 @@ bool SceneryTokens::read_word(OpenFile& file) {
   file.word_line = file.line;
   word_.clear();
   is_quoted_ = false;
-  while (!ends_scenery_word(rest)) {
-    const std::string_view start = rest;
-    while (!ends_scenery_word(rest) && rest[0] != '"') rest.remove_prefix(1);
-    word_ += lower_case(start.substr(0, start.size() - rest.size()));
-    if (!rest.starts_with('"')) break;
+  while (!rest.empty() && !is_scenery_blank(rest[0]) && !starts_scenery_comment(rest)) {
+    const char byte = rest[0];
     rest.remove_prefix(1);
+    if (byte != '"') {
+      // Calling lower_case on each word would make the whole reader a tenth slower.
+      word_ += byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+      continue;
+    }
     // A lone quote, as for inches in a description, must not swallow the ground after it.
     const size_t end = rest.find_first_of("\"\n");
     if (end == std::string_view::npos || rest[end] != '"') continue;
