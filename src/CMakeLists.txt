@@ -18,6 +18,7 @@ if(NOT TALUS_TOOLS)
 endif()
 
 talus_module(geometry USES core LIBRARIES PkgConfig::geos PkgConfig::hwy meshoptimizer::meshoptimizer)
+talus_module(png USES core LIBRARIES PkgConfig::deflate PkgConfig::isal)
 talus_module(schedule USES archive LIBRARIES TBB::tbb)
 talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj PkgConfig::utf8proc)
 talus_module(
@@ -31,17 +32,17 @@ talus_module(world USES runtime schedule vectors)
 talus_module(cook USES runtime schedule sources vectors LIBRARIES nlohmann_json::nlohmann_json)
 talus_module(bake USES sources world LIBRARIES nlohmann_json::nlohmann_json)
 talus_module(paint USES runtime schedule sources vectors LIBRARIES GDAL::GDAL PkgConfig::hwy)
-talus_module(polygons USES runtime schedule vectors)
+talus_module(polygons USES runtime schedule vectors LIBRARIES nlohmann_json::nlohmann_json)
 talus_module(merge USES inputs)
 talus_module(sample USES inputs schedule LIBRARIES GDAL::GDAL)
 talus_module(query USES inputs runtime)
 talus_module(describe USES runtime schedule sources LIBRARIES nlohmann_json::nlohmann_json)
-talus_module(verify USES runtime schedule sources LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json)
+talus_module(verify USES png runtime schedule sources LIBRARIES nlohmann_json::nlohmann_json)
 talus_module(
   export
-  USES runtime schedule vectors
+  USES png runtime schedule vectors
   LIBRARIES GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-            PkgConfig::deflate SQLite::SQLite3)
+            SQLite::SQLite3)
 include(export/cesium/page.cmake)
 talus_module(recipe USES bake cook export paint polygons sample LIBRARIES tomlplusplus::tomlplusplus)
 talus_module(jobs USES describe merge query recipe verify)

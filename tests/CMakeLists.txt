@@ -53,6 +53,10 @@ if(TALUS_TOOLS)
   pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
   target_link_libraries(sources_tests PRIVATE PkgConfig::assimp)
 
+  # A PNG decoder that is not talus's own.
+  pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
+  target_link_libraries(png_tests PRIVATE PkgConfig::spng)
+
   add_executable(c_api_tests c_api/c_api_test.cpp)
   talus_target_defaults(c_api_tests)
   target_link_libraries(c_api_tests PRIVATE talus::c talus_test_support)

@@ -1,16 +1,13 @@
 #include "verify/error_tally.h"
 
-#include <gdal.h>
-
 #include <algorithm>
 #include <array>
 #include <glm/trigonometric.hpp>
-#include <memory>
 
 #include "archive/staged_output.h"
 #include "core/fail.h"
-#include "inputs/gdal/gdal_session.h"
-#include "inputs/gdal/watched_files.h"
+#include "core/files.h"
+#include "png/png_writer.h"
 
 namespace talus::checks {
 namespace {
@@ -63,25 +60,8 @@ void ErrorMap::write(const std::filesystem::path& path, double full_scale) const
       rgba[4 * i + channel] = static_cast<uint8_t>(colour[channel]);
     rgba[4 * i + 3] = 255;
   }
-  const GdalSession gdal;
-  const GdalOutput output(path, path.string());
-  using Dataset = std::unique_ptr<void, void (*)(void*)>;
-  const auto close = [](void* handle) { GDALClose(handle); };
-  const Dataset image(
-      GDALCreate(GDALGetDriverByName("MEM"), "", size_.x, size_.y, 4, GDT_Byte, nullptr), close);
-  const std::string comment =
-      fmt::format("COMMENT={}; yellow is {:.6g} m", generator_name, full_scale);
-  std::array<const char*, 2> options{comment.c_str(), nullptr};
-  const bool is_filled = image && GDALDatasetRasterIO(image.get(), GF_Write, 0, 0, size_.x, size_.y,
-                                                      rgba.data(), size_.x, size_.y, GDT_Byte, 4,
-                                                      nullptr, 4, 4 * size_.x, 1) == CE_None;
-  if (!is_filled ||
-      !Dataset(GDALCreateCopy(GDALGetDriverByName("PNG"), output.name(), image.get(), 0,
-                              const_cast<char**>(options.data()), nullptr, nullptr),
-               close)) {
-    fail("{}: the error map cannot be written: {}", path.string(), gdal.error());
-  }
-  output.check();
+  const std::string comment = fmt::format("{}; yellow is {:.6g} m", generator_name, full_scale);
+  write_file(path, encode_png({.size = size_, .pixel = PngPixel::rgba8, .comment = comment}, rgba));
 }
 
 void ErrorTally::raise(glm::dvec2 position, double error) {

@@ -5,18 +5,15 @@
 #include <ImfHeader.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
-#include <libdeflate.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "core/fail.h"
-#include "export/engines/run_deflate.h"
-#include "export/png_chunks.h"
+#include "png/png_writer.h"
 
 namespace talus {
 namespace {
@@ -52,66 +49,22 @@ class RawRows final : public RowFile {
   std::vector<Bytes> rows_;
 };
 
-/// Each row is stored as its difference from the one above.
 class PngRows final : public RowFile {
  public:
-  PngRows(std::filesystem::path path, RowFormat format, glm::ivec2 size)
-      : path_(std::move(path)),
-        rows_left_(size.y),
-        is_16_bit_(format == RowFormat::png_grey16),
-        above_(static_cast<size_t>(size.x) * pixel_bytes(format)) {
-    put_png_start(pending_, size, is_16_bit_ ? 16 : 8,
-                  format == RowFormat::png_rgba8 ? PngColours::rgba : PngColours::grey);
-    constexpr std::array<uint8_t, 2> zlib_header{0x78, 0x01};
-    put_png_chunk(pending_, "IDAT", zlib_header);
-  }
+  PngRows(std::filesystem::path path, PngPixel pixel, glm::ivec2 size)
+      : path_(std::move(path)), writer_({.size = size, .pixel = pixel, .is_streamed = true}) {}
 
-  void add_row(ByteView row) override {
-    constexpr uint8_t up_filter = 2;
-    constexpr size_t part_bytes = 1 << 17;
-    filtered_.push_back(up_filter);
-    filtered_.resize(filtered_.size() + row.size());
-    const std::span<uint8_t> differences = std::span(filtered_).last(row.size());
-    std::ranges::transform(row, above_, differences.begin(), std::minus<>());
-    std::ranges::copy(row, above_.begin());
-    if (is_16_bit_) swap_byte_pairs(differences);
-    if (--rows_left_ == 0 || filtered_.size() >= part_bytes) compress();
-  }
+  void add_row(ByteView row) override { writer_.add_row(row); }
 
   void flush() override {
-    if (!filtered_.empty()) compress();
-    filtered_.shrink_to_fit();
-    const Bytes bytes = std::exchange(pending_, {}).take();
+    const Bytes bytes = writer_.take();
     write_at(path_, written_, bytes);
     written_ += bytes.size();
   }
 
  private:
-  static void swap_byte_pairs(std::span<uint8_t> bytes) {
-    for (size_t i = 0; i < bytes.size(); i += 2) {
-      uint16_t pair = 0;
-      std::memcpy(&pair, &bytes[i], 2);
-      pair = std::rotl(pair, 8);
-      std::memcpy(&bytes[i], &pair, 2);
-    }
-  }
-
-  void compress() {
-    checksum_ = libdeflate_adler32(checksum_, filtered_.data(), filtered_.size());
-    put_png_chunk(pending_, "IDAT", deflate_runs(filtered_, rows_left_ == 0));
-    filtered_.clear();
-    if (rows_left_ > 0) return;
-    put_png_chunk(pending_, "IDAT", big_endian(checksum_));
-    put_png_chunk(pending_, "IEND", {});
-  }
-
   std::filesystem::path path_;
-  int rows_left_;
-  bool is_16_bit_;
-  Bytes above_;
-  Bytes filtered_;
-  uint32_t checksum_ = 1;
-  ByteWriter pending_;
+  PngWriter writer_;
   uint64_t written_ = 0;
 };
 
@@ -197,8 +150,12 @@ std::unique_ptr<RowFile> open_row_file(const std::filesystem::path& path, RowFor
     case RowFormat::exr_grey:
     case RowFormat::exr_red:
       return std::make_unique<ExrRows>(path, size, format == RowFormat::exr_grey);
+    case RowFormat::png_grey8:
+      return std::make_unique<PngRows>(path, PngPixel::grey8, size);
+    case RowFormat::png_grey16:
+      return std::make_unique<PngRows>(path, PngPixel::grey16, size);
     default:
-      return std::make_unique<PngRows>(path, format, size);
+      return std::make_unique<PngRows>(path, PngPixel::rgba8, size);
   }
 }
 

@@ -6,10 +6,10 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
-#include "export/terrain_rgb/rgb_png.h"
 #include "formats/height_tile.h"
 #include "formats/tile_name.h"
 #include "geometry/fill.h"
+#include "png/png_writer.h"
 
 namespace talus {
 namespace {
@@ -173,12 +173,16 @@ Bytes RgbTiles::png(TileKey key) const {
         heights.values(), weights.values(), heights.values().begin(),
         [&](float height, float weight) { return height * weight + outside * (1 - weight); });
   }
-  Grid<Rgb> image(side, side);
+  PngWriter image({.size = {side, side}, .pixel = PngPixel::rgb8});
+  Bytes row(sizeof(Rgb) * side);
   for (int y = 0; y < side; ++y) {
-    for (int x = 0; x < side; ++x)
-      image(x, y) = encode_rgb_height(heights(x + margin, y + margin), tileset_.encoding);
+    for (int x = 0; x < side; ++x) {
+      const Rgb colour = encode_rgb_height(heights(x + margin, y + margin), tileset_.encoding);
+      std::memcpy(&row[sizeof colour * x], colour.data(), sizeof colour);
+    }
+    image.add_row(row);
   }
-  return encode_rgb_png(image);
+  return image.take();
 }
 
 std::vector<std::string> RgbTiles::names() const {

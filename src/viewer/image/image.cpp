@@ -10,6 +10,7 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "png/png_writer.h"
 
 namespace talus::viewer {
 namespace {
@@ -31,25 +32,13 @@ void append_to_bytes(void* bytes, void* data, int size) {
   file.insert(file.end(), static_cast<uint8_t*>(data), static_cast<uint8_t*>(data) + size);
 }
 
-std::string big_endian(size_t value, int bytes) {
-  std::string text;
-  while (bytes-- > 0) text += static_cast<char>(value >> (8 * bytes));
-  return text;
-}
-
-uint32_t png_checksum(std::string_view chunk) {
-  uint32_t crc = ~0U;
-  for (const uint8_t byte : bytes_of(chunk)) {
-    crc ^= byte;
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) * 0xedb88320U);
-  }
-  return ~crc;
-}
-
-Bytes with_insertion(Bytes file, ptrdiff_t at, const std::string& text) {
-  if (std::ssize(file) < at) throw std::bad_alloc();  // The only way in which stb fails.
-  file.insert(file.begin() + at, text.begin(), text.end());
-  return file;
+void insert_jpeg_comment(Bytes& file, std::string_view comment) {
+  constexpr int end_of_header = 20;
+  if (std::ssize(file) < end_of_header) throw std::bad_alloc();  // The only way in which stb fails.
+  const size_t length = comment.size() + 2;
+  Bytes segment{0xff, 0xfe, static_cast<uint8_t>(length >> 8), static_cast<uint8_t>(length)};
+  segment.insert(segment.end(), comment.begin(), comment.end());
+  file.insert(file.begin() + end_of_header, segment.begin(), segment.end());
 }
 
 }  // namespace
@@ -91,14 +80,9 @@ Image resized(const Image& image, glm::ivec2 size) {
 }
 
 Bytes encode_png(const Image& image, std::string_view comment) {
-  Bytes file;
-  stbi_write_png_to_func(append_to_bytes, &file, image.width(), image.height(), 3,
-                         rgb_rows(image).data(), 0);
-  const std::string chunk = std::string("tEXtComment") + '\0' + std::string(comment);
-  constexpr int end_of_header = 33;
-  return with_insertion(
-      std::move(file), end_of_header,
-      big_endian(chunk.size() - 4, 4) + chunk + big_endian(png_checksum(chunk), 4));
+  return talus::encode_png(
+      {.size = {image.width(), image.height()}, .pixel = PngPixel::rgb8, .comment = comment},
+      rgb_rows(image));
 }
 
 Bytes encode_jpeg(const Image& image, std::string_view comment) {
@@ -106,9 +90,8 @@ Bytes encode_jpeg(const Image& image, std::string_view comment) {
   Bytes file;
   stbi_write_jpg_to_func(append_to_bytes, &file, image.width(), image.height(), 3,
                          rgb_rows(image).data(), quality);
-  constexpr int end_of_header = 20;
-  return with_insertion(std::move(file), end_of_header,
-                        "\xff\xfe" + big_endian(comment.size() + 2, 2) + std::string(comment));
+  insert_jpeg_comment(file, comment);
+  return file;
 }
 
 }  // namespace talus::viewer
