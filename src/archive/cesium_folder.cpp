@@ -16,6 +16,7 @@
 #include "core/hash.h"
 #include "core/text.h"
 #include "formats/gzip.h"
+#include "formats/json.h"
 #include "formats/layer_json.h"
 #include "formats/layer_kinds.h"
 #include "formats/table_json.h"
@@ -190,12 +191,10 @@ class CesiumFolder final : public TileStore {
     info.root = globe::root();
     info.levels = measure_levels(index_);
     info.digest = hash_text(identity_);
-    std::string names;
-    for (const std::string& name : layer_.extensions) {
-      // Availability is always listed in full when the terrain is served or exported.
-      if (name != "metadata") names += (names.empty() ? "" : ",") + json_quoted(name);
-    }
-    info.details = "{\"extensions\":[" + names + "]}";
+    std::vector<std::string> extensions = layer_.extensions;
+    // Availability is always listed in full when the terrain is served or exported.
+    std::erase(extensions, "metadata");
+    info.details = json_text(nlohmann::json{{"extensions", extensions}});
   }
 
   /// The tiles that a client is told of.

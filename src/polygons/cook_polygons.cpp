@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "archive/manifest.h"
@@ -184,10 +185,10 @@ void report_ground(const TileStore* terrain, const PolygonInput& input,
 LayerInfo describe_polygon_layer(const PolygonInput& input, const PolygonTiling& tiling,
                                  const PolygonOptions& options) {
   LayerInfo layer{.root = tiling.root, .extent = input.extent};
-  layer.options = fmt::format(R"({{"layout":"{}","where":{}}})", to_string(options.layout),
-                              json_quoted(options.where));
-  layer.details = fmt::format(R"({{"features":{},"properties":{}}})",
-                              std::ranges::count(tiling.drawn, true), input.features.describe());
+  layer.options =
+      compact_text(OrderedJson{{"layout", to_string(options.layout)}, {"where", options.where}});
+  layer.details = compact_text(OrderedJson{{"features", std::ranges::count(tiling.drawn, true)},
+                                           {"properties", input.features.describe()}});
   return layer;
 }
 

@@ -1,9 +1,8 @@
 #include "polygons/feature_table.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "core/text.h"
 
@@ -118,14 +117,16 @@ std::vector<PropertyColumn> FeatureTable::columns_of(std::span<const uint32_t> f
   return columns;
 }
 
-std::string FeatureTable::describe() const {
-  std::string json;
+OrderedJson FeatureTable::describe() const {
+  OrderedJson list = OrderedJson::array();
   for (const Column& column : columns_) {
     if (column.count == 0) continue;
-    json += fmt::format(R"({}{{"name":{},"count":{})", json.empty() ? "" : ",",
-                        json_quoted(column.name), column.count);
+    OrderedJson& json = list.emplace_back();
+    json["name"] = column.name;
+    json["count"] = column.count;
     if (column.values.empty() && column.least <= column.most) {
-      json += fmt::format(R"(,"minimum":{},"maximum":{}}})", column.least, column.most);
+      json["minimum"] = column.least;
+      json["maximum"] = column.most;
       continue;
     }
     std::vector<std::pair<std::string, int64_t>> common(column.values.begin(), column.values.end());
@@ -133,12 +134,11 @@ std::string FeatureTable::describe() const {
     // Long texts are unlikely to be class names.
     std::erase_if(common, [](const auto& entry) { return entry.first.size() > longest_class; });
     common.resize(std::min(common.size(), most_listed_values));
-    json += fmt::format(R"(,"distinct":{},"common":[)", column.values.size());
-    for (size_t i = 0; i < common.size(); ++i)
-      json += (i > 0 ? "," : "") + json_quoted(common[i].first);
-    json += "]}";
+    json["distinct"] = column.values.size();
+    json["common"] = OrderedJson::array();
+    for (const auto& entry : common) json["common"].push_back(entry.first);
   }
-  return "[" + json + "]";
+  return list;
 }
 
 }  // namespace talus

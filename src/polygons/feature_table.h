@@ -11,6 +11,7 @@
 
 #include "core/bytes.h"
 #include "core/feature.h"
+#include "formats/ordered_json.h"
 #include "talus/formats/polygon_tile.h"
 
 namespace talus {
@@ -33,8 +34,8 @@ class FeatureTable {
   [[nodiscard]] std::string names() const;
 
   [[nodiscard]] std::vector<PropertyColumn> columns_of(std::span<const uint32_t> features) const;
-  /// A JSON array with each column's name, and its range or most common values, for legends.
-  [[nodiscard]] std::string describe() const;
+  /// An array with each column's name, and its range or most common values, for legends.
+  [[nodiscard]] OrderedJson describe() const;
 
  private:
   struct Column {

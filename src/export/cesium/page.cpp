@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "core/credentials.h"
 #include "core/fail.h"
 #include "core/platform.h"
 #include "core/text.h"
 #include "export/cesium/cesium_files.h"
+#include "formats/ordered_json.h"
 #include "inputs/files/recording.h"
 
 namespace talus {
@@ -53,8 +55,8 @@ class CesiumLibrary final : public TileFiles {
   FolderFiles package_;
 };
 
-std::string imagery_json(const std::string& address) {
-  if (address.empty()) return "null";
+OrderedJson imagery_json(const std::string& address) {
+  if (address.empty()) return nullptr;
   if (has_login(address))
     fail("--imagery {}: every visitor could read this login. Leave it out.", address);
   const std::string lower = lower_case(address);
@@ -66,7 +68,7 @@ std::string imagery_json(const std::string& address) {
         "with LAYERS=NAME.",
         address);
   }
-  return fmt::format(R"({{"kind":"{}","url":{}}})", is_xyz ? "xyz" : "wms", json_quoted(address));
+  return {{"kind", is_xyz ? "xyz" : "wms"}, {"url", address}};
 }
 
 std::string site_json(const Scene& scene, const PageOptions& options) {
@@ -74,18 +76,18 @@ std::string site_json(const Scene& scene, const PageOptions& options) {
   std::filesystem::path source = std::filesystem::absolute(scene.source).lexically_normal();
   if (!source.has_filename()) source = source.parent_path();
   const Box2& box = scene.extent;
-  return fmt::format(
-      R"({{"title":{},"ground":"{}","polygons":{},"extent":{},"heights":{},)"
-      R"("anchor":{},"imagery":{},"attribution":{}}})",
-      json_quoted(source.stem().string()), grounds.at(static_cast<size_t>(scene.ground)),
-      scene.has_polygons,
-      box.empty() ? "null"
-                  : fmt::format("[{},{},{},{}]", box.low.x, box.low.y, box.high.x, box.high.y),
-      scene.heights.empty() ? "null"
-                            : fmt::format("[{},{}]", scene.heights.low, scene.heights.high),
-      scene.anchor ? fmt::format("[{},{},{}]", scene.anchor->x, scene.anchor->y, scene.anchor->z)
-                   : "null",
-      imagery_json(options.imagery), json_quoted(options.attribution));
+  OrderedJson site{{"title", source.stem().string()},
+                   {"ground", grounds.at(static_cast<size_t>(scene.ground))},
+                   {"polygons", scene.has_polygons},
+                   {"extent", nullptr},
+                   {"heights", nullptr},
+                   {"anchor", nullptr},
+                   {"imagery", imagery_json(options.imagery)},
+                   {"attribution", options.attribution}};
+  if (!box.empty()) site["extent"] = {box.low.x, box.low.y, box.high.x, box.high.y};
+  if (!scene.heights.empty()) site["heights"] = {scene.heights.low, scene.heights.high};
+  if (scene.anchor) site["anchor"] = {scene.anchor->x, scene.anchor->y, scene.anchor->z};
+  return compact_text(site);
 }
 
 class PageFiles final : public TileFiles {

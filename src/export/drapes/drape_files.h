@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 
 #include "core/feature.h"
+#include "formats/ordered_json.h"
 #include "talus/core/summary.h"
 #include "talus/formats/draped_feature.h"
 #include "talus/runtime/terrain.h"
@@ -12,17 +14,9 @@
 /// Files of draped features. The caller stages them.
 namespace talus {
 
-/// A JSON object of the attributes that `wanted` accepts.
-template <class Wanted>
-[[nodiscard]] std::string attributes_json(const DrapedFeature& feature, const Wanted& wanted) {
-  std::string text;
-  for (const Attribute& attribute : feature.attributes) {
-    if (!wanted(attribute)) continue;
-    text += (text.empty() ? "" : ",") + attribute_json(attribute.name) + ":" +
-            attribute_json(attribute.value);
-  }
-  return "{" + text + "}";
-}
+/// An object of the attributes that `wanted` accepts, or by default of all.
+[[nodiscard]] OrderedJson attributes_json(const DrapedFeature& feature,
+                                          const std::function<bool(const Attribute&)>& wanted = {});
 
 /// Whether `path` ends in .glb or .gltf.
 [[nodiscard]] bool is_gltf_path(const std::filesystem::path& path);

@@ -79,16 +79,14 @@ void write_draped_gltf(const std::filesystem::path& path, std::span<const Draped
   const DrapeScene scene(terrain);
   const glm::dvec3& origin = scene.origin();
   summary.set("origin", std::vector{origin.x, origin.y, origin.z});
-  GlbWriter writer(
-      {.extras = fmt::format(R"({{"origin":[{},{},{}],"frame":"{}","crs":{}}})", origin.x, origin.y,
-                             origin.z, to_string(terrain.table().frame),
-                             json_quoted(terrain.table().crs))});
+  GlbWriter writer({.extras = {{"origin", {origin.x, origin.y, origin.z}},
+                               {"frame", to_string(terrain.table().frame)},
+                               {"crs", terrain.table().crs}}});
   const int line_material = writer.add_material({.name = "lines", .colour = {0.1, 0.1, 0.1, 1}});
   const int area_material = writer.add_material({.name = "areas", .colour = {0.2, 0.35, 0.15, 1}});
 
   for (const DrapedFeature& feature : features) {
-    GlbNode node{.name = draped_node_name(feature),
-                 .extras = attributes_json(feature, [](const Attribute&) { return true; })};
+    GlbNode node{.name = draped_node_name(feature), .extras = attributes_json(feature)};
     for (const glm::dvec3& point : feature.points) {
       node.origin = scene.place(point);
       writer.add_node(node);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <unordered_set>
 
 #include "core/fail.h"
@@ -203,9 +204,9 @@ class DrapedVectorWriter {
       OGR_F_SetFieldDouble(feature, fields[plan.width_column], source.width);
     }
     if (plan.overflow_column < 0) return;
-    const std::string rest = attributes_json(
+    const OrderedJson rest = attributes_json(
         source, [&](const Attribute& own) { return !plan.column_of.contains(own.name); });
-    if (rest != "{}") set_text(feature, fields[plan.overflow_column], rest);
+    if (!rest.empty()) set_text(feature, fields[plan.overflow_column], compact_text(rest));
   }
 
   [[nodiscard]] OGRGeometryH curve(OGRwkbGeometryType type,

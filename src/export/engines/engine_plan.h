@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "export/engines/images.h"
+#include "formats/ordered_json.h"
 
 namespace talus {
-
-using ImportJson = nlohmann::ordered_json;
 
 /// What every engine's files are planned from.
 struct EngineSource {
@@ -27,7 +26,7 @@ struct EngineSource {
     return has_holes || rect.end().x > grid.size.x || rect.end().y > grid.size.y;
   }
   /// The members that every item of import.json's "tiles" has.
-  [[nodiscard]] ImportJson describe(const ExportImage& heights) const {
+  [[nodiscard]] OrderedJson describe(const ExportImage& heights) const {
     const glm::dvec2 corner = grid.position(heights.rect.first);
     return {{"file", heights.file},
             {"west", corner.x},
@@ -52,8 +51,8 @@ struct EnginePlan {
   bool is_coded = true;
   std::vector<ExportImage> images;
   /// Members of import.json.
-  ImportJson tiles = ImportJson::array();
-  ImportJson engine;
+  OrderedJson tiles = OrderedJson::array();
+  OrderedJson engine;
   std::vector<std::string> steps;
 
   /// CSV files, written only when there are instances.
@@ -69,7 +68,7 @@ struct EnginePlan {
   std::string add(ExportImage image) { return images.emplace_back(std::move(image)).file; }
 };
 
-[[nodiscard]] inline ImportJson json_of(const glm::dvec3& value) {
+[[nodiscard]] inline OrderedJson json_of(const glm::dvec3& value) {
   return {value.x, value.y, value.z};
 }
 

@@ -68,23 +68,23 @@ HeightCoding choose_coding(const BlockReader& ground, const ExportOptions& optio
   return HeightCoding::over(range, options.to == ExportTarget::godot ? 65535 : 65536);
 }
 
-ImportJson describe_export(const EngineSource& source, const EnginePlan& plan,
-                           const std::string& crs, const std::optional<Instances>& instances) {
+OrderedJson describe_export(const EngineSource& source, const EnginePlan& plan,
+                            const std::string& crs, const std::optional<Instances>& instances) {
   const HeightfieldLayout& grid = source.grid;
   const glm::dvec2 origin = grid.position(plan.origin);
-  ImportJson json{{"generator", generator_name},
-                  {"crs", crs.empty() ? ImportJson() : ImportJson(crs)},
-                  {"west", grid.south_west.x},
-                  {"south", grid.south_west.y},
-                  {"spacing", source.spacing()},
-                  {"lowest", source.coding.lowest},
-                  {"highest", source.coding.height(65535)},
-                  {"ground_samples", {grid.size.x, grid.size.y}},
-                  {"origin", {origin.x, origin.y}},
-                  {"tiles", plan.tiles},
-                  {"engine", plan.engine}};
+  OrderedJson json{{"generator", generator_name},
+                   {"crs", crs.empty() ? OrderedJson() : OrderedJson(crs)},
+                   {"west", grid.south_west.x},
+                   {"south", grid.south_west.y},
+                   {"spacing", source.spacing()},
+                   {"lowest", source.coding.lowest},
+                   {"highest", source.coding.height(65535)},
+                   {"ground_samples", {grid.size.x, grid.size.y}},
+                   {"origin", {origin.x, origin.y}},
+                   {"tiles", plan.tiles},
+                   {"engine", plan.engine}};
   for (const char* key : {"layers", "kinds", "instances", "features"})
-    json[key] = ImportJson::array();
+    json[key] = OrderedJson::array();
   for (const Material& layer : source.layers) {
     json["layers"].push_back({{"name", layer.name},
                               {"colour", json_of(layer.colour)},
@@ -121,10 +121,10 @@ std::string copy_layer_texture(const EngineSource& source, size_t index, const S
   return name;
 }
 
-ImportJson write_features(const ExportOptions& options, const BlockReader& ground,
-                          glm::dvec2 origin, const std::filesystem::path& folder,
-                          const RunOptions& run, Summary& summary) {
-  ImportJson files = ImportJson::array();
+OrderedJson write_features(const ExportOptions& options, const BlockReader& ground,
+                           glm::dvec2 origin, const std::filesystem::path& folder,
+                           const RunOptions& run, Summary& summary) {
+  OrderedJson files = OrderedJson::array();
   if (options.engine.features.empty()) return files;
   const Terrain terrain = Terrain::open(ground.store());
   std::set<std::string> taken;
@@ -140,7 +140,7 @@ ImportJson write_features(const ExportOptions& options, const BlockReader& groun
   return files;
 }
 
-void add_last_steps(ExportTarget engine, const ImportJson& json, std::vector<std::string>& steps) {
+void add_last_steps(ExportTarget engine, const OrderedJson& json, std::vector<std::string>& steps) {
   if (engine == ExportTarget::unreal && !json["instances"].empty()) {
     steps.emplace_back("Choose Tools, Execute Python Script, and pick place_instances.py.");
   }
@@ -153,7 +153,7 @@ void add_last_steps(ExportTarget engine, const ImportJson& json, std::vector<std
 
 void report_plan(const EngineSource& source, const BlockReader& ground, const EnginePlan& plan,
                  Summary& summary) {
-  const ImportJson& tile = plan.tiles[0];
+  const OrderedJson& tile = plan.tiles[0];
   summary.set("tiles", plan.tiles.size());
   summary.set("tile_samples",
               std::vector<double>{tile["width"].get<double>(), tile["height"].get<double>()});
@@ -203,7 +203,7 @@ void export_engine_folder(const BlockReader& ground, const std::filesystem::path
   warn_of_false_metres(crs, source, summary);
 
   StagedFolder folder(output, export_job(options.to), run.force);
-  ImportJson json = describe_export(source, plan, crs, instances);
+  OrderedJson json = describe_export(source, plan, crs, instances);
   for (size_t i = 0; i < source.layers.size(); ++i)
     json["layers"][i]["texture"] = copy_layer_texture(source, i, folder, summary);
   json["features"] = write_features(options, ground, source.grid.position(plan.origin),
@@ -217,7 +217,7 @@ void export_engine_folder(const BlockReader& ground, const std::filesystem::path
   add_last_steps(options.to, json, plan.steps);
   json["steps"] = plan.steps;
   folder.write("import.json",
-               bytes_of(json.dump(2, ' ', false, ImportJson::error_handler_t::replace) + '\n'));
+               bytes_of(json.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n'));
   folder.publish();
 
   std::string steps;

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <utility>
 
 #include "core/files.h"
 #include "core/progress.h"
-#include "core/text.h"
 #include "export/drapes/drape_files.h"
 #include "export/engines/conventions.h"
 #include "export/engines/row_files.h"
@@ -18,17 +18,6 @@
 
 namespace talus {
 namespace {
-
-template <class Items, class Convert>
-std::string json_array(const Items& items, Convert convert) {
-  std::string text = "[";
-  for (const auto& item : items) text.append(text.size() > 1 ? "," : "").append(convert(item));
-  return text + "]";
-}
-
-std::string all_attributes_json(const DrapedFeature& feature) {
-  return attributes_json(feature, [](const Attribute& /*attribute*/) { return true; });
-}
 
 /// Seen from above, a front face runs clockwise in Unity and Godot, and anticlockwise in Unreal.
 std::vector<uint32_t> triangles_facing_up(const DrapedSurface& surface, ExportTarget engine) {
@@ -41,29 +30,32 @@ std::vector<uint32_t> triangles_facing_up(const DrapedSurface& surface, ExportTa
   return indices;
 }
 
-std::string engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
+OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
                                 const glm::dvec3& origin) {
-  const int decimals = engine == ExportTarget::unreal ? 1 : 3;
-  const auto point = [&](const glm::dvec3& position) {
-    const glm::dvec3 p = to_engine_axes(engine, position - origin);
-    return fmt::format("[{0:.{3}f},{1:.{3}f},{2:.{3}f}]", p.x, p.y, p.z, decimals);
+  // The product is exact in a long double, so the value is rounded only once.
+  const auto to_millimetre = [steps = engine == ExportTarget::unreal ? 10 : 1000](double value) {
+    return static_cast<double>(std::rint(static_cast<long double>(value) * steps)) / steps;
   };
-  const auto points = [&](const std::vector<glm::dvec3>& all) { return json_array(all, point); };
-  std::string text =
-      fmt::format(R"({{"layer":{},"id":{},"attributes":{})", json_quoted(feature.layer), feature.id,
-                  all_attributes_json(feature));
-  if (!feature.points.empty()) text += R"(,"points":)" + points(feature.points);
+  const auto points = [&](const std::vector<glm::dvec3>& positions) {
+    OrderedJson list = OrderedJson::array();
+    for (const glm::dvec3& position : positions) {
+      const glm::dvec3 p = to_engine_axes(engine, position - origin);
+      list.push_back(std::array{to_millimetre(p.x), to_millimetre(p.y), to_millimetre(p.z)});
+    }
+    return list;
+  };
+  OrderedJson json{
+      {"layer", feature.layer}, {"id", feature.id}, {"attributes", attributes_json(feature)}};
+  if (!feature.points.empty()) json["points"] = points(feature.points);
   if (!feature.lines.empty()) {
-    text += fmt::format(R"(,"width":{:.{}f},"paths":{})",
-                        to_engine_axes(engine, {feature.width, 0, 0}).x, decimals,
-                        json_array(feature.lines, points));
+    json["width"] = to_millimetre(to_engine_axes(engine, {feature.width, 0, 0}).x);
+    for (const std::vector<glm::dvec3>& line : feature.lines) json["paths"].push_back(points(line));
   }
   if (!feature.surface.indices.empty()) {
-    text += fmt::format(R"(,"vertices":{},"triangles":{})", points(feature.surface.positions),
-                        json_array(triangles_facing_up(feature.surface, engine),
-                                   [](uint32_t index) { return std::to_string(index); }));
+    json["vertices"] = points(feature.surface.positions);
+    json["triangles"] = triangles_facing_up(feature.surface, engine);
   }
-  return text + "}";
+  return json;
 }
 
 GlbPrimitive shaded_primitive(DrapedSurface surface, int material) {
@@ -100,7 +92,7 @@ DrapedSurface ribbon_along(const std::vector<glm::dvec3>& line, double width,
 void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
                        const glm::dvec3& origin, int material, GlbWriter& scene) {
   GlbNode node{.name = fmt::format("{}_{}", feature.layer, feature.id),
-               .extras = all_attributes_json(feature)};
+               .extras = attributes_json(feature)};
   for (const glm::dvec3& point : feature.points) {
     node.origin = point - origin;
     scene.add_node(node);
@@ -129,6 +121,7 @@ int64_t write_feature_files(const std::filesystem::path& file, const Terrain& te
   GlbWriter scene;
   const int material =
       scene.add_material({.name = stem.filename().string(), .colour{0.2, 0.2, 0.2, 1}});
+  // The list is written a feature at a time, since it may be too long to hold as values.
   std::string json = R"({"features":[)";
   uint64_t written = 0;
   const auto flush = [&] {
@@ -139,7 +132,7 @@ int64_t write_feature_files(const std::filesystem::path& file, const Terrain& te
   read_draped_features(file, terrain.table().crs, [&](const DrapedFeature& feature) {
     check_cancelled(run);
     json.append(count++ == 0 ? "\n" : ",\n")
-        .append(engine_feature_json(feature, engine, {origin, 0}));
+        .append(compact_text(engine_feature_json(feature, engine, {origin, 0})));
     if (json.size() > 1 << 20) flush();
     add_feature_nodes(feature, terrain, {origin, 0}, material, scene);
   });

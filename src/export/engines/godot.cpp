@@ -10,8 +10,8 @@ namespace {
 constexpr int largest_terrain3d_image = 8192;
 
 /// Both plugins place an image by its north-west sample.
-ImportJson north_west_of(const EngineSource& source, const EnginePlan& plan,
-                         const SampleRect& rect) {
+OrderedJson north_west_of(const EngineSource& source, const EnginePlan& plan,
+                          const SampleRect& rect) {
   const glm::dvec2 sample = glm::ivec2(rect.first.x, rect.end().y - 1) - plan.origin;
   return json_of(to_engine_axes(ExportTarget::godot, {sample * source.spacing(), 0}));
 }
@@ -43,7 +43,7 @@ void plan_terrain3d(const EngineSource& source, EnginePlan& plan) {
       const SampleRect rect{first, glm::min(padded - first, largest_terrain3d_image)};
       const std::string ending = godot_suffix({x, y}, count) + ".exr";
       plan.add({"terrain3d/height" + ending, RowFormat::exr_grey, rect, heights_in_metres()});
-      ImportJson tile = source.describe(plan.images.back());
+      OrderedJson tile = source.describe(plan.images.back());
       tile["control"] =
           plan.add({"terrain3d/control" + ending, RowFormat::exr_red, rect, terrain3d_controls()});
       tile["position"] = north_west_of(source, plan, rect);
@@ -65,13 +65,13 @@ void plan_terrain3d(const EngineSource& source, EnginePlan& plan) {
   plan.script = terrain3d_script;
 }
 
-ImportJson add_hterrain_tile(const EngineSource& source, const SampleRect& rect,
-                             const std::string& suffix, EnginePlan& plan) {
+OrderedJson add_hterrain_tile(const EngineSource& source, const SampleRect& rect,
+                              const std::string& suffix, EnginePlan& plan) {
   plan.add(
       {"hterrain/height" + suffix + ".raw", RowFormat::raw16, rect, height_codes(source.coding)});
-  ImportJson tile = source.describe(plan.images.back());
+  OrderedJson tile = source.describe(plan.images.back());
   tile["position"] = north_west_of(source, plan, rect);
-  tile["splatmaps"] = ImportJson::array();
+  tile["splatmaps"] = OrderedJson::array();
   for (size_t texture = 0; texture < source.splat_textures(); ++texture) {
     tile["splatmaps"].push_back(
         plan.add({fmt::format("hterrain/splat{}{}.png", texture, suffix), RowFormat::png_rgba8,
@@ -86,7 +86,7 @@ void plan_hterrain(const EngineSource& source, EnginePlan& plan) {
   const int samples =
       asked != 0 ? asked : power_of_two_tile(source.grid.size, smallest_hterrain_tile);
   const glm::ivec2 count = tiles_covering(source.grid.size, samples, samples - 1);
-  ImportJson tiles;
+  OrderedJson tiles;
   for (int y = 0; y < count.y; ++y) {
     for (int x = 0; x < count.x; ++x) {
       tiles.push_back(add_hterrain_tile(source,

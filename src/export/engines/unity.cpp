@@ -15,12 +15,12 @@ std::string add_unity_tile(const EngineSource& source, glm::ivec2 index, int sam
   const SampleRect quads{rect.first, rect.size - 1};
   plan.add({"height" + suffix + ".raw", RowFormat::raw16_south_first, rect,
             height_codes(source.coding)});
-  ImportJson tile = source.describe(plan.images.back());
+  OrderedJson tile = source.describe(plan.images.back());
   tile["column"] = index.x;
   tile["row"] = index.y;
   tile["position"] = json_of(to_engine_axes(
       ExportTarget::unity, {glm::dvec2(rect.first) * source.spacing(), source.coding.lowest}));
-  tile["alphamaps"] = ImportJson::array();
+  tile["alphamaps"] = OrderedJson::array();
   for (size_t texture = 0; texture < source.splat_textures(); ++texture) {
     tile["alphamaps"].push_back(
         plan.add({fmt::format("alphamap{}{}.png", texture, suffix), RowFormat::png_rgba8, quads,

@@ -28,7 +28,7 @@ std::vector<std::string> layer_file_words(const std::vector<Material>& layers) {
 }
 
 /// A Landscape's actor stands on its north-west sample; the New Landscape dialog wants its centre.
-void add_locations(const EngineSource& source, const SampleRect& rect, ImportJson& json) {
+void add_locations(const EngineSource& source, const SampleRect& rect, OrderedJson& json) {
   const auto location = [&](glm::dvec2 sample) {
     glm::dvec3 point = to_engine_axes(ExportTarget::unreal, {sample * source.spacing(), 0});
     point.z = unreal_z_location(source.coding);
@@ -43,9 +43,9 @@ void add_landscape_tile(const EngineSource& source, const SampleRect& rect,
   const bool is_png = source.options.height_format == HeightFormat::png;
   plan.add({"height" + suffix + (is_png ? ".png" : ".r16"),
             is_png ? RowFormat::png_grey16 : RowFormat::raw16, rect, height_codes(source.coding)});
-  ImportJson tile = source.describe(plan.images.back());
+  OrderedJson tile = source.describe(plan.images.back());
   add_locations(source, rect, tile);
-  tile["weights"] = ImportJson::array();
+  tile["weights"] = OrderedJson::array();
   const std::vector<std::string> words = layer_file_words(source.layers);
   for (size_t layer = 0; layer < words.size(); ++layer) {
     tile["weights"].push_back(plan.add({"weight_" + words[layer] + suffix + ".png",
@@ -58,7 +58,7 @@ void add_landscape_tile(const EngineSource& source, const SampleRect& rect,
   plan.tiles.push_back(tile);
 }
 
-std::string xyz_words(const ImportJson& values) {
+std::string xyz_words(const OrderedJson& values) {
   return fmt::format("X {:.9g}, Y {:.9g}, Z {:.9g}", values[0].get<double>(),
                      values[1].get<double>(), values[2].get<double>());
 }

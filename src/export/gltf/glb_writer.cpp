@@ -44,37 +44,28 @@ constexpr int gltf_byte = 5120;
 constexpr int gltf_unsigned_short = 5123;
 constexpr int gltf_unsigned_int = 5125;
 constexpr int gltf_float = 5126;
+constexpr int gltf_array_buffer = 34962;
+constexpr int gltf_element_array_buffer = 34963;
+constexpr int gltf_linear = 9729;
+constexpr int gltf_linear_mipmap_linear = 9987;
+
+constexpr const char* meshopt_extension = "EXT_meshopt_compression";
+constexpr int finest_exponent = -10;
+constexpr double largest_mantissa = 0x7ffffe;
 
 template <class T>
 glm::vec<3, T> to_y_up(const glm::vec<3, T>& z_up) {
   return {z_up.x, z_up.z, T{0} - z_up.y};
 }
 
-template <class T>
-std::string json_triple(const glm::vec<3, T>& v) {
-  return fmt::format("[{},{},{}]", double{v.x}, double{v.y}, double{v.z});
-}
-
-/// `,"name":[items]`, or nothing: glTF forbids empty arrays.
-std::string json_array_member(std::string_view name, const std::vector<std::string>& items) {
-  if (items.empty()) return {};
-  std::string text = fmt::format(",\"{}\":[", name);
-  for (const std::string& item : items) text.append(item).push_back(',');
-  text.back() = ']';
-  return text;
-}
-
-int append_item(std::vector<std::string>& items, std::string item) {
-  items.push_back(std::move(item));
-  return static_cast<int>(items.size() - 1);
-}
+OrderedJson json_triple(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
 
 /// `value` for meshopt's exponential filter: 24 bits of it over an 8-bit power of two. The step is
 /// 2^-10 m wherever that reaches, so nodes that stand on that grid round a shared vertex alike.
 uint32_t to_exponential(double value, float& decoded) {
-  int exponent = -10;
-  double steps = value * 1024;
-  for (; std::abs(steps) > 0x7ffffe && exponent < 100; ++exponent) steps /= 2;
+  int exponent = finest_exponent;
+  double steps = value * (1 << -finest_exponent);
+  for (; std::abs(steps) > largest_mantissa && exponent < 100; ++exponent) steps /= 2;
   const auto mantissa = static_cast<int32_t>(std::floor(steps + 0.5));
   decoded = std::ldexp(static_cast<float>(mantissa), exponent);
   return (static_cast<uint32_t>(exponent) << 24) | (static_cast<uint32_t>(mantissa) & 0xffffff);
@@ -90,6 +81,12 @@ std::string percent_encoded(const std::string& text) {
 }
 
 }  // namespace
+
+double glb_position_step(double reach) {
+  // Each axis is off by half a step at most, so all three together by less than one. Plain floats
+  // are finer still.
+  return std::max(std::ldexp(1.0, finest_exponent), 2 * reach / largest_mantissa);
+}
 
 std::string_view image_media_type(ByteView bytes) {
   if (text_of(bytes).starts_with("\x89PNG")) return "image/png";
@@ -119,38 +116,68 @@ Bytes GlbWriter::View::compressed() const {
   return packed;
 }
 
+GlbWriter::GlbWriter(GlbOptions options) : compress_(options.compress) {
+  document_["asset"] = {{"version", "2.0"}, {"generator", generator_name}};
+  if (!options.extras.is_null()) document_["asset"]["extras"] = std::move(options.extras);
+  document_["scene"] = 0;
+  // An object that grows copies its members, so every array gets its place while it is empty.
+  for (const char* array :
+       {"scenes", "extensionsUsed", "extensionsRequired", "samplers", "nodes", "meshes",
+        "materials", "textures", "images", "accessors", "bufferViews", "buffers"}) {
+    document_[array] = nullptr;
+  }
+  append("scenes", {{"name", "talus"}});
+}
+
+int GlbWriter::append(const char* array, OrderedJson item) {
+  OrderedJson& items = document_[array];
+  items.push_back(std::move(item));
+  return static_cast<int>(items.size() - 1);
+}
+
 int GlbWriter::add_view(const View& view) {
   using Kind = View::Kind;
   const uint64_t offset = taken_size_ + buffer_.size();
-  std::string text = fmt::format(R"({{"byteLength":{})", view.bytes.size());
+  const bool is_packed = compress_ && view.kind != Kind::image;
+  OrderedJson json;
+  json["byteLength"] = view.bytes.size();
   if (view.kind == Kind::vertices) {
-    text += fmt::format(R"(,"byteStride":{},"target":34962)", view.stride);
+    json["byteStride"] = view.stride;
+    json["target"] = gltf_array_buffer;
   } else if (view.kind != Kind::image) {
-    text += R"(,"target":34963)";
+    json["target"] = gltf_element_array_buffer;
   }
-  if (!options_.compress || view.kind == Kind::image) {
-    buffer_.put_array(view.bytes);
-    text += fmt::format(R"(,"buffer":0,"byteOffset":{}}})", offset);
-  } else {
+  json["buffer"] = is_packed ? 1 : 0;
+  json["byteOffset"] = is_packed ? decoded_size_ : offset;
+  if (is_packed) {
     const Bytes packed = view.compressed();
     buffer_.put_array(packed);
     const char* index_mode = view.kind == Kind::triangles ? "TRIANGLES" : "INDICES";
-    text += fmt::format(
-        R"(,"buffer":1,"byteOffset":{},"extensions":{{"EXT_meshopt_compression":{{"buffer":0,)"
-        R"("byteOffset":{},"byteLength":{},"byteStride":{},"count":{},"mode":"{}","filter":"{}"}}}}}})",
-        decoded_size_, offset, packed.size(), view.stride, view.count(),
-        view.kind == Kind::vertices ? "ATTRIBUTES" : index_mode, view.filter);
+    OrderedJson& packing = json["extensions"][meshopt_extension];
+    packing["buffer"] = 0;
+    packing["byteOffset"] = offset;
+    packing["byteLength"] = packed.size();
+    packing["byteStride"] = view.stride;
+    packing["count"] = view.count();
+    packing["mode"] = view.kind == Kind::vertices ? "ATTRIBUTES" : index_mode;
+    packing["filter"] = view.filter;
     decoded_size_ += (view.bytes.size() + 3) / 4 * 4;
+  } else {
+    buffer_.put_array(view.bytes);
   }
   buffer_.pad_to(4);
-  return append_item(views_, text);
+  return append("bufferViews", std::move(json));
 }
 
 int GlbWriter::add_accessor(const View& view, int component, std::string_view type,
-                            std::string_view more) {
-  return append_item(
-      accessors_, fmt::format(R"({{"bufferView":{},"componentType":{},"count":{},"type":"{}"{}}})",
-                              add_view(view), component, view.count(), type, more));
+                            const OrderedJson& more) {
+  OrderedJson json;
+  json["bufferView"] = add_view(view);
+  json["componentType"] = component;
+  json["count"] = view.count();
+  json["type"] = type;
+  if (!more.is_null()) json.update(more);
+  return append("accessors", std::move(json));
 }
 
 int GlbWriter::add_positions(const std::vector<glm::dvec3>& positions, const glm::dvec3& origin) {
@@ -161,8 +188,8 @@ int GlbWriter::add_positions(const std::vector<glm::dvec3>& positions, const glm
     const glm::dvec3 exact = to_y_up(positions[i] - origin);
     glm::vec3 decoded(exact);
     for (int axis = 0; axis < 3; ++axis) {
-      stored[i][axis] = options_.compress ? to_exponential(exact[axis], decoded[axis])
-                                          : std::bit_cast<uint32_t>(decoded[axis]);
+      stored[i][axis] = compress_ ? to_exponential(exact[axis], decoded[axis])
+                                  : std::bit_cast<uint32_t>(decoded[axis]);
     }
     low = glm::min(low, decoded);
     high = glm::max(high, decoded);
@@ -170,12 +197,12 @@ int GlbWriter::add_positions(const std::vector<glm::dvec3>& positions, const glm
   View view(View::Kind::vertices, stored);
   view.filter = "EXPONENTIAL";
   return add_accessor(view, gltf_float, "VEC3",
-                      fmt::format(R"(,"min":{},"max":{})", json_triple(low), json_triple(high)));
+                      {{"min", json_triple(low)}, {"max", json_triple(high)}});
 }
 
 int GlbWriter::add_normals(const std::vector<glm::vec3>& normals) {
   const auto unit = [](const glm::vec3& normal) { return glm::normalize(to_y_up(normal)); };
-  if (!options_.compress) {
+  if (!compress_) {
     std::vector<glm::vec3> turned(normals.size());
     std::ranges::transform(normals, turned.begin(), unit);
     return add_accessor(View(View::Kind::vertices, turned), gltf_float, "VEC3");
@@ -187,7 +214,7 @@ int GlbWriter::add_normals(const std::vector<glm::vec3>& normals) {
   }
   View view(View::Kind::vertices, folded);
   view.filter = "OCTAHEDRAL";
-  return add_accessor(view, gltf_byte, "VEC3", R"(,"normalized":true)");
+  return add_accessor(view, gltf_byte, "VEC3", {{"normalized", true}});
 }
 
 int GlbWriter::add_indices(const GlbPrimitive& primitive) {
@@ -202,90 +229,82 @@ int GlbWriter::add_indices(const GlbPrimitive& primitive) {
   return add_accessor(view, narrow ? gltf_unsigned_short : gltf_unsigned_int, "SCALAR");
 }
 
-std::string GlbWriter::add_primitive(const GlbPrimitive& primitive, const glm::dvec3& origin) {
-  std::string text =
-      fmt::format(R"({{"mode":{},"attributes":{{"POSITION":{})", static_cast<int>(primitive.mode),
-                  add_positions(primitive.positions, origin));
-  if (!primitive.normals.empty())
-    text += fmt::format(R"(,"NORMAL":{})", add_normals(primitive.normals));
+OrderedJson GlbWriter::add_primitive(const GlbPrimitive& primitive, const glm::dvec3& origin) {
+  OrderedJson attributes;
+  attributes["POSITION"] = add_positions(primitive.positions, origin);
+  if (!primitive.normals.empty()) attributes["NORMAL"] = add_normals(primitive.normals);
   if (!primitive.uvs.empty()) {
-    text +=
-        fmt::format(R"(,"TEXCOORD_0":{})",
-                    add_accessor(View(View::Kind::vertices, primitive.uvs), gltf_float, "VEC2"));
+    attributes["TEXCOORD_0"] =
+        add_accessor(View(View::Kind::vertices, primitive.uvs), gltf_float, "VEC2");
   }
-  text += '}';
-  if (!primitive.indices.empty()) text += fmt::format(R"(,"indices":{})", add_indices(primitive));
-  if (primitive.material >= 0) text += fmt::format(R"(,"material":{})", primitive.material);
-  return text + '}';
+  OrderedJson json;
+  json["mode"] = static_cast<int>(primitive.mode);
+  json["attributes"] = std::move(attributes);
+  if (!primitive.indices.empty()) json["indices"] = add_indices(primitive);
+  if (primitive.material >= 0) json["material"] = primitive.material;
+  return json;
 }
 
 int GlbWriter::add_material(const GlbMaterial& material) {
-  std::string texture;
-  if (!material.image.empty() || !material.image_uri.empty()) {
-    const int image =
-        append_item(images_, material.image.empty()
-                                 ? fmt::format(R"({{"uri":{}}})", json_quoted(material.image_uri))
-                                 : fmt::format(R"({{"bufferView":{},"mimeType":"{}"}})",
-                                               add_view(View(View::Kind::image, material.image)),
-                                               image_media_type(material.image)));
-    texture =
-        fmt::format(R"(,"baseColorTexture":{{"index":{}}})",
-                    append_item(textures_, fmt::format(R"({{"source":{},"sampler":0}})", image)));
-  }
   const glm::dvec4 colour = glm::clamp(material.colour, 0.0, 1.0);
-  return append_item(
-      materials_,
-      fmt::format(
-          R"({{"name":{},"doubleSided":{},"alphaMode":"{}","pbrMetallicRoughness":{{)"
-          R"("baseColorFactor":[{},{},{},{}],"metallicFactor":0,"roughnessFactor":{}{}}}}})",
-          json_quoted(material.name), material.double_sided, colour.a < 1 ? "BLEND" : "OPAQUE",
-          colour.r, colour.g, colour.b, colour.a, material.roughness, texture));
+  OrderedJson surface{{"baseColorFactor", {colour.r, colour.g, colour.b, colour.a}},
+                      {"metallicFactor", 0},
+                      {"roughnessFactor", 1}};
+  if (!material.image.empty() || !material.image_uri.empty()) {
+    OrderedJson image;
+    if (material.image.empty()) {
+      image["uri"] = material.image_uri;
+    } else {
+      image["bufferView"] = add_view(View(View::Kind::image, material.image));
+      image["mimeType"] = image_media_type(material.image);
+    }
+    const int source = append("images", std::move(image));
+    surface["baseColorTexture"]["index"] = append("textures", {{"source", source}, {"sampler", 0}});
+  }
+  return append("materials", {{"name", material.name},
+                              {"doubleSided", material.double_sided},
+                              {"alphaMode", colour.a < 1 ? "BLEND" : "OPAQUE"},
+                              {"pbrMetallicRoughness", std::move(surface)}});
 }
 
 void GlbWriter::add_node(const GlbNode& node) {
-  std::vector<std::string> primitives;
+  OrderedJson primitives;
   for (const GlbPrimitive& primitive : node.primitives) {
     if (!primitive.positions.empty()) primitives.push_back(add_primitive(primitive, node.origin));
   }
-  const std::string name = "{\"name\":" + json_quoted(node.name);
-  std::string text = name + ",\"translation\":" + json_triple(to_y_up(node.origin));
+  OrderedJson json{{"name", node.name}, {"translation", json_triple(to_y_up(node.origin))}};
   if (!primitives.empty()) {
-    text +=
-        fmt::format(R"(,"mesh":{})",
-                    append_item(meshes_, name + json_array_member("primitives", primitives) + '}'));
+    json["mesh"] = append("meshes", {{"name", node.name}, {"primitives", std::move(primitives)}});
   }
-  if (!node.extras.empty()) text += ",\"extras\":" + node.extras;
-  nodes_.push_back(text + '}');
+  if (!node.extras.is_null()) json["extras"] = node.extras;
+  const int number = append("nodes", std::move(json));
+  document_["scenes"][0]["nodes"].push_back(number);
 }
 
-std::string GlbWriter::json(const std::string& buffer_file) const {
-  std::string text =
-      fmt::format(R"({{"asset":{{"version":"2.0","generator":"{}"{}}})", generator_name,
-                  options_.extras.empty() ? "" : ",\"extras\":" + options_.extras);
-  std::vector<std::string> roots(nodes_.size());
-  for (size_t i = 0; i < roots.size(); ++i) roots[i] = std::to_string(i);
-  text += R"(,"scene":0,"scenes":[{"name":"talus")" + json_array_member("nodes", roots) + "}]";
-
-  std::vector<std::string> buffers;
+std::string GlbWriter::json(const std::string& buffer_file) {
   if (const uint64_t size = taken_size_ + buffer_.size(); size > 0) {
-    buffers.push_back(fmt::format(
-        R"({{"byteLength":{}{}}})", size,
-        buffer_file.empty() ? "" : ",\"uri\":" + json_quoted(percent_encoded(buffer_file))));
+    OrderedJson buffer{{"byteLength", size}};
+    if (!buffer_file.empty()) buffer["uri"] = percent_encoded(buffer_file);
+    append("buffers", std::move(buffer));
   }
   if (decoded_size_ > 0) {
-    buffers.push_back(fmt::format(
-        R"({{"byteLength":{},"extensions":{{"EXT_meshopt_compression":{{"fallback":true}}}}}})",
-        decoded_size_));
-    const std::vector<std::string> used{R"("EXT_meshopt_compression")",
-                                        R"("KHR_mesh_quantization")"};
-    text +=
-        json_array_member("extensionsUsed", used) + json_array_member("extensionsRequired", used);
+    OrderedJson decoded{{"byteLength", decoded_size_}};
+    decoded["extensions"][meshopt_extension]["fallback"] = true;
+    append("buffers", std::move(decoded));
+    for (const char* extension : {meshopt_extension, "KHR_mesh_quantization"}) {
+      append("extensionsUsed", extension);
+      append("extensionsRequired", extension);
+    }
   }
-  if (!textures_.empty()) text += R"(,"samplers":[{"magFilter":9729,"minFilter":9987}])";
-  return text + json_array_member("nodes", nodes_) + json_array_member("meshes", meshes_) +
-         json_array_member("materials", materials_) + json_array_member("textures", textures_) +
-         json_array_member("images", images_) + json_array_member("accessors", accessors_) +
-         json_array_member("bufferViews", views_) + json_array_member("buffers", buffers) + '}';
+  if (!document_["textures"].empty()) {
+    append("samplers", {{"magFilter", gltf_linear}, {"minFilter", gltf_linear_mipmap_linear}});
+  }
+  // glTF forbids empty arrays.
+  OrderedJson document = std::move(document_);
+  for (auto member = document.begin(); member != document.end();) {
+    member = member->is_null() ? document.erase(member) : std::next(member);
+  }
+  return compact_text(document);
 }
 
 Bytes GlbWriter::take_buffer() {
@@ -293,7 +312,7 @@ Bytes GlbWriter::take_buffer() {
   return std::exchange(buffer_, {}).take();
 }
 
-Bytes GlbWriter::glb_head() const {
+Bytes GlbWriter::glb_head() {
   std::string text = json();
   text.resize((text.size() + 3) / 4 * 4, ' ');
   const uint64_t buffer_size = taken_size_ + buffer_.size();

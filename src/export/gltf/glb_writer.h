@@ -3,10 +3,12 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
 #include "core/bytes.h"
+#include "formats/ordered_json.h"
 
 namespace talus {
 
@@ -14,7 +16,6 @@ struct GlbMaterial {
   std::string name;
   /// Linear red, green, blue and opacity. It multiplies the image.
   glm::dvec4 colour{1};
-  double roughness = 1;
   bool double_sided = false;
   /// A repeating texture: a PNG or JPEG file's bytes, or else the address of one, or neither.
   Bytes image;
@@ -24,7 +25,7 @@ struct GlbMaterial {
 /// Geometry of one material. Optional arrays are empty or have one item a vertex.
 struct GlbPrimitive {
   /// The numbers are glTF's.
-  enum class Mode : uint8_t { points = 0, lines = 1, line_strip = 3, triangles = 4 };
+  enum class Mode : uint8_t { line_strip = 3, triangles = 4 };
 
   Mode mode = Mode::triangles;
   /// From GlbWriter::add_material, or negative for none.
@@ -40,8 +41,8 @@ struct GlbPrimitive {
 
 struct GlbNode {
   std::string name;
-  /// A JSON object, or empty.
-  std::string extras;
+  /// An object, or null.
+  OrderedJson extras;
   /// Where the node stands, as GlbPrimitive::positions. Its vertices are stored as floats relative
   /// to this, so it should be near them.
   glm::dvec3 origin{0};
@@ -52,46 +53,53 @@ struct GlbNode {
 struct GlbOptions {
   /// Uses EXT_meshopt_compression and KHR_mesh_quantization.
   bool compress = false;
-  /// A JSON object for the asset's extras, or empty.
-  std::string extras;
+  /// An object for the asset's extras, or null.
+  OrderedJson extras;
 };
 
 /// Builds a glTF 2.0 scene, and turns it to glTF's axes: x east, y up, z south.
 class GlbWriter {
  public:
-  explicit GlbWriter(GlbOptions options = {}) : options_(std::move(options)) {}
+  explicit GlbWriter(GlbOptions options = {});
 
   int add_material(const GlbMaterial& material);
   /// Primitives without vertices are left out.
   void add_node(const GlbNode& node);
 
-  /// The whole .glb file. Throws Error past the format's 4 GiB.
+  /// The whole .glb file, which ends the writer's use. Throws Error past the format's 4 GiB.
   [[nodiscard]] Bytes finish();
 
   /// For scenes too large for memory, in place of `finish`: the buffer's bytes since the last call.
   /// All of them, in order, follow `glb_head` in a .glb file, or are the file that `json` names.
+  /// Call one of those two, once, after the last node.
   [[nodiscard]] Bytes take_buffer();
-  [[nodiscard]] Bytes glb_head() const;
-  [[nodiscard]] std::string json(const std::string& buffer_file = {}) const;
+  [[nodiscard]] Bytes glb_head();
+  [[nodiscard]] std::string json(const std::string& buffer_file = {});
 
  private:
   struct View;
 
+  /// Adds to one of the document's arrays, and returns the item's place there.
+  int append(const char* array, OrderedJson item);
   int add_view(const View& view);
+  /// `more` holds further members.
   int add_accessor(const View& view, int component, std::string_view type,
-                   std::string_view more = {});
+                   const OrderedJson& more = {});
   int add_positions(const std::vector<glm::dvec3>& positions, const glm::dvec3& origin);
   int add_normals(const std::vector<glm::vec3>& normals);
   int add_indices(const GlbPrimitive& primitive);
-  std::string add_primitive(const GlbPrimitive& primitive, const glm::dvec3& origin);
+  OrderedJson add_primitive(const GlbPrimitive& primitive, const glm::dvec3& origin);
 
-  GlbOptions options_;
-  /// The JSON text of each item of the top-level arrays.
-  std::vector<std::string> nodes_, meshes_, materials_, textures_, images_, accessors_, views_;
+  bool compress_;
+  OrderedJson document_;
   ByteWriter buffer_;
   uint64_t taken_size_ = 0;
   uint64_t decoded_size_ = 0;
 };
+
+/// No stored position moves as far as this, in metres, if none is more than `reach` metres from its
+/// node's origin along any axis.
+[[nodiscard]] double glb_position_step(double reach);
 
 /// "image/png" or "image/jpeg", or empty for bytes that are neither.
 [[nodiscard]] std::string_view image_media_type(ByteView bytes);

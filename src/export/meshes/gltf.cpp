@@ -45,9 +45,8 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
   summary.set(pyramid.on_globe() ? "origin_deg" : "origin_m", std::vector{origin.x, origin.y});
 
   StagedFile staged(output, export_job(ExportTarget::gltf), run.force);
-  GlbWriter writer(
-      {.extras = fmt::format(R"({{"origin":[{},{},0],"crs":{}}})", origin.x, origin.y,
-                             json_quoted(pyramid.on_globe() ? wgs84_crs : table.crs))});
+  GlbWriter writer({.extras = {{"origin", {origin.x, origin.y, 0}},
+                               {"crs", pyramid.on_globe() ? wgs84_crs : table.crs}}});
   const std::vector<TexturedMaterial> materials = ground_materials(pyramid.store(), summary);
   for (const TexturedMaterial& material : materials) {
     GlbMaterial look = material.for_gltf();

@@ -3,6 +3,7 @@
 
 #include "core/fail.h"
 #include "export/terrain_rgb/rgb_tiles.h"
+#include "formats/ordered_json.h"
 
 namespace talus {
 
@@ -22,23 +23,22 @@ Box2 RgbTileset::plain_bounds() const {
 std::string RgbTileset::to_json(std::string base_url) const {
   if (!base_url.empty() && !base_url.ends_with('/')) base_url += '/';
   const Box2 box = plain_bounds();
-  nlohmann::ordered_json json{
-      {"tilejson", "3.0.0"},
-      {"generator", generator_name},
-      {"tiles", std::array{base_url + "{z}/{x}/{y}.png"}},
-      {"scheme", "xyz"},
-      {"format", "png"},
-      {"encoding", encoding_name()},
-      {"tileSize", tile_pixels},
-      {"minzoom", 0},
-      {"maxzoom", max_zoom},
-      {"bounds", {box.low.x, box.low.y, box.high.x, box.high.y}},
-      {"talus",
-       {{"extent", {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}},
-        {"heights", {heights.low, heights.high}},
-        {"attribution", attribution}}}};
+  OrderedJson json{{"tilejson", "3.0.0"},
+                   {"generator", generator_name},
+                   {"tiles", std::array{base_url + "{z}/{x}/{y}.png"}},
+                   {"scheme", "xyz"},
+                   {"format", "png"},
+                   {"encoding", encoding_name()},
+                   {"tileSize", tile_pixels},
+                   {"minzoom", 0},
+                   {"maxzoom", max_zoom},
+                   {"bounds", {box.low.x, box.low.y, box.high.x, box.high.y}},
+                   {"talus",
+                    {{"extent", {bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y}},
+                     {"heights", {heights.low, heights.high}},
+                     {"attribution", attribution}}}};
   if (!attribution.empty()) json["attribution"] = attribution_html();
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return compact_text(json);
 }
 
 RgbTileset RgbTileset::from_json(std::string_view text) {

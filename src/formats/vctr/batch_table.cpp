@@ -94,6 +94,7 @@ std::vector<AttributeValue> read_binary_column(const std::string& name, const Js
 
 std::string encode_batch_table(std::span<const PropertyColumn> columns,
                                std::span<const uint32_t> rows) {
+  // This is written as text because a JSON library would spell some values in other bytes.
   std::string json = "{";
   for (const PropertyColumn& column : columns) {
     if (json.size() > 1) json += ',';

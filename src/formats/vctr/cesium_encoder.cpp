@@ -172,6 +172,7 @@ class CesiumEncoder {
   }
 
   const VctrTile& tile_;
+  /// JSON, written as text because a JSON library would spell its numbers in other bytes.
   std::string features_;
   ByteWriter binary_;
   /// For each batch id, the row of the tile's properties that it repeats.

@@ -6,6 +6,7 @@
 
 #include "core/globe.h"
 #include "core/text.h"
+#include "formats/ordered_json.h"
 #include "formats/tile_name.h"
 #include "formats/vctr/json_part.h"
 #include "formats/vctr/region.h"
@@ -13,20 +14,21 @@
 namespace talus {
 namespace {
 
-void put_tileset_node(std::span<const PolygonNode> nodes, size_t number, std::string& json) {
+OrderedJson tileset_node(std::span<const PolygonNode> nodes, size_t number) {
   const PolygonNode& node = nodes[number];
   const Box3& box = node.bounds;
-  json += fmt::format(R"({{"boundingVolume":{{"region":[{},{},{},{},{},{}]}},"geometricError":{})",
-                      glm::radians(box.low.x), glm::radians(box.low.y),
-                      glm::radians(box.high.x - (box.high.x > 180 ? 360 : 0)),
-                      glm::radians(box.high.y), box.low.z, box.high.z, node.error);
-  if (number == 0) json += R"(,"refine":"REPLACE")";
-  if (!node.content.empty()) json += R"(,"content":{"uri":)" + json_quoted(node.content) + "}";
-  for (size_t i = 0; i < node.children.size(); ++i) {
-    json += i == 0 ? ",\"children\":[\n" : ",\n";
-    put_tileset_node(nodes, node.children[i], json);
-  }
-  json += node.children.empty() ? "}" : "]}";
+  OrderedJson json;
+  json["boundingVolume"]["region"] = {glm::radians(box.low.x),
+                                      glm::radians(box.low.y),
+                                      glm::radians(box.high.x - (box.high.x > 180 ? 360 : 0)),
+                                      glm::radians(box.high.y),
+                                      box.low.z,
+                                      box.high.z};
+  json["geometricError"] = node.error;
+  if (number == 0) json["refine"] = "REPLACE";
+  if (!node.content.empty()) json["content"]["uri"] = node.content;
+  for (const uint32_t child : node.children) json["children"].push_back(tileset_node(nodes, child));
+  return json;
 }
 
 std::string tileset_content(const vctr::Json& tile) {
@@ -129,12 +131,12 @@ std::vector<PolygonNode> build_polygon_tree(Frame frame, const Box2& root,
 
 std::string encode_polygon_tileset(std::span<const PolygonNode> nodes, std::string_view extras) {
   if (nodes.empty()) fail("a tileset needs a tile");
-  std::string json =
-      fmt::format(R"({{"asset":{{"version":"1.0","generator":"talus"}},"geometricError":{},)"
-                  "\n\"extras\":{},\n\"root\":",
-                  nodes[0].error, extras);
-  put_tileset_node(nodes, 0, json);
-  return json + "}\n";
+  OrderedJson json;
+  json["asset"] = {{"version", "1.0"}, {"generator", "talus"}};
+  json["geometricError"] = nodes[0].error;
+  json["extras"] = vctr::parse_object(extras, "description of the polygons");
+  json["root"] = tileset_node(nodes, 0);
+  return compact_text(json) + '\n';
 }
 
 std::vector<PolygonNode> decode_polygon_tileset(std::string_view text) {
