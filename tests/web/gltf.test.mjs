@@ -92,14 +92,13 @@ function contentsOf(file, above = []) {
   return visit(JSON.parse(fs.readFileSync(file, "utf8")).root, above);
 }
 
-/** @param {any} volume @param {number[]} position @param {number[]} transform @param {number} slack metres */
-function encloses({ box, region }, position, transform, slack) {
+/** @param {any} volume @param {number[]} position @param {number[]} transform */
+function encloses({ box, region }, position, transform) {
   if (box) return position.every((value, axis) => Math.abs(value - box[axis]) <= box[3 + 4 * axis]);
   const { Cartesian3, Cartographic, Matrix4 } = CesiumJS;
   const point = Matrix4.multiplyByPoint(Matrix4.fromArray(transform), Cartesian3.fromArray(position), new Cartesian3());
   const { longitude, latitude, height } = Cartographic.fromCartesian(point);
-  const inside = [longitude - region[0], latitude - region[1], region[2] - longitude, region[3] - latitude];
-  return Math.min(...inside.map((angle) => angle * 4e6), height - region[4], region[5] - height) > -slack;
+  return [longitude - region[0], latitude - region[1], region[2] - longitude, region[3] - latitude, height - region[4], region[5] - height].every((room) => room >= 0);
 }
 
 for (const [name, terrain] of Object.entries(terrains)) {
@@ -132,7 +131,7 @@ for (const [name, terrain] of Object.entries(terrains)) {
         assert.ok(position.every((value, axis) => Math.abs(value - exact.vertices[i].position[axis]) < step));
         assert.ok(normal.every((value, axis) => Math.abs(value - exact.vertices[i].normal[axis]) < 0.03));
         assert.ok(normal[2] > 0);
-        assert.ok(line.every((tile) => encloses(tile.boundingVolume, position, line[0].transform, step)), `${file}: ${position}`);
+        assert.ok(line.every((tile) => encloses(tile.boundingVolume, position, line[0].transform)), `${file}: ${position}`);
       });
       const errors = line.map((tile) => tile.geometricError);
       assert.deepEqual(errors, [...errors].sort((a, b) => b - a));

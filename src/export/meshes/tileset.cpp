@@ -1,8 +1,10 @@
 // 3D Tiles 1.1 with glb contents.
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <glm/mat4x4.hpp>
 #include <glm/trigonometric.hpp>
-#include <map>
 
 #include "core/fail.h"
 #include "core/globe.h"
@@ -18,6 +20,44 @@ constexpr int levels_in_a_tileset = 6;
 
 /// What Cesium's terrain clients use.
 double skirt_depth(int level) { return 5 * globe::level_error(level); }
+
+/// The shortest decimal that stands for `value`. JSON would print all the digits of a double.
+double shortest_decimal(float value) {
+  const std::string text = fmt::format("{}", value);
+  double decimal = 0;
+  std::from_chars(text.data(), text.data() + text.size(), decimal);
+  return decimal;
+}
+
+/// The most that a .glb file moves the vertices in a box that is `across` metres from corner to
+/// corner. Its node stands within a metre of their middle.
+double vertex_rounding(double across) { return glb_position_step(across + 1); }
+
+/// A 3D Tiles region round `bounds`, in degrees and metres, that also holds the rounded vertices.
+OrderedJson padded_region(const Box3& bounds) {
+  constexpr glm::dvec3 most_metres(globe::metres_per_degree, globe::metres_per_degree, 1);
+  const double margin = vertex_rounding(glm::length(bounds.size() * most_metres));
+  const double poleward = std::max(-bounds.low.y, bounds.high.y);
+  const glm::dvec2 least_metres(std::max(globe::degree_size(poleward).x, 1e-9),
+                                globe::degree_size(0).y);
+  constexpr glm::dvec2 limit(180, 90);
+  const glm::dvec2 degrees = margin / least_metres;
+  const glm::dvec2 low = glm::radians(glm::max(glm::dvec2(bounds.low) - degrees, -limit));
+  const glm::dvec2 high = glm::radians(glm::min(glm::dvec2(bounds.high) + degrees, limit));
+  const double lowest = std::floor(100 * (bounds.low.z - margin)) / 100;
+  const double highest = std::ceil(100 * (bounds.high.z + margin)) / 100;
+  return {low.x, low.y, high.x, high.y, lowest, highest};
+}
+
+/// A 3D Tiles box, in whole millimetres, that holds `box` and `bulge` metres round it, and the
+/// rounded vertices too.
+OrderedJson padded_box(const Box3& box, double bulge) {
+  const glm::dvec3 centre = glm::round(1000.0 * box.centre()) / 1000.0;
+  const double margin = bulge + vertex_rounding(glm::length(box.size()));
+  const glm::dvec3 half =
+      glm::ceil(1000.0 * (glm::max(box.high - centre, centre - box.low) + margin)) / 1000.0;
+  return {centre.x, centre.y, centre.z, half.x, 0, 0, 0, half.y, 0, 0, 0, half.z};
+}
 
 class TilesetFiles final : public TileFiles {
  public:
@@ -59,7 +99,7 @@ class TilesetFiles final : public TileFiles {
     if (name == "tileset.json") return tileset(root_tile());
     if (const Node* node = named(name, ".glb")) return content(*node);
     if (const Node* node = named(name, ".json"); node != nullptr && starts_tileset(*node)) {
-      return tileset(tile(*node, "../../", R"("refine":"REPLACE",)"));
+      return tileset(tile(*node, "../../", {{"refine", "REPLACE"}}));
     }
     for (const TexturedMaterial& material : materials_) {
       if (!name.empty() && material.image_name == name) return material.read_image();
@@ -106,13 +146,8 @@ class TilesetFiles final : public TileFiles {
     return {{box.low, node.entry.lowest - under - 0.01}, {box.high, node.entry.highest + 0.01}};
   }
 
-  [[nodiscard]] std::string volume(const Box3& bounds) const {
-    if (pyramid_.on_globe()) {
-      const glm::dvec2 low = glm::radians(glm::dvec2(bounds.low));
-      const glm::dvec2 high = glm::radians(glm::dvec2(bounds.high));
-      return fmt::format(R"("boundingVolume":{{"region":[{},{},{},{},{:.2f},{:.2f}]}})", low.x,
-                         low.y, high.x, high.y, bounds.low.z, bounds.high.z);
-    }
+  [[nodiscard]] OrderedJson volume(const Box3& bounds) const {
+    if (pyramid_.on_globe()) return {{"region", padded_region(bounds)}};
     std::vector<glm::dvec3> points;
     for (const double z : {0.0, 1.0}) {
       for (const double y : {0.0, 0.5, 1.0}) {
@@ -125,53 +160,49 @@ class TilesetFiles final : public TileFiles {
     for (const glm::dvec3& point : points) box.add(point);
     // Between the points, the earth and the geoid bulge a little.
     const double across = glm::length(box.size());
-    const glm::dvec3 half =
-        box.size() / 2.0 +
-        (frame_.on_globe() ? across * (1e-4 + across / (16 * globe::polar_radius)) : 0);
-    return fmt::format(
-        R"("boundingVolume":{{"box":[{:.3f},{:.3f},{:.3f},{:.3f},0,0,0,{:.3f},0,0,0,{:.3f}]}})",
-        box.centre().x, box.centre().y, box.centre().z, half.x, half.y, half.z);
+    const double bulge = across * (1e-4 + across / (16 * globe::polar_radius));
+    return {{"box", padded_box(box, frame_.on_globe() ? bulge : 0)}};
   }
 
-  [[nodiscard]] std::string children(const std::vector<const Node*>& nodes,
-                                     std::string_view folder) const {
-    std::string text;
+  void add_children(OrderedJson& parent, const std::vector<const Node*>& nodes,
+                    std::string_view folder) const {
     for (const Node* node : nodes) {
-      text += text.empty() ? R"(,"children":[)" : ",";
-      text +=
-          starts_tileset(*node) ? '{' + heading(*node, folder, ".json") + '}' : tile(*node, folder);
+      parent["children"].push_back(starts_tileset(*node) ? heading(*node, folder, ".json")
+                                                         : tile(*node, folder));
     }
-    return text.empty() ? text : text + ']';
   }
 
-  [[nodiscard]] std::string heading(const Node& node, std::string_view folder,
-                                    std::string_view suffix) const {
-    return fmt::format(R"({},"geometricError":{},"content":{{"uri":"{}{}{}"}})",
-                       volume(bounds_of(node)), error_of(node), folder, to_string(node.entry.key),
-                       suffix);
+  /// A tile without its children. Its members follow any that `json` has.
+  [[nodiscard]] OrderedJson heading(const Node& node, std::string_view folder,
+                                    std::string_view suffix, OrderedJson json = {}) const {
+    json["boundingVolume"] = volume(bounds_of(node));
+    json["geometricError"] = shortest_decimal(error_of(node));
+    json["content"]["uri"] = fmt::format("{}{}{}", folder, to_string(node.entry.key), suffix);
+    return json;
   }
 
-  [[nodiscard]] std::string tile(const Node& node, std::string_view folder,
-                                 std::string_view more = {}) const {
-    return fmt::format("{{{}{}{}}}", more, heading(node, folder, ".glb"),
-                       children(pyramid_.children(node), folder));
+  [[nodiscard]] OrderedJson tile(const Node& node, std::string_view folder,
+                                 OrderedJson first_members = {}) const {
+    OrderedJson json = heading(node, folder, ".glb", std::move(first_members));
+    add_children(json, pyramid_.children(node), folder);
+    return json;
   }
 
-  [[nodiscard]] std::string root_tile() const {
-    std::string more = R"("refine":"REPLACE",)";
+  [[nodiscard]] OrderedJson root_tile() const {
+    OrderedJson json{{"refine", "REPLACE"}};
     if (frame_.on_globe()) {
-      more += R"("transform":[)";
-      for (int i = 0; i < 3; ++i)
-        more +=
-            fmt::format("{},{},{},0,", frame_.axes()[i].x, frame_.axes()[i].y, frame_.axes()[i].z);
-      more += fmt::format("{},{},{},1],", frame_.origin().x, frame_.origin().y, frame_.origin().z);
+      glm::dmat4 transform(frame_.axes());
+      transform[3] = {frame_.origin(), 1};
+      for (int i = 0; i < 16; ++i) json["transform"].push_back(transform[i / 4][i % 4]);
     }
     const std::vector<const Node*> tops = pyramid_.cover(top_);
-    if (tops.size() == 1) return tile(*tops.front(), "", more);
+    if (tops.size() == 1) return tile(*tops.front(), "", std::move(json));
     Box3 bounds;
     for (const Node* node : tops) bounds.add(bounds_of(*node));
-    return fmt::format(R"({{{}{},"geometricError":{}{}}})", more, volume(bounds),
-                       error_of_nothing(), children(tops, ""));
+    json["boundingVolume"] = volume(bounds);
+    json["geometricError"] = error_of_nothing();
+    add_children(json, tops, "");
+    return json;
   }
 
   /// The geometric error of drawing nothing at all. It is large enough that the terrain is drawn
@@ -187,19 +218,22 @@ class TilesetFiles final : public TileFiles {
   }
 
   /// For the page: the range of z to tint by, unless the terrain has colours of its own.
-  [[nodiscard]] std::string tint_range() const {
-    if (materials_.size() > 1 || !materials_.front().image_name.empty()) return "null";
+  [[nodiscard]] OrderedJson tint_range() const {
+    if (materials_.size() > 1 || !materials_.front().image_name.empty()) return nullptr;
     const TerrainTable& table = pyramid_.table();
     std::vector<glm::dvec3> ends{{table.extent.centre(), table.lowest},
                                  {table.extent.centre(), table.highest}};
     frame_.move(ends);
-    return fmt::format("[{:.2f},{:.2f}]", ends[0].z, ends[1].z);
+    return {std::round(100 * ends[0].z) / 100, std::round(100 * ends[1].z) / 100};
   }
 
-  [[nodiscard]] Bytes tileset(const std::string& root) const {
-    return bytes_from(fmt::format(
-        R"({{"asset":{{"version":"1.1","extras":{{"generator":"{}","tint":{}}}}},"geometricError":{},"root":{}}})",
-        generator_name, tint_range(), error_of_nothing(), root));
+  [[nodiscard]] Bytes tileset(OrderedJson root) const {
+    OrderedJson json;
+    json["asset"]["version"] = "1.1";
+    json["asset"]["extras"] = {{"generator", generator_name}, {"tint", tint_range()}};
+    json["geometricError"] = error_of_nothing();
+    json["root"] = std::move(root);
+    return bytes_from(compact_text(json));
   }
 
   [[nodiscard]] Bytes content(const Node& node) const {
