@@ -125,8 +125,12 @@ TEST(PngWriter, AnEmptyMaskTakesLittleRoom) {
 TEST(PngWriter, EveryThreadWritesTheSameBytes) {
   const PngOptions options{.size = {300, 1}, .pixel = PngPixel::grey16, .is_streamed = true};
   std::mt19937 random(3);
-  std::vector<Bytes> images(1000);
-  for (Bytes& rows : images) rows = random_rows(options, 3, 1, random);
+  std::vector<Bytes> images(3000);
+  for (Bytes& rows : images) {
+    // The address matters only when an image's first bytes come again.
+    rows = random_rows(options, 16, 1, random);
+    std::copy_n(rows.begin(), 8, rows.begin() + 32);
+  }
   constexpr int thread_count = 32;
   std::vector<std::vector<Bytes>> files(thread_count);
   std::latch all_written(thread_count);
