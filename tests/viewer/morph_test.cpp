@@ -15,7 +15,10 @@ using viewer::HeightfieldRenderer;
 /// Every triangle's corners as the heightfield's own vertex shader places them, from the eye.
 std::vector<glm::vec3> captured_corners(HeightfieldRenderer& ground, const viewer::Pass& pass,
                                         size_t count) {
-  const viewer::gl::Program program("heightfield.glsl", "#define DEPTH_ONLY", "position");
+  const viewer::gl::Program program("heightfield.glsl", "#define DEPTH_ONLY");
+  const char* captured = "position";
+  glTransformFeedbackVaryings(program.id(), 1, &captured, GL_INTERLEAVED_ATTRIBS);
+  glLinkProgram(program.id());
   std::vector<glm::vec3> corners(count, glm::vec3(std::numeric_limits<float>::infinity()));
   viewer::gl::Buffer buffer;
   buffer.assign(corners);
@@ -40,17 +43,20 @@ TEST(Morph, GpuPositionsMatchTheCpus) {
   const viewer::Scene scene({rough_hills(420).placed(placement)});
   const ViewerOptions options;
   Summary summary;
-  HeightfieldRenderer ground(
-      {scene, scene.terrains()[0], options, 64 << 20, viewer::Loading::blocking, summary});
+  const viewer::Loading loading = viewer::Loading::blocking;
+  const viewer::TerrainSetup setup{scene,   scene.terrains()[0],          options, 64 << 20,
+                                   loading, viewer::loaders_for(loading), summary};
+  HeightfieldRenderer ground(setup);
 
   const View view{.eye = placement.to_world({30.3, 41.7, 55}), .lod_factor = 1};
+  HeightStream stream(setup.terrain, setup.stream_options(setup.budget));
   viewer::FrameStats stats;
   do {
     stats = {};
     ground.update({view, view, options.draw, stats});
-  } while (!stats.settled);
+  } while (!stream.update(view).settled || !stats.settled);
 
-  const PatchSelector& selection = ground.stream().selection();
+  const PatchSelector& selection = stream.selection();
   const int side = selection.options().patch_quads + 1;
   const std::vector<uint16_t> indices = patch_indices(side - 1);
   const std::vector<glm::vec3> corners =
@@ -63,7 +69,7 @@ TEST(Morph, GpuPositionsMatchTheCpus) {
   for (const Patch& patch : selection.patches()) {
     std::vector<glm::dvec3> expected;
     for (int i = 0; i < side * side; ++i) {
-      expected.push_back(ground.stream().vertex(patch, {i % side, i / side}));
+      expected.push_back(stream.vertex(patch, {i % side, i / side}));
       const double column = placement.to_own(expected.back()).x;
       part_way += std::abs(column - std::round(column)) > 0.1 ? 1 : 0;
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +10,7 @@
 #include "talus/runtime/patches.h"
 #include "talus/runtime/terrain.h"
 #include "talus/runtime/tile_buffers.h"
+#include "talus/runtime/tile_loader.h"
 #include "talus/runtime/view.h"
 
 /// Selection and loading together. Tiles load in the background, coarse and near ones first, and
@@ -20,13 +20,10 @@
 /// any. A stream may be destroyed with loads in flight.
 namespace talus {
 
-/// Runs a tile load exactly once, now or later, on any thread. If the executor runs loads
-/// immediately, updates wait for the disk. That suits an offline renderer, which should update
-/// until `settled` is true.
-using Executor = std::function<void(std::function<void()> load)>;
-
 struct StreamOptions {
-  /// Leave this empty to have the stream load tiles on a thread of its own.
+  /// Leave this empty to have the stream load tiles on a thread of its own. If the executor runs
+  /// loads immediately, updates wait for the disk. That suits an offline renderer, which should
+  /// update until `settled` is true.
   Executor executor;
   /// A cap on the bytes of tiles held and being loaded. The least recently used leave first. The
   /// roots always load, whatever they take.

@@ -6,44 +6,41 @@
 #include "core/fail.h"
 
 namespace talus {
+namespace {
 
-Residency::Residency(StreamOptions options, Load load)
-    : options_(std::move(options)), inbox_(std::make_shared<Inbox>()) {
-  if (options_.arrivals_per_update < 1) {
-    fail("arrivals_per_update must be at least 1, not {}.", options_.arrivals_per_update);
+LoaderOptions loader_options(const StreamOptions& options) {
+  if (options.arrivals_per_update < 1) {
+    fail("arrivals_per_update must be at least 1, not {}.", options.arrivals_per_update);
   }
-  inbox_->load = std::move(load);
-  if (options_.executor) return;
-  own_thread_ = std::make_unique<LoadThread>();
-  options_.executor = [thread = own_thread_.get()](std::function<void()> task) {
-    thread->add(std::move(task));
-  };
+  return {options.executor, options.arrivals_per_update};
 }
+
+}  // namespace
+
+Residency::Residency(const StreamOptions& options, Load load)
+    : budget_(options.budget_bytes),
+      await_confirmation_(options.await_confirmation),
+      loader_(std::move(load), loader_options(options)) {}
 
 void Residency::begin_update() {
   ++frame_;
   wanted_.clear();
-  {
-    const std::scoped_lock lock(inbox_->mutex);
-    finished_.swap(inbox_->finished);
-  }
-  for (Finished& done : finished_) {
-    Slot& slot = slots_.at(done.key);
-    --loading_;
+  for (auto& [key, loaded, error] : loader_.collect()) {
+    Slot& slot = slots_.at(key);
     loading_bytes_ -= slot.bytes;
-    slot.bytes = done.loaded.bytes;
-    slot.tile = std::move(done.loaded.tile);
-    if (!slot.tile) {
+    if (!loaded) {
+      slot.bytes = 0;
       slot.stage = Stage::failed;
-      failed_.push_back({done.key, std::move(done.error)});
+      failed_.push_back({key, std::move(error)});
       continue;
     }
-    slot.stage = options_.await_confirmation ? Stage::unconfirmed : Stage::drawable;
+    slot.bytes = loaded->bytes;
+    slot.tile = std::move(loaded->tile);
+    slot.stage = await_confirmation_ ? Stage::unconfirmed : Stage::drawable;
     resident_bytes_ += slot.bytes;
     resident_.push_back(&slot);
     arrived_.push_back(&slot);
   }
-  finished_.clear();
 }
 
 bool Residency::want(TileKey key, double distance, uint64_t likely_bytes) {
@@ -80,7 +77,7 @@ void Residency::grant() {
   uint64_t total = 0;
   for (Slot* slot : wanted_) {
     total += slot->bytes;
-    over_budget_ |= total > options_.budget_bytes;
+    over_budget_ |= total > budget_;
     if (!over_budget_ || slot->key.level == 0) slot->granted = frame_;
   }
 }
@@ -96,19 +93,17 @@ bool Residency::plan() {
       continue;
     }
     settled_ = false;
-    if (slot->stage != Stage::absent || loading_ >= options_.arrivals_per_update) continue;
+    if (slot->stage != Stage::absent || loader_.full()) continue;
     // Loads that are no longer wanted still hold room, which is freed when they finish.
     if (!make_room(slot->bytes) && slot->key.level > 0) break;
     start(*slot);
   }
-  settled_ &= loading_ == 0 && !used_tile_left_;
+  settled_ &= loader_.idle() && !used_tile_left_;
   return used_tile_left_;
 }
 
 bool Residency::make_room(uint64_t bytes) {
-  const auto fits = [&] {
-    return resident_bytes_ + loading_bytes_ + bytes <= options_.budget_bytes;
-  };
+  const auto fits = [&] { return resident_bytes_ + loading_bytes_ + bytes <= budget_; };
   if (!fits() && !ranked_for_eviction_) {
     // Tiles are evicted from the end of this order. A parent is wanted whenever its children are,
     // so it is evicted after them.
@@ -135,18 +130,8 @@ void Residency::evict(Slot& slot) {
 }
 
 void Residency::start(Slot& slot) {
-  options_.executor([inbox = inbox_, key = slot.key] {
-    Finished done{.key = key};
-    try {
-      done.loaded = inbox->load(key);
-    } catch (const std::exception& error) {
-      done.error = error.what();
-    }
-    const std::scoped_lock lock(inbox->mutex);
-    inbox->finished.push_back(std::move(done));
-  });
+  loader_.request(slot.key);
   slot.stage = Stage::loading;
-  ++loading_;
   loading_bytes_ += slot.bytes;
 }
 

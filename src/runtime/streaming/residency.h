@@ -1,13 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <mutex>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/streaming/load_thread.h"
 #include "talus/runtime/streaming.h"
 
 namespace talus {
@@ -22,10 +18,9 @@ class Residency {
     std::shared_ptr<const void> tile;
     uint64_t bytes = 0;
   };
-  /// Runs on the executor, perhaps after this object has gone.
-  using Load = std::function<Loaded(TileKey)>;
+  using Load = TileLoader<Loaded>::Read;
 
-  Residency(StreamOptions options, Load load);
+  Residency(const StreamOptions& options, Load load);
 
   /// Takes in finished loads, calls `select`, and starts new loads. `select` is called again if a
   /// tile that it used has been evicted. `Held` is the type that `Load` makes.
@@ -69,17 +64,6 @@ class Residency {
     uint64_t granted = 0;
     double distance = 0;
   };
-  struct Finished {
-    TileKey key;
-    Loaded loaded;
-    std::string error;
-  };
-  /// What loads share with the stream.
-  struct Inbox {
-    Load load;
-    std::mutex mutex;
-    std::vector<Finished> finished;
-  };
 
   void begin_update();
   [[nodiscard]] bool plan();
@@ -89,11 +73,11 @@ class Residency {
   void evict(Slot& slot);
   void start(Slot& slot);
 
-  StreamOptions options_;
-  std::shared_ptr<Inbox> inbox_;
+  uint64_t budget_;
+  bool await_confirmation_;
+  TileLoader<Loaded> loader_;
   std::unordered_map<TileKey, Slot> slots_;
   uint64_t frame_ = 0;
-  int loading_ = 0;
   uint64_t loading_bytes_ = 0;
   uint64_t resident_bytes_ = 0;
   bool over_budget_ = false;
@@ -102,12 +86,10 @@ class Residency {
   bool ranked_for_eviction_ = false;
   std::vector<Slot*> wanted_;
   std::vector<Slot*> resident_;
-  std::vector<Finished> finished_;
   /// Changes that no update has reported yet, which outlast a selection that throws.
   std::vector<Slot*> arrived_;
   std::vector<TileKey> left_;
   std::vector<LoadFailure> failed_;
-  std::unique_ptr<LoadThread> own_thread_;
 };
 
 }  // namespace talus

@@ -21,7 +21,6 @@ class HeightfieldRenderer final : public SurfaceRenderer {
     return stream_.drawn_height(point);
   }
 
-  [[nodiscard]] const HeightStream& stream() const { return stream_; }
   /// Draws the patches that the pass sees with the program in use, which includes patch.glsl.
   void draw_patches(const gl::Program& program, const Pass& pass);
 

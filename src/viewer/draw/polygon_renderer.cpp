@@ -6,8 +6,8 @@
 #include "core/fail.h"
 #include "core/hash.h"
 #include "talus/runtime/polygons.h"
+#include "viewer/draw/arrivals.h"
 #include "viewer/draw/stencil_volumes.h"
-#include "viewer/draw/tile_loads.h"
 
 namespace talus::viewer {
 namespace {
@@ -52,16 +52,19 @@ ExtrudedTile read_extruded(const Polygons& source, uint32_t node, const Placemen
 class PolygonRenderer::TileSet {
  public:
   TileSet(Polygons source, const Placement& placement, const Scene& scene, std::string property,
-          Loading loading, Summary& summary)
+          const LoaderOptions& loaders, Summary& summary)
       : source_(std::move(source)),
         placement_(placement),
         scene_(scene),
         property_(std::move(property)),
         summary_(summary),
-        loads_(loading, summary) {}
+        loader_([polygons = source_, placement, name = property_](
+                    uint32_t node) { return read_extruded(polygons, node, placement, name); },
+                loaders) {}
 
   void update(const View& view, uint64_t budget, FrameStats& stats) {
-    loads_.collect([&](uint32_t node, const ExtrudedTile& tile) { upload(node, tile); });
+    take_arrivals(loader_, summary_,
+                  [&](uint32_t node, const ExtrudedTile& tile) { upload(node, tile); });
     for (auto& [node, tile] : held_) tile.used = false;
     drawn_.clear();
     used_bytes_ = 0;
@@ -72,7 +75,7 @@ class PolygonRenderer::TileSet {
     for (const auto& [node, tile] : held_) bytes += tile.volumes.bytes();
     if (bytes > budget) std::erase_if(held_, [](const auto& tile) { return !tile.second.used; });
     stats.cache_bytes += bytes > budget ? used_bytes_ : bytes;
-    stats.settled = stats.settled && loads_.idle();
+    stats.settled = stats.settled && loader_.idle();
   }
 
   void draw(const gl::Program& program, const Pass& pass) const {
@@ -127,9 +130,7 @@ class PolygonRenderer::TileSet {
     }
     if (size != sizes_.end()) used_bytes_ += size->second;
     if (const auto tile = held_.find(node); tile != held_.end()) return tile->second.used = true;
-    loads_.request(node, [source = source_, node, placement = placement_, property = property_] {
-      return read_extruded(source, node, placement, property);
-    });
+    loader_.request(node);
     return false;
   }
 
@@ -165,17 +166,18 @@ class PolygonRenderer::TileSet {
   std::vector<uint32_t> drawn_;
   uint64_t budget_ = 0;
   uint64_t used_bytes_ = 0;
-  TileLoads<ExtrudedTile, uint32_t> loads_;
+  TileLoader<ExtrudedTile, uint32_t> loader_;
 };
 
 std::unique_ptr<PolygonRenderer> PolygonRenderer::open(const Scene& scene,
                                                        const ViewerOptions& options,
-                                                       uint64_t budget, Loading loading,
+                                                       uint64_t budget,
+                                                       const LoaderOptions& loaders,
                                                        Summary& summary) {
   std::vector<std::unique_ptr<TileSet>> sets;
   const auto add = [&](Polygons source, const Terrain& terrain) {
     sets.push_back(std::make_unique<TileSet>(std::move(source), terrain.placement(), scene,
-                                             options.colour_by, loading, summary));
+                                             options.colour_by, loaders, summary));
   };
   for (const Terrain& terrain : scene.terrains()) {
     if (!terrain.store()) continue;

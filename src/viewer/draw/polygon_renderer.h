@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "talus/runtime/tile_loader.h"
 #include "viewer/draw/frame.h"
 #include "viewer/gl/program.h"
 #include "viewer/scene/scene.h"
@@ -18,7 +19,8 @@ class PolygonRenderer {
   /// Null if neither the terrains nor the options have polygons.
   [[nodiscard]] static std::unique_ptr<PolygonRenderer> open(const Scene& scene,
                                                              const ViewerOptions& options,
-                                                             uint64_t budget, Loading loading,
+                                                             uint64_t budget,
+                                                             const LoaderOptions& loaders,
                                                              Summary& summary);
   PolygonRenderer(std::vector<std::unique_ptr<TileSet>> sets, uint64_t budget);
   PolygonRenderer(const PolygonRenderer&) = delete;

@@ -57,11 +57,13 @@ Renderer::Renderer(const Scene& scene, const ViewerOptions& options, Loading loa
   noise_ = make_noise_map();
   scene.report_doubts(summary);
 
+  const LoaderOptions loaders = loaders_for(loading);
   uint64_t budget = options.cache_bytes;
-  polygons_ = PolygonRenderer::open(scene, options, budget / 4, loading, summary);
+  polygons_ = PolygonRenderer::open(scene, options, budget / 4, loaders, summary);
   if (polygons_) budget -= budget / 4;
   for (const Terrain& terrain : scene.terrains()) {
-    add_terrain({scene, terrain, options, budget / scene.terrains().size(), loading, summary});
+    add_terrain(
+        {scene, terrain, options, budget / scene.terrains().size(), loading, loaders, summary});
   }
   if (!options.roads.empty()) roads_ = std::make_unique<RoadRenderer>(scene, options.roads);
   if (options.water_level && scene.on_globe()) {

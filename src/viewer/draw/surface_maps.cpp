@@ -5,24 +5,29 @@
 #include <glm/ext/vector_uint4_sized.hpp>
 
 #include "talus/runtime/patch_sources.h"
+#include "viewer/draw/arrivals.h"
 
 namespace talus::viewer {
 namespace {
 
 constexpr int map_quads = HeightBuffers::side - 1;
 constexpr size_t map_texels = size_t{HeightBuffers::side} * HeightBuffers::side;
+/// With its splatmaps, a tile that waits to be uploaded takes about a megabyte.
+constexpr int most_waiting_maps = 8;
 constexpr TileKey no_tile{-1, 0, 0};
 
 }  // namespace
 
-SurfaceMaps::SurfaceMaps(Terrain terrain, int layers, uint64_t budget, Loading loading,
-                         Summary& summary)
-    : terrain_(std::move(terrain)),
-      loading_(loading),
+SurfaceMaps::SurfaceMaps(const TerrainSetup& setup, int layers, uint64_t budget)
+    : terrain_(setup.terrain),
+      loading_(setup.loading),
+      summary_(setup.summary),
       grid_(HeightfieldSource(terrain_).grid()),
       levels_(terrain_.index().back().key.level + 1),
       splat_((layers + 3) / 4),
-      loads_(loading, summary) {
+      loader_([terrain = terrain_, painted = layers > 0](
+                  TileKey key) { return read_height_buffers(terrain, key, {.splat = painted}); },
+              {setup.loaders.executor, std::min(setup.loaders.most_at_once, most_waiting_maps)}) {
   const int root_quads = map_quads << (levels_.size() - 1);
   root_ = {grid_.origin, grid_.origin + grid_.spacing * static_cast<double>(root_quads)};
 
@@ -87,13 +92,12 @@ void SurfaceMaps::request_if_near(TileKey key, const View& view) {
   // In a window, what is behind the eye loads too, so that turning shows no blur.
   const bool in_sight = loading_ == Loading::background || view.sees(box);
   if (holds(key) || (key.level > 0 && !(in_sight && view.distance_to(box) <= reach))) return;
-  loads_.request(key, [terrain = terrain_, key, painted = !splat_.empty()] {
-    return read_height_buffers(terrain, key, {.splat = painted});
-  });
+  loader_.request(key);
 }
 
 void SurfaceMaps::update(const View& view, FrameStats& stats) {
-  loads_.collect([&](TileKey key, const HeightBuffers& tile) { upload(key, tile); });
+  take_arrivals(loader_, summary_,
+                [&](TileKey key, const HeightBuffers& tile) { upload(key, tile); });
   const double radius = (window_ - 1) / 2.0;
   finest_reach_ = std::min(radius * map_quads, 1.4 * view.focal_pixels) *
                   std::min(grid_.spacing.x, grid_.spacing.y);
@@ -115,7 +119,7 @@ void SurfaceMaps::update(const View& view, FrameStats& stats) {
     }
   }
   table_.upload(GL_RGBA_INTEGER, GL_INT, table.values().data());
-  stats.settled = stats.settled && loads_.idle();
+  stats.settled = stats.settled && loader_.idle();
   stats.cache_bytes += tile_bytes() * (std::ssize(held_) - std::ranges::count(held_, no_tile));
 }
 

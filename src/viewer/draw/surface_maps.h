@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "talus/runtime/tile_buffers.h"
-#include "viewer/draw/tile_loads.h"
+#include "talus/runtime/tile_loader.h"
+#include "viewer/draw/surface_renderer.h"
 #include "viewer/gl/program.h"
 
 namespace talus::viewer {
@@ -17,7 +18,7 @@ namespace talus::viewer {
 class SurfaceMaps {
  public:
   /// `layers` is the number of splat layers to hold, or zero. The windows shrink to fit `budget`.
-  SurfaceMaps(Terrain terrain, int layers, uint64_t budget, Loading loading, Summary& summary);
+  SurfaceMaps(const TerrainSetup& setup, int layers, uint64_t budget);
 
   [[nodiscard]] int planes() const { return static_cast<int>(splat_.size()); }
 
@@ -40,6 +41,7 @@ class SurfaceMaps {
 
   Terrain terrain_;
   Loading loading_;
+  Summary& summary_;
   PatchGrid grid_;
   Box2 root_;
   std::vector<Level> levels_;
@@ -50,7 +52,7 @@ class SurfaceMaps {
   gl::Texture normals_;
   std::vector<gl::Texture> splat_;
   gl::Texture table_;
-  TileLoads<HeightBuffers> loads_;
+  TileLoader<HeightBuffers> loader_;
 };
 
 }  // namespace talus::viewer

@@ -9,6 +9,14 @@
 
 namespace talus::viewer {
 
+/// In a window, the loaders that are made from one result share a few threads.
+[[nodiscard]] inline LoaderOptions loaders_for(Loading loading) {
+  constexpr int threads = 4;
+  constexpr int tiles_per_blocking_update = 32;
+  if (loading == Loading::background) return {load_threads(threads), threads};
+  return {[](const std::function<void()>& load) { load(); }, tiles_per_blocking_update};
+}
+
 /// What each part of a terrain is made with.
 struct TerrainSetup {
   const Scene& scene;
@@ -17,14 +25,12 @@ struct TerrainSetup {
   /// This part's share of the cache.
   uint64_t budget = 0;
   Loading loading = Loading::blocking;
+  /// For the layers that no stream loads: surface maps, plants and polygons.
+  LoaderOptions loaders;
   Summary& summary;
 
   [[nodiscard]] StreamOptions stream_options(uint64_t bytes) const {
-    StreamOptions stream{.budget_bytes = bytes};
-    if (loading == Loading::blocking) {
-      stream.executor = [](const std::function<void()>& load) { load(); };
-    }
-    return stream;
+    return {loading == Loading::blocking ? loaders.executor : Executor(), bytes};
   }
 };
 

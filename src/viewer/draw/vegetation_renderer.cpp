@@ -4,6 +4,8 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "viewer/draw/arrivals.h"
+
 namespace talus::viewer {
 namespace {
 
@@ -55,8 +57,11 @@ VegetationRenderer::VegetationRenderer(const TerrainSetup& setup, Instances inst
     : instances_(std::move(instances)),
       placement_(setup.terrain.placement()),
       budget_(setup.budget),
+      summary_(setup.summary),
       models_(instances_.kinds().size()),
-      loads_(setup.loading, setup.summary) {}
+      loader_([source = instances_,
+               placement = placement_](TileKey key) { return read_plants(source, key, placement); },
+              setup.loaders) {}
 
 double VegetationRenderer::distance_at(size_t kind, double pixels) const {
   // Things under 4 m count as taller, or the ground would go bare a few steps away.
@@ -72,7 +77,7 @@ void VegetationRenderer::update(const Selection& selection) {
 }
 
 void VegetationRenderer::stream_tiles(FrameStats& stats) {
-  loads_.collect([&](TileKey key, Plants plants) {
+  take_arrivals(loader_, summary_, [&](TileKey key, Plants plants) {
     PlantTile& tile = tiles_[key];
     tile.plants = std::move(plants);
     tile.buffer.assign(tile.plants.instances);
@@ -107,12 +112,10 @@ void VegetationRenderer::stream_tiles(FrameStats& stats) {
     } else if (tiles_.contains(key)) {
       stats.cache_bytes += entry->count * bytes_per_plant;
     } else {
-      loads_.request(key, [source = instances_, key, placement = placement_] {
-        return read_plants(source, key, placement);
-      });
+      loader_.request(key);
     }
   }
-  stats.settled = stats.settled && loads_.idle();
+  stats.settled = stats.settled && loader_.idle();
 }
 
 void VegetationRenderer::gather_models() {

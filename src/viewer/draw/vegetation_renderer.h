@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "talus/runtime/instances.h"
+#include "talus/runtime/tile_loader.h"
 #include "viewer/draw/plant_library.h"
 #include "viewer/draw/surface_renderer.h"
-#include "viewer/draw/tile_loads.h"
 
 namespace talus::viewer {
 
@@ -48,13 +48,14 @@ class VegetationRenderer {
   Instances instances_;
   Placement placement_;
   uint64_t budget_;
+  Summary& summary_;
   PlantLibrary library_;
   View view_;
   double detail_ = 1;
   std::map<TileKey, PlantTile> tiles_;
   /// For each kind, those near enough to be models, relative to the view's eye.
   std::vector<std::vector<PlantInstance>> models_;
-  TileLoads<Plants> loads_;
+  TileLoader<Plants> loader_;
 };
 
 }  // namespace talus::viewer

@@ -55,14 +55,13 @@ void attach_stage(GLuint program, GLenum stage, const std::string& file, const s
 
 }  // namespace
 
-Program::Program(const std::string& file, const std::string& defines, const char* captured)
+Program::Program(const std::string& file, const std::string& defines)
     : Object([](GLuint id) { glDeleteProgram(id); }) {
   *id_to_create() = glCreateProgram();
   std::set<std::string> seen;
   const std::string body = defines + "\n" + with_includes(file, seen);
   attach_stage(id(), GL_VERTEX_SHADER, file, body);
   attach_stage(id(), GL_FRAGMENT_SHADER, file, body);
-  if (captured != nullptr) glTransformFeedbackVaryings(id(), 1, &captured, GL_INTERLEAVED_ATTRIBS);
   glLinkProgram(id());
 
   GLint linked = GL_FALSE;

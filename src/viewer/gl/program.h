@@ -14,10 +14,8 @@ namespace talus::viewer::gl {
 /// without building.
 class Program : public Object {
  public:
-  /// `defines` is GLSL to put before the file. `captured` names a vertex output to record by
-  /// transform feedback. Throws an Error with the driver's log.
-  explicit Program(const std::string& file, const std::string& defines = {},
-                   const char* captured = nullptr);
+  /// `defines` is GLSL to put before the file. Throws an Error with the driver's log.
+  explicit Program(const std::string& file, const std::string& defines = {});
 
   void use() const { glUseProgram(id()); }
 

@@ -1,26 +1,29 @@
-#pragma once
-
 #include <condition_variable>
 #include <deque>
-#include <functional>
-#include <mutex>
 #include <thread>
 
-namespace talus {
+#include "core/fail.h"
+#include "talus/runtime/tile_loader.h"
 
-/// One thread that runs loads in order. Those not begun when it is destroyed are dropped.
-class LoadThread {
+namespace talus {
+namespace {
+
+class LoadThreads {
  public:
-  LoadThread() : thread_([this] { work(); }) {}
-  LoadThread(const LoadThread&) = delete;
-  LoadThread& operator=(const LoadThread&) = delete;
-  ~LoadThread() {
+  LoadThreads() = default;
+  LoadThreads(const LoadThreads&) = delete;
+  LoadThreads& operator=(const LoadThreads&) = delete;
+  ~LoadThreads() {
     {
       const std::scoped_lock lock(mutex_);
       stopping_ = true;
     }
-    wake_.notify_one();
-    thread_.join();
+    wake_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void add_thread() {
+    threads_.emplace_back([this] { work(); });
   }
 
   void add(std::function<void()> load) {
@@ -48,7 +51,16 @@ class LoadThread {
   std::condition_variable wake_;
   std::deque<std::function<void()>> queue_;
   bool stopping_ = false;
-  std::thread thread_;
+  std::vector<std::thread> threads_;
 };
+
+}  // namespace
+
+Executor load_threads(int count) {
+  if (count < 1) fail("an executor needs at least 1 thread, not {}.", count);
+  const auto threads = std::make_shared<LoadThreads>();
+  for (int i = 0; i < count; ++i) threads->add_thread();
+  return [threads](std::function<void()> load) { threads->add(std::move(load)); };
+}
 
 }  // namespace talus

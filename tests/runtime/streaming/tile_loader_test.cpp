@@ -1,0 +1,91 @@
+#include "talus/runtime/tile_loader.h"
+
+#include <latch>
+#include <thread>
+
+#include "support/fixtures.h"
+
+namespace talus::testing {
+namespace {
+
+using NumberLoader = TileLoader<std::unique_ptr<int>, int>;
+
+/// Squares its key, and cannot read 13.
+std::unique_ptr<int> read_square(int key) {
+  if (key == 13) throw Error("tile 13 is damaged");
+  return std::make_unique<int>(key * key);
+}
+
+Executor queue_in(std::vector<std::function<void()>>& loads) {
+  return [&loads](std::function<void()> load) { loads.push_back(std::move(load)); };
+}
+
+/// Each arrival as "key: tile" or "key: error".
+std::vector<std::string> collect_in_words(NumberLoader& loader) {
+  std::vector<std::string> words;
+  for (const auto& [key, tile, error] : loader.collect())
+    words.push_back(std::to_string(key) + ": " + (tile ? std::to_string(**tile) : error));
+  return words;
+}
+
+TEST(TileLoader, StartsEachTileOnceAndOnlyAFewAtATime) {
+  std::vector<std::function<void()>> loads;
+  NumberLoader loader(read_square, {queue_in(loads), 2});
+  for (const int key : {3, 3, 4, 5}) loader.request(key);
+  ASSERT_EQ(loads.size(), 2U);
+  EXPECT_TRUE(loader.full());
+  EXPECT_THAT(collect_in_words(loader), ::testing::IsEmpty());
+
+  loads[1]();
+  loads[0]();
+  EXPECT_FALSE(loader.idle());
+  EXPECT_THAT(collect_in_words(loader), ::testing::ElementsAre("4: 16", "3: 9"));
+  EXPECT_TRUE(loader.idle());
+
+  // The caller may have let a tile go, and want it again.
+  loader.request(3);
+  EXPECT_EQ(loads.size(), 3U);
+}
+
+TEST(TileLoader, ReportsAFailureOnceAndDoesNotTryAgain) {
+  NumberLoader loader(read_square, {[](const std::function<void()>& load) { load(); }});
+  loader.request(13);
+  EXPECT_THAT(collect_in_words(loader), ::testing::ElementsAre("13: tile 13 is damaged"));
+  loader.request(13);
+  EXPECT_TRUE(loader.idle());
+  EXPECT_THAT(collect_in_words(loader), ::testing::IsEmpty());
+}
+
+TEST(TileLoader, ALoadMayRunAfterTheLoaderHasGone) {
+  std::vector<std::function<void()>> loads;
+  int read = 0;
+  TileLoader<int, int>([&](int key) { return read = key; }, {queue_in(loads)}).request(7);
+  loads.at(0)();
+  EXPECT_EQ(read, 7);
+}
+
+TEST(TileLoader, LoadThreadsReadSideBySide) {
+  // No read ends before all three have begun.
+  std::latch begun(3);
+  const auto read = [&](int key) {
+    begun.arrive_and_wait();
+    return read_square(key);
+  };
+  NumberLoader loader(read, {load_threads(3)});
+  for (const int key : {1, 2, 3}) loader.request(key);
+  std::vector<std::string> all;
+  while (!loader.idle()) {
+    std::ranges::copy(collect_in_words(loader), std::back_inserter(all));
+    std::this_thread::yield();
+  }
+  EXPECT_THAT(all, ::testing::UnorderedElementsAre("1: 1", "2: 4", "3: 9"));
+}
+
+TEST(TileLoader, RefusesSettingsUnderWhichNothingWouldLoad) {
+  EXPECT_THAT(error_of([] { NumberLoader(read_square, {.most_at_once = 0}); }),
+              ::testing::HasSubstr("most_at_once"));
+  EXPECT_THAT(error_of([] { (void)load_threads(0); }), ::testing::HasSubstr("at least 1 thread"));
+}
+
+}  // namespace
+}  // namespace talus::testing
