@@ -1,7 +1,6 @@
 #include "polygons/polygon_output.h"
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 
 #include "archive/staged_output.h"
@@ -10,6 +9,7 @@
 #include "archive/working_copy.h"
 #include "formats/vctr/polygon_tree.h"
 #include "inputs/crs/crs.h"
+#include "schedule/cells.h"
 
 namespace talus {
 namespace {
@@ -53,26 +53,22 @@ class PolygonArchive final : public PolygonOutput {
   PolygonArchive(const std::filesystem::path& path, const TerrainTable& setting, bool force)
       : working_copy_(path, {.job = Layer::polygons, .frame = setting.frame, .force = force}) {
     working_copy_.set_crs(setting.crs, same_crs);
-    for (const CellRecord& cell : working_copy_.cells()) unclaimed_[cell.key] = cell.fingerprint;
   }
 
   [[nodiscard]] std::optional<Bytes> kept(TileKey key, uint64_t fingerprint) override {
-    std::unique_lock lock(mutex_);
-    const auto earlier = unclaimed_.extract(key);
-    lock.unlock();
-    if (earlier.empty() || earlier.mapped() != fingerprint) return std::nullopt;
+    if (!cells_.keep({key, fingerprint})) return std::nullopt;
     return working_copy_.summary(key);
   }
 
   void put(const MadePolygonTile& tile, uint64_t fingerprint) override {
-    std::vector<PackedTile> packed;
-    if (!tile.bytes.empty())
-      packed.push_back(working_copy_.pack(Layer::polygons, tile.entry, tile.bytes));
-    working_copy_.put_cell({tile.entry.key, fingerprint}, tile.drawn, packed);
+    CellOutput output(working_copy_);
+    if (!tile.bytes.empty()) output.add_tile(Layer::polygons, tile.entry, tile.bytes);
+    output.summary = tile.drawn;
+    cells_.store({tile.entry.key, fingerprint}, std::move(output));
   }
 
   std::vector<TileEntry> publish(const LayerInfo& layer) override {
-    for (const auto& [key, fingerprint] : unclaimed_) working_copy_.remove_cell(key);
+    cells_.remove_others();
     std::vector<TileEntry> index = working_copy_.index(Layer::polygons);
     working_copy_.layer(Layer::polygons) = layer;
     working_copy_.publish();
@@ -81,9 +77,7 @@ class PolygonArchive final : public PolygonOutput {
 
  private:
   WorkingCopy working_copy_;
-  std::mutex mutex_;
-  /// The fingerprints of earlier tiles that this run has not come to.
-  std::map<TileKey, uint64_t> unclaimed_;
+  CellUpdate cells_{working_copy_};
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "core/globe.h"
 #include "core/hash.h"
 #include "core/progress.h"
-#include "formats/layer_kinds.h"
 #include "formats/vctr/polygon_tree.h"
 #include "formats/vctr/vctr.h"
 #include "polygons/tile_shapes.h"
@@ -62,9 +61,8 @@ class PolygonTiler {
       ++top_level_;
     }
     const Box2& root = tiling_.root;
-    seed_ = hash_text(fmt::format("{} {} {} {} {} {} {}", method_version_of_job(Layer::polygons),
-                                  to_string(layout_), root.low.x, root.low.y, root.high.x,
-                                  ground.fingerprint(), input.features.names()));
+    seed_ = hash_text(fmt::format("{} {} {} {} {} {}", to_string(layout_), root.low.x, root.low.y,
+                                  root.high.x, ground.fingerprint(), input.features.names()));
   }
 
   PolygonTiling run(TilePieces all, const RunOptions& run) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/hash.h"
 #include "core/progress.h"
@@ -88,26 +89,49 @@ void fingerprint_cells(std::vector<Cell>& cells, const RunOptions& run,
   parallel_for(cells.size(), run, [&](size_t i) { fingerprint(cells[i]); });
 }
 
+CellUpdate::CellUpdate(WorkingCopy& working_copy) : working_copy_(working_copy) {
+  for (CellRecord& record : working_copy.cells()) earlier_[record.key] = std::move(record);
+}
+
+bool CellUpdate::keep(const Cell& cell) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = earlier_.find(cell.key);
+  const auto is_held = [&](uint64_t fingerprint) {
+    return found != earlier_.end() && !found->second.is_parent &&
+           found->second.fingerprint == fingerprint;
+  };
+  const bool held_unfilled = is_held(with_method_version(working_copy_, cell, false));
+  const uint64_t fingerprint = with_method_version(working_copy_, cell, !held_unfilled);
+  wanted_[cell.key] = fingerprint;
+  return is_held(fingerprint);
+}
+
+void CellUpdate::store(const Cell& cell, CellOutput output) {
+  working_copy_.put_cell({cell.key, with_method_version(working_copy_, cell, output.filled), false,
+                          std::move(output.counts)},
+                         output.summary, output.tiles);
+  const std::scoped_lock lock(mutex_);
+  earlier_.erase(cell.key);
+}
+
+void CellUpdate::remove_others() {
+  const std::scoped_lock lock(mutex_);
+  const Fingerprints parents = ancestors_of(wanted_);
+  for (const auto& [key, record] : std::exchange(earlier_, {})) {
+    if (!holds(record.is_parent ? parents : wanted_, key, record.fingerprint))
+      working_copy_.remove_cell(key);
+  }
+}
+
 void run_cells(WorkingCopy& working_copy, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary) {
-  const std::vector<CellRecord> records = working_copy.cells();
-  const Fingerprints held = fingerprints_of(records, false);
-  Fingerprints wanted;
+  CellUpdate update(working_copy);
   std::vector<Cell> pending;
   for (const Cell& cell : cells) {
-    const bool held_unfilled =
-        holds(held, cell.key, with_method_version(working_copy, cell, false));
-    const uint64_t fingerprint = with_method_version(working_copy, cell, !held_unfilled);
-    wanted.emplace(cell.key, fingerprint);
-    if (!holds(held, cell.key, fingerprint)) pending.push_back(cell);
+    if (!update.keep(cell)) pending.push_back(cell);
   }
   // Everything out of date goes first, so that no old cell still owns a tile of a new one.
-  const Fingerprints parents = ancestors_of(wanted);
-  for (const CellRecord& record : records) {
-    if (!holds(record.is_parent ? parents : wanted, record.key, record.fingerprint)) {
-      working_copy.remove_cell(record.key);
-    }
-  }
+  update.remove_others();
 
   double cost = 0;
   for (const Cell& cell : pending) cost += cell.cost;
@@ -116,9 +140,7 @@ void run_cells(WorkingCopy& working_copy, const std::vector<Cell>& cells, const 
     const Cell& cell = pending[i];
     CellOutput output(working_copy);
     work.make(cell.key, output);
-    working_copy.put_cell({cell.key, with_method_version(working_copy, cell, output.filled), false,
-                           std::move(output.counts)},
-                          output.summary, output.tiles);
+    update.store(cell, std::move(output));
     progress.advance(cell.cost);
   };
   parallel_for(pending.size(), run, make, work.cell_memory);

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <functional>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,6 +56,29 @@ class CellOutput {
 /// so it comes after `cells_of_shard`.
 void fingerprint_cells(std::vector<Cell>& cells, const RunOptions& run,
                        const std::function<void(Cell&)>& fingerprint);
+
+/// Brings a working copy's cells up to date one by one, for a job that finds its cells as it goes.
+/// One that knows them all beforehand calls `run_cells`. Safe to use from several threads.
+class CellUpdate {
+ public:
+  explicit CellUpdate(WorkingCopy& working_copy);
+
+  /// Says that the run wants this cell. True if the working copy has it as it would be made, so
+  /// that it stays. Otherwise the caller must make it and `store` it.
+  [[nodiscard]] bool keep(const Cell& cell);
+  void store(const Cell& cell, CellOutput output);
+  /// Removes the earlier cells that were neither kept nor stored again, and the parents that the
+  /// wanted cells put out of date. Call it after the last `keep`.
+  void remove_others();
+
+ private:
+  WorkingCopy& working_copy_;
+  std::mutex mutex_;
+  /// The cells of earlier runs that `remove_others` has yet to judge.
+  std::map<TileKey, CellRecord> earlier_;
+  /// The fingerprint of each cell that `keep` was asked about.
+  std::map<TileKey, uint64_t> wanted_;
+};
 
 struct CellWork {
   /// The progress bar's label, as in "meshing".

@@ -56,6 +56,31 @@ TEST(Cells, AnUpdateRedoesOnlyWhatChangedAndItsAncestors) {
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells), (std::set<TileKey>{{1, 1, 1}, {0, 0, 0}}));
 }
 
+TEST(Cells, ThoseFoundOneByOneAreKeptRemadeOrRemoved) {
+  const testing::TempFolder folder;
+  const auto made_of = [&](const std::vector<Cell>& cells) {
+    WorkingCopy working_copy(folder / "a.talus", {Layer::mesh});
+    CellUpdate update(working_copy);
+    std::vector<TileKey> made;
+    for (const Cell& cell : cells) {
+      if (update.keep(cell)) continue;
+      CellOutput output(working_copy);
+      output.add_tile(Layer::mesh, {cell.key}, bytes_of("tile"));
+      output.filled = false;
+      update.store(cell, std::move(output));
+      made.push_back(cell.key);
+    }
+    update.remove_others();
+    EXPECT_EQ(working_copy.index(Layer::mesh).size(), cells.size());
+    working_copy.publish();
+    return made;
+  };
+  const TileKey root{0, 0, 0};
+  const TileKey child{1, 0, 0};
+  EXPECT_EQ(made_of({{root, 1}, {child, 1}, {{1, 1, 0}, 1}}).size(), 3U);
+  EXPECT_THAT(made_of({{root, 1}, {child, 2, 1, 3}}), ::testing::ElementsAre(child));
+}
+
 TEST(Cells, AChangeWithinTheFillDistanceRedoesOnlyThoseThatFilled) {
   const testing::TempFolder folder;
   std::vector<Cell> cells = square_of_cells(1);
