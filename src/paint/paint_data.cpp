@@ -67,7 +67,7 @@ std::vector<std::string> data_paths(const Rules& rules) {
   return paths;
 }
 
-PaintData::PaintData(const Rules& rules, const HeightTiles& heights, const MeshChoice& meshes,
+PaintData::PaintData(const Rules& rules, const FinestHeights& heights, const MeshChoice& meshes,
                      const std::filesystem::path& scratch, Summary& summary, const RunOptions& run)
     : rules_(rules), heights_(heights), choices_(feature_choices(rules)) {
   const TerrainTable& table = heights.store().table();

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "paint/height_tiles.h"
+#include "paint/finest_heights.h"
 #include "paint/images/overlay_image.h"
 #include "paint/rules.h"
 #include "sources/mesh_cells/mesh_cells.h"
@@ -29,11 +29,11 @@ void check_data(const Rules& rules);
 class PaintData {
  public:
   /// `rules` and `heights` must outlive this. `scratch` is a folder for temporary files.
-  PaintData(const Rules& rules, const HeightTiles& heights, const MeshChoice& meshes,
+  PaintData(const Rules& rules, const FinestHeights& heights, const MeshChoice& meshes,
             const std::filesystem::path& scratch, Summary& summary, const RunOptions& run);
 
   [[nodiscard]] const Rules& rules() const { return rules_; }
-  [[nodiscard]] const HeightTiles& heights() const { return heights_; }
+  [[nodiscard]] const FinestHeights& heights() const { return heights_; }
 
   [[nodiscard]] const FigureSet& figures(const FeatureChoice& choice) const {
     return *figures_.at(&choice);
@@ -65,7 +65,7 @@ class PaintData {
   void choose_materials(const MaterialChoice& choice, Summary& summary);
 
   const Rules& rules_;
-  const HeightTiles& heights_;
+  const FinestHeights& heights_;
   std::vector<const FeatureChoice*> choices_;
   FigureSets figures_;
   std::map<const DataSource*, std::shared_ptr<const OverlayImage>> images_;

@@ -164,7 +164,7 @@ double choose_thinning(const PaintData& data, Summary& summary, const RunOptions
 
 std::vector<Cell> plan_cells(const PaintData& data, double thinning,
                              const WorkingCopy& working_copy) {
-  const HeightTiles& heights = data.heights();
+  const FinestHeights& heights = data.heights();
   HeightfieldLayout layout = heights.layout();
   layout.spans.clear();
   const int depth = layout.depth();
@@ -252,9 +252,9 @@ void report(const WorkingCopy& working_copy, const Rules& rules, const Heightfie
 Summary paint_terrain(const std::filesystem::path& archive, const Rules& rules,
                       const MeshChoice& meshes, const RunOptions& run) {
   // Refuses what is no heightfield before a working copy of it is made.
-  (void)HeightTiles(TileStore::open(archive));
+  (void)FinestHeights(TileStore::open(archive));
   WorkingCopy working_copy(archive, {.job = Layer::splat, .force = run.force});
-  const HeightTiles heights(TileStore::open(archive));
+  const FinestHeights heights(TileStore::open(archive));
   const HeightfieldLayout& layout = heights.layout();
 
   Summary summary;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/fail.h"
+#include "runtime/heightfield/height_tiles.h"
 #include "schedule/parallel.h"
 
 namespace talus {
@@ -129,24 +130,13 @@ BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<g
     grid_.size = size;
   }
   CodeRange range{max_height_code, -max_height_code};
-  const HeightTile root = read_heights({});
+  const HeightTile root = read_height_tile(*store_, {});
   for (const CodeRange block : root.ranges.values()) range.add(block);
   height_range_ = glm::dvec2(range.low, range.high) * source_.step;
   for (const TileEntry& tile : store_->index(Layer::height)) {
     const glm::uvec2 used =
         source_.has_tile(tile.key) ? source_.used_samples(tile.key) : glm::ivec2(0);
     has_holes_ = has_holes_ || tile.count < used.x * used.y;
-  }
-}
-
-HeightTile BlockReader::read_heights(TileKey key) const {
-  const std::optional<Bytes> bytes = store_->read(Layer::height, key);
-  try {
-    if (!bytes) fail("it is missing");
-    return decode_height_tile(*bytes);
-  } catch (const Error& error) {
-    fail("{}: height tile {}: {}. The archive is damaged; bake it again.", store_->path().string(),
-         to_string(key), error.what());
   }
 }
 
@@ -164,7 +154,7 @@ SampleBlock BlockReader::read(const SampleRect& rect, const Splatmaps* splat,
     const TileStretch& xs = columns[i % columns.size()];
     const TileStretch& ys = rows[i / columns.size()];
     const TileKey key{source_.depth(), xs.tile, ys.tile};
-    const HeightTile heights = read_heights(key);
+    const HeightTile heights = read_height_tile(*store_, key);
     const std::optional<SplatTile> painted = splat != nullptr ? splat->read(key) : SplatTile{};
     if (!painted || painted->layers.size() != block.weights.size()) {
       fail("{}: splat tile {} is missing or damaged. Paint the terrain again.",

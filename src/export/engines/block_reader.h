@@ -70,8 +70,6 @@ class BlockReader {
                                  const RunOptions& run) const;
 
  private:
-  [[nodiscard]] HeightTile read_heights(TileKey key) const;
-
   std::shared_ptr<const TileStore> store_;
   HeightfieldLayout source_;
   HeightfieldLayout grid_;

@@ -1,26 +1,26 @@
 #pragma once
 
-#include <list>
 #include <memory>
-#include <mutex>
 
 #include "archive/tile_store.h"
 #include "formats/height_tile.h"
 #include "geometry/coverage/canvas.h"
+#include "runtime/terrain/tile_cache.h"
 
 namespace talus::painting {
 
-/// The finest tiles of a heightfield, with the latest kept decoded. Safe to use from several
-/// threads.
-class HeightTiles {
+/// The finest tiles of a heightfield, with the latest kept decoded. Painting needs their exact
+/// codes, under holes too, which the runtime's samples lack. Safe to use from several threads.
+class FinestHeights {
  public:
   /// Throws an Error that names the terrain if it has no heightfield.
-  explicit HeightTiles(std::shared_ptr<const TileStore> store);
+  explicit FinestHeights(std::shared_ptr<const TileStore> store);
 
   [[nodiscard]] const TileStore& store() const { return *store_; }
   [[nodiscard]] const HeightfieldLayout& layout() const { return layout_; }
   [[nodiscard]] SampleWindow window(TileKey key) const;
 
+  /// The result must not outlive this object.
   [[nodiscard]] std::shared_ptr<const HeightTile> tile(TileKey key) const;
 
   /// Writes a tile's codes, and `apron` more (at most a tile's) all round, into `codes` from its
@@ -28,13 +28,18 @@ class HeightTiles {
   void read_around(TileKey key, int apron, Grid<int32_t>& codes) const;
 
  private:
-  [[nodiscard]] Bytes bytes(TileKey key) const;
+  struct Decoded : HeightTile {
+    [[nodiscard]] static constexpr uint64_t bytes() {
+      return sizeof(int32_t) * height_tile_samples * height_tile_samples;
+    }
+  };
 
   std::shared_ptr<const TileStore> store_;
   HeightfieldLayout layout_;
-  mutable std::mutex mutex_;
-  /// The latest used first.
-  mutable std::list<std::pair<TileKey, std::shared_ptr<const HeightTile>>> kept_;
+  int depth_;
+  glm::uvec2 tile_count_;
+  /// Row by row.
+  TileCache<Decoded> cache_;
 };
 
 }  // namespace talus::painting

@@ -1,8 +1,8 @@
-#include "paint/height_tiles.h"
+#include "paint/finest_heights.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
+#include "runtime/heightfield/height_tiles.h"
 
 namespace talus::painting {
 namespace {
@@ -38,48 +38,29 @@ void extend_ground(Grid<int32_t>& codes, glm::ivec2 low, glm::ivec2 high, int ap
 
 }  // namespace
 
-HeightTiles::HeightTiles(std::shared_ptr<const TileStore> store)
+FinestHeights::FinestHeights(std::shared_ptr<const TileStore> store)
     : store_(std::move(store)),
-      layout_(heightfield_layout(store_->table(), store_->path().string())) {}
+      layout_(heightfield_layout(store_->table(), store_->path().string())),
+      depth_(layout_.depth()),
+      tile_count_(layout_.tile_count(depth_)),
+      cache_(size_t{tile_count_.x} * tile_count_.y,
+             Decoded::bytes() * tile_count_.x * tile_count_.y, kept_height_tiles * Decoded::bytes(),
+             [this](size_t slot) {
+               const TileKey key{depth_, static_cast<int>(slot % tile_count_.x),
+                                 static_cast<int>(slot / tile_count_.x)};
+               return std::make_shared<const Decoded>(Decoded{read_height_tile(*store_, key)});
+             }) {}
 
-SampleWindow HeightTiles::window(TileKey key) const {
+SampleWindow FinestHeights::window(TileKey key) const {
   return {layout_.south_west, layout_.spacing, glm::ivec2(key.x, key.y) * height_tile_quads,
           glm::ivec2(height_tile_samples)};
 }
 
-Bytes HeightTiles::bytes(TileKey key) const {
-  std::optional<Bytes> bytes = store_->read(Layer::height, key);
-  if (!bytes) {
-    fail("{}: height tile {} is missing. Bake it again.", store_->path().string(), to_string(key));
-  }
-  return std::move(*bytes);
+std::shared_ptr<const HeightTile> FinestHeights::tile(TileKey key) const {
+  return cache_.get(static_cast<size_t>(key.y) * tile_count_.x + key.x);
 }
 
-std::shared_ptr<const HeightTile> HeightTiles::tile(TileKey key) const {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found =
-        std::ranges::find_if(kept_, [&](const auto& kept) { return kept.first == key; });
-    if (found != kept_.end()) {
-      kept_.splice(kept_.begin(), kept_, found);
-      return found->second;
-    }
-  }
-  const Bytes encoded = bytes(key);
-  std::shared_ptr<const HeightTile> decoded;
-  try {
-    decoded = std::make_shared<const HeightTile>(decode_height_tile(encoded));
-  } catch (const Error& error) {
-    fail("{}: height tile {}: {}. Bake it again.", store_->path().string(), to_string(key),
-         error.what());
-  }
-  const std::lock_guard lock(mutex_);
-  kept_.emplace_front(key, decoded);
-  if (kept_.size() > kept_height_tiles) kept_.pop_back();
-  return decoded;
-}
-
-void HeightTiles::read_around(TileKey key, int apron, Grid<int32_t>& codes) const {
+void FinestHeights::read_around(TileKey key, int apron, Grid<int32_t>& codes) const {
   const glm::ivec2 first = window(key).first - apron;
   const glm::ivec2 low = glm::max(first, 0);
   const glm::ivec2 high = glm::min(first + height_tile_quads + 2 * apron, layout_.size - 1);
