@@ -46,5 +46,5 @@ talus_module(
 include(export/cesium/page.cmake)
 talus_module(recipe USES bake cook export paint polygons sample LIBRARIES tomlplusplus::tomlplusplus)
 talus_module(jobs USES describe merge query recipe verify)
-talus_module(serve USES archive export LIBRARIES nlohmann_json::nlohmann_json PkgConfig::httplib)
+talus_module(serve USES archive export LIBRARIES PkgConfig::microhttpd)
 include(viewer/viewer.cmake)

@@ -1,81 +1,48 @@
-// cpp-httplib reads the requests and writes the responses, but the sockets are ours. Its own loop
-// has a backlog of five, polls idle connections, lets a few slow clients take its whole pool, and
-// sets no limit on the number of headers.
-
 #include "serve/http_server.h"
 
-#include <httplib.h>
+#include <microhttpd.h>
+#include <netdb.h>
+#include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
+#include <cerrno>
 #include <cstring>
-#include <thread>
+#include <new>
+#include <system_error>
+#include <utility>
 
-#include "core/platform_socket.h"
 #include "core/text.h"
+#include "talus/core/error.h"
 
 namespace talus {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-/// How long a client may take over one request, or to accept more of a response.
-constexpr std::chrono::seconds client_patience{30};
-
-/// Reads ahead, and sends a response's head together with its body.
-class ClientStream final : public httplib::Stream {
- public:
-  explicit ClientStream(const platform::Socket& socket) : socket_(socket) {}
-
-  void begin_request(Clock::time_point now) {
-    allowance_ = HttpServer::max_request_bytes;
-    deadline_ = now + client_patience;
-  }
-  [[nodiscard]] bool flush(std::string_view more = {}) {
-    const bool sent = socket_.send(unsent_, more);
-    unsent_.clear();
-    return sent;
+/// What is known of a request while it is read.
+struct Request {
+  [[nodiscard]] std::string_view header(const char* name) const {
+    const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return value == nullptr ? "" : value;
   }
 
-  ssize_t read(char* bytes, size_t size) override {
-    if (unread_.empty() && Clock::now() < deadline_)
-      unread_ = {buffer_.data(), socket_.receive(buffer_)};
-    size = std::min({size, unread_.size(), allowance_});
-    if (size == 0) return -1;
-    std::memcpy(bytes, unread_.data(), size);
-    unread_.remove_prefix(size);
-    allowance_ -= size;
-    return static_cast<ssize_t>(size);
-  }
-  ssize_t write(const char* bytes, size_t size) override {
-    if (unsent_.size() + size <= 1024) {
-      unsent_.append(bytes, size);
-    } else if (!flush({bytes, size})) {
-      return -1;
-    }
-    return static_cast<ssize_t>(size);
-  }
-
-  [[nodiscard]] bool is_readable() const override { return true; }
-  [[nodiscard]] bool is_writable() const override { return true; }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  /// Not the real one, which httplib would refuse if `select` could not take it.
-  [[nodiscard]] socket_t socket() const override { return 0; }
-
- private:
-  const platform::Socket& socket_;
-  std::array<char, 4096> buffer_{};
-  std::string_view unread_;
-  std::string unsent_;
-  size_t allowance_ = 0;
-  Clock::time_point deadline_;
+  MHD_Connection* connection;
+  /// The path and the query, as they were sent.
+  std::string target;
+  bool headers_seen = false;
 };
 
-std::string_view header_of(const httplib::Request& request, const std::string& name) {
-  const auto found = request.headers.find(name);
-  return found == request.headers.end() ? std::string_view() : found->second;
+int socket_of(MHD_Connection* connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+/// Keeps the library from decoding the path, which it would hand over cut short at a "%00".
+size_t leave_encoded(void* /*unused*/, MHD_Connection* /*connection*/, char* text) {
+  return std::strlen(text);
+}
+
+std::string decoded_path(const Request& request) {
+  std::string path = request.target.substr(0, request.target.find_first_of("?#"));
+  path.resize(MHD_http_unescape(path.data()));
+  return path;
 }
 
 bool accepts_gzip(std::string_view header) {
@@ -87,165 +54,212 @@ bool accepts_gzip(std::string_view header) {
   return !item.starts_with("gzip;q=") || item.find_first_of("123456789") != std::string_view::npos;
 }
 
-void send_reply(const SharedReply& reply, const httplib::Request& request,
-                httplib::Response& response) {
-  response.status = reply->status;
-  response.set_header("Cache-Control", "no-cache");
-  response.set_header("X-Content-Type-Options", "nosniff");
-  if (request.method == "HEAD") response.set_header("Accept-Ranges", "none");
-  if (!reply->etag.empty()) {
-    response.set_header("ETag", reply->etag);
-    const std::string_view held = header_of(request, "If-None-Match");
-    if (held == "*" || held.find(reply->etag) != std::string_view::npos) {
-      response.status = 304;
-      response.set_header("Content-Length", std::to_string(reply->body.size()));
-      return;
-    }
-  }
-  if (reply->gzipped) response.set_header("Content-Encoding", "gzip");
-  if (reply->body.empty()) return;
-  // A provider spares a copy, and keeps httplib from compressing the body again.
-  response.set_content_provider(reply->body.size(), std::string(reply->content_type),
-                                [reply](size_t offset, size_t length, httplib::DataSink& sink) {
-                                  const std::string_view part =
-                                      text_of(reply->body).substr(offset, length);
-                                  return sink.write(part.data(), part.size());
-                                });
+bool has_body(const Request& request) {
+  const std::string_view length = request.header("Content-Length");
+  return (!length.empty() && length != "0") || !request.header("Transfer-Encoding").empty();
 }
 
-class Protocol final : public httplib::Server {
+bool is_oversized(const Request& request) {
+  const size_t size =
+      MHD_get_connection_info(request.connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+          ->header_size;
+  if (size <= HttpServer::max_line_bytes) return false;
+  size_t longest = request.target.size();
+  const auto measure = [](void* most, MHD_ValueKind, const char*, size_t name_size, const char*,
+                          size_t value_size) {
+    size_t& so_far = *static_cast<size_t*>(most);
+    so_far = std::max(so_far, name_size + value_size);
+    return MHD_YES;
+  };
+  MHD_get_connection_values_n(request.connection, MHD_HEADER_KIND, measure, &longest);
+  return size > HttpServer::max_request_bytes || longest > HttpServer::max_line_bytes;
+}
+
+/// Sends a reply's body from where it lies, and holds the reply until that is done. The library
+/// leaves the body out for HEAD and for status 304.
+class Response {
  public:
-  Protocol(int listener, Origins origins, HttpServer::Handler handler)
-      : origins_(std::move(origins)), handler_(std::move(handler)) {
-    svr_sock_ = listener;  // without one, httplib takes itself to be stopping
-    set_keep_alive_timeout(client_patience.count());
-    set_keep_alive_max_count(1'000'000'000);
-    set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-      answer(request, response);
-      return HandlerResponse::Handled;
-    });
+  Response(const Request& request, const SharedReply& reply)
+      : connection_(request.connection), status_(reply->status) {
+    const auto release = [](void* held) { delete static_cast<SharedReply*>(held); };
+    auto* held = new SharedReply(reply);
+    response_.reset(MHD_create_response_from_buffer_with_free_callback_cls(
+        reply->body.size(), const_cast<uint8_t*>(reply->body.data()), release, held));
+    if (!response_) {
+      release(held);
+      throw std::bad_alloc();
+    }
+    add("Vary", "Origin, Accept-Encoding");
+    add("Cache-Control", "no-cache");
+    add("X-Content-Type-Options", "nosniff");
+    if (!reply->etag.empty()) {
+      add("ETag", reply->etag.c_str());
+      const std::string_view known = request.header("If-None-Match");
+      if (known == "*" || known.find(reply->etag) != std::string_view::npos) {
+        status_ = MHD_HTTP_NOT_MODIFIED;
+        return;
+      }
+    }
+    if (reply->gzipped) add("Content-Encoding", "gzip");
+    if (!reply->body.empty()) add("Content-Type", std::string(reply->content_type).c_str());
   }
 
-  /// Answers one request. False if the connection is to be closed.
-  bool exchange(ClientStream& stream) {
-    bool client_closes = false;
-    bool may_go_on = false;
-    const bool answered =
-        process_request(stream, false, client_closes, [&](httplib::Request& request) {
-          request.ranges.clear();
-          // A body is never read, so nothing after it can be.
-          const std::string_view length = header_of(request, "Content-Length");
-          may_go_on = (length.empty() || length == "0") && !request.has_header("Transfer-Encoding");
-        });
-    return stream.flush() && answered && may_go_on && !client_closes;
+  void add(const char* name, const char* value) {
+    if (MHD_add_response_header(response_.get(), name, value) == MHD_NO)
+      throw Error("a response's header could not be added");
+  }
+  [[nodiscard]] MHD_Result send() const {
+    return MHD_queue_response(connection_, status_, response_.get());
   }
 
  private:
-  void answer(const httplib::Request& request, httplib::Response& response) const {
-    response.set_header("Vary", "Origin, Accept-Encoding");
-    const std::string_view origin = header_of(request, "Origin");
-    if (!origins_.admit(origin, header_of(request, "Host"))) {
-      return send_reply(error_reply(403, "This site may not read the terrain. See --allow-origin."),
-                        request, response);
-    }
-    if (!origin.empty()) response.set_header("Access-Control-Allow-Origin", std::string(origin));
-    if (request.method == "OPTIONS") {
-      response.status = 204;
-      response.set_header("Access-Control-Allow-Methods", "GET, HEAD");
-      response.set_header("Access-Control-Allow-Headers", "*");
-    } else if (request.method != "GET" && request.method != "HEAD") {
-      response.set_header("Allow", "GET, HEAD, OPTIONS");
-      send_reply(error_reply(405, "This server only reads."), request, response);
-    } else if (!request.path.starts_with('/')) {
-      send_reply(error_reply(400, "The path must start with a slash."), request, response);
-    } else {
-      send_reply(handler_({std::string_view(request.path).substr(1), header_of(request, "Host"),
-                           accepts_gzip(header_of(request, "Accept-Encoding"))}),
-                 request, response);
-    }
-  }
-
-  Origins origins_;
-  HttpServer::Handler handler_;
+  MHD_Connection* connection_;
+  unsigned status_;
+  std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response_{nullptr,
+                                                                           MHD_destroy_response};
 };
 
 }  // namespace
 
-class HttpServer::Connections {
+class HttpServer::Daemon {
  public:
-  Connections(const std::string& host, int port, Origins origins, Handler handler)
-      : listener_(platform::Socket::listen(host, port)),
-        protocol_(listener_->descriptor(), std::move(origins), std::move(handler)),
-        acceptor_([this] { accept_clients(); }) {}
-  Connections(const Connections&) = delete;
-  Connections& operator=(const Connections&) = delete;
-  ~Connections() {
-    stopping_ = true;
-    listener_->shut_down();
+  Daemon(const std::string& host, int port, Origins origins, Handler handler,
+         ConnectionLimits limits)
+      : origins_(std::move(origins)),
+        handler_(std::move(handler)),
+        watch_(limits, [](int socket) { shutdown(socket, SHUT_RDWR); }) {
+    addrinfo wanted{};
+    wanted.ai_socktype = SOCK_STREAM;
+    wanted.ai_flags = AI_PASSIVE | AI_NUMERICSERV;
+    addrinfo* found = nullptr;
+    const int status = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
+    if (status != 0) throw Error(gai_strerror(status));
+    const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> addresses(found, freeaddrinfo);
+
+    int cause = 0;
+    for (const addrinfo* address = found; address != nullptr && cause != EADDRINUSE;
+         address = address->ai_next) {
+      running_.reset(start(*address, limits));
+      if (running_) return;
+      cause = errno;
+    }
+    throw Error(std::generic_category().message(cause));
   }
 
-  [[nodiscard]] int port() const { return listener_->port(); }
+  [[nodiscard]] int port() const {
+    return MHD_get_daemon_info(running_.get(), MHD_DAEMON_INFO_BIND_PORT)->port;
+  }
 
  private:
-  struct Client {
-    std::unique_ptr<platform::Socket> socket;
-    std::atomic<Clock::time_point> last_active = Clock::now();
-    std::atomic<bool> finished = false;
-    std::jthread thread;
-  };
-
-  void accept_clients() {
-    std::list<Client> clients;
-    while (!stopping_) {
-      std::unique_ptr<platform::Socket> socket = listener_->accept(client_patience);
-      clients.remove_if([](const Client& client) { return client.finished.load(); });
-      if (!socket) {
-        // Most likely the process is out of descriptors.
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        continue;
-      }
-      if (clients.size() >= max_connections) {
-        const auto stalest = std::ranges::min_element(
-            clients, {}, [](const Client& client) { return client.last_active.load(); });
-        stalest->socket->shut_down();
-        clients.erase(stalest);
-      }
-      Client& client = clients.emplace_back();
-      client.socket = std::move(socket);
-      try {
-        client.thread = std::jthread([this, &client] { converse(client); });
-      } catch (const std::system_error&) {
-        clients.pop_back();
-      }
-    }
-    for (const Client& client : clients) client.socket->shut_down();
+  MHD_Daemon* start(const addrinfo& address, ConnectionLimits limits) {
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+    if (address.ai_family == AF_INET6) flags |= MHD_USE_DUAL_STACK;
+    // It also holds the parsed headers, a copy of the cookies, and the response's head.
+    constexpr size_t memory = max_request_bytes + max_line_bytes;
+    // The watch acts first. A dropped connection counts here until its thread has ended.
+    const auto count = static_cast<unsigned>(limits.count + ConnectionLimits().count);
+    const auto seconds = static_cast<unsigned>(limits.patience.count() + 1);
+    // clang-format off
+    return MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, this,
+                            MHD_OPTION_SOCK_ADDR, address.ai_addr,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, memory,
+                            MHD_OPTION_CONNECTION_LIMIT, count,
+                            MHD_OPTION_CONNECTION_TIMEOUT, seconds,
+                            MHD_OPTION_STRICT_FOR_CLIENT, 1,
+                            MHD_OPTION_UNESCAPE_CALLBACK, leave_encoded, nullptr,
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,
+                            MHD_OPTION_URI_LOG_CALLBACK, on_request_line, this,
+                            MHD_OPTION_NOTIFY_COMPLETED, on_request_end, this,
+                            MHD_OPTION_END);
+    // clang-format on
   }
 
-  void converse(Client& client) {
-    try {
-      ClientStream stream(*client.socket);
-      do {
-        client.last_active = Clock::now();
-        stream.begin_request(client.last_active);
-      } while (protocol_.exchange(stream) && !stopping_);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): only this client is lost
+  // No exception may pass through the library. Without memory, only the one client is lost.
+
+  static void on_connection(void* self, MHD_Connection* connection, void** /*context*/,
+                            MHD_ConnectionNotificationCode event) try {
+    ConnectionWatch& watch = static_cast<Daemon*>(self)->watch_;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+      watch.opened(socket_of(connection));
+    } else {
+      watch.closed(socket_of(connection));
     }
-    client.socket->shut_down();
-    client.finished = true;
+  } catch (const std::exception&) {
+    shutdown(socket_of(connection), SHUT_RDWR);
   }
 
-  std::unique_ptr<platform::Socket> listener_;
-  Protocol protocol_;
-  std::atomic<bool> stopping_ = false;
-  std::jthread acceptor_;
+  static void* on_request_line(void* /*self*/, const char* target, MHD_Connection* connection) try {
+    return new Request{connection, target == nullptr ? "" : target};
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+
+  /// Called after the headers, and again at the request's end. An answer to the first call leaves
+  /// the rest unread and closes the connection.
+  static MHD_Result on_request(void* self, MHD_Connection* connection, const char* /*path*/,
+                               const char* method, const char* /*version*/, const char* /*body*/,
+                               size_t* /*body_size*/, void** context) try {
+    if (*context == nullptr) return MHD_NO;
+    Request& request = *static_cast<Request*>(*context);
+    Daemon& daemon = *static_cast<Daemon*>(self);
+    if (!std::exchange(request.headers_seen, true)) {
+      daemon.watch_.request_arrived(socket_of(connection));
+      if (is_oversized(request))
+        return Response(request, error_reply(431, "The request is too long.")).send();
+      if (!has_body(request)) return MHD_YES;
+    }
+    return daemon.answer(request, method).send();
+  } catch (const std::exception&) {
+    return MHD_NO;
+  }
+
+  static void on_request_end(void* self, MHD_Connection* connection, void** context,
+                             MHD_RequestTerminationCode /*how*/) {
+    delete static_cast<Request*>(std::exchange(*context, nullptr));
+    static_cast<Daemon*>(self)->watch_.response_sent(socket_of(connection));
+  }
+
+  [[nodiscard]] Response answer(const Request& request, std::string_view method) const {
+    const std::string origin(request.header("Origin"));
+    if (!origins_.admit(origin, request.header("Host")))
+      return {request, error_reply(403, "This site may not read the terrain. See --allow-origin.")};
+    Response response = answer_admitted(request, method);
+    if (!origin.empty()) response.add("Access-Control-Allow-Origin", origin.c_str());
+    if (method == "HEAD") response.add("Accept-Ranges", "none");
+    return response;
+  }
+
+  [[nodiscard]] Response answer_admitted(const Request& request, std::string_view method) const {
+    if (method == "OPTIONS") {
+      Response response(request, std::make_shared<Reply>(Reply{.status = 204}));
+      response.add("Access-Control-Allow-Methods", "GET, HEAD");
+      response.add("Access-Control-Allow-Headers", "*");
+      return response;
+    }
+    if (method != "GET" && method != "HEAD") {
+      Response response(request, error_reply(405, "This server only reads."));
+      response.add("Allow", "GET, HEAD, OPTIONS");
+      return response;
+    }
+    const std::string path = decoded_path(request);
+    if (!path.starts_with('/'))
+      return {request, error_reply(400, "The path must start with a slash.")};
+    return {request, handler_({std::string_view(path).substr(1), request.header("Host"),
+                               accepts_gzip(request.header("Accept-Encoding"))})};
+  }
+
+  Origins origins_;
+  Handler handler_;
+  ConnectionWatch watch_;
+  /// Last, so that its threads have ended before what they use is destroyed.
+  std::unique_ptr<MHD_Daemon, decltype(&MHD_stop_daemon)> running_{nullptr, MHD_stop_daemon};
 };
 
-HttpServer::HttpServer(const std::string& host, int port, Origins origins, Handler handler)
-    : connections_(
-          std::make_unique<Connections>(host, port, std::move(origins), std::move(handler))) {}
+HttpServer::HttpServer(const std::string& host, int port, Origins origins, Handler handler,
+                       ConnectionLimits limits)
+    : daemon_(std::make_unique<Daemon>(host, port, std::move(origins), std::move(handler), limits)),
+      port_(daemon_->port()) {}
 
 HttpServer::~HttpServer() = default;
-
-int HttpServer::port() const { return connections_->port(); }
 
 }  // namespace talus

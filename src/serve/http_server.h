@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "serve/connection_watch.h"
 #include "serve/origins.h"
 #include "serve/reply_cache.h"
 
@@ -25,22 +26,24 @@ class HttpServer {
   /// Called from many threads at once. It must not throw.
   using Handler = std::function<SharedReply(const FileRequest&)>;
 
-  /// At this many, a new connection displaces the one that has been silent longest.
-  static constexpr size_t max_connections = 512;
   /// A request's line and headers together.
   static constexpr size_t max_request_bytes = 32 << 10;
+  /// Any one of those lines.
+  static constexpr size_t max_line_bytes = 8 << 10;
 
   /// Throws an Error that gives the cause alone if it cannot listen.
-  HttpServer(const std::string& host, int port, Origins origins, Handler handler);
+  HttpServer(const std::string& host, int port, Origins origins, Handler handler,
+             ConnectionLimits limits = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
 
-  [[nodiscard]] int port() const;
+  [[nodiscard]] int port() const { return port_; }
 
  private:
-  class Connections;
-  std::unique_ptr<Connections> connections_;
+  class Daemon;
+  std::unique_ptr<Daemon> daemon_;
+  int port_;
 };
 
 }  // namespace talus

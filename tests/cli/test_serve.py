@@ -77,7 +77,8 @@ def test_tiles_have_the_headers_that_cesium_needs(serve, globe):
     assert (head.body, int(head.headers["Content-Length"])) == (b"", len(plain.body))
     assert server.get(TILE, {"If-None-Match": plain.headers["ETag"]}).status == 304
     assert server.get(TILE, {"If-None-Match": packed.headers["ETag"]}).status == 200
-    assert server.get(TILE, {"Range": "bytes=99999999-"}).body == plain.body
+    for ranges in "99999999-", "0-9", "0-1," * 2000 + "x":
+        assert server.get(TILE, {"Range": "bytes=" + ranges}).body == plain.body
     assert server.get(TILE, method="OPTIONS").status == 204
     assert server.get(TILE, method="DELETE").status == 405
 
@@ -206,6 +207,9 @@ def test_oversized_and_malformed_requests_are_refused(serve, globe):
         b"GET / HTTP/1.1\r\n" + b"X-Filler: 0123456789\r\n" * 5000 + b"\r\n",
         b"GET / HTTP/1.1\r\nRange: bytes=" + b"0-1," * 2000 + b"x\r\n\r\n",
         b"POST / HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n",
+        # Naming no host is cause enough, so these name one.
+        b"GET / HTTP/1.1\r\nHost: localhost\r\n" + b"X-Filler: 0123456789\r\n" * 5000 + b"\r\n",
+        b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999999999\r\n\r\n",
     ]:
         with server.socket() as client, contextlib.suppress(ConnectionError):
             client.sendall(request)
@@ -220,9 +224,8 @@ def test_200_connections_are_served_beside_slow_clients(serve, globe):
         # More than the server holds: some never finish asking, and some never read their answer.
         for i in range(540):
             slow = stack.enter_context(server.socket())
-            slow.sendall(
-                b"GET /cesium/Cesium.js HTTP/1.1\r\n" + (b"\r\n" if i % 60 == 0 else b"Hos")
-            )
+            rest = b"t: localhost\r\n\r\n" if i % 60 == 0 else b""
+            slow.sendall(b"GET /cesium/Cesium.js HTTP/1.1\r\nHos" + rest)
         connections = [
             stack.enter_context(contextlib.closing(server.connect())) for _ in range(200)
         ]
@@ -264,7 +267,8 @@ def test_a_damaged_tile_is_an_error_for_that_tile_alone(talus, serve, globe, tmp
 
 
 def test_errors_name_the_cause(talus, serve, globe, tmp_path):
-    assert "--port" in talus.error("serve", globe, "--port", serve(globe).port, timeout=20)
+    taken = talus.error("serve", globe, "--port", serve(globe).port, timeout=20)
+    assert "--port" in taken and "already in use" in taken
     assert "absent.talus" in talus.error("serve", tmp_path / "absent.talus", timeout=20)
     assert "{z}" in talus.error("serve", globe, "--imagery", "tiles/", timeout=20)
     (tmp_path / "bad.pmtiles").write_text("not tiles")

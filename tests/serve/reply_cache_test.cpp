@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+#include <vector>
+
 namespace talus {
 namespace {
 
@@ -22,6 +25,21 @@ TEST(ReplyCache, AReplyOverBudgetDisplacesNothing) {
   cache.add("huge", reply_of_size(40'000));
   EXPECT_TRUE(cache.find("small"));
   EXPECT_FALSE(cache.find("huge"));
+}
+
+TEST(ReplyCache, KeepsEachReplyUnderItsKeyWhileThreadsDisplaceThem) {
+  ReplyCache cache(3000);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (size_t i = 0; i < 1000; ++i) {
+        const size_t size = 100 * (i % 9);
+        cache.add(std::to_string(size), reply_of_size(size));
+        const SharedReply found = cache.find(std::to_string(size));
+        EXPECT_TRUE(!found || found->body.size() == size);
+      }
+    });
+  }
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "talus/serve/server.h"
 
-#include <httplib.h>
-
 #include <thread>
 
+#include "client.h"
 #include "support/fixtures.h"
+#include "support/heightfield.h"
 
 namespace talus {
 namespace {
@@ -25,12 +25,9 @@ TEST(Server, AnswersManyThreadsWhileItsTerrainIsReplacedAndStopsWithClientsOpen)
     std::vector<std::jthread> clients(4);
     for (std::jthread& thread : clients) {
       thread = std::jthread([&] {
-        httplib::Client client("127.0.0.1", server->port());
-        client.set_keep_alive(true);
+        testing::Client client(server->port());
         for (int i = 0; i < 50; ++i) {
-          const httplib::Result result = client.Get(i % 2 == 0 ? "/tileset.json" : "/0/0/0.glb");
-          ASSERT_TRUE(result);
-          EXPECT_THAT(result->body,
+          EXPECT_THAT(client.get(i % 2 == 0 ? "/tileset.json" : "/0/0/0.glb").body,
                       ::testing::EndsWith(i % 2 == 0 ? tileset : std::string(5000, 'x')));
         }
       });
@@ -38,10 +35,31 @@ TEST(Server, AnswersManyThreadsWhileItsTerrainIsReplacedAndStopsWithClientsOpen)
     for (int version = 1; version <= 20; ++version) publish(version);
   }
 
-  httplib::Client client("127.0.0.1", server->port());
-  client.set_keep_alive(true);
-  EXPECT_EQ(client.Get("/tileset.json")->body.size(), 20 + tileset.size());
+  testing::Client client(server->port());
+  EXPECT_EQ(client.get("/tileset.json").body.size(), 20 + tileset.size());
   server.reset();
+  EXPECT_TRUE(client.has_ended());
+}
+
+TEST(Server, MakesTheSameTileOnSeveralThreadsAtOnce) {
+  const testing::TempFolder folder;
+  testing::write_heightfield(
+      folder / "a.talus", Grid<float>(300, 300, 120),
+      {.south_west = {500'000, 5'200'000}, .spacing = {1000, 1000}, .crs = "EPSG:32633"});
+  const Server server(folder / "a.talus", {.port = 0, .cache_bytes = 0});
+  std::vector<testing::Client::Answer> answers(4);
+  {
+    std::vector<std::jthread> clients;
+    clients.reserve(answers.size());
+    for (testing::Client::Answer& answer : answers) {
+      clients.emplace_back(
+          [&] { answer = testing::Client(server.port()).get("/terrain-rgb/5/17/11.png"); });
+    }
+  }
+  for (const testing::Client::Answer& answer : answers) {
+    EXPECT_EQ(answer.status, 200);
+    EXPECT_EQ(answer.body, answers.front().body);
+  }
 }
 
 }  // namespace
