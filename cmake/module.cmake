@@ -31,13 +31,15 @@ function(talus_target_defaults target)
 endfunction()
 
 # Adds every .cpp file under `folder` to `target`. With TALUS_UNITY, the files of each folder are
-# compiled as one, except for Highway's, which include themselves once for each instruction set.
+# compiled as one, except for those with flags of their own, and Highway's, which include themselves
+# once for each instruction set.
 # CMake's own unity files hold absolute paths, so clones could not share them through ccache.
 function(talus_add_sources target folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp)
   set(unity ${CMAKE_CURRENT_BINARY_DIR}/Unity)
   foreach(file IN LISTS files)
-    if(NOT TALUS_UNITY OR file MATCHES "_simd\\.cpp$")
+    get_source_file_property(own_flags ${file} COMPILE_OPTIONS)
+    if(NOT TALUS_UNITY OR own_flags OR file MATCHES "_simd\\.cpp$")
       target_sources(${target} PRIVATE ${file})
       continue()
     endif()

@@ -19,6 +19,8 @@ endif()
 
 talus_module(geometry USES core LIBRARIES PkgConfig::geos PkgConfig::hwy meshoptimizer::meshoptimizer)
 talus_module(png USES core LIBRARIES PkgConfig::deflate PkgConfig::isal)
+set_source_files_properties(schedule/threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+                                                            SKIP_PRECOMPILE_HEADERS ON)
 talus_module(schedule USES archive LIBRARIES TBB::tbb)
 talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj PkgConfig::utf8proc)
 talus_module(

@@ -1,19 +1,14 @@
 #include "schedule/parallel.h"
 
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <optional>
 
 #include "core/input_log.h"
 #include "core/platform.h"
 #include "core/progress.h"
+#include "schedule/threads.h"
 
 namespace talus {
 namespace {
@@ -33,8 +28,7 @@ void stay_under(uint64_t cap) {
 
 int worker_count(const RunOptions& run, uint64_t task_memory) {
   constexpr int most_threads = 1024;
-  const int threads =
-      run.threads > 0 ? std::min(run.threads, most_threads) : tbb::info::default_concurrency();
+  const int threads = run.threads > 0 ? std::min(run.threads, most_threads) : usable_cores();
   if (task_memory == 0) return threads;
   const uint64_t cap = memory_cap(run);
   // An eighth is left for the readers' caches, which fill as the run goes on.
@@ -46,13 +40,15 @@ int worker_count(const RunOptions& run, uint64_t task_memory) {
 void parallel_for(size_t count, const RunOptions& run, const std::function<void(size_t)>& task,
                   uint64_t task_memory) {
   std::atomic<size_t> next = 0;
+  // Relaxed, or TSan would take each task to be ordered after all that had finished.
+  const auto take = [&] { return next.fetch_add(1, std::memory_order_relaxed); };
   std::mutex mutex;
   std::exception_ptr failure;
   const uint64_t cap = task_memory > 0 ? memory_cap(run) : 0;
   const auto work = [&, log = InputLog::current()] {
     const InputLog::Loan inputs(log);
     try {
-      for (size_t i = next++; i < count; i = next++) {
+      for (size_t i = take(); i < count; i = take()) {
         check_cancelled(run);
         task(i);
         if (cap > 0) stay_under(cap);
@@ -68,16 +64,7 @@ void parallel_for(size_t count, const RunOptions& run, const std::function<void(
   if (workers <= 1) {
     work();
   } else {
-    // TBB would otherwise stop at one thread a core, whatever was asked for.
-    std::optional<tbb::global_control> limit;
-    if (workers > tbb::info::default_concurrency()) {
-      limit.emplace(tbb::global_control::max_allowed_parallelism, workers);
-    }
-    tbb::task_arena(workers).execute([&] {
-      tbb::task_group group;
-      for (int i = 1; i < workers; ++i) group.run(work);
-      group.run_and_wait(work);
-    });
+    run_on_threads(workers, work);
   }
   if (failure) std::rethrow_exception(failure);
 }

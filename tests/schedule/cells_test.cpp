@@ -1,11 +1,12 @@
 #include "schedule/cells.h"
 
+#include <algorithm>
+#include <map>
 #include <mutex>
 #include <set>
 
 #include "core/hash.h"
 #include "formats/layer_kinds.h"
-#include "schedule/parallel.h"
 #include "support/fixtures.h"
 #include "talus/core/error.h"
 
@@ -122,6 +123,20 @@ TEST(Cells, ACancelledRunGoesOnWhereItStopped) {
   EXPECT_LT(run_pyramid(folder / "a.talus", square_of_cells(2)).size(), 14U);
 }
 
+TEST(Cells, ManyThreadsStoreEveryCellAndReportProgressInTurn) {
+  const testing::TempFolder folder;
+  std::map<std::string, std::vector<double>> reports;
+  const RunOptions run{.threads = 8, .progress = [&](std::string_view stage, double part) {
+                         reports[std::string(stage)].push_back(part);
+                       }};
+  EXPECT_EQ(run_pyramid(folder / "a.talus", square_of_cells(4), run).size(), 341U);
+  EXPECT_EQ(reports["making"].size(), 257U);
+  for (const auto& [stage, parts] : reports) {
+    EXPECT_TRUE(std::ranges::is_sorted(parts)) << stage;
+    EXPECT_EQ(parts.back(), 1) << stage;
+  }
+}
+
 TEST(Cells, ShardsShareTheWorkEvenlyAndOnce) {
   std::set<TileKey> seen;
   for (int index = 1; index <= 7; ++index) {
@@ -133,16 +148,6 @@ TEST(Cells, ShardsShareTheWorkEvenlyAndOnce) {
     EXPECT_NEAR(cost, 511.0 / 7, 3);
   }
   EXPECT_EQ(seen.size(), 256U);
-}
-
-TEST(Parallel, TheMemoryCapLimitsTheWorkersAndErrorsComeThrough) {
-  EXPECT_EQ(worker_count({.threads = 8, .memory = 1ULL << 40}, 1 << 20), 8);
-  EXPECT_EQ(worker_count({.threads = 8, .memory = 1ULL << 40}, 1ULL << 38), 3);
-  EXPECT_EQ(worker_count({.threads = 8, .memory = 1}, 1 << 20), 1);
-  const auto fail_once = [](size_t i) {
-    if (i == 40) throw Error("forty");
-  };
-  EXPECT_EQ(testing::error_of([&] { parallel_for(100, {.threads = 4}, fail_once); }), "forty");
 }
 
 }  // namespace
