@@ -51,7 +51,7 @@ std::string targets_of(const Option& option) {
 }  // namespace
 
 std::string recipe_options_page(const Commands& commands) {
-  const std::array<RecipeTable, 8> tables{{{"ground", "[ground]", {"sample", "cook"}},
+  const std::array<RecipeTable, 8> tables{{{"ground", "[ground]", {"cook"}},
                                            {"area", "[area]", {"cook"}},
                                            {"repair", "[repair]", {"cook"}},
                                            {"bake", "[bake]", {"bake"}},
@@ -64,7 +64,7 @@ std::string recipe_options_page(const Commands& commands) {
       "A recipe's tables take the options of the commands that they run, and this page lists "
       "them.\n"
       "Where a description names a flag, such as `--z-scale`, the key is `z_scale`. The keys of\n"
-      "`[area]` and `[repair]` may stand in `[ground]` instead. [Recipes](recipes.md) describes "
+      "`[area]` and `[repair]` may stand in `[ground]` instead. [Recipe files](recipe-files.md) describes "
       "the\n"
       "keys that only recipes have, such as `sources` and `output`.\n";
   for (const RecipeTable& table : tables) {

@@ -68,6 +68,14 @@ def test_completion_offers_commands_options_and_choices(prefix):
 
 def test_the_manual_page_and_the_reference_are_current(prefix):
     assert r"\-\-max\-error METRES" in (prefix / "share/man/man1/talus.1").read_text()
-    assert (ROOT / "docs/reference/commands.md").read_text() == (BUILD / "commands.md").read_text()
+    for path in [
+        "docs/reference/commands.md",
+        "docs/reference/recipe-options.md",
+        "bindings/python/talus/_options.py",
+    ]:
+        written = BUILD / (ROOT / path).name
+        assert (ROOT / path).read_text() == written.read_text(), (
+            "run scripts/build update_reference"
+        )
     version = re.search(r'^version = "(.*)"', (ROOT / "pyproject.toml").read_text(), re.M)[1]
     assert run(prefix / "bin/talus", "--version") == f"talus {version}\n"
