@@ -64,7 +64,8 @@ std::string recipe_options_page(const Commands& commands) {
       "A recipe's tables take the options of the commands that they run, and this page lists "
       "them.\n"
       "Where a description names a flag, such as `--z-scale`, the key is `z_scale`. The keys of\n"
-      "`[area]` and `[repair]` may stand in `[ground]` instead. [Recipe files](recipe-files.md) describes "
+      "`[area]` and `[repair]` may stand in `[ground]` instead. [Recipe files](recipe-files.md) "
+      "describes "
       "the\n"
       "keys that only recipes have, such as `sources` and `output`.\n";
   for (const RecipeTable& table : tables) {

@@ -8,26 +8,23 @@
 #include "formats/layer_kinds.h"
 
 namespace talus {
-namespace {
-
-constexpr const char* ground_changed = "a layer that it was made from has changed";
-
-}  // namespace
 
 std::string ground_version(const std::filesystem::path& folder) {
   return fmt::format("{:016x}", hash_file(folder / "layer.json").value_or(0));
 }
 
 std::string StaleLayer::warning() const {
+  const char* reason = cause == Cause::ground_changed ? "a layer that it was made from has changed"
+                                                      : "it was made by an older method";
   return fmt::format("the {} layer is stale, since {}. Run `talus {}` again.", to_string(layer),
                      reason, kind_of(layer).command);
 }
 
 std::vector<StaleLayer> stale_layers(const TileStore& store) {
+  using enum StaleLayer::Cause;
   std::vector<StaleLayer> stale;
   for (const auto& [layer, info] : store.table().layers) {
-    if (is_stale(layer, info))
-      stale.push_back({layer, info.stale ? ground_changed : "it was made by an older method"});
+    if (is_stale(layer, info)) stale.push_back({layer, info.stale ? ground_changed : older_method});
   }
   const std::filesystem::path record = store.path() / polygons_folder / ground_record_name;
   if (std::error_code absent; std::filesystem::exists(record, absent) &&
@@ -43,7 +40,7 @@ void warn_of_stale_layers(const TileStore& store, Summary& summary) {
 
 void require_current_layers(const TileStore& store, LayerSet used, bool force, Summary& summary) {
   for (const StaleLayer& stale : stale_layers(store)) {
-    if (!force && used.contains(stale.layer) && stale.reason == ground_changed)
+    if (!force && used.contains(stale.layer) && stale.cause == StaleLayer::Cause::ground_changed)
       fail("{}: {} --force exports it as it is.", store.path().string(), stale.warning());
     summary.warn(stale.warning());
   }

@@ -20,9 +20,10 @@ inline constexpr std::string_view ground_record_name = ".talus/ground";
 [[nodiscard]] std::string ground_version(const std::filesystem::path& folder);
 
 struct StaleLayer {
+  enum class Cause : uint8_t { ground_changed, older_method };
+
   Layer layer = Layer::mesh;
-  /// As in "it was made by an older method".
-  std::string reason;
+  Cause cause = Cause::ground_changed;
 
   /// A sentence that also names the command that mends it.
   [[nodiscard]] std::string warning() const;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "archive/tile_store.h"
+#include "cook/cook_request.h"
 
 namespace talus::testing {
 namespace {
@@ -192,7 +193,8 @@ std::map<TileKey, Bytes> tile_bytes(const std::filesystem::path& archive) {
 Summary cook_files(const std::vector<std::string>& sources, const std::filesystem::path& archive,
                    const CookOptions& options, const LocalSizes& sizes, const RunOptions& run) {
   Summary summary;
-  cook_local(list_sources(sources, summary), archive, options, run, summary, sizes);
+  const CookRequest request = request_cook(sources, archive, options, summary);
+  cook_local(request.files, archive, request.options, run, summary, sizes);
   return summary;
 }
 

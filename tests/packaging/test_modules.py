@@ -1,0 +1,40 @@
+"""Modules depend one way, as the build declares and the manual's map shows."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCE = ROOT / "src"
+
+
+def declared_uses():
+    text = "".join(
+        path.read_text() for path in [SOURCE / "CMakeLists.txt", *SOURCE.rglob("*.cmake")]
+    )
+    calls = re.findall(r"talus_module\(\s*(\w+)\s*(?:USES([^)]*?))?(?:LIBRARIES[^)]*)?\)", text)
+    return {name: set(uses.split()) for name, uses in calls}
+
+
+def reach(module, uses):
+    return {module}.union(*(reach(used, uses) for used in uses[module]))
+
+
+def test_a_module_includes_only_those_that_it_uses():
+    uses = declared_uses()
+    assert set(uses) == {path.name for path in SOURCE.iterdir() if path.is_dir()}
+    strays = []
+    for path in [*SOURCE.rglob("*.h"), *SOURCE.rglob("*.cpp")]:
+        allowed = reach(path.relative_to(SOURCE).parts[0], uses)
+        included = re.findall(r'#include "(?:talus/(?=jobs/))?(\w+)/', path.read_text())
+        strays += [(path, name) for name in included if name in uses and name not in allowed]
+    assert strays == []
+
+
+def test_the_map_shows_each_module_and_what_it_uses():
+    uses = declared_uses()
+    page = (ROOT / "docs/internals/architecture.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \|[^|]+\|([^|]*)\|$", page, re.M)
+    shown = {name: set(re.findall(r"\w+", used)) for name, used in rows}
+    assert {name: reach(name, shown) for name in shown} == {
+        name: reach(name, uses) for name in uses
+    }
