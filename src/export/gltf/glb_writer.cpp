@@ -58,7 +58,17 @@ glm::vec<3, T> to_y_up(const glm::vec<3, T>& z_up) {
   return {z_up.x, z_up.z, T{0} - z_up.y};
 }
 
-OrderedJson json_triple(const glm::dvec3& v) { return {v.x, v.y, v.z}; }
+/// Whole numbers are stored as integers, which are written without a ".0".
+template <glm::length_t Size, class T>
+OrderedJson json_vector(const glm::vec<Size, T>& vector) {
+  OrderedJson numbers = OrderedJson::array();
+  for (glm::length_t i = 0; i < Size; ++i) {
+    const double number = vector[i];
+    const bool is_whole = std::abs(number) < 1e15 && number == std::floor(number);
+    numbers.push_back(is_whole ? OrderedJson(static_cast<int64_t>(number)) : OrderedJson(number));
+  }
+  return numbers;
+}
 
 /// `value` for meshopt's exponential filter: 24 bits of it over an 8-bit power of two. The step is
 /// 2^-10 m wherever that reaches, so nodes that stand on that grid round a shared vertex alike.
@@ -197,7 +207,7 @@ int GlbWriter::add_positions(const std::vector<glm::dvec3>& positions, const glm
   View view(View::Kind::vertices, stored);
   view.filter = "EXPONENTIAL";
   return add_accessor(view, gltf_float, "VEC3",
-                      {{"min", json_triple(low)}, {"max", json_triple(high)}});
+                      {{"min", json_vector(low)}, {"max", json_vector(high)}});
 }
 
 int GlbWriter::add_normals(const std::vector<glm::vec3>& normals) {
@@ -247,7 +257,7 @@ OrderedJson GlbWriter::add_primitive(const GlbPrimitive& primitive, const glm::d
 
 int GlbWriter::add_material(const GlbMaterial& material) {
   const glm::dvec4 colour = glm::clamp(material.colour, 0.0, 1.0);
-  OrderedJson surface{{"baseColorFactor", {colour.r, colour.g, colour.b, colour.a}},
+  OrderedJson surface{{"baseColorFactor", json_vector(colour)},
                       {"metallicFactor", 0},
                       {"roughnessFactor", 1}};
   if (!material.image.empty() || !material.image_uri.empty()) {
@@ -272,7 +282,7 @@ void GlbWriter::add_node(const GlbNode& node) {
   for (const GlbPrimitive& primitive : node.primitives) {
     if (!primitive.positions.empty()) primitives.push_back(add_primitive(primitive, node.origin));
   }
-  OrderedJson json{{"name", node.name}, {"translation", json_triple(to_y_up(node.origin))}};
+  OrderedJson json{{"name", node.name}, {"translation", json_vector(to_y_up(node.origin))}};
   if (!primitives.empty()) {
     json["mesh"] = append("meshes", {{"name", node.name}, {"primitives", std::move(primitives)}});
   }
