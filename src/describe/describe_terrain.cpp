@@ -54,7 +54,7 @@ Summary describe_levels(Layer layer, const LayerInfo& info, std::span<const Tile
       row.set("tiles", end - first);
       row.set("items", items);
       row.set("largest_tile", largest);
-      if (level < std::ssize(info.levels) && info.method_version != 0)
+      if (level < std::ssize(info.levels) && info.rules != 0)
         row.set("error_m", info.levels[level].error);
       if (level < std::ssize(info.levels) && layer != Layer::polygons)
         row.set("edge_m", info.levels[level].edge);

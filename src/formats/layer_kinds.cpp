@@ -90,8 +90,7 @@ int method_version_of_job(Layer job) {
 
 bool is_stale(Layer layer, const LayerInfo& info) {
   // Method version 0 marks a layer that another program made.
-  return info.stale ||
-         (info.method_version != 0 && info.method_version < kind_of(layer).method_version);
+  return info.stale || (info.rules != 0 && info.rules < kind_of(layer).method_version);
 }
 
 bool has_ground(const TerrainTable& table) {

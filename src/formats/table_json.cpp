@@ -78,7 +78,7 @@ Json layer_info_json(const LayerInfo& info) {
   }
   const auto as_it_is = [](Json json) { return json; };
   Json json{{"root", box_json(info.root)},
-            {"rules", info.method_version},
+            {"rules", info.rules},
             {"stale", info.stale},
             {"shard", {info.shard.index, info.shard.count}},
             {"options", read_json(info.options, "a layer's options", as_it_is)},
@@ -94,7 +94,7 @@ Json layer_info_json(const LayerInfo& info) {
 LayerInfo layer_info_from(const Json& json) {
   LayerInfo info;
   info.root = box_from(json.at("root"));
-  info.method_version = json_integer<int>(json.at("rules"), "rules");
+  info.rules = json_integer<int>(json.at("rules"), "rules");
   info.stale = json.at("stale");
   info.shard = {json_integer<int>(json.at("shard").at(0), "shard"),
                 json_integer<int>(json.at("shard").at(1), "shard")};

@@ -34,7 +34,7 @@ ShardFile open_shard(const std::filesystem::path& path) {
          path.string());
   }
   shard.job = kind_of(job->first).job;
-  if (shard.info().method_version != kind_of(shard.job).method_version) {
+  if (shard.info().rules != kind_of(shard.job).method_version) {
     fail("{}: was made by another version of talus. Use one version for all shards and the merge.",
          path.string());
   }

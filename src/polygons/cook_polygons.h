@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 
+#include "talus/cook/polygon_options.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
-#include "talus/polygons/polygon_options.h"
 
 namespace talus {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "talus/cook/polygon_options.h"
 #include "talus/core/run_options.h"
-#include "talus/polygons/polygon_options.h"
 #include "talus/runtime/terrain.h"
 
 namespace talus {

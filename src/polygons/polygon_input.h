@@ -6,9 +6,9 @@
 
 #include "polygons/feature_table.h"
 #include "polygons/tile_pieces.h"
+#include "talus/cook/polygon_options.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
-#include "talus/polygons/polygon_options.h"
 #include "vectors/vector_source.h"
 
 namespace talus {

@@ -1,4 +1,4 @@
-#include "talus/polygons/polygon_options.h"
+#include "talus/cook/polygon_options.h"
 
 #include "core/option_table.h"
 #include "talus/core/tile_key.h"

@@ -101,8 +101,7 @@ class SquareMeasure {
     const double weld = weld_ / metres();
     // Rounding and cutting each move a vertex by up to a step; so may two rounds of welding.
     const Nearness near{step * 1.001, 2 * step + 2 * std::max(weld + step / 2, 1.75 * step), weld_};
-    return View{entry.key,
-                layer_.method_version == 0 ? std::nullopt : std::optional<double>(entry.error),
+    return View{entry.key, layer_.rules == 0 ? std::nullopt : std::optional<double>(entry.error),
                 triangles_of(*tile, box), near};
   }
 

@@ -11,9 +11,9 @@ TEST(TableJson, NumbersThatMustBeWholeAreRefusedOtherwise) {
               is_refused);
 
   TerrainTable table;
-  table.layers[Layer::mesh].method_version = 12345;
+  table.layers[Layer::mesh].rules = 12345;
   std::string text = encode_table(table);
-  EXPECT_EQ(decode_table(text).layers.at(Layer::mesh).method_version, 12345);
+  EXPECT_EQ(decode_table(text).layers.at(Layer::mesh).rules, 12345);
   text.replace(text.find("12345"), 5, "7e27");
   EXPECT_THAT(testing::error_of([&] { static_cast<void>(decode_table(text)); }), is_refused);
 }

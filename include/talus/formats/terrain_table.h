@@ -76,7 +76,7 @@ struct LayerInfo {
   Box2 root;
   /// The version of the algorithms that made this layer. It rises when the same inputs would give
   /// different tiles.
-  int method_version = 0;
+  int rules = 0;
   /// Set when a layer that this one was made from has changed since.
   bool stale = false;
   /// Which part of the layer this is, if the work was split into shards that `merge` has yet to

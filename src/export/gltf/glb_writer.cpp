@@ -257,9 +257,8 @@ OrderedJson GlbWriter::add_primitive(const GlbPrimitive& primitive, const glm::d
 
 int GlbWriter::add_material(const GlbMaterial& material) {
   const glm::dvec4 colour = glm::clamp(material.colour, 0.0, 1.0);
-  OrderedJson surface{{"baseColorFactor", json_vector(colour)},
-                      {"metallicFactor", 0},
-                      {"roughnessFactor", 1}};
+  OrderedJson surface{
+      {"baseColorFactor", json_vector(colour)}, {"metallicFactor", 0}, {"roughnessFactor", 1}};
   if (!material.image.empty() || !material.image_uri.empty()) {
     OrderedJson image;
     if (material.image.empty()) {

@@ -10,8 +10,8 @@
 #include "talus/bake/bake_options.h"
 #include "talus/bake/drape.h"
 #include "talus/cook/cook_options.h"
+#include "talus/cook/polygon_options.h"
 #include "talus/export/export_options.h"
-#include "talus/polygons/polygon_options.h"
 #include "talus/sample/sample_options.h"
 #include "world/earthworks/shape_rule.h"
 

@@ -23,7 +23,7 @@ std::vector<Box2> ground_extents(const TerrainTable& table) {
   if (table.frame == Frame::local) return {mesh_root(table)};
   const Box2 world{{-180, -90}, {180, 90}};
   // Other programs' bounds are often wrong.
-  if (table.layers.at(Layer::mesh).method_version == 0) return {world};
+  if (table.layers.at(Layer::mesh).rules == 0) return {world};
   if (table.extent.size().x >= 360)
     return {{{-180, table.extent.low.y}, {180, table.extent.high.y}}};
   std::vector<Box2> extents;

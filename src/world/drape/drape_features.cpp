@@ -34,7 +34,7 @@ VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& 
                        .asking = asking_for(false, run.offline)};
   Box2 area = table.extent;
   const bool foreign =
-      table.layers.contains(Layer::mesh) && table.layers.at(Layer::mesh).method_version == 0;
+      table.layers.contains(Layer::mesh) && table.layers.at(Layer::mesh).rules == 0;
   if (table.frame == Frame::globe && area.high.x > 180) area.low.x = -180;
   if (!foreign) wanted.area = area;
   return wanted;
