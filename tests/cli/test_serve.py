@@ -215,6 +215,9 @@ def test_oversized_and_malformed_requests_are_refused(serve, globe):
             client.sendall(request)
             assert client.recv(10) in (b"HTTP/1.1 4", b"")
         assert server.get(TILE).status == 200
+    # Ranges are ignored, so from a client that names a host, a malformed one does no harm.
+    malformed = {"Range": "bytes=" + "0-1," * 2000 + "x"}
+    assert server.get(TILE, malformed).body == server.get(TILE).body
 
 
 def test_200_connections_are_served_beside_slow_clients(serve, globe):
