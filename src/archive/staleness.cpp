@@ -14,8 +14,10 @@ std::string ground_version(const std::filesystem::path& folder) {
 }
 
 std::string StaleLayer::warning() const {
-  const char* reason = cause == Cause::ground_changed ? "a layer that it was made from has changed"
-                                                      : "it was made by an older method";
+  const std::string reason = cause == Cause::older_method ? "it was made by an older method"
+                             : cause == Cause::input_changed
+                                 ? input + " has changed"
+                                 : "a layer that it was made from has changed";
   return fmt::format("the {} layer is stale, since {}. Run `talus {}` again.", to_string(layer),
                      reason, kind_of(layer).command);
 }

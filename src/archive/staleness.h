@@ -20,10 +20,12 @@ inline constexpr std::string_view ground_record_name = ".talus/ground";
 [[nodiscard]] std::string ground_version(const std::filesystem::path& folder);
 
 struct StaleLayer {
-  enum class Cause : uint8_t { ground_changed, older_method };
+  enum class Cause : uint8_t { ground_changed, input_changed, older_method };
 
   Layer layer = Layer::mesh;
   Cause cause = Cause::ground_changed;
+  /// The file that has changed, if that is the cause.
+  std::string input = {};
 
   /// A sentence that also names the command that mends it.
   [[nodiscard]] std::string warning() const;

@@ -24,7 +24,8 @@ std::vector<StaleLayer> all_stale_layers(const TileStore& store, const TerrainTa
     for (const std::vector<SourceRecord>* records : {&info.sources, &info.other_inputs}) {
       if (std::ranges::count(stale, layer, &StaleLayer::layer) > 0) break;
       const auto changed = std::ranges::find_if(*records, has_changed);
-      if (changed != records->end()) stale.push_back({layer, changed->path + " has changed"});
+      if (changed != records->end())
+        stale.push_back({layer, StaleLayer::Cause::input_changed, changed->path});
     }
   }
   return stale;
