@@ -12,6 +12,7 @@
 #include "inputs/files/fingerprints.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
+#include "sources/requested_area.h"
 
 namespace talus {
 namespace {
@@ -26,6 +27,8 @@ nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
   choices["size"] = {layout.size.x, layout.size.y};
   choices["height_step"] = layout.step;
   choices["sampling"] = {plan.first_pixel.has_value(), plan.meshes.has_value(), plan.rasters_first};
+  if (const std::optional<Box2> area = requested_area(options.source, plan.crs))
+    choices["bounds"] = {area->low.x, area->low.y, area->high.x, area->high.y};
   return choices;
 }
 

@@ -151,10 +151,15 @@ std::string exact_text(const Option& option, const OptionValue& value) {
   return "";
 }
 
-std::string fault_in_number(const std::optional<NumberRange>& range, double number) {
+std::string fault_in_number(const Option& option, double number) {
+  const std::optional<NumberRange>& range = option.traits.range;
   if (!range || (number >= range->least && number <= range->most)) return "";
-  return fmt::format("must be from {:g} to {:g}, not {:g}{}{}", range->least, range->most, number,
-                     range->why.empty() ? "" : ". ", range->why);
+  // An upper end this far out only keeps arithmetic safe, and would tell the user nothing.
+  const bool is_open = range->most >= 1e8 && number < range->least;
+  const std::string wanted = is_open ? fmt::format("at least {:g}", range->least)
+                                     : fmt::format("from {:g} to {:g}", range->least, range->most);
+  return fmt::format("must be {}{}, not {}{}{}", wanted, option.hint == "METRES" ? " m" : "",
+                     number, range->why.empty() ? "" : ". ", range->why);
 }
 
 }  // namespace
@@ -195,12 +200,15 @@ std::string Option::fault_in(const OptionValue& value) const {
   Numbers numbers;
   if (const auto* given = std::get_if<Numbers>(&value)) numbers = *given;
   if (const auto* named = std::get_if<NumbersByName>(&value)) {
-    for (const auto& [key, number] : *named) numbers.push_back(number);
+    for (const auto& [key, number] : *named) {
+      if (const std::string fault = fault_in_number(*this, number); !fault.empty())
+        return fmt::format("for {:?} {}", key, fault);
+    }
   }
   if (separator == shard_separator && !(numbers.at(0) >= 1 && numbers[0] <= numbers.at(1)))
     return fmt::format("must be I/N with I from 1 to N, not {}", exact_text(*this, value));
   for (const double number : numbers) {
-    if (std::string fault = fault_in_number(traits.range, number); !fault.empty()) return fault;
+    if (std::string fault = fault_in_number(*this, number); !fault.empty()) return fault;
   }
   if (traits.rising && numbers.size() == 2 && !(numbers[0] < numbers[1]))
     return fmt::format("must give the smaller number first, not {}", exact_text(*this, value));

@@ -2,8 +2,6 @@
 
 #include "core/option_table.h"
 #include "export/targets.h"
-#include "talus/core/tile_key.h"
-#include "talus/formats/paint_tiles.h"
 
 namespace talus {
 namespace {
@@ -24,7 +22,7 @@ void add_tile_fields(OptionTable& table, TileExportOptions& options) {
   table.section("For obj, gltf and terrain-rgb", "export");
   table.add("level", options.level, "L",
             "The level of tiles, or the deepest zoom (default: the finest)",
-            {.range = {{0, TileKey::max_level}}, .targets = "obj gltf terrain-rgb"});
+            {.range = {{0, 1e9}}, .targets = "obj gltf terrain-rgb"});
   table.choice<RgbEncoding>(
       "rgb-encoding", options.rgb_encoding,
       {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},
@@ -58,7 +56,7 @@ void add_engine_fields(OptionTable& table, EngineExportOptions& options) {
                             "godot: whose files to write", {.targets = "godot"});
   table.add("max-layers", options.max_layers, "N",
             "How many layers your material draws (default: 16; unity: 8)",
-            {.range = {{1, max_splat_layers}}, .targets = engines});
+            {.range = {{1, 1e9}}, .targets = engines});
   table.add("features", options.features, "FILE",
             "Draped roads, water or points to include; may be repeated",
             {.means = Meaning::path, .targets = engines});

@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "core/globe.h"
 #include "core/hash.h"
+#include "core/option_table.h"
 #include "core/progress.h"
 #include "formats/vctr/polygon_tree.h"
 #include "formats/vctr/vctr.h"
@@ -61,8 +62,9 @@ class PolygonTiler {
       ++top_level_;
     }
     const Box2& root = tiling_.root;
-    seed_ = hash_text(fmt::format("{} {} {} {} {} {}", to_string(layout_), root.low.x, root.low.y,
-                                  root.high.x, ground.fingerprint(), input.features.names()));
+    seed_ = hash_text(fmt::format("{} {} {} {} {} {}", tile_choices_text(options), root.low.x,
+                                  root.low.y, root.high.x, ground.fingerprint(),
+                                  input.features.names()));
   }
 
   PolygonTiling run(TilePieces all, const RunOptions& run) {

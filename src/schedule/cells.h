@@ -42,7 +42,8 @@ class CellOutput {
   Bytes summary;
   /// Repairs and fills, by their key in the run's Summary.
   Counts counts;
-  /// False vouches that Cell::fingerprint_without_fill covers all that was read.
+  /// Whether the cell may have filled a void. Set it to false only if the cell read nothing beyond
+  /// what Cell::fingerprint_without_fill covers; the cell is then stored under that hash.
   bool filled = true;
 
  private:

@@ -256,6 +256,7 @@ def test_a_river_never_runs_uphill(talus, recipe):
         ('"unreal"', '"godot"\ntile_size = 33', 25, "HTerrain"),
         ('"geotiff"', '"cesium"\nimagery = "foo"', 29, "XYZ address"),
         ('"geotiff"', '"terrain-rgb"\ntile_pixels = 300', 29, "256 or 512"),
+        ('"unreal"', '"unreal"\nfeatures = ["absent.gpkg"]', 23, "absent.gpkg: no such file"),
         ('"geotiff"', '"cesium"', 27, "Add a [cook]"),
         ("out/heights.tif", "out/unreal/", 27, "also written"),
         ('"out/unreal"', "“out/unreal”", 25, "straight quotes"),

@@ -32,7 +32,7 @@ def test_a_flag_and_a_key_have_one_range(talus, folder, command, table, name, va
     flag = "--" + name.replace("_", "-")
     by_flag = talus.error(command, folder / "dem.tif", "-o", folder / "a.talus", f"{flag}={value}")
     by_key = talus.error("build", recipe(folder, f"{table}\n{name} = {value}"))
-    reason = re.search(f"{flag} (must be from .*)", by_flag)[1]
+    reason = re.search(f"{flag} (must be .*, not .*)", by_flag)[1]
     assert f"world.toml:4: {name} {reason}" in by_key
 
 
@@ -67,3 +67,27 @@ def test_only_options_that_tiles_depend_on_redo_them(talus, folder, command):
     assert cells_made("--threads=1", "--z-scale=1", "--fill-distance=256") == 0
     assert cells_made("--z-offset=1") > 0
     assert cells_made("--z-offset=1", "--nodata=-5") > 0
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("[[polygons]]\nbounds = [4, 4, 1, 1]", "bounds are [west"),
+        ('[[drape]]\nname = "a"\nwidths = { track = 3 }', 'widths needs "width_from"'),
+        ('[[drape]]\nname = "a"\nwidths = { track = -3 }', 'widths for "track" must be at least 0'),
+    ],
+)
+def test_checking_a_recipe_finds_keys_that_do_not_fit(talus, folder, table, words):
+    assert words in talus.error("build", "--check", recipe(folder, table + '\nsource = "a.gpkg"'))
+
+
+def test_shards_of_different_areas_on_one_grid_do_not_merge(talus, folder):
+    made = talus.json("bake", folder / "dem.tif", "-o", folder / "a.talus", "--spacing=50")
+    west, south = made["south_west_m"]
+    for shard, side in [(1, 200), (2, 201)]:
+        bounds = f"--bounds={west},{south},{west + side},{south + side}"
+        output = folder / f"{shard}.talus"
+        options = ["--spacing=50", bounds, f"--shard={shard}/2"]
+        assert talus.json("bake", folder / "dem.tif", "-o", output, *options)["columns"] == 5
+    message = talus.error("merge", folder / "1.talus", folder / "2.talus", "-o", folder / "b.talus")
+    assert "differs from" in message

@@ -54,7 +54,7 @@ TEST(OptionTable, AValueOutOfRangeIsRefusedByItsFlag) {
     return [options] { check_ranges(options); };
   };
   EXPECT_THAT(checking({.step = 7}),
-              is_refused_with("--step-size must be from 1 to 5, not 7. That is why."));
+              is_refused_with("--step-size must be from 1 to 5 m, not 7. That is why."));
   EXPECT_THAT(checking({.step = NAN}), is_refused_with("--step-size"));
   EXPECT_THAT(checking({.size = 1}), is_refused_with("--size must be from 2 to 9"));
   EXPECT_THAT(checking({.span = {{3, 2}}}), is_refused_with("smaller number first"));

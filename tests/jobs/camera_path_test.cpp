@@ -10,8 +10,10 @@ using ::testing::HasSubstr;
 TEST(CameraPath, ReadsWhatSpreadsheetsSave) {
   for (const char* text : {
            "1.5,2,3,4,5,6\n7,8,9,10,11,-12",
-           "\xef\xbb\xbf\"eye x\",y,z,look x,y,z\r\n1.5, 2, 3, 4, 5, "
-           "+6,\r\n\r\n7,8,9,10,11,-12\r\n",
+           ("\xef\xbb\xbf\"eye x\",y,z,look x,y,z\r\n"
+            "1.5, 2, 3, 4, 5, +6,\r\n\r\n7,8,9,10,11,-12\r\n"),
+           "#Go!,fast\n1.5,2,3,4,5,6\n  # indented, note\n#Right?, maybe\n7,8,9,10,11,-12",
+           "1.5,2,3,4,5,6\n\"# note, quoted\",,,,,\n7,8,9,10,11,-12",
            "# a flight\r1,5;2;3;4;5;6\r\"7\";8;9;10;11;-12\r;;;;;\r",
            "1.5\t2\t3\t4\t5\t6\n7\t8\t9\t10\t11\t-1.2e1\n",
            "Flight\n\n#0,0,0,0,0,0\n1.5|2|3|4|5|6\n#0|0|0|0|0|0\n7|8|9|10|11|-12\n",

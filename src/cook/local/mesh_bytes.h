@@ -14,7 +14,8 @@ namespace talus {
 void add_mesh_tile(const EditableMesh& mesh, TileKey key, const LocalPlan& plan,
                    CellOutput& output);
 
-/// A cell's summary is its top mesh, whole. That of an empty mesh is empty.
+/// Encodes a cell's whole top mesh as the summary that its parent reads. An empty mesh gives no
+/// bytes.
 [[nodiscard]] Bytes encode_editable_mesh(const EditableMesh& mesh);
 /// Throws an Error that gives the cause but no file name.
 [[nodiscard]] EditableMesh decode_editable_mesh(ByteView bytes);

@@ -45,7 +45,8 @@ struct EditableMesh {
   void compact();
 };
 
-/// One mesh from several that meet only on the vertical and horizontal lines through `middle`.
+/// Joins several meshes into one. They must meet only on the vertical and horizontal lines through
+/// `middle`.
 [[nodiscard]] EditableMesh join_meshes(std::span<const EditableMesh> parts, glm::ivec2 middle);
 
 /// Takes out each face whose corners are in one line, and splits the faces along its longest edge

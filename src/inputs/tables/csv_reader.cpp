@@ -116,6 +116,13 @@ std::string_view without_padding(std::string_view text) {
   return text;
 }
 
+/// Whether a cell is one of a spreadsheet's error values, such as #N/A, #REF! or #NAME?.
+bool is_sheet_error(std::string_view cell) {
+  const bool in_capitals =
+      cell.find_first_of("abcdefghijklmnopqrstuvwxyz ") == std::string_view::npos;
+  return in_capitals && (cell == "#N/A" || cell.ends_with('!') || cell.ends_with('?'));
+}
+
 }  // namespace
 
 struct CsvReader::State {
@@ -186,10 +193,10 @@ struct CsvReader::State {
     const auto blank = [](const std::string& field) { return field.empty(); };
     // A row such as "#12,5,7" is data, except in a table of numbers, where it is a row put aside.
     // One that starts with a spreadsheet's #N/A or #REF! is data in both.
-    const std::string& first = fields.front();
-    const bool is_sheet_error = first == "#N/A" || first.ends_with('!') || first.ends_with('?');
-    const bool may_be_data = fields.size() > 1 && (!is_read_by_order || is_sheet_error);
-    const bool comment = row.starts_with("# ") || (row.starts_with('#') && !may_be_data);
+    const std::string_view first = without_outer_space(fields.front());
+    const bool may_be_data = fields.size() > 1 && (!is_read_by_order || is_sheet_error(first));
+    const std::string_view start = is_read_by_order ? first : std::string_view(row);
+    const bool comment = start.starts_with("# ") || (start.starts_with('#') && !may_be_data);
     return comment || std::ranges::all_of(fields, blank);
   }
 

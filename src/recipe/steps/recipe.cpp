@@ -239,6 +239,8 @@ class RecipePlanner {
     PolygonOptions options{.where = choice.where, .source_crs = choice.source.crs};
     if (!choice.layer.empty()) options.layers = {choice.layer};
     read_options(reader, "polygons", table_of(options), data_);
+    if (options.bounds && options.bounds->empty())
+      table.find("bounds")->refuse("bounds are [west, south, east, north]");
     // Polygon tiles are for Cesium first, so they lie on the mesh where there is one.
     options.terrain = cooked_.empty() ? archive_ : cooked_;
     Step step = feature_step(table, choice, options.terrain);
@@ -265,6 +267,8 @@ class RecipePlanner {
       options.widths = choice.widths;
     }
     read_options(reader, "drape", table_of(options), data_);
+    if (!options.widths.empty() && options.width_from.empty())
+      table.refuse(R"(widths needs "width_from", the attribute that it looks up)");
     std::string name;
     fs::path output;
     reader.read("name", name);
@@ -309,6 +313,13 @@ class RecipePlanner {
     const std::string& target = table.find("to")->text();
     Step step{.name = "export " + target, .origin = table.origin, .job = export_job(options.to)};
     reader.read("output", step.output);
+    step.check = [files = options.engine.features, origin = table.origin, outputs = outputs_] {
+      for (const std::string& file : files) {
+        std::error_code absent;
+        if (!fs::exists(file, absent) && std::ranges::count(*outputs, resolved_path(file)) == 0)
+          fail("{}: {}: no such file.", origin, file);
+      }
+    };
     if (is_engine(options.to))
       std::ranges::copy(drapes_for(reader), std::back_inserter(options.engine.features));
     reader.finish({"output"});

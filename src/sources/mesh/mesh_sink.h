@@ -57,7 +57,7 @@ struct DroppedFaces {
   int64_t without_position = 0;
 };
 
-/// All that reading a file finds, but for its triangles.
+/// Everything found by reading a file, except its triangles.
 struct MeshFindings {
   MeshDeclaration declared;
   /// The material names of the faces that were taken, numbered as in the batches.

@@ -49,8 +49,8 @@ void place_feature(Feature& feature, const Placement& placement) {
   for (Polygon& polygon : feature.polygons) std::ranges::for_each(polygon.rings, place);
 }
 
-/// The source skips features beyond the terrain unseen, by its index if it has one. To count them,
-/// a file that is not large is read once more.
+/// Counts the features that lie beyond the terrain. The source skips them without reporting them,
+/// so a file that is not large is read once more.
 int64_t count_features_beyond(const std::string& vector, const DrapeOptions& options,
                               int64_t delivered, Summary& summary, const RunOptions& run) {
   constexpr uintmax_t large_file = uintmax_t{32} << 20;

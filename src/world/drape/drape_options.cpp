@@ -1,5 +1,6 @@
 #include "talus/bake/drape.h"
 
+#include <cmath>
 #include "core/option_table.h"
 
 namespace talus {
@@ -9,7 +10,7 @@ void add_fields(OptionTable& table, DrapeOptions& options) {
   constexpr OptionTraits selection{.in_recipes = false};
   table.section("Options", "drape");
   table.add("tolerance", options.tolerance, "METRES", "How far a line may leave the ground",
-            {.range = distance_range});
+            {.range = {{0, INFINITY}}});
   table.add("lift", options.lift, "METRES", "Add this to every height");
   table.add("span", options.span, "", "Run bridges and tunnels straight between their ends");
   table.add("width", options.width, "METRES",

@@ -141,7 +141,10 @@ class GltfReader {
     constexpr int fan = TINYGLTF_MODE_TRIANGLE_FAN;
     const int mode = primitive.mode;
     const std::map<std::string, int>& attributes = primitive.attributes;
-    if (mode < list || mode > fan || !attributes.contains("POSITION")) {
+    const bool has_triangles = mode >= list && mode <= fan;
+    if (has_triangles && primitive.extras.Has(gltf_draco_mark))
+      fail("its mesh is compressed with Draco, which is not read. Export it without compression.");
+    if (!has_triangles || !attributes.contains("POSITION")) {
       return sink_.findings().summary.count("points_and_lines_skipped");
     }
     const glm::dvec2 uv_scale = select_material(primitive.material);

@@ -48,6 +48,57 @@ void check_gltf_numbers(const nlohmann::json& object, const char* key, size_t co
   }
 }
 
+/// The members of `object` with these keys, but for any that are null.
+nlohmann::json gltf_members(const nlohmann::json& object, std::initializer_list<const char*> keys) {
+  nlohmann::json members = nlohmann::json::object();
+  for (const char* key : keys) {
+    if (const nlohmann::json& member = json_member(object, key); !member.is_null())
+      members[key] = member;
+  }
+  return members;
+}
+
+void settle_gltf_primitive(nlohmann::json& primitive) {
+  if (json_member(primitive, "extensions").contains("KHR_draco_mesh_compression")) {
+    // Its accessors have no buffer views, for which tinygltf would refuse the whole file.
+    primitive = gltf_members(primitive, {"mode"});
+    primitive["attributes"] = nlohmann::json::object();
+    primitive["extras"][gltf_draco_mark] = true;
+  } else {
+    primitive = gltf_members(primitive, {"attributes", "indices", "material", "mode"});
+  }
+  settle_gltf_integers(primitive, {"indices", "material", "mode"});
+  if (const auto attributes = primitive.find("attributes");
+      attributes != primitive.end() && attributes->is_object()) {
+    *attributes = gltf_members(*attributes, {"POSITION", "TEXCOORD_0"});
+    settle_gltf_integers(*attributes, {"POSITION", "TEXCOORD_0"});
+  }
+}
+
+void settle_gltf_accessor(nlohmann::json& accessor) {
+  const auto settle = [](nlohmann::json& object) {
+    settle_gltf_integers(object, {"bufferView", "byteOffset", "componentType", "count"});
+  };
+  settle(accessor);
+  const auto sparse = accessor.find("sparse");
+  if (sparse == accessor.end()) return;
+  settle(*sparse);
+  for (nlohmann::json& part : *sparse) settle(part);
+}
+
+/// Keeps a material's name, and its base colour and texture where they are well formed.
+void settle_gltf_material(nlohmann::json& material) {
+  nlohmann::json surface = gltf_members(json_member(material, "pbrMetallicRoughness"),
+                                        {"baseColorFactor", "baseColorTexture"});
+  if (nlohmann::json& colour = surface["baseColorFactor"]; colour.size() == 3) colour.push_back(1);
+  if (surface["baseColorFactor"].size() != 4) surface.erase("baseColorFactor");
+  settle_gltf_integers(surface["baseColorTexture"], {"index"});
+  if (json_member(surface["baseColorTexture"], "index").is_null())
+    surface.erase("baseColorTexture");
+  material = {{"name", json_member(material, "name")},
+              {"pbrMetallicRoughness", std::move(surface)}};
+}
+
 /// tinygltf takes an optional member of the wrong type to be absent, which would lose or misplace
 /// faces without a word.
 void settle_gltf_types(nlohmann::json& root) {
@@ -63,33 +114,20 @@ void settle_gltf_types(nlohmann::json& root) {
     check_gltf_numbers(node, "scale", 3);
   });
   for_each_gltf_object(root, "meshes", [](nlohmann::json& mesh) {
-    for_each_gltf_object(mesh, "primitives", [](nlohmann::json& primitive) {
-      settle_gltf_integers(primitive, {"indices", "material", "mode"});
-      for (nlohmann::json& index : primitive["attributes"]) {
-        index = json_integer<uint32_t>(index, "attributes");
-      }
-      // Its accessors have no buffer views, and tinygltf would complain only of that.
-      if (json_member(primitive, "extensions").contains("KHR_draco_mesh_compression")) {
-        fail(
-            "its mesh is compressed with Draco, which is not read. Export it without compression.");
-      }
-    });
+    for_each_gltf_object(mesh, "primitives", settle_gltf_primitive);
   });
-  for_each_gltf_object(root, "accessors", [](nlohmann::json& accessor) {
-    settle_gltf_integers(accessor, {"bufferView", "byteOffset", "componentType", "count"});
-  });
+  for_each_gltf_object(root, "materials", settle_gltf_material);
+  for_each_gltf_object(root, "textures",
+                       [](nlohmann::json& texture) { settle_gltf_integers(texture, {"source"}); });
+  for_each_gltf_object(root, "accessors", settle_gltf_accessor);
   for_each_gltf_object(root, "bufferViews", [](nlohmann::json& view) {
-    settle_gltf_integers(view, {"buffer", "byteOffset", "byteLength", "byteStride"});
+    settle_gltf_integers(view, {"buffer", "byteOffset", "byteLength"});
   });
 }
 
 /// The JSON that bears on the ground, so that a fault in an animation or a light stops nothing.
 std::string gltf_ground_text(nlohmann::json root) {
   settle_gltf_types(root);
-  for_each_gltf_object(root, "materials", [](nlohmann::json& material) {
-    material = {{"name", json_member(material, "name")},
-                {"pbrMetallicRoughness", json_member(material, "pbrMetallicRoughness")}};
-  });
   for_each_gltf_object(root, "accessors", [](nlohmann::json& accessor) {
     accessor.erase("min");
     accessor.erase("max");
@@ -113,6 +151,16 @@ std::vector<Item> take_gltf_uris(nlohmann::json& root, const char* key) {
   return items;
 }
 
+std::vector<uint32_t> take_gltf_strides(nlohmann::json& root) {
+  std::vector<uint32_t> strides;
+  for_each_gltf_object(root, "bufferViews", [&strides](nlohmann::json& view) {
+    const nlohmann::json& stride = json_member(view, "byteStride");
+    strides.push_back(stride.is_null() ? 0 : json_integer<uint32_t>(stride, "byteStride"));
+    view.erase("byteStride");
+  });
+  return strides;
+}
+
 }  // namespace
 
 tinygltf::Model parse_gltf_model(std::string_view json) try {
@@ -125,6 +173,8 @@ tinygltf::Model parse_gltf_model(std::string_view json) try {
   // it refuses the empty buffer that a meshopt-compressed file declares.
   auto buffers = take_gltf_uris<tinygltf::Buffer>(root, "buffers");
   auto images = take_gltf_uris<tinygltf::Image>(root, "images");
+  // It also refuses a stride that is no multiple of 4, which exporters write for 16-bit indices.
+  const std::vector<uint32_t> strides = take_gltf_strides(root);
 
   const std::string text = gltf_ground_text(std::move(root));
   if (!std::in_range<unsigned>(text.size())) fail("its JSON is longer than 4 GiB");
@@ -137,6 +187,7 @@ tinygltf::Model parse_gltf_model(std::string_view json) try {
   if (!loaded || !error.empty()) fail("{:.200}", error.substr(0, error.find('\n')));
   model.buffers = std::move(buffers);
   model.images = std::move(images);
+  for (size_t i = 0; i < strides.size(); ++i) model.bufferViews.at(i).byteStride = strides[i];
   return model;
 } catch (const nlohmann::json::exception& error) {
   fail("{}", json_complaint(error));

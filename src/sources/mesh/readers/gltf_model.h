@@ -9,6 +9,9 @@
 
 namespace talus {
 
+/// The member of a primitive's extras that says that its contents are compressed with Draco.
+inline constexpr const char* gltf_draco_mark = "draco";
+
 /// The scenes, meshes and materials that a glTF file's JSON describes. Buffers and images have only
 /// their `uri`, and no file is opened. Errors give no file name.
 [[nodiscard]] tinygltf::Model parse_gltf_model(std::string_view json);
