@@ -12,7 +12,7 @@ namespace talus::testing {
 namespace {
 
 uint16_t pack_eastward_lean(const glm::dvec3& normal) {
-  return static_cast<uint16_t>(1000 + 100 * normal.x / std::max(std::abs(normal.z), 1.0));
+  return static_cast<uint16_t>(2000 + 1000 * normal.x / std::max(glm::length(normal), 1.0));
 }
 
 /// A mesh cut into two cells by two, whose outer sides may lie beyond the area.
