@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <glm/geometric.hpp>
 #include <map>
 
 #include "geometry/mesh/simplify.h"
