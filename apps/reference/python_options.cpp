@@ -28,7 +28,8 @@ class _Callbacks(TypedDict, total=False):
 
 /// Whether Python passes it by name. Its functions have arguments of their own for the rest.
 bool is_keyword(const Option& option) {
-  return !option.is_positional() && option.name != "output" && option.name != "source";
+  return !option.is_positional() && option.name != "output" && option.name != "source" &&
+         option.name != "for";
 }
 
 std::string python_type(const Option& option) {

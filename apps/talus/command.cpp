@@ -12,6 +12,7 @@
 #include "core/credentials.h"
 #include "core/fail.h"
 #include "core/nearest_name.h"
+#include "core/option_text.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
 
@@ -70,14 +71,15 @@ void add_to_parser(CLI::App& app, const Option& option) {
   const auto set = [&option, flag](const CLI::results_t& texts) {
     try {
       option.set(parse_value(option, texts));
-    } catch (const UsageError& error) {
+    } catch (const Error& error) {
       throw CLI::ValidationError(flag, error.what());
     }
     return true;
   };
   CLI::Option* added = app.add_option(names, set, option.help_with_default());
   added->type_name(option.hint)->required(option.traits.required)->group(option.heading);
-  if (option.type == OptionType::list)
+  if (option.type == OptionType::pairs) added->type_size(2);
+  if (option.type == OptionType::list || option.type == OptionType::pairs)
     added->expected(1, -1)->allow_extra_args(option.is_positional());
 }
 

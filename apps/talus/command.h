@@ -22,13 +22,6 @@ class UsageError : public std::runtime_error {
   explicit UsageError(const std::string& text);
 };
 
-/// The value that the words given for an option stand for. Throws a UsageError that says what it
-/// expected. Ranges are left to the job, which checks them for callers in C++ too.
-[[nodiscard]] OptionValue parse_value(const Option& option, const std::vector<std::string>& texts);
-/// Exactly `count` finite numbers between commas, or another separator.
-[[nodiscard]] std::vector<double> parse_numbers(const std::string& text, size_t count,
-                                                char separator = ',');
-
 /// `check_ranges`, for options that no job gets to check. It throws a UsageError.
 template <class Options>
 void check_usage(const Options& options) {

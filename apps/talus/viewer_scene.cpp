@@ -7,10 +7,11 @@
 #include "archive/tile_store.h"
 #include "core/cache.h"
 #include "core/hash.h"
+#include "core/option_text.h"
 #include "core/remarks.h"
 #include "core/text.h"
 #include "scene_arguments.h"
-#include "sources/catalogue.h"
+#include "sources/stack/source_list.h"
 #include "talus/bake/drape.h"
 #include "talus/jobs/bake.h"
 #include "talus/jobs/cook.h"
@@ -24,18 +25,28 @@ std::filesystem::path make_in_cache(const std::string& source, const SceneArgume
                                     Summary& summary) {
   const std::vector<std::string> sources{source};
   Summary listing;
-  const bool baked =
-      !scene.frame && sources_of_kind(list_sources(sources, listing), SourceKind::mesh).empty();
+  const std::vector<SourceFile> files = list_sources(sources, listing);
+  const bool baked = !scene.frame && sources_of_kind(files, SourceKind::mesh).empty();
   const Frame frame = scene.frame.value_or(Frame::local);
   const uint64_t id = hash_text(std::filesystem::absolute(source).string(),
                                 hash_text(baked ? "baked" : to_string(frame)));
   std::filesystem::path archive = held.emplace_back(cache::Kind::view, id).folder() / "view.talus";
   run.force = true;
-  pass_on_remarks(baked ? bake(sources, archive, {.source = scene.source}, run)
-                        : cook(sources, archive, {.frame = frame, .source = scene.source}, run),
+  const SourceOptions options = options_for_files(scene.source, files);
+  pass_on_remarks(baked ? bake(sources, archive, {.source = options}, run)
+                        : cook(sources, archive, {.frame = frame, .source = options}, run),
                   summary);
   summary.note(fmt::format("{} is {} in {}", source, baked ? "baked" : "cooked", archive.string()));
   return archive;
+}
+
+glm::dvec3 offset_in(const std::string& text) {
+  try {
+    const std::vector<double> offset = parse_numbers(text, 3);
+    return {offset[0], offset[1], offset[2]};
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
 }
 
 void drape_roads(const Terrain& terrain, const std::string& vector, ViewerOptions& options,
@@ -74,10 +85,8 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
   std::vector<Terrain> terrains;
   for (const std::string& argument : scene.terrains) {
     Placement placement{.scale = {1, 1, scene.exaggeration}};
-    if (terrains.size() < scene.offsets.size()) {
-      const std::vector<double> offset = parse_numbers(scene.offsets[terrains.size()], 3);
-      placement.offset = {offset[0], offset[1], offset[2]};
-    }
+    if (terrains.size() < scene.offsets.size())
+      placement.offset = offset_in(scene.offsets[terrains.size()]);
     std::filesystem::path path = argument;
     if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
       path = make_in_cache(argument, scene, held_until_open, run, summary);

@@ -13,7 +13,9 @@
 #include "archive/tile_store.h"
 #include "command.h"
 #include "core/globe.h"
+#include "core/with_origin.h"
 #include "formats/table_json.h"
+#include "query/query_crs.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
 #include "talus/runtime/terrain.h"
@@ -132,6 +134,17 @@ py::tuple mesh_tile_of(const Terrain& terrain, TileKey key) {
 void bind_queries(py::class_<Terrain>& type) {
   constexpr size_t many = size_t{1} << 22;
   constexpr size_t some = size_t{1} << 14;
+  type.def("convert", [](const Terrain& terrain, const py::buffer& points, const std::string& crs) {
+    const Items<glm::dvec2> places(points);
+    const py::gil_scoped_release release;
+    with_origin("the terrain", [&] { way_to_terrain(crs, terrain.table()).apply(places.span()); });
+    for (glm::dvec2& place : places.span()) place = terrain.placement().to_world({place, 0});
+  });
+  type.def("to_ray_space", [](const Terrain& terrain, const py::buffer& points) {
+    if (terrain.table().frame != Frame::globe) return;
+    const Items<glm::dvec3> places(points);
+    for (glm::dvec3& place : places.span()) place = globe::to_ecef(Geodetic(place));
+  });
   type.def("heights", [](const Terrain& terrain, const py::buffer& points, const py::buffer& out,
                          bool bilinear) {
     ask_in_batches<glm::dvec2, double>(points, out, many, [&](auto questions, auto answers) {

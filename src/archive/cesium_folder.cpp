@@ -14,6 +14,7 @@
 #include "core/files.h"
 #include "core/globe.h"
 #include "core/hash.h"
+#include "core/option_text.h"
 #include "core/text.h"
 #include "formats/gzip.h"
 #include "formats/json.h"
@@ -247,7 +248,9 @@ TerrainTable without_private_paths(TerrainTable table) {
       const std::string path = without_credentials(source.path);
       source.path = fs::path(path.substr(0, path.find('?'))).filename().string();
       source.fingerprint.clear();
+      for (std::string& setting : source.settings) setting = without_folder(setting);
     }
+    for (std::string& setting : info.source_settings) setting = without_folder(setting);
     info.other_inputs.clear();
   }
   return table;

@@ -26,4 +26,21 @@ float globe_edge_length(TileKey key, size_t triangles) {
       std::sqrt(2 * metres.x * metres.y / static_cast<double>(std::max<size_t>(triangles, 1))));
 }
 
+std::optional<std::pair<double, double>> heights_of_leaves_in(std::span<const TileEntry> index,
+                                                              const Box2& extent) {
+  const glm::dvec2 turn(360, 0);
+  const Box2 wrapped{extent.low - turn, extent.high - turn};
+  std::pair<double, double> range(INFINITY, -INFINITY);
+  for (const TileEntry& entry : index) {
+    const Box2 box = tile_box(globe::root(), entry.key);
+    if ((!box.intersects(extent) && !box.intersects(wrapped)) ||
+        std::ranges::binary_search(index, entry.key.child(0), {}, &TileEntry::key)) {
+      continue;
+    }
+    range = {std::min<double>(range.first, entry.lowest),
+             std::max<double>(range.second, entry.highest)};
+  }
+  return range.first <= range.second ? std::optional(range) : std::nullopt;
+}
+
 }  // namespace talus

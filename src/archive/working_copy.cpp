@@ -277,6 +277,11 @@ void WorkingCopy::settle_table() {
     info.digest = file_->digest(own);
     if (kind_of(own).heights_from_tiles)
       std::tie(info.lowest, info.highest) = file_->height_range(own);
+    // A globe's other tiles follow sea level, which rises and falls by 100 m round the world.
+    if (own == Layer::mesh && table_.frame == Frame::globe) {
+      if (const auto range = heights_of_leaves_in(index, info.extent))
+        std::tie(info.lowest, info.highest) = *range;
+    }
   }
   mark_stale_layers(table_, file_->table().value_or(TerrainTable()), job());
   derive_totals(table_);

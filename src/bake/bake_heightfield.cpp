@@ -9,10 +9,10 @@
 #include "formats/json.h"
 #include "inputs/crs/crs.h"
 #include "inputs/crs/crs_options.h"
-#include "inputs/files/fingerprints.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap_file.h"
-#include "sources/requested_area.h"
+#include "sources/stack/overlaps.h"
+#include "sources/stack/source_list.h"
 
 namespace talus {
 namespace {
@@ -21,24 +21,25 @@ namespace {
 nlohmann::json bake_choices(const BakePlan& plan, const BakeOptions& options) {
   const HeightfieldLayout& layout = plan.layout;
   nlohmann::json choices = tile_choices(options);
-  choices["crs"] = plan.crs;
+  choices["crs"] = plan.stack.crs();
   choices["south_west"] = {layout.south_west.x, layout.south_west.y};
   choices["spacing"] = {layout.spacing.x, layout.spacing.y};
   choices["size"] = {layout.size.x, layout.size.y};
   choices["height_step"] = layout.step;
-  choices["sampling"] = {plan.first_pixel.has_value(), plan.meshes.has_value(), plan.rasters_first};
-  if (const std::optional<Box2> area = requested_area(options.source, plan.crs))
+  choices["steps_per_metre"] = plan.mesh_steps_per_metre;
+  choices["sampling"] = {plan.first_pixel.has_value(), plan.stack.sources().size() > 1};
+  if (const std::optional<Box2>& area = plan.stack.area())
     choices["bounds"] = {area->low.x, area->low.y, area->high.x, area->high.y};
   return choices;
 }
 
 /// Describes the layers, for the whole heightfield or for a shard of it.
 void record_plan(WorkingCopy& working_copy, const BakePlan& plan, const std::string& choices) {
-  working_copy.set_crs(plan.crs, same_crs);
+  working_copy.set_crs(plan.stack.crs(), same_crs);
   LayerInfo& heights = working_copy.layer(Layer::height);
   LayerInfo& normals = working_copy.layer(Layer::normal);
   describe_heightfield(plan.layout, nullptr, heights, normals);
-  heights.vertical_datum = plan.vertical_datum;
+  heights.vertical_datum = plan.stack.vertical_datum();
   heights.options = normals.options = choices;
 }
 
@@ -73,9 +74,10 @@ class HeightCells {
           edit_.fingerprint
               ? hash_number(edit_.fingerprint(ground_under(layout_, own.grown(margin_))), choices)
               : choices;
-      cell.fingerprint = hash_number(sampler_.fingerprint(own, margin_, Fill::some), edited);
-      cell.fingerprint_without_fill =
-          hash_number(sampler_.fingerprint(own, margin_, Fill::none), edited);
+      cell.wider_fingerprint = [this, own](Reach reach) {
+        return sampler_.fingerprint(own, margin_, reach);
+      };
+      cell.fingerprint = hash_number(cell.wider_fingerprint(Reach::own), edited);
     });
     return cells;
   }
@@ -87,14 +89,16 @@ class HeightCells {
     const glm::ivec2 first(ground.sampled.window.x, ground.sampled.window.y);
     if (edit_.apply) edit_.apply(ground.sampled.heights, layout_.position(first), layout_.spacing);
     HeightWindow window{first, to_codes(ground.sampled.heights)};
-    if (keep_holes_) window.holes = std::move(ground.gaps);
+    if (keep_holes_) {
+      window.holes = ground.mask_from(SampleKind::in_small_void);
+    } else {
+      window.invented = ground.mask_from(SampleKind::filled);
+    }
     const HeightNode top = add_height_tiles(layout_, key, window, output);
 
-    HeightCellSummary summary{top.entry, top.spans, ground.error};
-    if (ground.eased) summary.outside_height = sampler_.outside_height();
-    output.summary = summary.encode();
+    output.summary = HeightCellSummary{top.entry, top.spans, ground.error}.encode();
     output.counts = std::move(ground.counts);
-    output.filled = ground.filled;
+    output.reach = ground.reach;
   }
 
  private:
@@ -135,20 +139,6 @@ class HeightCells {
   int level_;
   int margin_;
 };
-
-/// Removes the cells that were eased to a different outside height, and their ancestors.
-/// Fingerprints leave that height out because it is costly to find and rarely needed, so the cells
-/// that used it are checked here instead.
-void remove_cells_eased_elsewhere(WorkingCopy& working_copy, const CellSampler& sampler) {
-  for (const CellRecord& cell : working_copy.cells()) {
-    if (cell.is_parent) continue;
-    const auto used = HeightCellSummary::decode(working_copy.summary(cell.key)).outside_height;
-    if (!used || *used == sampler.outside_height()) continue;
-    for (int level = 0; level <= cell.key.level; ++level) {
-      working_copy.remove_cell(cell.key.ancestor(level));
-    }
-  }
-}
 
 uint64_t bytes_of_source(const std::string& path) {
   std::error_code ignored;
@@ -226,9 +216,11 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   fit_gdal_cache(run.memory);
   const InputLog opened;
   const BakeOptions options = settled(given);
-  const std::vector<SourceFile> files = list_sources(sources, summary);
+  std::vector<SourceFile> files = list_sources(sources, summary);
+  give_settings(files, options.source, summary);
   const BakePlan plan = plan_bake(files, options, run, summary);
-  HeightEdit edit = make_edit ? make_edit(plan.layout, plan.crs) : HeightEdit{};
+  if (options.shard.index == 1) warn_of_overlaps(plan.stack, summary);
+  HeightEdit edit = make_edit ? make_edit(plan.layout, plan.stack.crs()) : HeightEdit{};
 
   WorkingCopy working_copy(output,
                            {.job = Layer::height, .shard = options.shard, .force = run.force});
@@ -242,16 +234,15 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   record_plan(working_copy, plan, choices);
   report_grid(table, plan.layout, summary);
 
-  const CellSampler sampler(plan, options.source, working_copy.scratch_folder(), run);
+  const CellSampler sampler(plan, working_copy.scratch_folder(), run);
   const HeightCells cells(plan.layout, sampler, std::move(edit), options.keep_holes, files[0].path);
-  remove_cells_eased_elsewhere(working_copy, sampler);
   run_cells(working_copy, cells.list(hash_text(choices), options.shard, run),
             {"baking", cells.memory(), [&](TileKey key, CellOutput& out) { cells.make(key, out); }},
             run, summary);
   if (options.shard.count == 1) finish_heightfield(working_copy, run, summary);
   report_fills(working_copy, options.keep_holes, summary);
-  if (plan.rasters) plan.rasters->report(summary);
-  describe_inputs(paths_of(files), opened, working_copy.layer(Layer::height));
+  plan.stack.report_reading(summary);
+  plan.stack.record(opened, false, working_copy.layer(Layer::height));
   working_copy.publish();
 
   uint64_t source_bytes = 0;

@@ -1,9 +1,11 @@
 #include "bake/cell_sampler.h"
 
+#include <fmt/core.h>
+
 #include "bake/source_samples.h"
-#include "core/fail.h"
 #include "core/hash.h"
 #include "geometry/fill.h"
+#include "geometry/pixel_shapes.h"
 
 namespace talus {
 namespace {
@@ -26,146 +28,129 @@ Window window_of_gaps(const SampledHeights& sampled) {
           last.y - first.y + 1};
 }
 
-/// How each sample of a window came to be, in CellHeights::gaps until the cell is counted.
-enum GapKind : uint8_t { no_gap, filled_gap, eased_gap };
-
 void count_gaps(CellHeights& ground, const Window& own) {
-  if (ground.gaps.empty()) return;
+  if (ground.kinds.empty()) return;
   const Window& window = ground.sampled.window;
-  int64_t filled = 0;
+  int64_t measured = 0;
   int64_t eased = 0;
   for (int y = own.y; y < own.y + own.height; ++y) {
-    const auto row = ground.gaps.row(y - window.y).subspan(own.x - window.x, own.width);
-    filled += std::ranges::count(row, filled_gap);
-    eased += std::ranges::count(row, eased_gap);
+    const auto row = ground.kinds.row(y - window.y).subspan(own.x - window.x, own.width);
+    measured += std::ranges::count(row, SampleKind::measured);
+    eased += std::ranges::count(row, SampleKind::eased);
   }
-  samples_filled.add(ground.counts, filled);
+  samples_filled.add(ground.counts, int64_t{own.width} * own.height - measured - eased);
   samples_far_from_data.add(ground.counts, eased);
-  for (uint8_t& gap : ground.gaps.values()) gap = gap == no_gap ? 0 : 1;
-}
-
-/// Finishes the samples that no source measured, given the weight of data in each.
-class GapFinisher {
- public:
-  GapFinisher(CellHeights& ground, const CellSampler& sampler)
-      : ground_(ground), sampler_(sampler) {}
-
-  /// `weighted` is the filled height times `weight`, and x and y count within the window.
-  void set(int x, int y, float weighted, float weight) {
-    Grid<float>& heights = ground_.sampled.heights;
-    if (ground_.gaps.empty()) ground_.gaps = {heights.width(), heights.height()};
-    if (weight < 1 && !ground_.eased) {
-      outside_ = static_cast<float>(sampler_.outside_height());
-      ground_.eased = true;
-    }
-    ground_.gaps(x, y) = weight < 1 ? eased_gap : filled_gap;
-    heights(x, y) = weight < 1 ? weighted + outside_ * (1 - weight) : weighted;
-  }
-
- private:
-  CellHeights& ground_;
-  const CellSampler& sampler_;
-  float outside_ = 0;
-};
-
-SampledHeights measured_only(ResampledWindow sampled) {
-  const float* weight = sampled.weights.heights.values().data();
-  for (float& height : sampled.heights.heights.values()) {
-    height = *weight++ == ResampledWindow::measured_weight ? height : NAN;
-  }
-  return std::move(sampled.heights);
 }
 
 }  // namespace
 
-CellSampler::CellSampler(const BakePlan& plan, const SourceOptions& options,
-                         const std::filesystem::path& scratch, const RunOptions& run)
+void CellHeights::mark_unmeasured(int x, int y, float weight, bool in_small_void) {
+  if (kinds.empty()) kinds = {sampled.window.width, sampled.window.height};
+  kinds(x, y) = weight < 1      ? SampleKind::eased
+                : in_small_void ? SampleKind::in_small_void
+                                : SampleKind::filled;
+}
+
+Grid<uint8_t> CellHeights::mask_from(SampleKind first) const {
+  if (kinds.empty()) return {};
+  Grid<uint8_t> mask(kinds.width(), kinds.height());
+  std::ranges::transform(kinds.values(), mask.values().begin(),
+                         [first](SampleKind kind) { return kind >= first; });
+  return mask;
+}
+
+CellSampler::CellSampler(const BakePlan& plan, const std::filesystem::path& scratch,
+                         const RunOptions& run)
     : plan_(plan),
-      run_(run),
-      fill_distance_(options.fill_distance),
-      outside_height_(options.outside_height) {
-  if (!plan.meshes) return;
-  meshes_.emplace(*plan.meshes, MeshCellOptions{.scratch = scratch,
-                                                .steps_per_metre = plan.mesh_steps_per_metre,
-                                                .weld = options.mesh.weld});
+      meshes_(repair_meshes(plan.stack, scratch, plan.mesh_steps_per_metre)),
+      ground_(plan.stack, meshes_,
+              {SampleLattice{plan.layout.south_west, plan.layout.spacing}, run}) {
+  for (const StackedSource& source : plan.stack.sources()) {
+    fill_distance_ = std::max(
+        fill_distance_, source.settings.options.fill_distance.value_or(default_fill_distance));
+  }
 }
 
 CellHeights CellSampler::sample(const Window& own, int margin) const {
-  const Window window = own.grown(margin).intersection(terrain());
-  CellHeights ground{SampledHeights({})};
-  if (fills_on_pixels()) {
-    ResampledWindow resampled = resample_rasters(plan_, window, own, ground);
-    ground.sampled = std::move(resampled.heights);
-    GapFinisher finisher(ground, *this);
-    for (int y = 0; y < window.height; ++y) {
-      const std::span<const float> weights = resampled.weights.heights.row(y);
-      for (int x = 0; x < window.width; ++x) {
-        if (weights[x] <= 1) finisher.set(x, y, ground.sampled.heights(x, y), weights[x]);
-      }
-    }
+  CellHeights ground{SampledHeights(own.grown(margin).intersection(terrain()))};
+  if (resamples()) {
+    resample_stack(plan_, ground_, meshes_, own, ground);
   } else {
-    ground.sampled = measure(window, own, ground);
+    ground.sampled = measure_lone_source(ground.sampled.window, own, ground);
     fill(ground);
   }
-  ground.filled = ground.filled || !ground.gaps.empty();
   count_gaps(ground, own);
   return ground;
 }
 
-SampledHeights CellSampler::measure(const Window& window, const Window& own,
-                                    CellHeights& tally) const {
-  const auto from_rasters = [&] {
-    return plan_.first_pixel ? copy_pixels(plan_, window, own, tally)
-                             : measured_only(resample_rasters(plan_, window, own, tally));
-  };
-  if (!meshes_) return from_rasters();
-  SampledHeights upper = rasterise_meshes(*meshes_, plan_.layout, window, own, tally);
-  if (!plan_.rasters) return upper;
-  SampledHeights lower = from_rasters();
-  if (plan_.rasters_first) std::swap(upper, lower);
-  const float* beneath = lower.heights.values().data();
-  for (float& height : upper.heights.values()) {
-    height = std::isnan(height) ? *beneath : height;
-    ++beneath;
-  }
-  return upper;
+SampledHeights CellSampler::measure_lone_source(const Window& window, const Window& own,
+                                                CellHeights& tally) const {
+  const MeshCells* meshes = lone_meshes();
+  return meshes != nullptr ? rasterise_meshes(*meshes, plan_.layout, window, own, tally)
+                           : copy_pixels(plan_, window, own, tally);
+}
+
+// Where the sources go on beyond an area, a void on its edge is filled as in the area next door.
+Window CellSampler::surroundings_of(const Window& window) const {
+  const Window around = window.grown(fill_distance_);
+  return plan_.stack.area() ? around : around.intersection(terrain());
 }
 
 void CellSampler::fill(CellHeights& ground) const {
   SampledHeights& sampled = ground.sampled;
   const Window gaps = window_of_gaps(sampled);
   if (gaps.empty()) return;
-  SampledHeights around(gaps.grown(fill_distance_).intersection(terrain()));
+  widen(ground.reach, Reach::near);
+  SampledHeights around(surroundings_of(gaps));
   around.paste(sampled);
-  for (const Window& strip : windows_around(around.window, sampled.window)) {
-    around.paste(measure(strip, {}, ground));
-  }
+  for (const Window& strip : windows_around(around.window, sampled.window))
+    around.paste(measure_lone_source(strip, {}, ground));
   const glm::ivec2 first(around.window.x, around.window.y);
-  const Filled filled = fill_part(around.heights, first, fill_distance_,
-                                  glm::ivec2(gaps.x, gaps.y) - first, {gaps.width, gaps.height});
+  const glm::ivec2 anchor(
+      glm::mod(glm::floor(plan_.layout.south_west / plan_.layout.spacing + 0.25), 4096.0));
+  const glm::ivec2 start = glm::ivec2(gaps.x, gaps.y) - first;
+  const glm::ivec2 size(gaps.width, gaps.height);
+  const Filled filled =
+      fill_part(around.heights, anchor + first + 4096, fill_distance_, start, size);
+  const Grid<uint8_t> small = small_voids(around.heights, fill_distance_, start, size);
   const glm::ivec2 corner(gaps.x - sampled.window.x, gaps.y - sampled.window.y);
-  GapFinisher finisher(ground, *this);
   for (int y = 0; y < gaps.height; ++y) {
     for (int x = 0; x < gaps.width; ++x) {
-      if (!std::isnan(sampled.heights(corner.x + x, corner.y + y))) continue;
-      finisher.set(corner.x + x, corner.y + y, filled.weighted(x, y), filled.weight(x, y));
+      float& height = sampled.heights(corner.x + x, corner.y + y);
+      if (!std::isnan(height)) continue;
+      const float weight = filled.weight(x, y);
+      height = filled.weighted(x, y);
+      if (weight < 1)
+        height += (1 - weight) * static_cast<float>(ground_.outside_height(ground.reach));
+      ground.mark_unmeasured(corner.x + x, corner.y + y, weight, small(x, y) != 0);
     }
   }
 }
 
-uint64_t CellSampler::fingerprint(const Window& own, int margin, Fill fill) const {
-  const int reach = margin + 1 + (fill == Fill::none || fills_on_pixels() ? 0 : fill_distance_);
-  const Box2 box = ground_under(plan_.layout, own.grown(reach).intersection(terrain()));
-  const uint64_t of_rasters = plan_.rasters ? hash_text(plan_.rasters->fingerprint(box, fill)) : 0;
-  return meshes_ ? hash_text(meshes_->fingerprint(box), of_rasters) : of_rasters;
+uint64_t CellSampler::fingerprint(const Window& own, int margin, Reach reach) const {
+  Window read = own.grown(margin + 1).intersection(terrain());
+  if (!resamples() && reach != Reach::own) read = surroundings_of(read);
+  const Box2 box = ground_under(plan_.layout, read);
+  if (meshes_.size() > 1) return hash_text(ground_.fingerprint(box, reach));
+
+  // Of what lies far off, a lone source's ground depends only on the height that it eases to.
+  const MeshCells* meshes = lone_meshes();
+  std::string text =
+      meshes != nullptr
+          ? plan_.stack.sources().front().fingerprint + meshes->fingerprint(box)
+          : ground_.fingerprint(box, resamples() ? std::min(reach, Reach::near) : Reach::own);
+  if (reach == Reach::all) text += fmt::format(" {}", ground_.outside_height(reach));
+  return hash_text(text);
 }
 
 double CellSampler::cost(const Window& own) const {
   constexpr double pixels_per_triangle = 20;
   const Box2 box = ground_under(plan_.layout, own);
-  return static_cast<double>(own.width) * own.height +
-         (plan_.rasters ? plan_.rasters->coverage(box).pixels : 0) +
-         (meshes_ ? pixels_per_triangle * meshes_->triangles_in(box) : 0);
+  double cost = static_cast<double>(own.width) * own.height + ground_.coverage(box).pixels;
+  for (const std::shared_ptr<const MeshCells>& meshes : meshes_) {
+    if (meshes) cost += pixels_per_triangle * meshes->triangles_in(box);
+  }
+  return cost;
 }
 
 uint64_t CellSampler::memory(int margin) const {
@@ -173,23 +158,13 @@ uint64_t CellSampler::memory(int margin) const {
   const double side = bake_cell_quads + 2 * margin;
   const double filling = 20 * square(side + 2 * fill_distance_);
   const double resampling =
-      plan_.rasters && !plan_.first_pixel
-          ? 28 * square(side) + 12 * square(std::sqrt(piece_pixels) + 2 * fill_distance_)
+      resamples()
+          ? 28 * square(side) + 12 * square(std::sqrt(most_loaded_pixels) + 2 * fill_distance_)
           : 0;
-  const double rasterising = meshes_ ? piece_triangles * (MeshCells::bytes_per_triangle + 24) : 0;
+  const bool has_meshes = std::ranges::count(meshes_, nullptr) < std::ssize(meshes_);
+  const double rasterising =
+      has_meshes ? piece_triangles * (MeshCells::bytes_per_triangle + 24) : 0;
   return static_cast<uint64_t>(12 * square(side) + std::max({filling, resampling, rasterising}));
-}
-
-double CellSampler::outside_height() const {
-  const std::scoped_lock lock(mutex_);
-  if (outside_height_) return *outside_height_;
-  const double lowest = std::min<double>(lowest_pixel(plan_, run_),
-                                         plan_.meshes ? plan_.meshes->bounds().low.z : INFINITY);
-  if (!std::isfinite(lowest)) {
-    fail("{}: there is no valid height in the area. Check --nodata and --bounds.",
-         plan_.mosaics[0].members()[0].source.path);
-  }
-  return outside_height_.emplace(lowest);
 }
 
 }  // namespace talus

@@ -30,19 +30,14 @@ Bytes HeightCellSummary::encode() const {
   writer.put(entry);
   writer.put_counted(spans);
   writer.put(error);
-  writer.put(outside_height.value_or(INFINITY));
   return writer.take();
 }
 
 HeightCellSummary HeightCellSummary::decode(ByteView bytes) {
   constexpr std::string_view what = "a heightfield cell's summary";
   ByteReader reader(bytes);
-  HeightCellSummary cell{reader.get<TileEntry>(what), reader.get_counted<int32_t>(what),
-                         reader.get<SourceError>(what)};
-  if (const auto height = reader.get<double>(what); std::isfinite(height)) {
-    cell.outside_height = height;
-  }
-  return cell;
+  return {reader.get<TileEntry>(what), reader.get_counted<int32_t>(what),
+          reader.get<SourceError>(what)};
 }
 
 HeightNode add_height_tiles(const HeightfieldLayout& layout, TileKey key,

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "bake/sampled_heights.h"
 #include "formats/height_pyramid.h"
 #include "schedule/cells.h"
@@ -15,8 +13,6 @@ struct HeightCellSummary {
   TileEntry entry;
   std::vector<int32_t> spans;
   SourceError error;
-  /// The outside height that the cell was made with, if it needed one.
-  std::optional<double> outside_height;
 
   [[nodiscard]] Bytes encode() const;
   [[nodiscard]] static HeightCellSummary decode(ByteView bytes);

@@ -2,9 +2,7 @@
 
 #include <functional>
 
-#include "core/progress.h"
 #include "geometry/rasterise/top_surface.h"
-#include "inputs/crs/crs.h"
 
 namespace talus {
 namespace {
@@ -38,7 +36,7 @@ bool lies_over(const Window& window, const glm::dvec3& point) {
 /// Recomputes the samples that two cells share, and those that their normals need, so that both
 /// cells get the same values. `resample` steps from the window's corner, which rounds differently
 /// in each window.
-void redo_cell_borders(const LoadedRasters& ground, const HeightfieldLayout& layout,
+void redo_cell_borders(const LoadedGround& ground, const HeightfieldLayout& layout,
                        const Window& window, Grid<HeightSample>& points) {
   const auto is_near_border = [](int sample) { return (sample + 1) % bake_cell_quads <= 2; };
   const auto redo = [&](int x, int y) {
@@ -52,34 +50,62 @@ void redo_cell_borders(const LoadedRasters& ground, const HeightfieldLayout& lay
   }
 }
 
-ResampledWindow resample_piece(const LoadedRasters& ground, const HeightfieldLayout& layout,
-                               const Window& window) {
-  Grid<HeightSample> points = ground.resample(layout.position({window.x, window.y}), layout.spacing,
-                                              window.width, window.height);
-  redo_cell_borders(ground, layout, window, points);
-  ResampledWindow piece{SampledHeights(window), SampledHeights(window)};
-  float* height = piece.heights.heights.values().data();
-  float* weight = piece.weights.heights.values().data();
-  for (const HeightSample& point : points.values()) {
-    *height++ = point.height;
-    *weight++ = point.measured ? ResampledWindow::measured_weight : point.weight;
-  }
-  return piece;
+/// The heights of those points that `counts` accepts, and NaN for the others.
+template <class Counts>
+SampledHeights heights_where(const Window& window, const Grid<HeightSample>& points,
+                             Counts counts) {
+  SampledHeights sampled(window);
+  std::ranges::transform(
+      points.values(), sampled.heights.values().begin(),
+      [&](const HeightSample& point) { return counts(point) ? point.height : NAN; });
+  return sampled;
 }
 
-void add_pixel_errors(const LoadedRasters& ground, const HeightfieldLayout& layout,
-                      ResampledWindow piece, const Window& own, SourceError& error) {
-  // Eased heights are not final yet.
-  const float* weight = piece.weights.heights.values().data();
-  for (float& height : piece.heights.heights.values()) height = *weight++ < 1 ? NAN : height;
-  ground.visit_pixels([&](const PixelRun& run) {
-    for (size_t i = 0; i < run.x.size(); ++i) {
-      const glm::dvec3 point = in_samples(layout, {run.x[i], run.y[i], run.height[i]});
-      if (!lies_over(own, point)) continue;
-      const double gap = piece.heights.gap_above(point, layout.step);
-      if (!std::isnan(gap)) error.add(gap);
-    }
+void add_point_error(const HeightfieldLayout& layout, const SampledHeights& sampled,
+                     const Window& own, const glm::dvec3& position, SourceError& error) {
+  const glm::dvec3 point = in_samples(layout, position);
+  if (!lies_over(own, point)) return;
+  const double gap = sampled.gap_above(point, layout.step);
+  if (!std::isnan(gap)) error.add(gap);
+}
+
+void add_counts(const RepairedMesh& repaired, CellHeights& tally) {
+  for (const auto& [key, count] : repaired.counts) tally.counts[key] += count;
+}
+
+/// One piece of a cell, resampled.
+struct StackPiece {
+  const LoadedGround& ground;
+  Window window;
+  Grid<HeightSample> points;
+};
+
+void tally_piece(const HeightfieldLayout& layout, const RepairedSources& meshes,
+                 const StackPiece& piece, const Window& own, CellHeights& tally) {
+  const SampledHeights near_data = heights_where(
+      piece.window, piece.points, [](const HeightSample& point) { return point.weight >= 1; });
+  piece.ground.visit_pixels([&](const PixelRun& run) {
+    for (size_t i = 0; i < run.x.size() && !meshes[run.rank]; ++i)
+      add_point_error(layout, near_data, own, {run.x[i], run.y[i], run.height[i]}, tally.error);
   });
+  const Box2 box = ground_under(layout, own);
+  for (int rank = 0; rank < std::ssize(meshes); ++rank) {
+    if (!meshes[rank] || meshes[rank]->triangles_in(box) == 0) continue;
+    const RepairedMesh repaired = meshes[rank]->load(box);
+    add_counts(repaired, tally);
+    const SampledHeights visible =
+        heights_where(piece.window, piece.points,
+                      [rank](const HeightSample& point) { return point.rank == rank; });
+    for (uint32_t i = 0; i < repaired.mesh.vertices.size(); ++i)
+      add_point_error(layout, visible, own, repaired.mesh.position(i), tally.error);
+  }
+}
+
+void set_sample(CellHeights& cell, int x, int y, const HeightSample& point) {
+  cell.sampled.at(x, y) = point.height;
+  if (point.measured()) return;
+  cell.mark_unmeasured(x - cell.sampled.window.x, y - cell.sampled.window.y, point.weight,
+                       point.in_small_void);
 }
 
 /// Rasterises one piece. With a `tally`, it also measures the piece's vertices, and leaves those
@@ -88,21 +114,14 @@ SampledHeights rasterise_piece(const MeshCells& meshes, const HeightfieldLayout&
                                const Window& window, CellHeights* tally,
                                std::vector<glm::dvec3>& unmeasured) {
   const RepairedMesh repaired = meshes.load(ground_under(layout, window));
-  const LatticeMesh& mesh = repaired.mesh;
-  std::vector<glm::dvec3> positions(mesh.vertices.size());
-  for (uint32_t i = 0; i < positions.size(); ++i) positions[i] = mesh.position(i);
-  std::vector<glm::uvec3> triangles;
-  triangles.reserve(mesh.faces.size());
-  for (const Face& face : mesh.faces) {
-    triangles.emplace_back(face.corners[0], face.corners[1], face.corners[2]);
-  }
+  const auto [positions, triangles] = plain_triangles(repaired.mesh);
   TopSurface surface(layout.south_west, layout.spacing, {window.x, window.y},
                      {window.width, window.height});
   surface.add(positions, triangles);
   SampledHeights piece(window, std::move(surface).take());
   if (tally == nullptr) return piece;
 
-  for (const auto& [key, count] : repaired.counts) tally->counts[key] += count;
+  add_counts(repaired, *tally);
   for (const glm::dvec3& position : positions) {
     const glm::dvec3 point = in_samples(layout, position);
     if (!lies_over(window, point)) continue;
@@ -110,22 +129,6 @@ SampledHeights rasterise_piece(const MeshCells& meshes, const HeightfieldLayout&
     std::isnan(gap) ? unmeasured.push_back(point) : tally->error.add(gap);
   }
   return piece;
-}
-
-/// The mosaic's pixels that may lie under the heightfield.
-Window pixels_near(const BakePlan& plan, const Mosaic& mosaic) {
-  const PixelGrid& grid = mosaic.grid();
-  const Window whole{0, 0, grid.width, grid.height};
-  const Box2 box = Reprojection(plan.crs, grid.crs).apply(plan.layout.extent());
-  if (!box.intersects(mosaic.extent())) return whole;
-  const Box2 near = box.intersection(mosaic.extent());
-  Box2 pixels;
-  for (const double x : {near.low.x, near.high.x}) {
-    for (const double y : {near.low.y, near.high.y}) pixels.add(grid.to_pixel({x, y}));
-  }
-  const glm::ivec2 first = glm::round(pixels.low);
-  const glm::ivec2 size = glm::ivec2(glm::round(pixels.high)) - first + 1;
-  return whole.intersection({first.x, first.y, size.x, size.y});
 }
 
 }  // namespace
@@ -153,8 +156,9 @@ std::vector<Window> windows_around(const Window& whole, const Window& known) {
 SampledHeights copy_pixels(const BakePlan& plan, const Window& window, const Window& own,
                            CellHeights& tally) {
   const glm::ivec2 first = plan.first_pixel.value_or(glm::ivec2(0));
-  SampledHeights sampled(window, plan.mosaics[0].read({window.x + first.x, window.y + first.y,
-                                                       window.width, window.height}));
+  SampledHeights sampled(
+      window, finest_mosaic(plan.stack)
+                  ->read({window.x + first.x, window.y + first.y, window.width, window.height}));
   const double step = plan.layout.step;
   const double per_metre = 1 / step;
   SourceError error;
@@ -167,33 +171,31 @@ SampledHeights copy_pixels(const BakePlan& plan, const Window& window, const Win
   return sampled;
 }
 
-ResampledWindow resample_rasters(const BakePlan& plan, const Window& window, const Window& own,
-                                 CellHeights& tally) {
+void resample_stack(const BakePlan& plan, const GroundSamples& ground,
+                    const RepairedSources& meshes, const Window& own, CellHeights& cell) {
   const HeightfieldLayout& layout = plan.layout;
-  ResampledWindow result{{window, {window.width, window.height}},
-                         {window, {window.width, window.height}}};
-  if (!plan.rasters) return result;
-  const RasterStack& rasters = *plan.rasters;
-  const auto coverage = [&](const Window& part) {
-    return rasters.coverage(ground_under(layout, part));
+  const auto load_of = [&](const Window& part) {
+    const Box2 box = ground_under(layout, part);
+    double triangles = 0;
+    for (const auto& source : meshes) triangles += source ? source->triangles_in(box) : 0;
+    return std::max(ground.coverage(box).pixels / most_loaded_pixels, triangles / piece_triangles);
   };
-  const auto visit = [&](const Window& part) {
+  for_each_piece(cell.sampled.window, 1, load_of, [&](const Window& part) {
     // One sample more all round makes the quads under the piece's own pixels whole.
     const Window wider = part.grown(1).intersection({0, 0, layout.size.x, layout.size.y});
-    if (coverage(wider).finest_pixel == 0) return;
-    const LoadedRasters ground = rasters.load(ground_under(layout, wider));
-    tally.filled = tally.filled || ground.filled();
-    ResampledWindow piece = resample_piece(ground, layout, wider);
+    const LoadedGround loaded = ground.load(ground_under(layout, wider));
+    StackPiece piece{loaded, wider,
+                     loaded.resample(layout.position({wider.x, wider.y}), layout.spacing,
+                                     wider.width, wider.height)};
+    redo_cell_borders(loaded, layout, wider, piece.points);
     for (int y = part.y; y < part.y + part.height; ++y) {
-      std::copy_n(&piece.heights.at(part.x, y), part.width, &result.heights.at(part.x, y));
-      std::copy_n(&piece.weights.at(part.x, y), part.width, &result.weights.at(part.x, y));
+      for (int x = part.x; x < part.x + part.width; ++x)
+        set_sample(cell, x, y, piece.points(x - wider.x, y - wider.y));
     }
-    const Window counted = own.intersection(part);
-    if (!counted.empty()) add_pixel_errors(ground, layout, std::move(piece), counted, tally.error);
-  };
-  for_each_piece(
-      window, piece_pixels, [&](const Window& part) { return coverage(part).pixels; }, visit);
-  return result;
+    if (const Window counted = own.intersection(part); !counted.empty())
+      tally_piece(layout, meshes, piece, counted, cell);
+    widen(cell.reach, loaded.reach());
+  });
 }
 
 SampledHeights rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout& layout,
@@ -216,26 +218,6 @@ SampledHeights rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout
     if (!std::isnan(gap)) tally.error.add(gap);
   }
   return sampled;
-}
-
-double lowest_pixel(const BakePlan& plan, const RunOptions& run) {
-  float lowest = INFINITY;
-  const auto pixels = [](const Window& part) {
-    return static_cast<double>(part.width) * part.height;
-  };
-  for (const Mosaic& mosaic : plan.mosaics) {
-    const Window near = pixels_near(plan, mosaic);
-    for (const Mosaic::Member& member : mosaic.members()) {
-      for_each_piece(member.window.intersection(near), piece_pixels, pixels,
-                     [&](const Window& part) {
-                       check_cancelled(run);
-                       const Grid<float> heights = mosaic.read(part);
-                       for (const float height : heights.values())
-                         lowest = height < lowest ? height : lowest;
-                     });
-    }
-  }
-  return lowest;
 }
 
 }  // namespace talus

@@ -19,27 +19,15 @@ namespace talus {
 [[nodiscard]] SampledHeights copy_pixels(const BakePlan& plan, const Window& window,
                                          const Window& own, CellHeights& tally);
 
-/// Rasters resampled bilinearly over a window, with voids filled and eased to an outside height of
-/// zero. `weights` holds each sample's HeightSample::weight, or `measured_weight` if it is
-/// measured.
-struct ResampledWindow {
-  static constexpr float measured_weight = 2;
-
-  SampledHeights heights;
-  SampledHeights weights;
-};
-[[nodiscard]] ResampledWindow resample_rasters(const BakePlan& plan, const Window& window,
-                                               const Window& own, CellHeights& tally);
+/// Any stack, with its gaps filled. It sets the heights over the window that `cell` has.
+void resample_stack(const BakePlan& plan, const GroundSamples& ground,
+                    const RepairedSources& meshes, const Window& own, CellHeights& cell);
 
 [[nodiscard]] SampledHeights rasterise_meshes(const MeshCells& meshes,
                                               const HeightfieldLayout& layout, const Window& window,
                                               const Window& own, CellHeights& tally);
 
-/// The lowest valid pixel near the heightfield, or infinity if there is none.
-[[nodiscard]] double lowest_pixel(const BakePlan& plan, const RunOptions& run);
-
-/// Sources are loaded in pieces of at most this many pixels or triangles.
-inline constexpr double piece_pixels = 2.5e6;
+/// Meshes are loaded in pieces of at most this many triangles.
 inline constexpr double piece_triangles = 3e5;
 
 }  // namespace talus

@@ -5,12 +5,10 @@
 namespace talus {
 
 void add_fields(OptionTable& table, CookOptions& options) {
-  constexpr NumberRange errors{0.001, 1e8,
-                               "A smaller error cannot be held, since tiles round their heights"};
   table.section("Options", "cook");
   table.add("max-error", options.max_error, "METRES",
-            "The bound on the finest tiles' error (default: to suit the source)",
-            {.range = errors, .tiles = Tiles::through_plan});
+            "The bound on the finest tiles' error (default: to suit each source)",
+            {.range = error_range, .tiles = Tiles::through_plan});
   table.choice<Frame>(
       "frame", options.frame, {{"globe", Frame::globe}, {"local", Frame::local}},
       "The frame of the tiles (default: globe for a georeferenced raster, else local)",
@@ -23,6 +21,8 @@ void add_fields(OptionTable& table, CookOptions& options) {
             {.means = Meaning::source, .tiles = Tiles::through_plan});
   table.add("sea-level", options.sea_level, "METRES",
             "Mark ground at or below this height as water, on the globe", {.range = height_limits});
+  table.add("keep-holes", options.keep_holes, "",
+            "Leave a raster's voids open, in the local frame");
   table.add("shard", options.shard, "I/N", "Do one of N shares of the work, for `talus merge`",
             {.tiles = Tiles::unaffected, .in_recipes = false});
   table.add("dry-run", options.dry_run, "", "Only estimate the levels, tiles and size",

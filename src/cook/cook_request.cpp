@@ -5,6 +5,7 @@
 #include "core/with_origin.h"
 #include "inputs/crs/crs_options.h"
 #include "sources/raster/raster_file.h"
+#include "sources/stack/source_list.h"
 
 namespace talus {
 namespace {
@@ -14,8 +15,9 @@ Frame default_frame(std::span<const SourceFile> files, const CookOptions& option
   const auto raster = std::ranges::find(files, SourceKind::raster, &SourceFile::kind);
   if (raster == files.end() || !options.crs.empty()) return Frame::local;
   Summary ignored;
-  return open_raster(*raster, options.source, ignored)->grid().crs.empty() ? Frame::local
-                                                                           : Frame::globe;
+  return open_raster(*raster, options_of(*raster, options.source), ignored)->grid().crs.empty()
+             ? Frame::local
+             : Frame::globe;
 }
 
 void check_against_output(const CookRequest& request, const std::filesystem::path& output,
@@ -34,6 +36,8 @@ void check_against_output(const CookRequest& request, const std::filesystem::pat
         "--sea-level.",
         output.string());
   }
+  if (on_globe && options.keep_holes)
+    summary.note("The globe has no holes, so --keep-holes was not used.");
   if (options.gzip && on_globe && !is_archive_path(output)) {
     summary.note(
         "The tiles are gzipped, so a web server must send them with Content-Encoding: gzip. `talus "
@@ -50,8 +54,9 @@ CookRequest request_cook(const std::vector<std::string>& sources,
                          Summary& summary) {
   summary.set("output", output.string());
   CookRequest request{list_sources(sources, summary)};
-  const std::string& name = request.files.front().path;
+  const std::string name = request.files.front().path;
   request.options = with_origin(name, [&] { return settled(options); });
+  give_settings(request.files, request.options.source, summary);
   if (output.empty()) fail("{}: no output was given. Name one with -o.", name);
   request.frame = options.frame ? *options.frame : default_frame(request.files, request.options);
   summary.set("frame", std::string(to_string(request.frame)));

@@ -23,6 +23,7 @@ enum class Kind : uint8_t {
   mesh_surveys,
   checksums,
   folder_sources,
+  raster_surveys,
 };
 
 /// A folder in the cache, which no run removes while this lives. Several runs may hold it at once.

@@ -11,6 +11,7 @@ namespace {
 
 using Numbers = std::vector<double>;
 using Texts = std::vector<std::string>;
+using TextPairs = std::vector<std::pair<std::string, std::string>>;
 using NumbersByName = std::map<std::string, double>;
 
 /// Binds `option` to a field, through conversions to and from the alternative `Value`.
@@ -36,6 +37,20 @@ void describe_field(Option& option, std::string& field) {
 
 void describe_field(Option& option, Texts& field) {
   bind_as_it_is(option, field, OptionType::list);
+}
+
+void describe_field(Option& option, TextPairs& field) {
+  option.type = OptionType::pairs;
+  const auto to_texts = [](const TextPairs& pairs) {
+    Texts texts;
+    for (const auto& [first, second] : pairs) texts.insert(texts.end(), {first, second});
+    return texts;
+  };
+  bind_field<Texts>(option, field, to_texts, [](const Texts& texts) {
+    TextPairs pairs;
+    for (size_t i = 0; i + 1 < texts.size(); i += 2) pairs.emplace_back(texts[i], texts[i + 1]);
+    return pairs;
+  });
 }
 
 void describe_field(Option& option, NumbersByName& field) {
@@ -183,6 +198,14 @@ bool Option::is_for_target(std::string_view target) const {
          fmt::format(" {} ", traits.targets).find(fmt::format(" {} ", target)) != std::string::npos;
 }
 
+bool Option::names_file() const {
+  if (traits.means != Meaning::path && traits.means != Meaning::geoid) return false;
+  const std::string word = lower_case(text_of(get()));
+  return !word.empty() && (traits.means == Meaning::path || (word != "egm96" && word != "none"));
+}
+
+std::string Option::text_of(const OptionValue& value) const { return exact_text(*this, value); }
+
 std::string Option::help_with_default() const {
   const auto* numbers = std::get_if<Numbers>(&default_value);
   const bool is_zero = numbers != nullptr && *numbers == Numbers{0};
@@ -248,6 +271,7 @@ TALUS_FIELD_TYPE(std::string);
 TALUS_FIELD_TYPE(std::filesystem::path);
 TALUS_FIELD_TYPE(std::vector<std::string>);
 TALUS_FIELD_TYPE(std::map<std::string, double>);
+TALUS_FIELD_TYPE(TextPairs);
 TALUS_FIELD_TYPE(std::optional<int>);
 TALUS_FIELD_TYPE(std::optional<double>);
 TALUS_FIELD_TYPE(std::optional<glm::dvec2>);

@@ -35,6 +35,8 @@ enum class OptionType : uint8_t {
   names,
   /// As in "primary=9,track=3".
   numbers_by_name,
+  /// Two texts each time that the option is given. Its value lists them all in turn.
+  pairs,
 };
 
 /// An option's value in a form common to all types. It is empty for an optional that is not set.
@@ -72,6 +74,8 @@ struct NumberRange {
 };
 inline constexpr NumberRange length_range{1e-6, 1e8};
 inline constexpr NumberRange distance_range{0, 1e8};
+inline constexpr NumberRange error_range{
+    0.001, 1e8, "A smaller error cannot be held, since tiles round their heights"};
 inline constexpr NumberRange height_limits{-1e6, 1e6};
 
 /// The columns of a table that most options leave at their defaults.
@@ -126,6 +130,10 @@ struct Option {
   [[nodiscard]] std::string recipe_key() const;
   [[nodiscard]] bool is_in_recipe_table(std::string_view table) const;
   [[nodiscard]] bool is_for_target(std::string_view target) const;
+  /// Whether its present value is the name of a file on this machine.
+  [[nodiscard]] bool names_file() const;
+  /// Text that differs whenever the value does. A file is given by its name alone.
+  [[nodiscard]] std::string text_of(const OptionValue& value) const;
   /// The help, and the default if the help does not give it.
   [[nodiscard]] std::string help_with_default() const;
   /// What is wrong with `value`, as in "must be from 1 to 5, not 7". Empty if nothing is.

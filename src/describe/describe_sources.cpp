@@ -12,6 +12,7 @@
 #include "schedule/parallel.h"
 #include "sources/mesh/mesh_source.h"
 #include "sources/raster/mosaic.h"
+#include "sources/stack/source_list.h"
 
 namespace talus {
 namespace {
@@ -145,9 +146,8 @@ Summary::Table name_rows(const MeshSource& meshes, MeshName::Kind kind) {
 
 void describe_meshes(std::span<const SourceFile> files, const SourceOptions& options,
                      const RunOptions& run, Summary& summary, Summary& remarks) {
-  const auto for_each = [&run](size_t count, const std::function<void(size_t)>& task,
-                               uint64_t memory) { parallel_for(count, run, task, memory); };
-  const MeshSource meshes(files, options, {.for_each = for_each, .allow_empty = true}, remarks);
+  const MeshSource meshes(files, options, {.for_each = in_parallel(run), .allow_empty = true},
+                          remarks);
   std::set<std::string> formats;
   double area = 0;
   for (const MeshFile& file : meshes.files()) {
@@ -182,7 +182,8 @@ void describe_meshes(std::span<const SourceFile> files, const SourceOptions& opt
 Summary describe_sources(const std::string& path, const SourceOptions& options,
                          const RunOptions& run) {
   Summary remarks;
-  const std::vector<SourceFile> files = list_sources(std::span(&path, 1), remarks);
+  std::vector<SourceFile> files = list_sources(std::span(&path, 1), remarks);
+  give_settings(files, options, remarks);
   const std::vector<SourceFile> rasters = sources_of_kind(files, SourceKind::raster);
   const std::vector<SourceFile> meshes = sources_of_kind(files, SourceKind::mesh);
   Summary summary;

@@ -38,6 +38,9 @@ void add_engine_fields(OptionTable& table, EngineExportOptions& options) {
   table.section("Options for unreal, unity, godot and geotiff", "export");
   table.add("spacing", options.spacing, "METRES", "Resample to this distance between samples",
             {.range = length_range, .targets = "unreal unity godot geotiff"});
+  table.add("whole-ground", options.whole_ground, "",
+            "geotiff: keep the ground that was invented where no source has any",
+            {.targets = "geotiff"});
   table.add("tile-size", options.tile_size, "SAMPLES",
             "Split into tiles of this side, as in 1009 or 1025",
             {.range = {{2, 65536}}, .targets = engines});

@@ -22,8 +22,8 @@ Grid<T> cut_tile(const Grid<T>& window, glm::ivec2 first, glm::ivec2 used) {
   return tile;
 }
 
-void drop_if_no_holes(Grid<uint8_t>& holes) {
-  if (std::ranges::count(holes.values(), 1) == 0) holes = {};
+void drop_if_blank(Grid<uint8_t>& mask) {
+  if (std::ranges::count(mask.values(), 1) == 0) mask = {};
 }
 
 HeightRing ring_around(const HeightfieldLayout& layout, const HeightWindow& window,
@@ -223,7 +223,10 @@ HeightNode make_finest_node(const HeightfieldLayout& layout, TileKey key,
   HeightTile& tile = node.heights;
   tile.codes = cut_tile(window.codes, first - window.first, used);
   if (!window.holes.empty()) tile.holes = cut_tile(window.holes, first - window.first, used);
-  drop_if_no_holes(tile.holes);
+  drop_if_blank(tile.holes);
+  if (!window.invented.empty())
+    tile.invented = cut_tile(window.invented, first - window.first, used);
+  drop_if_blank(tile.invented);
   tile.ranges = block_ranges(tile.codes);
   node.entry = entry_of(layout, key, tile, layout.step / 2);
   node.normals =
@@ -256,7 +259,7 @@ HeightNode make_parent_node(const HeightfieldLayout& layout, TileKey key,
   if (any_holes) {
     tile.holes = every_other_sample(join_children<uint8_t>(
         children, [](const HeightNode& child) -> auto& { return child.heights.holes; }));
-    drop_if_no_holes(tile.holes);
+    drop_if_blank(tile.holes);
   }
   tile.ranges = ranges_from_children(children, tile.codes);
   node.normals =

@@ -16,6 +16,8 @@ struct HeightWindow {
   Grid<int32_t> codes;
   /// Empty, or 1 for each hole.
   Grid<uint8_t> holes;
+  /// As HeightTile::invented.
+  Grid<uint8_t> invented;
 };
 
 /// A height tile and its normal tile, with all that the level above needs.

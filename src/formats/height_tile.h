@@ -112,6 +112,9 @@ struct HeightTile {
   Grid<uint8_t> holes;
   /// Always height_tile_blocks square: the FINEST heights under each block, its border included.
   Grid<CodeRange> ranges;
+  /// Only at the finest level. Empty when there are none, else 1 for each sample that has ground
+  /// although no source has any there. Small voids that were filled do not count.
+  Grid<uint8_t> invented;
 
   [[nodiscard]] bool is_hole(int x, int y) const { return !holes.empty() && holes(x, y) != 0; }
   bool operator==(const HeightTile&) const = default;

@@ -13,7 +13,7 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .name = "mesh",
      .command = "cook",
      .job = Layer::mesh,
-     .method_version = 1,
+     .method_version = 2,
      .is_ground = true,
      .heights_from_tiles = true,
      .has_shards = true},
@@ -21,7 +21,7 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .name = "height",
      .command = "bake",
      .job = Layer::height,
-     .method_version = 1,
+     .method_version = 2,
      .is_ground = true,
      .has_shards = true},
     {.layer = Layer::normal,
@@ -90,7 +90,7 @@ int method_version_of_job(Layer job) {
 
 bool is_stale(Layer layer, const LayerInfo& info) {
   // Method version 0 marks a layer that another program made.
-  return info.stale || (info.rules != 0 && info.rules < kind_of(layer).method_version);
+  return info.stale || (info.rules != 0 && info.rules < kind_of(layer).oldest_sound_version);
 }
 
 bool has_ground(const TerrainTable& table) {

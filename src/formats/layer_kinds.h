@@ -35,9 +35,10 @@ struct LayerKind {
   /// writes together, and their cells are stored under it.
   Layer job;
   /// The version of the algorithms that make this layer. Raise it when the same inputs give
-  /// different tiles. Tiles of an older method version still open, but are reported as stale and
-  /// remade by the next run.
+  /// different tiles. Tiles of an older method version still open, and are remade by the next run.
   int method_version = 1;
+  /// Tiles of a method version below this one are reported as stale.
+  int oldest_sound_version = 1;
 
   /// Set for a ground layer. Such layers give a terrain its extent, heights and materials.
   bool is_ground = false;

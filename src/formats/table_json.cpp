@@ -25,18 +25,27 @@ Box2 box_from(const Json& json) {
 /// JSON has no infinity; the writer turns it into null.
 double number_from(const Json& json) { return json.is_null() ? 0 : json.get<double>(); }
 
+/// An empty list is left out.
+void add_settings(const char* key, const std::vector<std::string>& settings, Json& json) {
+  for (const std::string& setting : settings) json[key].push_back(without_credentials(setting));
+}
+
 Json records_json(const std::vector<SourceRecord>& records) {
   Json json = Json::array();
   for (const SourceRecord& record : records) {
     json.push_back(
         {{"path", without_credentials(record.path)}, {"fingerprint", record.fingerprint}});
+    add_settings("settings", record.settings, json.back());
   }
   return json;
 }
 
 std::vector<SourceRecord> records_from(const Json& json) {
   std::vector<SourceRecord> records;
-  for (const Json& record : json) records.push_back({record.at("path"), record.at("fingerprint")});
+  for (const Json& record : json) {
+    records.push_back({record.at("path"), record.at("fingerprint"),
+                       record.value("settings", std::vector<std::string>())});
+  }
   return records;
 }
 
@@ -88,6 +97,7 @@ Json layer_info_json(const LayerInfo& info) {
             {"levels", std::move(levels)},
             {"digest", fmt::format("{:016x}", info.digest)}};
   add_measures(info, json);
+  add_settings("source_settings", info.source_settings, json);
   return json;
 }
 
@@ -102,6 +112,7 @@ LayerInfo layer_info_from(const Json& json) {
   info.details = json_text(json.at("details"));
   info.sources = records_from(json.at("sources"));
   info.other_inputs = records_from(json.value("other_inputs", Json::array()));
+  info.source_settings = json.value("source_settings", std::vector<std::string>());
   if (json.contains("extent")) read_measures(json, info);
   for (const Json& level : json.at("levels")) {
     info.levels.push_back({json_integer<int64_t>(level.at("tiles"), "tiles"),

@@ -5,6 +5,7 @@
 
 #include "archive/tile_store.h"
 #include "core/fail.h"
+#include "core/option_text.h"
 #include "core/progress.h"
 #include "formats/layer_kinds.h"
 #include "inputs/crs/crs.h"
@@ -44,7 +45,8 @@ ShardFile open_shard(const std::filesystem::path& path) {
 /// Machines may see the same files under different folders.
 bool is_same_source(const SourceRecord& a, const SourceRecord& b) {
   return std::filesystem::path(a.path).filename() == std::filesystem::path(b.path).filename() &&
-         is_same_version(a, b);
+         is_same_version(a, b) &&
+         std::ranges::equal(a.settings, b.settings, {}, without_folder, without_folder);
 }
 
 /// Each shard knows most about the files that its own cells reach. False if `other` was made from
@@ -125,7 +127,7 @@ std::unique_ptr<WorkingCopy> join_shards(const std::vector<std::filesystem::path
   LayerInfo joined = first.info();
   for (const auto& [index, shard] : files) {
     if (!join_inputs(joined, shard.info()))
-      fail_for_difference(shard, first, "its sources, or their order, contents or times");
+      fail_for_difference(shard, first, "its sources, or their order, settings, contents or times");
   }
   auto working_copy = std::make_unique<WorkingCopy>(
       output, WorkingCopyOptions{.job = first.job, .frame = first.table.frame, .force = run.force});

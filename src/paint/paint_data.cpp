@@ -14,6 +14,7 @@
 #include "inputs/files/recording.h"
 #include "schedule/parallel.h"
 #include "sources/mesh/mesh_sink.h"
+#include "sources/stack/source_list.h"
 
 namespace talus::painting {
 namespace {
@@ -127,25 +128,22 @@ void PaintData::open_meshes(const MeshChoice& meshes, const std::string& origin,
   }
   // The bake has already reported on these files.
   Summary reported;
-  const std::vector<SourceFile> files = with_origin(origin, [&] {
-    if (sources.empty()) return std::vector<SourceFile>();
-    return sources_of_kind(list_sources(sources, reported), SourceKind::mesh);
+  RecalledGround ground = with_origin(origin, [&] {
+    if (sources.empty()) return RecalledGround();
+    return recall_ground(table.layers.at(Layer::height), sources, settled(meshes.options),
+                         reported);
   });
+  const std::vector<SourceFile> files = sources_of_kind(ground.files, SourceKind::mesh);
   if (files.empty()) {
     fail(
         "{}: a rule by material needs a mesh, but {} was not baked from one. Name one with --mesh.",
         origin, heights_.store().path().string());
   }
-  MeshView view;
-  view.crs = table.crs;
-  view.for_each = [&run](size_t count, const std::function<void(size_t)>& task, uint64_t memory) {
-    parallel_for(count, run, task, memory);
-  };
-  SourceOptions options = settled(meshes.options);
+  SourceOptions& options = ground.settings.options;
   options.bounds.reset();
   options.around.reset();
   options.size = 0;
-  MeshSource source(files, options, view, reported);
+  MeshSource source(files, options, {table.crs, in_parallel(run)}, reported);
   if (!source.extent().intersects(table.extent)) {
     summary.warn("The meshes miss the terrain. Give paint the source options that bake had.");
   }

@@ -6,7 +6,7 @@ namespace talus {
 
 void add_fields(OptionTable& table, QueryOptions& options) {
   table.add("crs", options.crs, "CRS",
-            "The CRS of the points (default: the terrain's own coordinates)",
+            "The CRS of the points (default: WGS 84 for lon,lat, else the terrain's own)",
             {.means = Meaning::crs});
   table.add("normal", options.normal, "", "Add the smooth normal: x east, y north, z up");
   table.add("sharp-normal", options.sharp_normal, "", "Add the triangle's own normal instead");

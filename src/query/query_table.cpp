@@ -11,8 +11,9 @@
 #include "core/fail.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "inputs/crs/crs.h"
+#include "core/with_origin.h"
 #include "inputs/tables/csv_reader.h"
+#include "query/query_crs.h"
 #include "runtime/terrain/describe_heights.h"
 
 namespace talus {
@@ -46,15 +47,20 @@ bool has_position(std::span<const std::string> keys) {
   });
 }
 
+struct PositionColumns {
+  std::array<size_t, 2> columns{};
+  bool degrees = false;
+};
+
 /// Of a table with both kinds, the pair that suits the CRS.
-std::array<size_t, 2> position_columns(const CsvReader& table, bool degrees) {
-  std::array<size_t, 2> found{};
+PositionColumns position_columns(const CsvReader& table, bool degrees) {
+  PositionColumns found;
   for (const PositionHeadings& pair : position_headings) {
     const std::optional<size_t> east = table.column(pair.east);
     const std::optional<size_t> north = table.column(pair.north);
     if (!east || !north) continue;
-    if (pair.degrees == degrees) return {*east, *north};
-    found = {*east, *north};
+    found = {{*east, *north}, pair.degrees};
+    if (pair.degrees == degrees) break;
   }
   return found;
 }
@@ -187,7 +193,7 @@ void report_points(PointCounts counts, const Terrain& terrain, const QueryOption
   const Box2& extent = terrain.table().extent;
   summary.warn(fmt::format(
       "{}: no point has ground. The terrain reaches from {:.9g}, {:.9g} to {:.9g}, {:.9g}. For "
-      "positions in another CRS give --crs, as in --crs EPSG:4326 for longitude and latitude.",
+      "positions in another CRS give --crs, as in --crs EPSG:4326 for degrees in x and y.",
       options.table_name, extent.low.x, extent.low.y, extent.high.x, extent.high.y));
 }
 
@@ -198,20 +204,15 @@ Summary query_table(const std::filesystem::path& terrain, std::istream& points,
   TerrainOptions terrain_options{.surface = options.surface};
   if (run.memory > 0) terrain_options.cache_bytes = run.memory / 2;
   const Terrain ground = Terrain::open(terrain, terrain_options);
-  const bool on_globe = ground.table().frame == Frame::globe;
-  const std::string own_crs = on_globe ? wgs84_crs : ground.table().crs;
-  if (!options.crs.empty() && own_crs.empty()) {
-    fail(
-        "{}: has no CRS, so positions cannot be converted to it. Leave out --crs, or make the "
-        "terrain again with --source-crs.",
-        terrain.string());
-  }
-  const bool degrees = options.crs.empty() ? on_globe : describe_crs(options.crs).geographic;
-  const Reprojection to_terrain(options.crs, own_crs);
-
   Summary summary;
   CsvReader table(points, options.table_name, has_position, "x and y, or lon and lat");
-  const std::array<size_t, 2> columns = position_columns(table, degrees);
+  const bool wants_degrees = options.crs.empty() ? ground.table().frame == Frame::globe
+                                                 : describe_crs(options.crs).geographic;
+  const auto [columns, in_degrees] = position_columns(table, wants_degrees);
+  const std::string crs = options.crs.empty() && in_degrees ? wgs84_crs : options.crs;
+  const Reprojection to_terrain =
+      with_origin(terrain.string(), [&] { return way_to_terrain(crs, ground.table()); });
+  warn_of_guessed_shift(crs, crs_of_queries(ground.table()), options.table_name, summary);
   QueryBatch batch(ground, options);
   // The header waits for the first batch, so that a short table with a fault prints nothing.
   std::string header = query_header(table, options, summary);

@@ -50,14 +50,15 @@ Fingerprints ancestors_of(Fingerprints nodes) {
   return ancestors;
 }
 
-/// Mixes the method version into a cell's fingerprint, so that a newer version remakes the cell.
-uint64_t with_method_version(const WorkingCopy& working_copy, const Cell& cell, bool filled) {
-  // The hashes with and without fill must never be equal, since a new source beside a cell changes
-  // only the hash with fill.
-  const uint64_t own = filled || !cell.fingerprint_without_fill
-                           ? cell.fingerprint
-                           : hash_text("no fill", *cell.fingerprint_without_fill);
-  return hash_number(method_version_of_job(working_copy.job()), own);
+/// A stored fingerprint holds the cell's reach in these bits.
+constexpr uint64_t reach_bits = 3;
+
+/// The method version is mixed in, so that a newer version remakes the cell.
+uint64_t stored_fingerprint(const WorkingCopy& working_copy, const Cell& cell, Reach reach) {
+  uint64_t hash = hash_number(method_version_of_job(working_copy.job()), cell.fingerprint);
+  if (reach != Reach::own && cell.wider_fingerprint)
+    hash = hash_number(cell.wider_fingerprint(reach), hash);
+  return (hash & ~reach_bits) | static_cast<uint64_t>(reach);
 }
 
 }  // namespace
@@ -94,20 +95,21 @@ CellUpdate::CellUpdate(WorkingCopy& working_copy) : working_copy_(working_copy) 
 }
 
 bool CellUpdate::keep(const Cell& cell) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto found = earlier_.find(cell.key);
-  const auto is_held = [&](uint64_t fingerprint) {
-    return found != earlier_.end() && !found->second.is_parent &&
-           found->second.fingerprint == fingerprint;
-  };
-  const bool held_unfilled = is_held(with_method_version(working_copy_, cell, false));
-  const uint64_t fingerprint = with_method_version(working_copy_, cell, !held_unfilled);
-  wanted_[cell.key] = fingerprint;
-  return is_held(fingerprint);
+  const bool is_held = found != earlier_.end() && !found->second.is_parent;
+  const uint64_t held = is_held ? found->second.fingerprint : 0;
+  // A wider fingerprint may have to read the sources.
+  lock.unlock();
+  const uint64_t wanted =
+      stored_fingerprint(working_copy_, cell, static_cast<Reach>(held & reach_bits));
+  lock.lock();
+  wanted_[cell.key] = wanted;
+  return is_held && held == wanted;
 }
 
 void CellUpdate::store(const Cell& cell, CellOutput output) {
-  working_copy_.put_cell({cell.key, with_method_version(working_copy_, cell, output.filled), false,
+  working_copy_.put_cell({cell.key, stored_fingerprint(working_copy_, cell, output.reach), false,
                           std::move(output.counts)},
                          output.summary, output.tiles);
   const std::scoped_lock lock(mutex_);
@@ -126,9 +128,11 @@ void CellUpdate::remove_others() {
 void run_cells(WorkingCopy& working_copy, const std::vector<Cell>& cells, const CellWork& work,
                const RunOptions& run, Summary& summary) {
   CellUpdate update(working_copy);
+  std::vector<uint8_t> kept(cells.size());
+  parallel_for(cells.size(), run, [&](size_t i) { kept[i] = update.keep(cells[i]) ? 1 : 0; });
   std::vector<Cell> pending;
-  for (const Cell& cell : cells) {
-    if (!update.keep(cell)) pending.push_back(cell);
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (kept[i] == 0) pending.push_back(cells[i]);
   }
   // Everything out of date goes first, so that no old cell still owns a tile of a new one.
   update.remove_others();

@@ -10,6 +10,7 @@
 
 #include "archive/working_copy.h"
 #include "core/counts.h"
+#include "core/reach.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 
@@ -18,14 +19,13 @@ namespace talus {
 /// A quadtree node whose tiles are made from the sources, independently of every other cell.
 struct Cell {
   TileKey key;
-  /// A hash of the global choices and of the sources that the cell reads.
+  /// A hash of the global choices and of the sources under the cell.
   uint64_t fingerprint = 0;
   /// Its rough share of the work, in any unit, for balancing shards and for the progress bar.
   double cost = 1;
-  /// Like `fingerprint`, but without the surrounding sources that are read only to fill voids. A
-  /// cell that turns out to have no void is stored under this hash, so it is not remade when only
-  /// those sources change.
-  std::optional<uint64_t> fingerprint_without_fill = std::nullopt;
+  /// A hash of the sources farther off, if the cell may need them. It is asked only for the reach
+  /// that the cell turns out to have, so other changes do not remake it.
+  std::function<uint64_t(Reach)> wider_fingerprint = nullptr;
 };
 
 /// Collects one cell's results, which are stored together when it ends.
@@ -42,9 +42,8 @@ class CellOutput {
   Bytes summary;
   /// Repairs and fills, by their key in the run's Summary.
   Counts counts;
-  /// Whether the cell may have filled a void. Set it to false only if the cell read nothing beyond
-  /// what Cell::fingerprint_without_fill covers; the cell is then stored under that hash.
-  bool filled = true;
+  /// How far the cell looked.
+  Reach reach = Reach::own;
 
  private:
   const WorkingCopy& working_copy_;

@@ -17,4 +17,11 @@ namespace talus {
 void parallel_for(size_t count, const RunOptions& run, const std::function<void(size_t)>& task,
                   uint64_t task_memory = 0);
 
+/// `parallel_for` as a ForEach, for the modules that know of no threads. `run` must outlive it.
+[[nodiscard]] inline auto in_parallel(const RunOptions& run) {
+  return [&run](size_t count, const std::function<void(size_t)>& task, uint64_t task_memory) {
+    parallel_for(count, run, task, task_memory);
+  };
+}
+
 }  // namespace talus

@@ -19,6 +19,10 @@ struct SourceFile {
   SourceKind kind = SourceKind::raster;
   /// Which of the user's arguments it came from.
   int argument = 0;
+  /// Its own settings, each as in "z-scale=2". They count over the run's options.
+  std::vector<std::string> settings = {};
+  /// Cleared if the CRS that it declares counts over the run's.
+  bool takes_run_crs = true;
 };
 
 /// Expands folders and zip files, each in name order, and tells rasters from meshes. Other files in

@@ -55,13 +55,17 @@ void add_mesh_fields(OptionTable& table, MeshOptions& options) {
 
 void add_fields(OptionTable& table, SourceOptions& options) {
   table.section("Source options", "ground");
-  table.add("source-crs", options.crs, "CRS", "The sources' CRS, as in EPSG:32633",
+  table.add("for", options.for_sources, "SOURCE KEY=VALUE",
+            "Give a source option, or max-error, to these sources alone; may be repeated",
+            {.tiles = Tiles::through_plan, .in_recipes = false});
+  table.add("source-crs", options.crs, "CRS", "The CRS of sources that declare none",
             {.means = Meaning::crs, .recipe_key = "crs"});
   table.add("nodata", options.nodata, "VALUE", "A stored value that means no height",
             {.range = std::nullopt});
   table.add("z-scale", options.z_scale, "F", "Multiply heights by this");
   table.add("z-offset", options.z_offset, "METRES", "Add this to heights, after --z-scale");
-  table.add("geoid", options.geoid, "egm96|FILE|none", "What heights are above, for the globe",
+  table.add("geoid", options.geoid, "egm96|FILE|none",
+            "What heights are above (default: as declared, or else egm96)",
             {.means = Meaning::geoid, .tiles = Tiles::through_plan});
   table.add("bounds", options.bounds, "W,S,E,N", "The area to keep, in the output's coordinates",
             {.tiles = Tiles::through_plan, .also_in = "area"});
@@ -75,7 +79,8 @@ void add_fields(OptionTable& table, SourceOptions& options) {
                          "Which of overlapping sources counts");
   table.add("blend", options.blend, "METRES", "Fade a raster into the one beneath over this width",
             {.range = distance_range});
-  table.add("fill-distance", options.fill_distance, "PIXELS", "How far voids are filled",
+  table.add("fill-distance", options.fill_distance, "PIXELS",
+            "How far voids are filled (default: 256, and farther on the globe)",
             {.range = {{0, farthest_fill}}, .also_in = "repair"});
   table.add("outside-height", options.outside_height, "METRES",
             "The height that the ground eases to beyond the fill distance",

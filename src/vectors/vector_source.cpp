@@ -181,6 +181,7 @@ void VectorSource::State::read_file(const ChosenFile& file,
     }
     const std::optional<Box2> area = area_in_source(options.area, options.target_crs, crs);
     requests.push_back({index, area});
+    warn_of_guessed_shift(crs, options.target_crs, file.name, summary);
     cleaners.emplace_back(FeatureCleaner::Setup{file.name, crs, options.target_crs, options.area,
                                                 area, layer.clockwise});
   }

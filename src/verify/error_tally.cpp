@@ -72,6 +72,11 @@ void ErrorTally::raise(glm::dvec2 position, double error) {
 }
 
 void ErrorTally::merge(const ErrorTally& other) {
+  shares_.resize(std::max(shares_.size(), other.shares_.size()));
+  for (size_t rank = 0; rank < other.shares_.size(); ++rank) {
+    shares_[rank].count += other.shares_[rank].count;
+    shares_[rank].largest = std::max(shares_[rank].largest, other.shares_[rank].largest);
+  }
   count_ += other.count_;
   squares_ += other.squares_;
   for (size_t i = 0; i < bins_.size(); ++i) bins_[i] += other.bins_[i];
@@ -83,7 +88,6 @@ void ErrorTally::report(const std::string& prefix, Summary& summary) const {
   if (count_ == 0) return;
   uint32_t bin = 0;
   for (int64_t seen = 0; seen < count_ - count_ / 1000;) seen += bins_[bin++];
-  const auto to_micrometres = [](double metres) { return std::round(metres * 1e6) / 1e6; };
   summary.set(prefix + "max_error_m", to_micrometres(largest_));
   summary.set(prefix + "p999_error_m",
               to_micrometres(std::min<double>(std::bit_cast<float>(bin << bin_shift), largest_)));

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <filesystem>
 #include <glm/vec2.hpp>
 #include <string>
@@ -31,15 +33,26 @@ class ErrorMap {
   std::vector<std::atomic<uint32_t>> largest_;
 };
 
+[[nodiscard]] inline double to_micrometres(double metres) { return std::round(metres * 1e6) / 1e6; }
+
 /// Statistics of distances between a terrain and its source.
 class ErrorTally {
  public:
   /// `map` may be null.
   explicit ErrorTally(ErrorMap* map) : map_(map) {}
 
-  void add(glm::dvec2 position, double error) {
+  /// What was measured of one source.
+  struct Share {
+    int64_t count = 0;
+    double largest = 0;
+  };
+
+  void add(glm::dvec2 position, double error, size_t rank) {
     if (map_ != nullptr) map_->add(position, error);
     if (!(error < 1e30)) return;
+    if (rank >= shares_.size()) shares_.resize(rank + 1);
+    ++shares_[rank].count;
+    shares_[rank].largest = std::max(shares_[rank].largest, error);
     ++count_;
     squares_ += error * error;
     ++bins_[std::bit_cast<uint32_t>(static_cast<float>(error)) >> bin_shift];
@@ -49,6 +62,9 @@ class ErrorTally {
 
   [[nodiscard]] int64_t count() const { return count_; }
   [[nodiscard]] double largest() const { return largest_; }
+  [[nodiscard]] Share share_of(size_t rank) const {
+    return rank < shares_.size() ? shares_[rank] : Share{};
+  }
   /// Sets `prefix` followed by "samples", "max_error_m", "p999_error_m", "rms_error_m", "worst_at".
   void report(const std::string& prefix, Summary& summary) const;
 
@@ -59,6 +75,7 @@ class ErrorTally {
   void raise(glm::dvec2 position, double error);
 
   ErrorMap* map_;
+  std::vector<Share> shares_;
   int64_t count_ = 0;
   double squares_ = 0;
   double largest_ = 0;

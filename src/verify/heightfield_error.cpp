@@ -1,5 +1,6 @@
 #include "formats/height_tile.h"
 #include "talus/core/error.h"
+#include "verify/ranked_surfaces.h"
 #include "verify/source_error.h"
 
 namespace talus::checks {
@@ -12,11 +13,11 @@ constexpr double baked_mesh_reach = 0.006;
 class HeightMeasure {
  public:
   HeightMeasure(const Comparison& comparison, const HeightfieldLayout& layout,
-                const ReferenceSquare& square, const Surface& mesh, TileKey key)
+                const ReferenceSquare& square, const RankedSurfaces& meshes, TileKey key)
       : comparison_(comparison),
         layout_(layout),
         square_(square),
-        mesh_(mesh),
+        meshes_(meshes),
         key_(key),
         tile_(decode_height_tile(comparison.inspection.bytes(Layer::height, key))) {}
 
@@ -41,12 +42,12 @@ class HeightMeasure {
   }
 
   /// Measures the surface between the samples at those of `points` that are over it.
-  void measure(std::span<const glm::dvec3> points, ErrorTally& tally) const {
+  void measure(std::span<const SourcePoint> points, ErrorTally& tally) const {
     Breaches beyond(comparison_.inspection.faults, "error beyond the terrain's bound", key_);
     const glm::dvec2 first = layout_.finest_sample(key_, {0, 0});
     const glm::ivec2 quads = layout_.used_samples(key_) - 1;
     const Box2 own = Box2{{0, 0}, quads}.grown(1e-6);
-    for (const glm::dvec3& point : points) {
+    for (const auto& [point, rank, is_narrow] : points) {
       const glm::dvec2 at = (glm::dvec2(point) - layout_.south_west) / layout_.spacing - first;
       if (!own.contains(at)) continue;
       const glm::ivec2 quad = glm::min(glm::ivec2(at), quads - 1);
@@ -61,69 +62,73 @@ class HeightMeasure {
       const double gap = std::abs(
           height_in_quad(corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1), part.x, part.y) -
           point.z);
-      tally.add(point, gap);
-      if (comparison_.max_error && gap > *comparison_.max_error + height_slack)
-        beyond.add(point, gap, *comparison_.max_error);
+      tally.add(point, gap, rank);
+      const double bound = comparison_.bounds[rank];
+      if (gap > bound + height_slack) beyond.add(point, gap, bound);
     }
     beyond.report();
   }
 
  private:
-  [[nodiscard]] static std::array<glm::dvec2, 4> around(glm::dvec2 place, double reach) {
-    return {place - reach, place + reach, place + glm::dvec2(reach, -reach),
-            place - glm::dvec2(reach, -reach)};
-  }
-
-  /// Whether a mesh ends so near that rounding decides if there is ground.
   [[nodiscard]] bool is_on_rim(glm::dvec2 place) const {
-    return std::isfinite(mesh_.top_within(place, baked_mesh_reach)) &&
-           std::ranges::any_of(around(place, baked_mesh_reach),
-                               [&](glm::dvec2 p) { return std::isinf(mesh_.top_at(p)); });
+    return meshes_.is_on_rim(place, baked_mesh_reach);
   }
 
-  [[nodiscard]] std::optional<double> gap_to_raster(const glm::dvec3& sample, double bound) const {
-    if (!square_.ground) return std::nullopt;
-    const HeightSample ground = square_.ground->at(sample);
-    if (!ground.measured) return std::nullopt;
-    const double gap = std::abs(ground.height - sample.z);
+  [[nodiscard]] static double gap_to_pixels(const LoadedGround& ground, double height,
+                                            const glm::dvec3& sample, double bound) {
+    const double gap = std::abs(height - sample.z);
     if (gap <= bound) return gap;
     // Reprojection is interpolated.
-    return gap -
-           4 * square_.ground->position_error() * glm::length(square_.ground->gradient(sample));
+    return gap - 4 * ground.position_error() * glm::length(ground.gradient(sample));
+  }
+
+  [[nodiscard]] double gap_to_mesh(const Surface& mesh, const glm::dvec3& sample,
+                                   double bound) const {
+    const double top = mesh.top_at(sample);
+    if (std::abs(top - sample.z) <= bound || is_on_rim(sample)) return 0;
+    // Beside a wall or on a steep face, any height that the top takes so near is right.
+    double lowest = top;
+    for (const glm::dvec2 place : corners_around(sample, baked_mesh_reach))
+      lowest = std::min(lowest, mesh.top_at(place));
+    const double highest = mesh.top_within(sample, baked_mesh_reach);
+    return std::max(lowest - sample.z, sample.z - highest) - 2 * MeshOptions().weld;
   }
 
   /// Nothing where the sources have no ground, and the sample is a fill.
   [[nodiscard]] std::optional<double> gap_to_source(const glm::dvec3& sample, double bound) const {
-    const std::optional<double> to_raster = gap_to_raster(sample, bound);
-    const double top = mesh_.top_at(sample);
-    if (std::isinf(top) && to_raster && *to_raster > bound && is_on_rim(sample))
-      return std::nullopt;
-    if (std::isinf(top) || (to_raster && comparison_.source.rasters_first())) return to_raster;
-    if (std::abs(top - sample.z) <= bound || is_on_rim(sample)) return 0;
-    // Beside a wall or on a steep face, any height that the top takes so near is right.
-    double lowest = top;
-    for (const glm::dvec2 place : around(sample, baked_mesh_reach))
-      lowest = std::min(lowest, mesh_.top_at(place));
-    const double highest = mesh_.top_within(sample, baked_mesh_reach);
-    return std::max(lowest - sample.z, sample.z - highest) - 2 * MeshOptions().weld;
+    const RankedSurfaces::Entry* mesh = meshes_.owner_of(sample);
+    if (const std::optional<LoadedGround>& loaded = square_.ground) {
+      const HeightSample ground = loaded->at(sample);
+      if (ground.measured() && comparison_.source.is_sampled(ground.rank) &&
+          (mesh == nullptr || ground.rank <= mesh->rank)) {
+        const double gap = gap_to_pixels(*loaded, ground.height, sample, bound);
+        return gap > bound && is_on_rim(sample) ? std::nullopt : std::optional(gap);
+      }
+    }
+    return mesh != nullptr ? std::optional(gap_to_mesh(mesh->surface, sample, bound))
+                           : std::nullopt;
   }
 
   const Comparison& comparison_;
   const HeightfieldLayout& layout_;
   const ReferenceSquare& square_;
-  const Surface& mesh_;
+  const RankedSurfaces& meshes_;
   TileKey key_;
   HeightTile tile_;
 };
 
-/// Pixel centres, and the vertices of the mesh that nothing hides.
-std::vector<glm::dvec3> top_points(const ReferenceSquare& square, const Surface& mesh,
-                                   bool rasters_first) {
-  std::vector<glm::dvec3> points = visible_pixels(square, rasters_first);
-  for (const glm::dvec3& vertex : square.mesh.positions) {
-    if (!square.box.contains(vertex) || mesh.top_at(vertex) > vertex.z + height_slack) continue;
-    if (!rasters_first || !square.ground || !square.ground->at(vertex).measured)
-      points.push_back(vertex);
+/// Pixel centres, and the vertices of meshes that nothing hides.
+std::vector<SourcePoint> top_points(const ReferenceSurface& source, const ReferenceSquare& square,
+                                    const RankedSurfaces& meshes) {
+  std::vector<SourcePoint> points = source.visible_pixels(square);
+  for (const auto& [rank, mesh] : meshes.all()) {
+    for (const glm::dvec3& vertex : mesh.set().positions) {
+      if (square.box.contains(vertex) && mesh.top_at(vertex) <= vertex.z + height_slack &&
+          !meshes.hide(rank, vertex, baked_mesh_reach) &&
+          !source.is_under_pixels(square, rank, vertex)) {
+        points.push_back({vertex, rank});
+      }
+    }
   }
   return points;
 }
@@ -137,9 +142,8 @@ ErrorTally measure_heightfield(const Comparison& comparison) {
   std::mutex mutex;
   ErrorTally total(nullptr);
   const auto visit = [&](const ReferenceSquare& square) {
-    const Surface mesh(square.mesh, square.box.grown(baked_mesh_reach));
-    const std::vector<glm::dvec3> points =
-        top_points(square, mesh, comparison.source.rasters_first());
+    const RankedSurfaces meshes(square.meshes, square.box.grown(baked_mesh_reach));
+    const std::vector<SourcePoint> points = top_points(comparison.source, square, meshes);
     ErrorTally tally(comparison.map);
     const TileKey corner = square.key.ancestor(std::min(depth, square.key.level));
     const int across = 1 << (depth - corner.level);
@@ -148,7 +152,7 @@ ErrorTally measure_heightfield(const Comparison& comparison) {
       if (!layout.has_tile(key)) continue;
       std::optional<HeightMeasure> measure;
       try {
-        measure.emplace(comparison, layout, square, mesh, key);
+        measure.emplace(comparison, layout, square, meshes, key);
       } catch (const Error&) {
         continue;  // Reported as damaged already.
       }

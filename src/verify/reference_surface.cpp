@@ -1,8 +1,11 @@
 #include "verify/reference_surface.h"
 
+#include "archive/cesium_folder.h"
 #include "core/progress.h"
+#include "formats/height_tile.h"
 #include "schedule/parallel.h"
-#include "sources/globe_sources.h"
+#include "sources/stack/source_list.h"
+#include "verify/ranked_surfaces.h"
 
 namespace talus::checks {
 namespace {
@@ -13,69 +16,84 @@ constexpr double most_square_triangles = 1 << 19;
 constexpr size_t overfull_square = size_t{1} << 20;
 constexpr uint64_t square_memory = uint64_t{128} << 20;
 
-}  // namespace
-
-ReferenceSurface::ReferenceSurface(const Inspection& inspection, const VerifyOptions& options)
-    : run_(inspection.run) {
-  const TerrainTable& table = inspection.store.table();
-  const bool on_globe = table.frame == Frame::globe;
-  const std::string crs = on_globe ? wgs84_crs : table.crs;
+SourceStack recall_stack(const Inspection& inspection, Layer layer, const VerifyOptions& options) {
+  const TerrainTable table = with_private_paths(inspection.store);
+  const LayerInfo& made = table.layers.at(layer);
   // What reading counts and notes was reported when the terrain was made.
   Summary reading;
-  const std::vector<SourceFile> files = list_sources(options.sources, reading);
-  const std::vector<SourceFile> raster_files = sources_of_kind(files, SourceKind::raster);
-  const std::vector<SourceFile> mesh_files = sources_of_kind(files, SourceKind::mesh);
-  if (on_globe) {
-    const std::optional<double> bound = inspection.recorded(Layer::mesh, "max_error");
-    GlobeSources ground = open_globe_sources(files, options.source, bound, {}, reading);
-    rasters_.emplace(std::move(ground.stack));
-    mesh_step_ = ground.mesh_step;
-  } else if (!raster_files.empty()) {
-    rasters_.emplace(open_mosaics(raster_files, options.source, reading),
-                     RasterStack::View{.crs = crs}, options.source, reading);
-  }
-  if (!mesh_files.empty()) {
-    const auto for_each = [this](size_t count, const std::function<void(size_t)>& task,
-                                 uint64_t memory) { parallel_for(count, run_, task, memory); };
-    const MeshSource& meshes =
-        meshes_.emplace(files, options.source, MeshView{crs, for_each}, reading);
-    if (on_globe) {
-      mesh_geoid_ = Geoid::find(options.source.geoid, describe_crs(meshes.declared_crs()),
-                                mesh_files[0].path);
-    }
-    rasters_first_ = options.source.priority == Priority::order && !raster_files.empty() &&
-                     raster_files[0].argument < mesh_files[0].argument;
-  }
+  RecalledGround ground = recall_ground(made, options.sources, options.source, reading);
+  if (!ground.settings.max_error)
+    ground.settings.max_error = inspection.recorded(layer, "max_error");
+  SourceStack stack(ground.files, ground.settings,
+                    {table.frame, table.frame == Frame::local ? table.crs : "",
+                     in_parallel(inspection.run), made.rules == 1},
+                    reading);
   for (const std::string& warning : reading.warnings()) inspection.summary.warn(warning);
+  return stack;
 }
 
-Box2 ReferenceSurface::extent() const {
-  Box2 extent;
-  if (rasters_) extent.add(rasters_->extent());
-  if (meshes_) extent.add(meshes_->extent());
-  return extent;
+/// Calls `visit` with the rank, the meshes, the place among their files and the box of each file.
+template <class Visit>
+void for_each_mesh_file(const SourceStack& stack, Visit visit) {
+  for (int rank = 0; rank < std::ssize(stack.sources()); ++rank) {
+    const StackedSource& source = stack.sources()[rank];
+    for (size_t file = 0; source.meshes && file < source.boxes.size(); ++file) {
+      if (!source.boxes[file].empty()) visit(rank, *source.meshes, file, source.boxes[file]);
+    }
+  }
+}
+
+}  // namespace
+
+ReferenceSurface::ReferenceSurface(const Inspection& inspection, Layer layer,
+                                   const VerifyOptions& options)
+    : run_(inspection.run), layer_(layer), stack_(recall_stack(inspection, layer, options)) {
+  bool has_samples = false;
+  for (int rank = 0; rank < std::ssize(stack_.sources()); ++rank)
+    has_samples = has_samples || is_sampled(rank);
+  if (!has_samples) return;
+  SampleView view{.run = run_};
+  if (layer == Layer::height) {
+    const HeightfieldLayout layout =
+        heightfield_layout(inspection.store.table(), inspection.store.path().string());
+    view.lattice = {layout.south_west, layout.spacing};
+  }
+  const double steps = inspection.recorded(layer, "steps_per_metre").value_or(1000);
+  samples_.emplace(stack_, repair_meshes(stack_, {}, steps), view);
+}
+
+bool ReferenceSurface::has_meshes() const {
+  return std::ranges::any_of(stack_.sources(),
+                             [](const StackedSource& source) { return source.meshes.has_value(); });
+}
+
+bool ReferenceSurface::is_sampled(int rank) const {
+  const StackedSource& source = stack_.sources().at(rank);
+  return source.raster || stack_.on_globe() ||
+         (layer_ == Layer::height && source.settings.options.blend > 0 &&
+          stack_.sources().size() > 1);
 }
 
 double ReferenceSurface::triangles_in(const Box2& box) const {
-  if (!meshes_) return 0;
   double count = 0;
-  for (const MeshFile& file : meshes_->files()) {
-    const Box2 bounds = Box2{file.bounds.low, file.bounds.high}.grown(1e-9);
-    if (!bounds.intersects(box)) continue;
-    const glm::dvec2 share = bounds.intersection(box).size() / bounds.size();
-    count += 1 + static_cast<double>(file.triangles) * share.x * share.y;
-  }
+  for_each_mesh_file(
+      stack_, [&](int /*rank*/, const MeshSource& meshes, size_t file, const Box2& own) {
+        const Box2 bounds = own.grown(1e-9);
+        if (!bounds.intersects(box)) return;
+        const glm::dvec2 share = bounds.intersection(box).size() / bounds.size();
+        count += 1 + static_cast<double>(meshes.files()[file].triangles) * share.x * share.y;
+      });
   return count;
 }
 
 double ReferenceSurface::amount_in(const Box2& box) const {
-  return triangles_in(box) + (rasters_ ? rasters_->coverage(box).pixels : 0);
+  return triangles_in(box) + (samples_ ? samples_->coverage(box).pixels : 0);
 }
 
 void ReferenceSurface::plan(const Box2& root, TileKey key, int coarsest,
                             std::vector<TileKey>& keys) const {
   const Box2 box = tile_box(root, key);
-  const Coverage coverage = rasters_ ? rasters_->coverage(box) : Coverage{};
+  const Coverage coverage = samples_ ? samples_->coverage(box) : Coverage{};
   const double triangles = triangles_in(box);
   if (coverage.finest_pixel == 0 && triangles == 0) return;
   const bool fits = coverage.pixels <= most_square_pixels && triangles <= most_square_triangles;
@@ -84,35 +102,50 @@ void ReferenceSurface::plan(const Box2& root, TileKey key, int coarsest,
   for (int quadrant = 0; quadrant < 4; ++quadrant) plan(root, key.child(quadrant), coarsest, keys);
 }
 
+bool ReferenceSurface::read_meshes(const Box2& box, size_t most,
+                                   std::vector<RankedMesh>& found) const {
+  size_t count = 0;
+  std::vector<glm::dvec2> places;
+  std::vector<glm::dvec3> moved;
+  for_each_mesh_file(stack_, [&](int rank, const MeshSource& meshes, size_t file, const Box2& own) {
+    if (count > most || !box.intersects(own)) return;
+    if (found.empty() || found.back().rank != rank) found.push_back({rank});
+    TriangleSet& set = found.back().set;
+    const Reprojection to_stack(meshes.crs(), stack_.crs());
+    meshes.read(file, [&](const TriangleBatch& batch) {
+      check_cancelled(run_);
+      if (count > most) return;
+      std::span<const glm::dvec3> positions = batch.positions;
+      if (!to_stack.is_identity()) {
+        places.assign(positions.begin(), positions.end());
+        to_stack.apply(places);
+        moved.resize(places.size());
+        for (size_t i = 0; i < moved.size(); ++i) moved[i] = {places[i], positions[i].z};
+        positions = moved;
+      }
+      count -= set.triangles.size();
+      set.add_within(positions, batch.triangles, box);
+      count += set.triangles.size();
+    });
+  });
+  std::erase_if(found, [](const RankedMesh& mesh) { return mesh.set.triangles.empty(); });
+  return count <= most;
+}
+
 void ReferenceSurface::visit_square(
     const Box2& root, TileKey key, double margin,
     const std::function<void(const ReferenceSquare&)>& visit) const {
   ReferenceSquare square{key, tile_box(root, key)};
-  const Box2 wide = square.box.grown(margin);
   const bool may_split = key.level < TileKey::max_level && square.box.size().x > 16 * margin;
-  const auto is_overfull = [&] {
-    return may_split && square.mesh.triangles.size() > overfull_square;
-  };
-  for (size_t file = 0; meshes_ && file < meshes_->files().size(); ++file) {
-    const Box3& bounds = meshes_->files()[file].bounds;
-    if (is_overfull() || !wide.intersects({bounds.low, bounds.high})) continue;
-    meshes_->read(file, [&](const TriangleBatch& batch) {
-      check_cancelled(run_);
-      if (!is_overfull()) square.mesh.add_within(batch.positions, batch.triangles, wide);
-    });
-  }
-  if (is_overfull()) {
-    square.mesh = {};
+  if (!read_meshes(square.box.grown(margin), may_split ? overfull_square : SIZE_MAX,
+                   square.meshes)) {
+    square.meshes = {};
     for (int quadrant = 0; quadrant < 4; ++quadrant)
       visit_square(root, key.child(quadrant), margin, visit);
     return;
   }
-  if (mesh_geoid_) {
-    const std::vector<double> lifts = mesh_geoid_->undulations(as_lon_lat(square.mesh.positions));
-    for (size_t i = 0; i < lifts.size(); ++i) square.mesh.positions[i].z += lifts[i];
-  }
-  if (rasters_ && rasters_->coverage(square.box).finest_pixel > 0)
-    square.ground = rasters_->load(square.box);
+  if (samples_ && samples_->coverage(square.box).finest_pixel > 0)
+    square.ground = samples_->load(square.box);
   visit(square);
 }
 
@@ -122,9 +155,10 @@ void ReferenceSurface::each_square(const Box2& root, std::span<const TileKey> ro
   std::vector<TileKey> keys;
   for (const TileKey key : roots) plan(root, key, coarsest, keys);
   uint64_t reading = 0;
-  if (meshes_) {
-    for (const MeshFile& file : meshes_->files()) reading = std::max(reading, file.read_memory);
-  }
+  for_each_mesh_file(stack_,
+                     [&](int /*rank*/, const MeshSource& meshes, size_t file, const Box2& /*box*/) {
+                       reading = std::max(reading, meshes.files()[file].read_memory);
+                     });
   Progress progress(run_, "Measuring the error", static_cast<double>(keys.size()));
   const auto task = [&](size_t i) {
     visit_square(root, keys[i], margin, visit);
@@ -133,22 +167,32 @@ void ReferenceSurface::each_square(const Box2& root, std::span<const TileKey> ro
   parallel_for(keys.size(), run_, task, square_memory + reading);
 }
 
-std::vector<glm::dvec3> visible_pixels(const ReferenceSquare& square, bool rasters_first) {
-  std::vector<glm::dvec3> pixels;
+std::vector<SourcePoint> ReferenceSurface::visible_pixels(const ReferenceSquare& square) const {
+  std::vector<SourcePoint> pixels;
   if (!square.ground) return pixels;
-  square.ground->visit_pixels([&pixels](const PixelRun& run) {
+  square.ground->visit_pixels([&](const PixelRun& run) {
+    if (!is_sampled(run.rank)) return;
     for (size_t i = 0; i < run.x.size(); ++i)
-      pixels.emplace_back(run.x[i], run.y[i], run.height[i]);
+      pixels.push_back({{run.x[i], run.y[i], run.height[i]}, run.rank, run.is_narrow});
   });
-  if (rasters_first || square.mesh.triangles.empty()) return pixels;
+  if (stack_.on_globe() || (square.meshes.empty() && !stack_.area())) return pixels;
   // A pixel this near to the outline is joined to it.
   constexpr double outline_reach = 0.0025;
-  const Surface mesh(square.mesh, square.box.grown(outline_reach));
-  std::erase_if(pixels, [&mesh](const glm::dvec3& pixel) {
-    return std::isfinite(mesh.top_at(pixel)) ||
-           std::isfinite(mesh.top_within(pixel, outline_reach));
+  const RankedSurfaces meshes(square.meshes, square.box.grown(outline_reach));
+  const std::optional<Box2>& area = stack_.area();
+  std::erase_if(pixels, [&](const SourcePoint& pixel) {
+    return (area && !area->contains(pixel.position)) ||
+           meshes.hide(pixel.rank, pixel.position, outline_reach);
   });
   return pixels;
+}
+
+bool ReferenceSurface::is_under_pixels(const ReferenceSquare& square, int rank,
+                                       glm::dvec2 point) const {
+  for (int upper = 0; upper < rank && square.ground; ++upper) {
+    if (is_sampled(upper) && square.ground->is_measured_by(upper, point)) return true;
+  }
+  return false;
 }
 
 }  // namespace talus::checks

@@ -3,36 +3,46 @@
 #include <functional>
 #include <optional>
 
-#include "inputs/crs/geoid.h"
-#include "sources/mesh/mesh_source.h"
-#include "sources/raster/raster_stack.h"
+#include "sources/stack/ground_samples.h"
 #include "talus/verify/verify_options.h"
 #include "verify/inspection.h"
 #include "verify/surface.h"
 
 namespace talus::checks {
 
+/// The triangles of one source, as its files have them, with no repairs.
+struct RankedMesh {
+  int rank = 0;
+  TriangleSet set;
+};
+
 /// The sources under one square of a terrain's quadtree, in memory.
 struct ReferenceSquare {
   TileKey key;
   Box2 box;
-  std::optional<LoadedRasters> ground;
-  /// As the files have them, with no repairs: all that meet the box and a margin around it.
-  TriangleSet mesh;
+  std::optional<LoadedGround> ground = std::nullopt;
+  /// By rank, and none empty: all that meet the box and a margin around it.
+  std::vector<RankedMesh> meshes = {};
 };
 
-/// What a terrain was made from, in the terrain's own coordinates.
+/// A pixel's centre or a mesh's vertex.
+struct SourcePoint {
+  glm::dvec3 position{0};
+  int rank = 0;
+  /// As in PixelRun. Only leaves are held to it.
+  bool is_narrow = false;
+};
+
+/// What one layer of a terrain was made from, in the terrain's own coordinates.
 class ReferenceSurface {
  public:
-  ReferenceSurface(const Inspection& inspection, const VerifyOptions& options);
+  /// `layer` is the mesh or the height layer.
+  ReferenceSurface(const Inspection& inspection, Layer layer, const VerifyOptions& options);
 
-  [[nodiscard]] const std::optional<MeshSource>& meshes() const { return meshes_; }
-  /// On the globe, the metres between the samples of the meshes' top surface, which count as
-  /// pixels.
-  [[nodiscard]] double mesh_step() const { return mesh_step_; }
-  /// Whether rasters take priority over meshes in a heightfield, where both have ground.
-  [[nodiscard]] bool rasters_first() const { return rasters_first_; }
-  [[nodiscard]] Box2 extent() const;
+  [[nodiscard]] const SourceStack& stack() const { return stack_; }
+  [[nodiscard]] bool has_meshes() const;
+  /// Whether the source of this rank counts by its pixels. On the globe, a mesh has those too.
+  [[nodiscard]] bool is_sampled(int rank) const;
   /// Roughly how many pixels and triangles lie in the box.
   [[nodiscard]] double amount_in(const Box2& box) const;
 
@@ -41,22 +51,25 @@ class ReferenceSurface {
   void each_square(const Box2& root, std::span<const TileKey> roots, int coarsest, double margin,
                    const std::function<void(const ReferenceSquare&)>& visit) const;
 
+  /// The valid pixel centres of a square that lie in the terrain's area, and that nothing hides.
+  [[nodiscard]] std::vector<SourcePoint> visible_pixels(const ReferenceSquare& square) const;
+  /// Whether a source that counts by its pixels has replaced the one of this rank at a point.
+  [[nodiscard]] bool is_under_pixels(const ReferenceSquare& square, int rank,
+                                     glm::dvec2 point) const;
+
  private:
   [[nodiscard]] double triangles_in(const Box2& box) const;
   void plan(const Box2& root, TileKey key, int coarsest, std::vector<TileKey>& keys) const;
+  /// False if there are more than `most` triangles.
+  bool read_meshes(const Box2& box, size_t most, std::vector<RankedMesh>& found) const;
   void visit_square(const Box2& root, TileKey key, double margin,
                     const std::function<void(const ReferenceSquare&)>& visit) const;
 
   const RunOptions& run_;
-  std::optional<RasterStack> rasters_;
-  std::optional<MeshSource> meshes_;
-  std::shared_ptr<const Geoid> mesh_geoid_;
-  bool rasters_first_ = false;
-  double mesh_step_ = 0;
+  Layer layer_;
+  SourceStack stack_;
+  /// Nothing where no source counts by its pixels.
+  std::optional<GroundSamples> samples_;
 };
-
-/// The valid pixel centres of a square, but for those that its mesh hides.
-[[nodiscard]] std::vector<glm::dvec3> visible_pixels(const ReferenceSquare& square,
-                                                     bool rasters_first);
 
 }  // namespace talus::checks

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "verify/error_tally.h"
@@ -16,8 +15,8 @@ struct Comparison {
   const Inspection& inspection;
   const TileTree& tree;
   const ReferenceSurface& source;
-  /// What the finest tiles must hold, if anything.
-  std::optional<double> max_error;
+  /// For each source: what the finest tiles must hold, which may be infinite.
+  std::vector<double> bounds;
   /// May be null.
   ErrorMap* map = nullptr;
 };

@@ -17,6 +17,19 @@ void check_verify_options(const VerifyOptions& options) {
   }
 }
 
+Summary::Table source_rows(const SourceStack& stack, std::span<const double> bounds,
+                           const ErrorTally& tally) {
+  Summary::Table rows;
+  for (size_t rank = 0; rank < bounds.size(); ++rank) {
+    Summary& row = rows.emplace_back();
+    row.set("source", stack.sources()[rank].name());
+    if (std::isfinite(bounds[rank])) row.set("error_bound_m", bounds[rank]);
+    row.set("max_error_m", to_micrometres(tally.share_of(rank).largest));
+    row.set("samples", tally.share_of(rank).count);
+  }
+  return rows;
+}
+
 class TerrainCheck {
  public:
   TerrainCheck(const Inspection& inspection, const VerifyOptions& options)
@@ -26,7 +39,10 @@ class TerrainCheck {
     // Opened first, so that a mistake in these is not found only after a long wait.
     if (!options_.error_map.empty())
       map_file_.emplace(options_.error_map, "verify", inspection_.run.force);
-    if (!options_.sources.empty()) source_.emplace(inspection_, options_);
+    for (const Layer layer : {Layer::mesh, Layer::height}) {
+      if (!options_.sources.empty() && table_.layers.contains(layer))
+        sources_.try_emplace(layer, inspection_, layer, options_);
+    }
 
     inspection_.summary.set("frame", std::string(to_string(table_.frame)));
     for (const std::string& fault : inspection_.store.container_faults()) {
@@ -35,7 +51,7 @@ class TerrainCheck {
     if (table_.layers.empty()) inspection_.faults.add("the terrain has no layers");
     warn_of_stale_layers(inspection_.store, inspection_.summary);
     for (const auto& [layer, info] : table_.layers) check_layer(layer);
-    if (source_ && measured_ == 0) {
+    if (!options_.sources.empty() && sources_.empty()) {
       fail("{}: it has neither mesh nor height tiles to compare with --source",
            inspection_.store.path().string());
     }
@@ -50,8 +66,8 @@ class TerrainCheck {
     check_heightfield(inspection_, tree);
     // Beside mesh tiles, --max-error is theirs: a heightfield promises no bound between samples.
     const bool is_alone = !table_.layers.contains(Layer::mesh);
-    compare(tree, is_alone ? options_.max_error : std::nullopt, is_alone ? "" : "heightfield_",
-            measure_heightfield);
+    compare(layer, tree, is_alone ? options_.max_error : std::nullopt,
+            is_alone ? "" : "heightfield_", measure_heightfield);
   }
 
   void check_mesh_layer(const TileTree& tree) {
@@ -66,54 +82,70 @@ class TerrainCheck {
     } else {
       open_seams = check_local_mesh(inspection_, tree);
     }
-    const std::optional<double> bound =
-        options_.max_error ? options_.max_error : inspection_.recorded(Layer::mesh, "max_error");
-    compare(tree, bound, "", [&](const Comparison& comparison) {
+    compare(Layer::mesh, tree, options_.max_error, "", [&](const Comparison& comparison) {
       return measure_mesh_layer(comparison, open_seams);
     });
     for (const OpenSeam& seam : open_seams) {
       inspection_.faults.add("crack between neighbours", seam.key,
                              fmt::format("at {:.10g}, {:.10g}", seam.position.x, seam.position.y));
     }
-    if (!open_seams.empty() && !source_) {
+    if (!open_seams.empty() && sources_.empty()) {
       inspection_.summary.note(
           "a step in the source that lies exactly on a tile border looks like a crack; --source "
           "tells them apart");
     }
   }
 
-  void compare(const TileTree& tree, std::optional<double> bound, const std::string& prefix,
+  /// For each source: the bound that was given, or else the one that the layer promises it.
+  [[nodiscard]] std::vector<double> bounds_of(Layer layer, const SourceStack& stack,
+                                              std::optional<double> given) const {
+    const bool promises = inspection_.recorded(layer, "max_error").has_value();
+    std::vector<double> bounds;
+    for (const StackedSource& source : stack.sources())
+      bounds.push_back(given.value_or(promises ? source.bound : INFINITY));
+    return bounds;
+  }
+
+  void compare(Layer layer, const TileTree& tree, std::optional<double> given,
+               const std::string& prefix,
                const std::function<ErrorTally(const Comparison&)>& measure) {
-    if (!source_) return;
+    if (sources_.empty()) return;
+    const ReferenceSurface& source = sources_.at(layer);
+    const SourceStack& stack = source.stack();
     std::optional<ErrorMap> map;
     if (map_file_ && measured_ == 0) {
       const double side =
-          std::sqrt(source_->amount_in(source_->extent())) * (source_->meshes() ? 2 : 0.7);
-      map.emplace(source_->extent(), table_.frame == Frame::globe,
+          std::sqrt(source.amount_in(stack.extent())) * (source.has_meshes() ? 2 : 0.7);
+      map.emplace(stack.extent(), stack.on_globe(),
                   static_cast<int>(std::clamp(side, 16.0, 1024.0)));
     }
     ++measured_;
     const bool was_sound = inspection_.faults.empty();
-    const ErrorTally tally = measure({inspection_, tree, *source_, bound, map ? &*map : nullptr});
-    if (bound) inspection_.summary.set(prefix + "error_bound_m", *bound);
+    const std::vector<double> bounds = bounds_of(layer, stack, given);
+    const ErrorTally tally = measure({inspection_, tree, source, bounds, map ? &*map : nullptr});
+    const double loosest = std::ranges::max(bounds);
+    if (std::isfinite(loosest)) inspection_.summary.set(prefix + "error_bound_m", loosest);
     tally.report(prefix, inspection_.summary);
+    if (bounds.size() > 1)
+      inspection_.summary.set(prefix + "stack", source_rows(stack, bounds, tally));
     if (tally.count() == 0)
       inspection_.faults.add("the source and the terrain have no ground in common");
-    if (was_sound && !inspection_.faults.empty()) {
+    if (was_sound && !inspection_.faults.empty() && table_.layers.at(layer).rules < 2) {
       inspection_.summary.note(
-          "give verify the same source options that the terrain was made with");
+          "the terrain does not record its source options, so give verify the same ones");
     }
     if (!map || !map_file_) return;
-    map->write(map_file_->path(), bound.value_or(tally.largest()));
+    const double yellow = std::isfinite(loosest) ? loosest : tally.largest();
+    map->write(map_file_->path(), yellow);
     map_file_->publish();
-    inspection_.summary.set("error_map_yellow_m", bound.value_or(tally.largest()));
+    inspection_.summary.set("error_map_yellow_m", yellow);
   }
 
   const Inspection& inspection_;
   const VerifyOptions& options_;
   const TerrainTable& table_;
   std::optional<StagedFile> map_file_;
-  std::optional<ReferenceSurface> source_;
+  std::map<Layer, ReferenceSurface> sources_;
   int measured_ = 0;
 };
 

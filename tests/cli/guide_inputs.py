@@ -60,6 +60,15 @@ def survey(folder):
     (folder / "houses.obj").write_text(f"o Building 1\n{roof}f 1 2 3 4\n")
 
 
+def world(path):
+    write(path, np.full((90, 180), 1000), (-180, 2, 0, 90, 0, -2), "EPSG:4326")
+
+
+def design(path):
+    corners = "".join(f"v {x} {y} 1195\n" for x, y in square(WEST + 40, SOUTH + 20, 30)[:4])
+    path.write_text(f"{corners}f 1 2 3 4\n")
+
+
 def heightmap(path):
     np.add.outer(np.arange(33) * 900, np.arange(33) * 700).astype("<u2").tofile(path)
 
@@ -106,6 +115,8 @@ WRITERS = {
     "andorra.osm.pbf": osm,
     "data/dem": dem_sheets,
     "dem.tif": dem,
+    "design.obj": design,
+    "etopo.tif": world,
     "island.r16": heightmap,
     "lakes.shp": vector("Polygon", [POND]),
     "landuse.gpkg": vector("Polygon", [WOOD], **{"class": "forest"}),

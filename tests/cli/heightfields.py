@@ -64,7 +64,7 @@ class Baked:
 def bake(talus, folder, *arguments, name="baked"):
     archive, image = folder / f"{name}.talus", folder / f"{name}.export.tif"
     summary = talus.json("bake", *arguments, "-o", archive)
-    talus.run("export", archive, "-o", image, "--to", "geotiff")
+    talus.run("export", archive, "-o", image, "--to", "geotiff", "--whole-ground")
     file = gdal.Open(str(image))
     east, north = centres(file.GetGeoTransform(), file.RasterXSize, file.RasterYSize)
     heights = file.ReadAsArray().astype(float)

@@ -35,11 +35,13 @@ def test_a_raster_in_metres_keeps_its_samples(talus, tmp_path):
 
 
 def test_spacing_resamples_and_reports_what_that_loses(talus, tmp_path):
-    source = write_raster(tmp_path / "a.tif", waves, (101, 101))
+    # Every other pixel's centre lies on a multiple of the spacing.
+    transform = (499995, 10, 0, 5200005, 0, -10)
+    source = write_raster(tmp_path / "a.tif", waves, (101, 101), transform)
     baked = bake(talus, tmp_path, source, "--spacing", 20, "--height-step", 0.001)
     assert baked.heights.shape == (51, 51)
     assert baked.off_from(waves).max() < 0.0007
-    truth = waves(*centres(RAMP_TRANSFORM, 101, 101))
+    truth = waves(*centres(transform, 101, 101))
     coarse = truth[::2, ::2]
     on_diagonals = np.abs((coarse[1:, :-1] + coarse[:-1, 1:]) / 2 - truth[1::2, 1::2])
     assert baked.summary["max_error_m"] == pytest.approx(on_diagonals.max(), abs=0.002)
@@ -196,7 +198,7 @@ def test_an_untidy_mesh_equals_the_clean_one(talus, tmp_path):
         "--up",
         "z",
         "--spacing",
-        2,
+        2.5,
     )
     a, b, c = lower[20]
     middle = tuple((np.array(a) + c) / 2)
@@ -207,8 +209,8 @@ def test_an_untidy_mesh_equals_the_clean_one(talus, tmp_path):
     )
     untidy += [(a, b, middle), (middle, b, c), (a, a, b), lower[3], (foot, far_foot, upper[0][0])]
     source = write_obj(tmp_path / "untidy.obj", untidy)
-    baked = bake(talus, tmp_path, source, "--up", "z", "--spacing", 2, "--keep-holes")
-    assert baked.heights.shape == (41, 61)
+    baked = bake(talus, tmp_path, source, "--up", "z", "--spacing", 2.5, "--keep-holes")
+    assert baked.heights.shape == (33, 49)
     assert (baked.heights == clean.heights).all()
     assert baked.off_from(lambda e, n: ramp(e, n) + 3 * (e >= 500065)).max() <= ROUNDING
 
@@ -229,7 +231,9 @@ def test_a_mesh_lies_over_a_raster_unless_the_order_says_otherwise(talus, tmp_pa
     mesh = write_obj(tmp_path / "a.obj", sheet(raised, 4, 5))
     both = bake(talus, tmp_path, raster, mesh, "--up", "z", "--spacing", 10)
     assert (both.off_from(raised) <= ROUNDING).sum() == 5 * 6
-    assert (both.off_from(ramp) <= ROUNDING).sum() == 256 * 256 - 5 * 6
+    # The raster rises to meet the mesh, within a pixel and a half of it.
+    near = (np.abs(both.east - 500025) < 40) & (np.abs(both.north - 5199030) < 45)
+    assert both.off_from(ramp)[~near].max() <= ROUNDING
     ordered = bake(
         talus, tmp_path, raster, mesh, "--up", "z", "--spacing", 5, "--priority", "order"
     )
@@ -279,7 +283,8 @@ def test_merged_shards_equal_one_run(talus, tmp_path, kind):
         talus.run("bake", *source, "-o", shard, "--shard", f"{shard.stem}/4")
     merged = talus.json("merge", *shards, "-o", tmp_path / "merged.talus")
     assert merged["max_error_m"] == whole.summary["max_error_m"]
-    talus.run("export", tmp_path / "merged.talus", "-o", tmp_path / "merged.tif", "--to", "geotiff")
+    whole_ground = ["--to", "geotiff", "--whole-ground"]
+    talus.run("export", tmp_path / "merged.talus", "-o", tmp_path / "merged.tif", *whole_ground)
     assert (tmp_path / "merged.tif").read_bytes() == (tmp_path / "baked.export.tif").read_bytes()
 
 
@@ -292,13 +297,13 @@ def test_a_cooked_archive_keeps_its_mesh_tiles(talus, tmp_path):
     talus.run("export", archive, "-o", tmp_path / "a.obj", "--to", "obj")
 
 
-@pytest.mark.parametrize(("spacing", "samples"), [(4, 4), (5.5, 3)])
+@pytest.mark.parametrize(("spacing", "samples"), [(4, 4), (5, 4), (10, 3)])
 def test_the_grid_covers_a_meshs_rim(talus, tmp_path, spacing, samples):
     mesh = write_obj(tmp_path / "a.obj", sheet(ramp, 11, 11, side=1))
     baked = bake(talus, tmp_path, mesh, "--up", "z", "--spacing", spacing)
     assert baked.heights.shape == (samples, samples)
-    assert baked.summary["south_west_m"] == [500005, 5199005]
-    talus.run("verify", baked.archive, "--source", mesh, "--up", "z")
+    assert baked.summary["south_west_m"] == [at // spacing * spacing for at in (500005, 5199005)]
+    talus.run("verify", baked.archive, "--source", mesh)
 
 
 def test_cooking_keeps_a_heightfields_extent_and_heights(talus, tmp_path):

@@ -28,7 +28,7 @@ def recipe(source, rest=""):
     Path("r.toml").write_text(f'[ground]\nsources = "{source}"\n{rest}')
 
 
-@pytest.fixture(params=["bake", "cook", "cook --frame local", "build"])
+@pytest.fixture(params=["bake", "cook --geoid none", "cook --frame local", "build"])
 def update(request, talus):
     """Brings r.talus up to date with a source, and gives its height."""
 
@@ -209,11 +209,21 @@ def bytes_read(talus, *arguments):
     return totals
 
 
+def test_a_shard_reads_the_edge_of_a_map_but_not_its_middle(talus):
+    for x, y in np.ndindex(3, 3):
+        grid = (WEST + 12000 * x, 10, 0, SOUTH - 12000 * y, 0, -10)
+        write(Path(f"map/{3 * y + x}.tif"), np.full((1200, 1200), 50), grid, dtype=np.uint8)
+    shard = bytes_read(talus, "cook", "map", "-o", "1.talus", "--shard", "1/40")
+    assert shard["0.tif"] > 10 * shard["4.tif"]
+
+
 def test_files_are_read_only_where_they_are_needed_and_once(talus):
     size = os.path.getsize(sheets(6)[0])
     # A checksum is only remembered once the file's time can no longer hide a second write.
     time.sleep(2.1)
-    shard = bytes_read(talus, "cook", "map", "-o", "1.talus", "--shard", "1/4")
+    # Without a fill distance, the ground round the map would follow all of its edge.
+    share = ["--shard", "1/4", "--fill-distance", 256]
+    shard = bytes_read(talus, "cook", "map", "-o", "1.talus", *share)
     assert shard["0.tif"] >= size > 10 * shard["5.tif"]
     talus.run("cook", "map", "-o", "a.talus")
     assert 0 < max(bytes_read(talus, "cook", "map", "-o", "a.talus").values()) < size / 10

@@ -104,7 +104,8 @@ def test_a_dry_run_estimates_and_writes_nothing(talus, tmp_path):
 
 def test_every_level_is_within_the_error_that_clients_assume(talus, tmp_path):
     values = waves(*centres())
-    talus.run("cook", write(tmp_path / "a.tif", values), "-o", tmp_path / "out", "--max-error", 0.5)
+    source = write(tmp_path / "a.tif", values)
+    talus.run("cook", source, "-o", tmp_path / "out", "--max-error", 0.5, "--geoid", "none")
     terrain = CesiumFolder(tmp_path / "out")
     lon, lat = moved(*centres())
     for level in range(terrain.deepest + 1):

@@ -97,7 +97,8 @@ def test_neighbours_share_their_edges_vertices_heights_and_normals(terrain):
         edges, normals = terrain.edges_and_normals(key)
         along = v if side in (WEST, EAST) else u
         edge = edges[side][np.argsort(along[edges[side]])]
-        return along[edge].tolist(), heights[edge], normals[edge], np.ptp(heights) / 32767
+        step = np.ptp(struct.unpack_from("<2f", terrain.files[key].read_bytes(), 24)) / 32767
+        return along[edge].tolist(), heights[edge], normals[edge], step
 
     compared = 0
     for z, x, y in terrain.files:
@@ -120,11 +121,12 @@ def test_a_pole_has_one_height_and_finite_bounding_volumes(talus, tmp_path):
     source = write(tmp_path / "a.tif", 2800 + centres(grid, (100, 100))[0] / 1e3, grid, "EPSG:3031")
     talus.run("cook", source, "-o", tmp_path / "tiles", "--max-error", 1)
     terrain = CesiumFolder(tmp_path / "tiles")
+    geoid_at_pole = -29.53
     for (level, x, y), file in terrain.files.items():
         assert np.isfinite(struct.unpack_from("<3d2f7d", file.read_bytes())).all()
         _, v, heights, _ = terrain.tile((level, x, y))
         if y == 0:
-            assert heights[v == 0] == pytest.approx(2800, abs=0.1)
+            assert heights[v == 0] == pytest.approx(2800 + geoid_at_pole, abs=0.1)
 
 
 def test_levels_and_tiles_of_a_raster_beyond_memory_are_told_before_the_run(talus, tmp_path):

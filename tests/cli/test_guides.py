@@ -37,11 +37,17 @@ NEEDS = {
     "drape.md": ["dem.tif", "andorra.osm.pbf", "roads.shp", "talus bake dem.tif -o andorra.talus"],
     "runtime.md": ["dem.tif", "masts.csv", "talus bake dem.tif -o valley.talus"],
     "serving.md": ["dem.tif"],
+    "stacks.md": ["lidar", "N42E001.hgt.zip", "etopo.tif", "design.obj", "survey"],
     "verify.md": ["dem.tif"],
     "viewer.md": ["dem.tif", "map.osm.pbf"],
 }
 # The file that the reader saves from a page: its first block in the language of the file's ending.
-SAVED_AS = {"recipes.md": "world.toml", "painting.md": "rules.toml", "viewer.md": "flight.csv"}
+SAVED_AS = {
+    "recipes.md": "world.toml",
+    "painting.md": "rules.toml",
+    "viewer.md": "flight.csv",
+    "stacks.md": "site.toml",
+}
 
 
 def blocks(page, language):

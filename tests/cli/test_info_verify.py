@@ -124,13 +124,16 @@ def test_a_mesh_on_the_globe_keeps_a_peak_between_its_samples(talus, tmp_path):
         "".join(f"v {500000 + x} {5200000 + y} {z}\n" for x, y, z in corners)
         + "f 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n"
     )
-    place = ("--source-crs", "EPSG:32633")
+    place = ("--source-crs", "EPSG:32633", "--geoid", "none")
     talus.run("cook", source, "-o", terrain, "--frame", "globe", "--max-error", 0.1, *place)
     report = talus.json("verify", terrain, "--source", source, *place)
     assert max(report["max_error_m"], report["error_between_samples_m"]) <= 0.1
     assert talus.json("info", terrain)["highest_m"] == pytest.approx(40, abs=0.1)
 
-    # A shaft narrower than a step is lost, and verify says so.
+    level = tmp_path / "level.obj"
+    square = "".join(f"v {500000 + x} {5200000 + y} 50\n" for x, y, _ in corners[:4])
+    level.write_text(square + "f 1 2 3 4\n")
+    # A shaft that passes between the samples is kept too.
     rim = [(20.4, 20.4), (21.2, 20.4), (21.2, 21.2), (20.4, 21.2)]
     corners = [*corners[:4], *((x, y, z) for z in (0, -30) for x, y in rim)]
     rings = [(a, a % 4 + 1, a % 4 + 5, a + 4) for a in range(1, 5)]
@@ -141,7 +144,13 @@ def test_a_mesh_on_the_globe_keeps_a_peak_between_its_samples(talus, tmp_path):
     )
     talus.run("cook", source, "-o", terrain, "--frame", "globe", "--max-error", 0.5, *place)
     report = talus.json("verify", terrain, "--source", source, *place)
-    assert report["max_error_m"] <= 0.5 < report["error_between_samples_m"]
+    assert max(report["max_error_m"], report["error_between_samples_m"]) <= 0.5
+    floor = talus.run("query", terrain, "--crs", "EPSG:32633", input="x,y\n500020.8,5200020.8\n")
+    assert float(floor.stdout.split(",")[-1]) == pytest.approx(20, abs=0.5)
+
+    talus.run("cook", level, "-o", terrain, "--frame", "globe", "--max-error", 0.5, *place)
+    report = talus.json("verify", terrain, "--source", source, status=1)
+    assert report["error_between_samples_m"] == pytest.approx(30, abs=0.5)
     assert "walls" in report["warnings"][0]
 
 

@@ -28,7 +28,7 @@ from test_raster_inputs import EAST, NORTH, VARIANTS, quarters, with_voids
 from vctr_reader import shapes
 
 JOBS = {
-    "globe": ["cook", "--frame", "globe", "--max-error", 0.05],
+    "globe": ["cook", "--frame", "globe", "--max-error", 0.05, "--geoid", "none"],
     "local": ["cook", "--frame", "local", "--max-error", 0.05],
     "bake": ["bake"],
 }

@@ -23,6 +23,13 @@ TILES_BY_RULES = {
     ("splat", 1): "62662cb8978d9612",
     ("instances", 1): "6c94ebcdb5002c37",
     ("polygons", 1): "a6f19fb84d1df459",
+    ("mesh", 2): "7748b2a7c7b0ce6b",
+    ("height", 2): "81d3e2c71ab9ce44",
+    # What lies on the ground changes with it, so these have the ground's numbers too.
+    ("normal", 1, 2, 2): "a5eeadb431c51e00",
+    ("splat", 1, 2, 2): "6c0fe1ad11b1111d",
+    ("instances", 1, 2, 2): "d8a650acf8dd2e05",
+    ("polygons", 1, 2, 2): "7a269f15160b1587",
 }
 
 
@@ -48,11 +55,13 @@ def test_a_layers_tiles_change_only_with_its_rules_number(talus):
     rules = {name: layer["rules"] for name, layer in table_of("local.talus")["layers"].items()}
     query = "SELECT key, data FROM tiles JOIN bodies ON id = body WHERE layer = ? ORDER BY key"
     found = {}
+    ground = {name: rules[name] for name in ("mesh", "height")}
     for number, name in enumerate(LAYERS):
         tiles = [*sql("local.talus", query, number), *sql("globe.talus", query, number)]
         assert tiles
         text = b"".join(b"%d %s" % (key, unpacked(data)) for key, data in tiles)
-        found[name, rules.pop(name)] = hashlib.sha256(text).hexdigest()[:16]
+        beneath = () if name in ground else ground.values()
+        found[name, rules.pop(name), *beneath] = hashlib.sha256(text).hexdigest()[:16]
     assert not rules
     assert found == {key: TILES_BY_RULES.get(key) for key in found}
 

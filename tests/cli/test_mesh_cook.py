@@ -109,11 +109,11 @@ def test_a_kept_stray_gets_a_warning(talus, tmp_path, side, moved, place):
     assert [place in text for text in warnings] == ([True] if moved else [])
 
 
-def test_a_mesh_stays_over_a_raster_that_is_named_first(talus, tmp_path):
+def test_a_raster_that_is_named_first_hides_a_mesh(talus, tmp_path):
     grid = (-10, 2, 0, 40, 0, -2)
     raster = write_raster(tmp_path / "a.tif", lambda x, _: x / 10, (25, 25), grid, None)
     mesh, archive = write_level_grid(tmp_path / "a.obj", 2), tmp_path / "a.talus"
     options = ["--up", "z", "--priority", "order"]
     summary = talus.json("cook", raster, mesh, "-o", archive, "--frame", "local", *options)
-    assert any("meshes under rasters" in text for text in summary["warnings"])
+    assert any("a.obj: it is hidden under" in text for text in summary["warnings"])
     assert talus.json("verify", archive, "--source", raster, mesh, *options)["passed"]

@@ -41,6 +41,8 @@ def test_ground_takes_every_source_option(talus, folder):
     flags = re.findall(r"^  --([a-z-]+)", text[text.index("Source o") : text.index("Run o")], re.M)
     message = talus.error("build", recipe(folder, "unknown = 1"))
     keys = message.split("Valid here: ")[1].strip(".\n").split(", ")
+    # A recipe has tables among its sources instead.
+    flags.remove("for")
     assert len(flags) > 20
     assert {flag.replace("source-", "").replace("-", "_") for flag in flags} <= set(keys)
 
@@ -64,7 +66,7 @@ def test_only_options_that_tiles_depend_on_redo_them(talus, folder, command):
         return summary.get("cells_made", 0)
 
     assert cells_made() > 0
-    assert cells_made("--threads=1", "--z-scale=1", "--fill-distance=256") == 0
+    assert cells_made("--threads=1", "--z-scale=1", "--blend=0") == 0
     assert cells_made("--z-offset=1") > 0
     assert cells_made("--z-offset=1", "--nodata=-5") > 0
 

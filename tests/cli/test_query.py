@@ -105,4 +105,4 @@ def test_bad_input_names_its_cause(talus, ramps):
     assert "absent.csv" in talus.error("query", grid, "absent.csv")
     assert "EPSG:1" in talus.error("query", grid, "--crs", "EPSG:1", input="x,y\n")
     assert "talus cook" in talus.error("query", grid, "--surface", "mesh", input="x,y\n")
-    assert "--crs EPSG:4326" in talus.run("query", grid, input="lon,lat\n15.0168,46.942\n").stderr
+    assert "--crs EPSG:4326" in talus.run("query", grid, input="x,y\n15.0168,46.942\n").stderr

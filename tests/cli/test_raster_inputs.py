@@ -15,13 +15,15 @@ EAST, NORTH = (part.ravel() for part in np.meshgrid([500905, 501285, 501605], [5
 
 @pytest.fixture
 def cook(talus, tmp_path):
-    """Cooks to a folder, checks it against its sources, and opens it."""
+    """Cooks to a folder, checks it against its sources, and opens it. Heights stay as the files
+    have them, unless `geoid` is another choice, or None for the default."""
     numbers = itertools.count()
 
-    def run(*sources, options=(), max_error=0.05):
+    def run(*sources, options=(), max_error=0.05, geoid="none"):
+        options = [*options, *(["--geoid", geoid] if geoid else [])]
         folder = tmp_path / f"tiles-{next(numbers)}"
         summary = talus.json("cook", *sources, "-o", folder, "--max-error", max_error, *options)
-        talus.run("verify", folder, "--source", *sources, *options)
+        talus.run("verify", folder, "--source", *sources)
         terrain = CesiumFolder(folder)
         terrain.summary = summary
         return terrain
@@ -163,7 +165,8 @@ def test_a_real_depth_of_9999_metres_is_kept(tmp_path, cook):
 
 
 def test_the_ground_eases_to_the_outside_height_with_no_detail_there(tmp_path, cook):
-    terrain = cook(write(tmp_path / "a.tif"), options=["--outside-height", 100])
+    options = ["--outside-height", 100, "--fill-distance", 256]
+    terrain = cook(write(tmp_path / "a.tif"), options=options)
     east = np.arange(502555, 506000, 10)
     heights = terrain.heights(*moved(east, np.full(len(east), 5198720)))
     assert np.abs(np.diff(heights)).max() < 15
@@ -173,11 +176,11 @@ def test_the_ground_eases_to_the_outside_height_with_no_detail_there(tmp_path, c
 
 def test_heights_above_sea_level_go_to_the_ellipsoid(talus, tmp_path, cook):
     tagged, untagged = write(tmp_path / "a.tif", crs="EPSG:32633+5773"), write(tmp_path / "b.tif")
-    for terrain in cook(tagged), cook(untagged, options=["--geoid", "egm96"]):
+    assumed = cook(untagged, geoid=None)
+    for terrain in cook(tagged, geoid=None), cook(untagged, geoid="egm96"), assumed:
         assert terrain.heights(*rasters.RAMP_CENTRE) == pytest.approx(739.74, abs=0.07)
-    kept = cook(untagged)
-    assert kept.heights(*rasters.RAMP_CENTRE) == pytest.approx(692, abs=0.07)
-    assert any("--geoid" in note for note in kept.summary["notes"])
+    assert any("--geoid none" in note for note in assumed.summary["notes"])
+    assert cook(untagged).heights(*rasters.RAMP_CENTRE) == pytest.approx(692, abs=0.07)
 
     grid = write(
         tmp_path / "geoid model.tif",
@@ -185,9 +188,7 @@ def test_heights_above_sea_level_go_to_the_ellipsoid(talus, tmp_path, cook):
         (14, 0.25, 0, 48, 0, -0.25),
         "EPSG:4326",
     )
-    assert cook(tagged, options=["--geoid", grid]).heights(*rasters.RAMP_CENTRE) == pytest.approx(
-        704.5, abs=0.07
-    )
+    assert cook(tagged, geoid=grid).heights(*rasters.RAMP_CENTRE) == pytest.approx(704.5, abs=0.07)
 
 
 def test_a_missing_geoid_is_never_a_silent_zero(talus, tmp_path):
@@ -202,7 +203,7 @@ def test_a_missing_geoid_is_never_a_silent_zero(talus, tmp_path):
 def test_feet_become_metres(tmp_path, cook):
     grid = (1000000, 10, 0, 200000, 0, -10)
     source = write(tmp_path / "a.tif", np.full((64, 64), 1000), grid, "EPSG:2263+6360")
-    terrain = cook(source, options=["--geoid", "none"])
+    terrain = cook(source)
     assert terrain.heights(*moved(1000300, 199700, "EPSG:2263")) == pytest.approx(
         304.8006, abs=0.05
     )
@@ -283,7 +284,7 @@ def test_quarters_give_the_very_tiles_of_the_whole(tmp_path, cook, baked_heights
 def test_the_finer_source_wins_and_its_voids_show_what_is_beneath(tmp_path, cook, baked_heights):
     grid = (501000, 1, 0, 5199000, 0, -1)
     values = ramp(*centres(grid)) + 5
-    values[100:140, 100:140] = -9999
+    values[100:150, 100:150] = -9999
     sources = (
         write(tmp_path / "coarse.tif"),
         write(tmp_path / "fine.tif", values, grid, nodata=-9999),

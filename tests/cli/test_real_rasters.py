@@ -78,12 +78,12 @@ def test_verify_finds_the_error_that_was_reported(talus, tmp_path, data, job, na
 )
 def test_the_outside_judge_finds_no_fault(talus, tmp_path, data, name, max_error):
     source = data / "dem" / name
-    talus.run("cook", source, "-o", tmp_path / "out", "--max-error", max_error)
+    talus.run("cook", source, "-o", tmp_path / "out", "--max-error", max_error, "--geoid", "none")
     assert faults(data, tmp_path / "out", source, max_error) == {}
 
 
 def without_footprints(source, others, path):
-    """A copy of a raster in degrees, with nodata wherever another covers a pixel's centre."""
+    """A copy of a raster in degrees, with nodata wherever another covers or joins a pixel."""
     copy = gdal.Translate(str(path), str(source), noData=-32768)
     west, width, _, north, _, height = copy.GetGeoTransform()
     x = west + width * (np.arange(copy.RasterXSize) + 0.5)
@@ -92,7 +92,13 @@ def without_footprints(source, others, path):
     for other in others:
         corners = gdal.Info(str(other), format="json")["cornerCoordinates"]
         (left, bottom), (right, top) = corners["lowerLeft"], corners["upperRight"]
-        heights[np.ix_((y >= bottom) & (y <= top), (x >= left) & (x <= right))] = -32768
+        join = -1.6 * height
+        across = join / np.cos(np.radians(top))
+        rows, columns = (
+            (y >= bottom - join) & (y <= top + join),
+            (x >= left - across) & (x <= right + across),
+        )
+        heights[np.ix_(rows, columns)] = -32768
     copy.WriteArray(heights)
     return path
 
@@ -100,6 +106,6 @@ def without_footprints(source, others, path):
 @slow
 def test_surveys_over_a_world_grid_each_hold_the_bound(talus, tmp_path, data):
     world, surveys = data / "dem" / ETOPO, [data / "dem" / n for n in [*SRTM, "benchmark.tif"]]
-    talus.run("cook", world, *surveys, "-o", tmp_path / "out", "--max-error", 20)
+    talus.run("cook", world, *surveys, "-o", tmp_path / "out", "--max-error", 20, "--geoid", "none")
     for source in [without_footprints(world, surveys, tmp_path / "rest.tif"), *surveys]:
         assert faults(data, tmp_path / "out", source, 20) == {}, source

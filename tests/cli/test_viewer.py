@@ -54,7 +54,7 @@ def made(talus, hills, tmp_path_factory):
     jobs = {
         "baked.talus": ["bake"],
         "local.talus": ["cook", "--frame", "local", "--max-error", 4],
-        "globe": ["cook", "--max-error", 4],
+        "globe": ["cook", "--max-error", 4, "--geoid", "none"],
     }
 
     def make(name):

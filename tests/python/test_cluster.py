@@ -63,9 +63,8 @@ def test_a_lost_worker_costs_nothing_but_time(client, tmp_path):
     with workers(client, 2, tmp_path) as processes:
         talus.distributed.cook(
             client,
-            source,
+            talus.Source(source, max_error=2),
             tmp_path / "many.talus",
-            max_error=2,
             shards=8,
             progress=lambda stage, done: done > 0.2 and processes[0].kill(),
         )

@@ -30,7 +30,7 @@ std::set<TileKey> run_pyramid(const std::filesystem::path& path, const std::vect
   const auto make = [&](TileKey key, CellOutput& output) {
     output.add_tile(Layer::mesh, {key}, bytes_of("tile"));
     output.counts["repairs"] = 1;
-    output.filled = key.x == 0;
+    output.reach = key.x == 0 ? Reach::near : Reach::own;
     const std::scoped_lock lock(mutex);
     made.insert(key);
   };
@@ -67,7 +67,6 @@ TEST(Cells, ThoseFoundOneByOneAreKeptRemadeOrRemoved) {
       if (update.keep(cell)) continue;
       CellOutput output(working_copy);
       output.add_tile(Layer::mesh, {cell.key}, bytes_of("tile"));
-      output.filled = false;
       update.store(cell, std::move(output));
       made.push_back(cell.key);
     }
@@ -79,19 +78,20 @@ TEST(Cells, ThoseFoundOneByOneAreKeptRemadeOrRemoved) {
   const TileKey root{0, 0, 0};
   const TileKey child{1, 0, 0};
   EXPECT_EQ(made_of({{root, 1}, {child, 1}, {{1, 1, 0}, 1}}).size(), 3U);
-  EXPECT_THAT(made_of({{root, 1}, {child, 2, 1, 3}}), ::testing::ElementsAre(child));
+  EXPECT_THAT(made_of({{root, 1}, {child, 2}}), ::testing::ElementsAre(child));
 }
 
 TEST(Cells, AChangeWithinTheFillDistanceRedoesOnlyThoseThatFilled) {
   const testing::TempFolder folder;
   std::vector<Cell> cells = square_of_cells(1);
-  for (Cell& cell : cells) cell.fingerprint_without_fill = 10;
+  uint64_t surroundings = 1;
+  for (Cell& cell : cells) cell.wider_fingerprint = [&](Reach) { return surroundings; };
   run_pyramid(folder / "a.talus", cells);
   EXPECT_THAT(run_pyramid(folder / "a.talus", cells), ::testing::IsEmpty());
-  for (Cell& cell : cells) cell.fingerprint = 2;
+  surroundings = 2;
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells),
             (std::set<TileKey>{{1, 0, 0}, {1, 0, 1}, {0, 0, 0}}));
-  cells.back().fingerprint_without_fill = 20;
+  cells.back().fingerprint = 20;
   EXPECT_EQ(run_pyramid(folder / "a.talus", cells), (std::set<TileKey>{{1, 1, 1}, {0, 0, 0}}));
 }
 
@@ -103,9 +103,8 @@ TEST(Cells, OnlyThoseMadeByOtherRulesAreMadeAgain) {
     for (const Cell& cell : cells) {
       const int method_version = method_version_of_job(Layer::mesh) - (cell.key.x == 0 ? 1 : 0);
       const PackedTile tile = working_copy.pack(Layer::mesh, {cell.key}, bytes_of("tile"));
-      working_copy.put_cell(
-          {cell.key, hash_number(method_version, cell.fingerprint), false, {{"repairs", 1}}}, {},
-          {&tile, 1});
+      const uint64_t stored = hash_number(method_version, cell.fingerprint) & ~uint64_t{3};
+      working_copy.put_cell({cell.key, stored, false, {{"repairs", 1}}}, {}, {&tile, 1});
     }
     working_copy.publish();
   }

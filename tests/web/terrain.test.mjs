@@ -16,7 +16,7 @@ const aboveLake = `#${lake},22000,0,-90`;
 
 before(() => {
   for (const output of [archive, folder]) {
-    talus("cook", sampleRaster(), "-o", output, "--max-error", maxError, "--sea-level", 300.5);
+    talus("cook", sampleRaster(), "-o", output, "--max-error", maxError, "--sea-level", 300.5, "--geoid", "none");
   }
 });
 

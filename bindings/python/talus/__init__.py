@@ -7,6 +7,7 @@ from talus._arrays import Raster
 from talus._core import Error, UsageError
 from talus._core import version as __version__
 from talus._jobs import (
+    Source,
     bake,
     build,
     cook,
@@ -31,6 +32,7 @@ __all__ = [
     "HeightTile",
     "MeshTile",
     "Raster",
+    "Source",
     "Terrain",
     "UsageError",
     "__version__",

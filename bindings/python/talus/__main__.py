@@ -21,6 +21,9 @@ def _split(command: str, words: Sequence[str]) -> tuple[list[str], list[str]]:
             sources += remaining
         elif not word.startswith("--"):
             sources.append(word)
+        elif word.partition("=")[0] == "--for":
+            name = word.partition("=")[2] or next(remaining, "")
+            options += [f"--for={name}", next(remaining, "")]
         else:
             options.append(
                 word if word in FLAGS[command] or "=" in word else f"{word}={next(remaining, '')}"

@@ -18,12 +18,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talus import _core, _options
-from talus._arrays import Raster, write_raster
+from talus._arrays import Raster, crs_text, write_raster
 
 PathLike = str | os.PathLike[str]
-Source = PathLike | Raster | NDArray[Any]
 Summary = dict[str, Any]
 Progress = Callable[[str, float], object]
+
+
+class Source:
+    """A path or an array with settings of its own: any source option, `crs` and `max_error`."""
+
+    def __init__(self, path: PathLike | Raster | NDArray[Any], **settings: Any) -> None:
+        self.path = path
+        self.settings = settings
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
+        return f"Source({self.path!r}{settings})"
+
+
+AnySource = PathLike | Raster | NDArray[Any] | Source
 
 
 def as_text(value: object, separator: str = ",") -> str:
@@ -56,33 +70,55 @@ def run_arguments(arguments: Sequence[str], progress: Progress | None = None) ->
 
 
 def _run(
-    command: str, inputs: Sequence[PathLike], given: Mapping[str, Any], **more: object
+    command: str,
+    inputs: Sequence[PathLike],
+    given: Mapping[str, Any],
+    settings: Sequence[str] = (),
+    **more: object,
 ) -> Summary:
     options = {**given, **more}
     progress = options.pop("progress", None)
     summary = run_arguments(
-        [command, *as_arguments(command, options), "--", *map(as_text, inputs)], progress
+        [command, *as_arguments(command, options), *settings, "--", *map(as_text, inputs)], progress
     )
     for warning in summary["warnings"]:
         warnings.warn(warning, stacklevel=3)
     return summary
 
 
-def listed(sources: Source | Sequence[Source]) -> list[Source]:
+def listed(sources: AnySource | Sequence[AnySource]) -> list[AnySource]:
     return list(sources) if isinstance(sources, list | tuple) else [sources]  # type: ignore[list-item]
 
 
+def settings_of(source: AnySource, path: PathLike) -> list[str]:
+    """The arguments that give the file at `path` the settings of `source`."""
+    if not isinstance(source, Source):
+        return []
+    settings = {
+        name: crs_text(value) if name in ("crs", "source_crs") and value is not None else value
+        for name, value in source.settings.items()
+    }
+    texts = [text.removeprefix("--") for text in as_arguments("cook", settings)]
+    texts += [f"{name}=false" for name, value in settings.items() if value is False]
+    return [word for text in texts for word in (f"--for={as_text(path)}", text)]
+
+
 @contextmanager
-def _as_files(sources: Source | Sequence[Source]) -> Iterator[list[PathLike]]:
+def _as_files(
+    sources: AnySource | Sequence[AnySource],
+) -> Iterator[tuple[list[PathLike], list[str]]]:
+    """The sources' paths, and the arguments for their own settings."""
     with tempfile.TemporaryDirectory(prefix="talus-") as folder:
-        yield [
-            source
-            if isinstance(source, str | os.PathLike)
-            else write_raster(
-                source if isinstance(source, Raster) else Raster(source), Path(folder, f"array-{i}")
-            )
-            for i, source in enumerate(listed(sources))
-        ]
+        files: list[PathLike] = []
+        settings: list[str] = []
+        for i, source in enumerate(listed(sources)):
+            given = source.path if isinstance(source, Source) else source
+            if not isinstance(given, str | os.PathLike):
+                raster = given if isinstance(given, Raster) else Raster(given)
+                given = write_raster(raster, Path(folder, f"array-{i}"))
+            files.append(given)
+            settings += settings_of(source, given)
+        yield files, settings
 
 
 def sample(output: PathLike, **options: Unpack[_options.SampleOptions]) -> Summary:
@@ -91,23 +127,23 @@ def sample(output: PathLike, **options: Unpack[_options.SampleOptions]) -> Summa
 
 
 def cook(
-    sources: Source | Sequence[Source],
+    sources: AnySource | Sequence[AnySource],
     output: PathLike,
     **options: Unpack[_options.CookOptions],
 ) -> Summary:
     """Makes triangle tiles within `max_error` metres of rasters, meshes or arrays."""
-    with _as_files(sources) as files:
-        return _run("cook", files, options, output=output)
+    with _as_files(sources) as (files, settings):
+        return _run("cook", files, options, settings, output=output)
 
 
 def bake(
-    sources: Source | Sequence[Source],
+    sources: AnySource | Sequence[AnySource],
     output: PathLike,
     **options: Unpack[_options.BakeOptions],
 ) -> Summary:
     """Makes a heightfield from rasters, meshes or arrays."""
-    with _as_files(sources) as files:
-        return _run("bake", files, options, output=output)
+    with _as_files(sources) as (files, settings):
+        return _run("bake", files, options, settings, output=output)
 
 
 def paint(
@@ -130,8 +166,8 @@ def polygons(
     **options: Unpack[_options.PolygonsOptions],
 ) -> Summary:
     """Makes polygon tiles that a client drapes."""
-    with _as_files(vectors) as files:
-        return _run("polygons", files, options, output=output)
+    with _as_files(vectors) as (files, settings):
+        return _run("polygons", files, options, settings, output=output)
 
 
 def export(
@@ -160,17 +196,19 @@ def info(path: PathLike, **options: Unpack[_options.InfoOptions]) -> Summary:
 
 def verify(
     terrain: PathLike,
-    sources: Source | Sequence[Source] = (),
+    sources: AnySource | Sequence[AnySource] = (),
     **options: Unpack[_options.VerifyOptions],
 ) -> Summary:
     """Checks a terrain, and with `sources` its true error. See the result's "passed"."""
-    with _as_files(sources) as files:
-        return _run("verify", [terrain], options, source=files)
+    with _as_files(sources) as (files, settings):
+        return _run("verify", [terrain], options, settings, source=files)
 
 
 def render(
-    terrains: Source | Sequence[Source], output: PathLike, **options: Unpack[_options.RenderOptions]
+    terrains: AnySource | Sequence[AnySource],
+    output: PathLike,
+    **options: Unpack[_options.RenderOptions],
 ) -> Summary:
     """Draws a picture of terrains, or of plain rasters and meshes, with no display."""
-    with _as_files(terrains) as files:
-        return _run("render", files, options, output=output)
+    with _as_files(terrains) as (files, settings):
+        return _run("render", files, options, settings, output=output)

@@ -71,6 +71,7 @@ class CookOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunO
     gzip: bool | None
     water: Text | None
     sea_level: float | None
+    keep_holes: bool | None
     shard: Sequence[int] | str | None
     dry_run: bool | None
 
@@ -131,6 +132,7 @@ class ExportOptions(_Callbacks, RunOptions, total=False):
     tile_pixels: Literal[256, 512] | None
     base_url: str | None
     spacing: float | None
+    whole_ground: bool | None
     tile_size: int | None
     height_range: Sequence[float] | str | None
     height_format: Literal["png", "r16"] | None
@@ -216,12 +218,12 @@ SEPARATORS: dict[str, dict[str, str]] = {
 # For each job, the options that take no value.
 FLAGS: dict[str, list[str]] = {
     "sample": ["--force", "--offline", "--quiet", "--json", ],
-    "cook": ["--gzip", "--dry-run", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
+    "cook": ["--gzip", "--keep-holes", "--dry-run", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
     "bake": ["--keep-holes", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
     "paint": ["--refresh", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
     "drape": ["--span", "--outlines", "--force", "--offline", "--quiet", "--json", ],
     "polygons": ["--shown-levels", "--force", "--offline", "--quiet", "--json", ],
-    "export": ["--gzip", "--site", "--uncompressed", "--force", "--offline", "--quiet", "--json", ],
+    "export": ["--gzip", "--site", "--uncompressed", "--whole-ground", "--force", "--offline", "--quiet", "--json", ],
     "merge": ["--force", "--offline", "--quiet", "--json", ],
     "build": ["--check", "--refresh", "--force", "--offline", "--quiet", "--json", ],
     "info": ["--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from talus import _core
-from talus._arrays import height_grid, numbers
+from talus._arrays import crs_text, height_grid, north_up, numbers
 
 Floats = NDArray[np.float64]
 
@@ -61,6 +61,7 @@ class Terrain:
 
     Points are x and y in metres, or longitude and latitude on the globe, in an array of the shape
     (..., 2). Rays are in metres with z up, or in ECEF on the globe. No ground is NaN.
+    With `crs`, points and places, but not directions, are in that CRS, east or longitude first.
     """
 
     def __init__(
@@ -79,7 +80,7 @@ class Terrain:
     @classmethod
     def from_heights(cls, heights: ArrayLike, spacing: float = 1) -> "Terrain":
         """A heightfield whose northern row comes first, with its south-west sample at (0, 0)."""
-        grid = height_grid(heights)[::-1]
+        grid = height_grid(north_up(heights))[::-1]
         rows, columns = grid.shape
         return cls._of(_core.Terrain.from_heights(grid.ravel(), columns, rows, spacing, spacing))
 
@@ -111,34 +112,58 @@ class Terrain:
         """A record for each tile: level, x, y, error, edge, lowest, highest, count, stored_size."""
         return np.frombuffer(self._terrain.index(), _INDEX)
 
-    def heights(self, points: ArrayLike, *, bilinear: bool = False) -> Floats:
+    def _places(self, values: ArrayLike, length: int, name: str, crs: object) -> Floats:
+        places = _vectors(values, length, name)
+        if crs is None:
+            return places
+        plan = places[..., :2].copy()
+        self._terrain.convert(plan.reshape(-1), crs_text(crs))
+        if length == 2:
+            return plan
+        places = np.concatenate([plan, places[..., 2:]], axis=-1)
+        self._terrain.to_ray_space(places.reshape(-1))
+        return places
+
+    def heights(self, points: ArrayLike, *, bilinear: bool = False, crs: object = None) -> Floats:
         """Heights on the finest triangles, or blended across a heightfield's quads."""
-        places = _vectors(points, 2, "points")
+        places = self._places(points, 2, "points", crs)
         heights = np.empty(places.shape[:-1])
         self._terrain.heights(places.ravel(), heights.reshape(-1), bilinear)
         return heights
 
-    def ground(self, points: ArrayLike) -> Ground:
+    def ground(self, points: ArrayLike, *, crs: object = None) -> Ground:
         """Heights with both normals, and materials as places in `materials`."""
-        places = _vectors(points, 2, "points")
+        places = self._places(points, 2, "points", crs)
         rows = np.empty((*places.shape[:-1], 8))
         self._terrain.grounds(places.ravel(), rows.reshape(-1))
         return Ground(rows[..., 0], rows[..., 1:4], rows[..., 4:7], rows[..., 7].astype(np.int32))
 
-    def ray_cast(self, origins: ArrayLike, directions: ArrayLike, reach: float = np.inf) -> Floats:
+    def ray_cast(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        reach: float = np.inf,
+        *,
+        crs: object = None,
+    ) -> Floats:
         """The metres along each ray to the ground."""
         start, along = np.broadcast_arrays(
-            _vectors(origins, 3, "origins"), _vectors(directions, 3, "directions")
+            self._places(origins, 3, "origins", crs), _vectors(directions, 3, "directions")
         )
         distances = np.empty(start.shape[:-1])
         rays = np.concatenate([start, along, np.full((*distances.shape, 1), float(reach))], axis=-1)
         self._terrain.ray_casts(rays.ravel(), distances.reshape(-1))
         return distances
 
-    def line_of_sight(self, start: ArrayLike, end: ArrayLike) -> NDArray[np.bool_]:
+    def line_of_sight(
+        self, start: ArrayLike, end: ArrayLike, *, crs: object = None
+    ) -> NDArray[np.bool_]:
         """Whether no ground lies between each pair of places."""
         ends = np.concatenate(
-            np.broadcast_arrays(_vectors(start, 3, "start"), _vectors(end, 3, "end")), axis=-1
+            np.broadcast_arrays(
+                self._places(start, 3, "start", crs), self._places(end, 3, "end", crs)
+            ),
+            axis=-1,
         )
         clear = np.empty(ends.shape[:-1])
         self._terrain.lines_of_sight(ends.ravel(), clear.reshape(-1))

@@ -14,7 +14,16 @@ from typing import Any
 from distributed import Client, as_completed
 
 from talus._core import Error, version
-from talus._jobs import PathLike, Progress, Summary, as_arguments, listed, run_arguments
+from talus._jobs import (
+    PathLike,
+    Progress,
+    Source,
+    Summary,
+    as_arguments,
+    listed,
+    run_arguments,
+    settings_of,
+)
 
 __all__ = ["bake", "cook"]
 
@@ -56,6 +65,10 @@ def _check_workers(client: Client, sources: Sequence[str], folder: Path) -> None
             )
 
 
+def _for_workers(name: str) -> str:
+    return os.path.abspath(name) if os.path.exists(name) else name
+
+
 def run_on_cluster(
     client: Client,
     command: str,
@@ -72,7 +85,11 @@ def run_on_cluster(
     target = Path(output).absolute()
     # Finished shards stay here until the merge, so running again resumes.
     folder = target.with_name(target.name + ".talus-shards")
-    sources = [os.path.abspath(source) if os.path.exists(source) else source for source in sources]
+    sources = [_for_workers(source) for source in sources]
+    arguments = [
+        f"--for={_for_workers(text.removeprefix('--for='))}" if text.startswith("--for=") else text
+        for text in arguments
+    ]
     folder.mkdir(parents=True, exist_ok=True)
     try:
         _check_workers(client, sources, folder)
@@ -121,28 +138,39 @@ def run_on_cluster(
 def _run(
     client: Client,
     command: str,
-    sources: PathLike | Sequence[PathLike],
+    sources: PathLike | Source | Sequence[PathLike | Source],
     output: PathLike,
     options: dict[str, Any],
 ) -> Summary:
-    paths = [os.fspath(path) for path in listed(sources) if isinstance(path, str | os.PathLike)]
-    if len(paths) != len(listed(sources)):
-        raise TypeError("on a cluster, sources must be paths that the workers can read")
+    paths: list[str] = []
+    settings: list[str] = []
+    for source in listed(sources):
+        path = source.path if isinstance(source, Source) else source
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError("on a cluster, sources must be paths that the workers can read")
+        paths.append(os.fspath(path))
+        settings += settings_of(source, path)
     shards, progress = options.pop("shards", None), options.pop("progress", None)
     return run_on_cluster(
-        client, command, paths, output, as_arguments(command, options), shards, progress
+        client, command, paths, output, as_arguments(command, options) + settings, shards, progress
     )
 
 
 def cook(
-    client: Client, sources: PathLike | Sequence[PathLike], output: PathLike, **options: Any
+    client: Client,
+    sources: PathLike | Source | Sequence[PathLike | Source],
+    output: PathLike,
+    **options: Any,
 ) -> Summary:
     """As talus.cook, with the same tiles. `shards` sets the number of tasks."""
     return _run(client, "cook", sources, output, options)
 
 
 def bake(
-    client: Client, sources: PathLike | Sequence[PathLike], output: PathLike, **options: Any
+    client: Client,
+    sources: PathLike | Source | Sequence[PathLike | Source],
+    output: PathLike,
+    **options: Any,
 ) -> Summary:
     """As talus.bake, with the same tiles. `shards` sets the number of tasks."""
     return _run(client, "bake", sources, output, options)

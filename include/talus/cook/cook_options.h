@@ -12,7 +12,7 @@ namespace talus {
 
 struct CookOptions {
   /// The bound, in metres, on the distance between the source and the finest tiles as decoded.
-  /// By default it is chosen from the source's resolution.
+  /// By default each source gets one to suit its resolution.
   std::optional<double> max_error;
   /// By default the globe for georeferenced rasters, else local.
   std::optional<Frame> frame;
@@ -28,6 +28,8 @@ struct CookOptions {
   bool dry_run = false;
   Shard shard;
   SourceOptions source;
+  /// In the local frame: leaves a raster's voids open, where they would be filled.
+  bool keep_holes = false;
 };
 void add_fields(OptionTable& table, CookOptions& options);
 

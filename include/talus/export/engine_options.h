@@ -39,6 +39,8 @@ struct EngineExportOptions {
   /// Vector files with heights in the terrain's coordinates, as `talus drape` writes them. Each
   /// becomes a glTF and a JSON file in the engine's axes.
   std::vector<std::string> features;
+  /// For GeoTIFF: writes the ground that was invented beyond the sources too, and not nodata.
+  bool whole_ground = false;
 };
 
 }  // namespace talus

@@ -67,6 +67,8 @@ struct LevelInfo {
 struct SourceRecord {
   std::string path;
   std::string fingerprint;
+  /// What this source had beyond LayerInfo::source_settings, in the same form.
+  std::vector<std::string> settings;
 
   bool operator==(const SourceRecord&) const = default;
 };
@@ -101,6 +103,8 @@ struct LayerInfo {
   double lowest = 0;
   double highest = 0;
   std::vector<Material> materials;
+  /// The source options that it was made with, each as in "z-scale=2".
+  std::vector<std::string> source_settings;
 
   bool operator==(const LayerInfo&) const = default;
 };

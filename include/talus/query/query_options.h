@@ -9,7 +9,8 @@
 namespace talus {
 
 struct QueryOptions {
-  /// The CRS of the positions, east first. Empty for the terrain's own coordinates.
+  /// The CRS of the positions, east first. Empty takes longitude and latitude as degrees on
+  /// WGS 84, and x and y as the terrain's own coordinates.
   std::string crs;
   /// Adds `normal_x`, `normal_y` and `normal_z`: the smooth normal, with x east, y north and z up.
   bool normal = false;

@@ -4,6 +4,8 @@
 #include <glm/vec2.hpp>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "talus/core/box.h"
 #include "talus/core/option_fields.h"
@@ -16,20 +18,22 @@ namespace talus {
 enum class Priority : uint8_t {
   /// The one with the smallest pixels; meshes come before rasters.
   finest,
-  /// The one named first.
+  /// The one named first, which replaces later ones inside its outline.
   order,
 };
 
 /// How sources are read. The same for every job.
 struct SourceOptions {
-  /// The sources' CRS, in any form that PROJ reads. Overrides what the files declare.
+  /// The CRS of the sources that declare none, in any form that PROJ reads. If all of them declare
+  /// one, it overrules them.
   std::string crs;
   /// A stored value that means "no height", beside any that the files declare.
   std::optional<double> nodata;
   /// Heights become height x z_scale + z_offset, after declared scales and units.
   double z_scale = 1;
   double z_offset = 0;
-  /// "egm96", a grid file or "none". Empty follows the declared datum. Only the globe uses it.
+  /// What heights are above: "egm96", a grid file or "none". Empty follows the declared datum, and
+  /// is EGM96 where there is none.
   std::string geoid;
 
   /// The area to keep, in the output's coordinates: degrees on the globe, else metres.
@@ -41,13 +45,19 @@ struct SourceOptions {
   Priority priority = Priority::finest;
   /// Metres over which a raster fades into the one beneath, inwards from its edge.
   double blend = 0;
-  /// A void is filled from valid pixels at most this many pixels away.
-  int fill_distance = 256;
-  /// The height that the ground eases to farther out. By default 0 on the globe, else the lowest.
+  /// A void is filled from valid pixels at most this many pixels away. By default that is 256, and
+  /// on the globe the ground then runs out as far as a gentle slope needs.
+  std::optional<int> fill_distance;
+  /// The height that the ground eases to farther out. By default it is sea level on the globe, and
+  /// elsewhere the lowest ground.
   std::optional<double> outside_height;
 
   MeshOptions mesh;
   HeightmapOptions heightmap;
+
+  /// Settings for single sources, as in {"lidar/", "geoid=nl.tif"}. The first text is a source, a
+  /// file or folder in one, or a pattern with * and ?. The second is as `--for` takes it.
+  std::vector<std::pair<std::string, std::string>> for_sources;
 };
 void add_fields(OptionTable& table, SourceOptions& options);
 

@@ -13,7 +13,7 @@ namespace talus {
 struct VerifyOptions {
   /// What the terrain was made from. With these, its true error is measured.
   std::vector<std::string> sources;
-  /// How they were read when it was made.
+  /// How they are read, where that is not as the terrain records it.
   SourceOptions source;
   /// The bound, in metres, that the finest tiles must hold. By default the one it was cooked with.
   std::optional<double> max_error;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <glm/trigonometric.hpp>
+#include <set>
 
 #include "cook/globe/level_settings.h"
 #include "core/rounding.h"
@@ -55,6 +56,22 @@ Border thin(std::vector<ProfilePoint> profile, double tolerance) {
   return border;
 }
 
+/// `levels` are the points' heights as their sources have them.
+void keep_ends_of_flats(std::span<ProfilePoint> profile, std::span<const float> levels,
+                        double least_length) {
+  std::set<int> taken;
+  for (const ProfilePoint& point : profile) {
+    if (point.kept) taken.insert(point.vertex.along);
+  }
+  for (size_t first = 0, last = 0; first < profile.size(); first = ++last) {
+    while (last + 1 < profile.size() && std::abs(levels[last + 1] - levels[first]) < 1e-3) ++last;
+    const bool is_cut = last > first && (first == 0 || last + 1 == profile.size());
+    if (!is_cut && profile[last].along - profile[first].along < least_length) continue;
+    for (ProfilePoint* end : {&profile[first], &profile[last]})
+      end->kept = end->kept || taken.insert(end->vertex.along).second;
+  }
+}
+
 glm::dvec2 cosine_and_sine(double degrees) {
   return {std::cos(glm::radians(degrees)), std::sin(glm::radians(degrees))};
 }
@@ -78,17 +95,21 @@ int grid_coordinate(int level, int index) {
   return nearest_int(static_cast<double>(tile_span) * index / grid_quads(level));
 }
 
-Border trace_border(const LoadedRasters& ground, int level, const Box2& line, double tolerance) {
+Border trace_border(const LoadedGround& ground, int level, const Box2& line, double tolerance,
+                    std::optional<double> least_flat) {
   const auto position = [&line](double along) {
     return line.low + line.size() * (along / tile_span);
   };
   std::vector<ProfilePoint> profile;
+  std::vector<float> levels;
   const auto add = [&](double along, bool kept) {
     const HeightSample sample = ground.at(position(along));
     profile.push_back({along,
                        {static_cast<uint16_t>(nearest_int(along)), {}, sample.height},
                        kept,
-                       sample.measured});
+                       sample.measured()});
+    if (least_flat)
+      levels.push_back(sample.height - ground.undulation(position(along), sample.rank));
   };
   const std::vector<double> bends = ground.bends(line.low, line.high);
   auto bend = bends.begin();
@@ -99,6 +120,7 @@ Border trace_border(const LoadedRasters& ground, int level, const Box2& line, do
     }
     add(next, true);
   }
+  if (least_flat) keep_ends_of_flats(profile, levels, *least_flat * tile_span);
 
   Border border = thin(std::move(profile), tolerance);
   for (BorderVertex& vertex : border.vertices) {

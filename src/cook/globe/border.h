@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "formats/mesh_tile.h"
-#include "sources/raster/loaded_rasters.h"
+#include "sources/stack/loaded_ground.h"
 #include "talus/core/tile_key.h"
 
 namespace talus::globe {
@@ -41,8 +42,9 @@ using Borders = std::array<Border, 4>;
 [[nodiscard]] int grid_coordinate(int level, int index);
 
 /// Thins the ground along `line` to within `tolerance`, keeping the points of the level's grid.
-[[nodiscard]] Border trace_border(const LoadedRasters& ground, int level, const Box2& line,
-                                  double tolerance);
+/// It also keeps the ends of level stretches that are at least `least_flat` of the line's length.
+[[nodiscard]] Border trace_border(const LoadedGround& ground, int level, const Box2& line,
+                                  double tolerance, std::optional<double> least_flat);
 
 /// Makes a border of `level` from its two halves at the next level.
 [[nodiscard]] Border join_borders(int level, const Border& first, const Border& second);

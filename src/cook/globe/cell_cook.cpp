@@ -3,87 +3,51 @@
 #include <algorithm>
 #include <limits>
 
+#include "cook/globe/cell_samples.h"
 #include "cook/globe/level_settings.h"
 #include "core/fail.h"
 #include "core/progress.h"
+#include "core/rounding.h"
 #include "formats/tile_angles.h"
 
 namespace talus::globe {
 namespace {
 
-/// Past these, tiles are far smaller than a pixel and still do not hold the bound.
-constexpr int most_levels_in_cell = 13;
-constexpr int most_tiles_in_cell = 30000;
+/// A cell is at most so many times as wide as it is far from any data.
+constexpr double widest_cell_for_distance = 8;
+/// Beside a source's rim, a tile has vertices down to this share of its side apart.
+constexpr double finest_rim_share = 1.0 / 64;
 
-double pixels_across(const RasterStack& stack, int level, const Box2& box) {
-  const double pixel = stack.coverage(box).finest_pixel;
+double pixels_across(const GroundSamples& ground, int level, const Box2& box) {
+  const double pixel = ground.coverage(box).finest_pixel;
   return pixel > 0 ? tile_degrees(level) / pixel : 0;
 }
 
-Border border_of(const CellInputs& inputs, const LoadedRasters& ground, TileKey key, Side side) {
+/// Whether a tile of `level` over `box`, or a border along it, is small enough to read in one go.
+bool is_readable(const GroundSamples& ground, int level, const Box2& box) {
+  return pixels_across(ground, level, box) <= cell_pixels || level >= TileKey::max_level - 2;
+}
+
+Border border_of(const CellInputs& inputs, const LoadedGround& ground, TileKey key, Side side) {
   const Box2 line = side_line(key, side);
-  const double pixels = pixels_across(inputs.stack, key.level, line);
-  return trace_border(ground, key.level, line,
-                      border_tolerance(key.level, pixels, inputs.max_error));
+  const double pixels = pixels_across(inputs.ground, key.level, line);
+  const double bound = inputs.stack.bound_along(line, tile_degrees(key.level));
+  const bool keeps_shores = inputs.water.wanted() && pixels > 0 && pixels <= shore_tile_pixels;
+  return trace_border(ground, key.level, line, border_tolerance(key.level, pixels, bound),
+                      keeps_shores ? std::optional(0.5 / pixels) : std::nullopt);
 }
 
 /// The sides of ancestors that start at a corner of `cell` and are traced from the ground.
-std::vector<std::pair<TileKey, Side>> ancestor_sides(const RasterStack& stack, TileKey cell) {
+std::vector<std::pair<TileKey, Side>> ancestor_sides(const GroundSamples& ground, TileKey cell) {
   std::vector<std::pair<TileKey, Side>> sides;
   for (const Side side : all_sides) {
     for (TileKey key = cell; key.level > 0 && key.quadrant() == quadrants_along(side)[0];) {
       key = key.parent();
-      if (!fits_in_cell(stack, key.level, side_line(key, side))) break;
+      if (!is_readable(ground, key.level, side_line(key, side))) break;
       sides.emplace_back(key, side);
     }
   }
   return sides;
-}
-
-/// The valid pixel centres, and a sparse grid of points wherever the ground is filled.
-SampleField gather_samples(const LoadedRasters& ground, const Box2& box, double pixels,
-                           CellInputs const& inputs, Counts& counts) {
-  const double scale = field_span / box.size().x;
-  const auto to_field = [scale](double offset) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): what would round wrongly is clamped to zero
-    return std::min(std::max(static_cast<int32_t>(offset * scale + 0.5), 0), field_span);
-  };
-  std::vector<FieldSample> samples;
-  samples.reserve(static_cast<size_t>(std::min(inputs.stack.coverage(box).pixels * 1.05,
-                                               2 * cell_pixels * cell_pixels)) +
-                  8192);
-  std::vector<int32_t> xs;
-  std::vector<int32_t> ys;
-  ground.visit_pixels([&, low = box.low](const PixelRun& run) {
-    // These loops are kept separate so that they vectorise.
-    xs.resize(run.x.size());
-    ys.resize(run.x.size());
-    for (size_t i = 0; i < xs.size(); ++i) xs[i] = to_field(run.x[i] - low.x);
-    for (size_t i = 0; i < ys.size(); ++i) ys[i] = to_field(run.y[i] - low.y);
-    const size_t first = samples.size();
-    samples.resize(first + xs.size());
-    for (size_t i = 0; i < xs.size(); ++i) samples[first + i] = {xs[i], ys[i], run.height[i]};
-  });
-  if (!samples.empty()) cells_with_data.add(counts);
-
-  if (pixels > 0 && ground.has_gaps()) {
-    void_pixels_filled.add(counts, ground.void_count());
-    constexpr int across = 64;
-    const glm::dvec2 spacing = box.size() / double{across};
-    const Grid<HeightSample> filled =
-        ground.resample(box.low + spacing / 2.0, spacing, across, across);
-    for (int y = 0; y < across; ++y) {
-      for (int x = 0; x < across; ++x) {
-        if (filled(x, y).measured) continue;
-        samples.push_back({to_field((x + 0.5) * spacing.x), to_field((y + 0.5) * spacing.y),
-                           filled(x, y).height});
-      }
-    }
-  }
-  const double columns = std::min(pixels, 4 * std::sqrt(static_cast<double>(samples.size())));
-  // The samples are clamped to the cell, which can move them by their error once more.
-  return {samples, static_cast<int>(std::max(columns, pixels > 0 ? 64.0 : 1.0)),
-          2 * ground.position_error() * scale};
 }
 
 /// Refines to `tolerance`, unless it becomes clear on the way that the tile would grow too large.
@@ -109,25 +73,36 @@ class CellCook {
       : inputs_(inputs),
         cell_(cell),
         box_(tile_box(root(), cell)),
-        pixels_(pixels_across(inputs.stack, cell.level, box_)),
-        ground_(inputs.stack.load(box_)),
-        field_(gather_samples(ground_, box_, pixels_, inputs, counts)),
+        pixels_(pixels_across(inputs.ground, cell.level, box_)),
+        ground_(inputs.ground.load(box_)),
+        shaping_(shaping_points(ground_, box_, pixels_ > 0 ? 32 : 16,
+                                pixels_ > 0 ? box_.size().x / pixels_ : 0)),
+        samples_(gather_samples(ground_, box_, inputs.ground.coverage(box_), shaping_)),
         water_(inputs.water.in(box_, ground_)),
         store_(store),
         counts_(counts) {}
 
   CookedCell cook() {
+    if (samples_.has_pixels) cells_with_data.add(counts_);
+    void_pixels_filled.add(counts_, ground_.void_count());
     NodeSummary summary;
     summary.borders = borders_of(cell_);
     auto [tile, is_leaf, samples] = mesh(cell_, {}, summary.borders, {});
-    summary.error = tile.entry.error;
+    summary.error = summary.shifted_error = tile.entry.error;
+    summary.lowest = tile.entry.lowest;
+    summary.highest = tile.entry.highest;
+    summary.bound = inputs_.stack.bound_in(box_);
+    summary.is_near_data = std::isfinite(summary.bound);
+    const auto is_shaped = [](const ShapingPoint& point) { return point.ground.is_shaped(); };
+    if (std::ranges::any_of(shaping_, is_shaped))
+      summary.bound = std::min(summary.bound, level_tolerance(cell_.level));
     if (is_leaf && may_merge_upwards(tile.entry)) {
       summary.held_back = std::move(tile);
     } else {
       store_(tile);
     }
     if (!is_leaf) cook_children(cell_, {}, samples);
-    return {std::move(summary), ground_.filled()};
+    return {std::move(summary), ground_.reach()};
   }
 
  private:
@@ -160,14 +135,13 @@ class CellCook {
     tiles_ += 4;
     if (parent.level >= std::min(cell_.level + most_levels_in_cell, TileKey::max_level) ||
         tiles_ > most_tiles_in_cell) {
-      const glm::dvec2 where = tile_box(root(), parent).centre();
+      const Box2 box = tile_box(root(), parent);
       fail(
           "{}: an error of {} m cannot be held near longitude {:.6f}, latitude {:.6f}: the ground "
-          "is too "
-          "steep there for a tile's 15-bit coordinates. Choose a larger --max-error, or pass "
-          "--nodata if a "
-          "marker value is being read as a height.",
-          inputs_.name, inputs_.max_error, where.x, where.y);
+          "is too steep there for a tile's 15-bit coordinates. Choose a larger --max-error, or "
+          "pass "
+          "--nodata if a marker value is being read as a height.",
+          inputs_.stack.name(), inputs_.stack.bound_in(box), box.centre().x, box.centre().y);
     }
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
       check_cancelled(inputs_.run);
@@ -179,22 +153,64 @@ class CellCook {
     }
   }
 
+  /// Makes a vertex of a point that lies in the tile, unless it is within `margin` of its border.
+  static void pin(GreedyMesher& mesher, const Box2& tile, const glm::dvec3& point, double margin) {
+    if (!tile.grown(-margin).contains(point)) return;
+    const glm::ivec2 at = glm::clamp(
+        glm::ivec2(glm::round((glm::dvec2(point) - tile.low) / tile.size() * double{tile_span})), 1,
+        tile_span - 1);
+    mesher.add_vertex(at.x, at.y, point.z);
+  }
+
+  /// The bound alone would leave long slivers between a source's rim and the smooth ground beside
+  /// it, and they would spread the rim's normals.
+  void pin_rims(GreedyMesher& mesher, const Box2& tile) const {
+    for (const ShapingPoint& point : shaping_) {
+      if (point.is_by_rim && point.spacing >= finest_rim_share * tile.size().x)
+        pin(mesher, tile, {point.position, point.ground.height}, point.spacing / 4);
+    }
+  }
+
   Meshed mesh(TileKey key, FieldSquare square, const Borders& borders,
               std::span<const int32_t> seeds) {
+    const std::optional<SampleField>& fine = samples_.with_narrows;
+    if (!fine || scan_square(*fine, square).count == scan_square(samples_.field, square).count)
+      return counted(mesh_field(samples_.field, key, square, borders, seeds, true));
+    // The tiles above a cell are made from its top one, and could not follow narrow features.
+    if (key != cell_) {
+      if (Meshed leaf = mesh_field(*fine, key, square, borders, {}, true); leaf.is_leaf)
+        return leaf;
+    }
+    return counted(mesh_field(samples_.field, key, square, borders, seeds, false));
+  }
+
+  Meshed counted(Meshed meshed) {
+    const TileEntry& entry = meshed.tile.entry;
+    if (entry.error > float_above(level_tolerance(entry.key.level)))
+      tiles_beyond_level_error.add(counts_);
+    return meshed;
+  }
+
+  Meshed mesh_field(const SampleField& field, TileKey key, FieldSquare square,
+                    const Borders& borders, std::span<const int32_t> seeds, bool has_all_samples) {
     const Box2 box = tile_box(root(), key);
     const glm::dvec2 step = box.size() / double{tile_span};
     const auto position = [&](int u, int v) { return box.low + step * glm::dvec2(u, v); };
-    TileMesher tile(key, field_, square, borders,
+    TileMesher tile(key, field, square, borders,
                     [&](int u, int v) { return ground_.at(position(u, v)).height; });
     GreedyMesher& mesher = tile.mesher();
     mesher.add_samples(seeds);
+    pin_rims(mesher, box);
 
     std::vector<uint8_t> mask = water_.mask(box);
-    const double max_error = inputs_.max_error;
-    // A shore needs tiles fine enough for the mask's 256 texels to show the source's pixels.
-    const bool shows_shore = mask.size() <= 1 || pixels_ <= 256 << (key.level - cell_.level);
-    const bool may_be_leaf =
-        shows_shore && tile.border_error() <= max_error && mesher.height_step() <= max_error;
+    const double max_error = inputs_.stack.bound_in(box);
+    const bool shows_shore =
+        mask.size() <= 1 || std::ldexp(pixels_, cell_.level - key.level) <= shore_tile_pixels;
+    const bool may_be_leaf = has_all_samples && shows_shore && tile.border_error() <= max_error &&
+                             mesher.height_step() <= max_error;
+    if (may_be_leaf) {
+      for (const glm::dvec3& point : water_.shore_in(box, mask)) pin(mesher, box, point, 0);
+    }
 
     // Refining cannot get under the height step, however hard it tries.
     const double coarse = std::max(level_tolerance(key.level), mesher.height_step());
@@ -211,7 +227,7 @@ class CellCook {
     } else {
       tin = mesher.tin();
     }
-    if (error > level_tolerance(key.level)) tiles_beyond_level_error.add(counts_);
+    if (is_leaf && std::isinf(max_error)) error = 0;
 
     const TileAngles longitudes(box.low.x, box.high.x);
     const TileAngles latitudes(box.low.y, box.high.y);
@@ -229,8 +245,9 @@ class CellCook {
   TileKey cell_;
   Box2 box_;
   double pixels_;
-  LoadedRasters ground_;
-  SampleField field_;
+  LoadedGround ground_;
+  std::vector<ShapingPoint> shaping_;
+  CellSamples samples_;
   CellWater water_;
   const TileSink& store_;
   Counts& counts_;
@@ -241,16 +258,23 @@ class CellCook {
 
 }  // namespace
 
-bool fits_in_cell(const RasterStack& stack, int level, const Box2& box) {
-  return pixels_across(stack, level, box) <= cell_pixels || level >= TileKey::max_level - 2;
+bool fits_in_cell(const GroundSamples& ground, TileKey key) {
+  const Box2 box = tile_box(root(), key);
+  return is_readable(ground, key.level, box) &&
+         (key.level >= TileKey::max_level - 2 ||
+          box.size().y * metres_per_degree <=
+              widest_cell_for_distance * ground.distance_to_data(box));
 }
 
-std::string cell_sources(const CellInputs& inputs, TileKey cell, Fill fill) {
+std::string cell_sources(const CellInputs& inputs, TileKey cell, Reach reach) {
   const Box2 box = tile_box(root(), cell);
-  std::string text = inputs.stack.fingerprint(box, fill);
-  for (const auto& [ancestor, side] : ancestor_sides(inputs.stack, cell)) {
-    text += fmt::format("{} {}\n{}", ancestor.level, static_cast<int>(side),
-                        inputs.stack.fingerprint(side_line(ancestor, side), fill));
+  std::string text = inputs.ground.fingerprint(box, reach) +
+                     inputs.stack.bounds_fingerprint(box.grown(box.size().x));
+  for (const auto& [ancestor, side] : ancestor_sides(inputs.ground, cell)) {
+    const Box2 line = side_line(ancestor, side);
+    text += fmt::format("{} {} {}\n{}", ancestor.level, static_cast<int>(side),
+                        inputs.stack.bound_along(line, tile_degrees(ancestor.level)),
+                        inputs.ground.fingerprint(line, reach));
   }
   return text;
 }
@@ -258,11 +282,11 @@ std::string cell_sources(const CellInputs& inputs, TileKey cell, Fill fill) {
 CookedCell cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& store,
                      Counts& counts) {
   CookedCell cooked = CellCook(inputs, cell, store, counts).cook();
-  for (const auto& [ancestor, side] : ancestor_sides(inputs.stack, cell)) {
-    const LoadedRasters ground = inputs.stack.load(side_line(ancestor, side));
+  for (const auto& [ancestor, side] : ancestor_sides(inputs.ground, cell)) {
+    const LoadedGround ground = inputs.ground.load(side_line(ancestor, side));
     cooked.summary.ancestor_borders[{ancestor.level, side}] =
         border_of(inputs, ground, ancestor, side);
-    cooked.filled = cooked.filled || ground.filled();
+    widen(cooked.reach, ground.reach());
   }
   return cooked;
 }

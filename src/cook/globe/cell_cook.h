@@ -7,33 +7,31 @@
 #include "cook/globe/counters.h"
 #include "cook/globe/node_summary.h"
 #include "cook/globe/water.h"
-#include "sources/raster/raster_stack.h"
+#include "sources/stack/ground_samples.h"
 #include "talus/core/run_options.h"
 
 namespace talus::globe {
 
 /// What all the cells of one cook share.
 struct CellInputs {
-  const RasterStack& stack;
+  const SourceStack& stack;
+  const GroundSamples& ground;
   const Water& water;
-  double max_error;
-  /// The sources, for messages.
-  std::string name;
   const RunOptions& run;
 };
 
 using TileSink = std::function<void(const CookedTile&)>;
 
-/// Whether a tile of `level` over `box`, or a border along it, is small enough to read in one go.
-[[nodiscard]] bool fits_in_cell(const RasterStack& stack, int level, const Box2& box);
+/// Whether a tile can be a cell: small enough to read in one go, and to follow ground that runs out
+/// from data nearby.
+[[nodiscard]] bool fits_in_cell(const GroundSamples& ground, TileKey key);
 
-/// Text that changes whenever any input of `cook_cell` changes.
-[[nodiscard]] std::string cell_sources(const CellInputs& inputs, TileKey cell, Fill fill);
+/// Text that changes whenever any input of `cook_cell` changes, for a cell of this reach.
+[[nodiscard]] std::string cell_sources(const CellInputs& inputs, TileKey cell, Reach reach);
 
 struct CookedCell {
   NodeSummary summary;
-  /// Whether any of the ground that the cell read had voids.
-  bool filled = false;
+  Reach reach = Reach::own;
 };
 
 /// Reads the ground under `cell` and makes its tile and all below it.

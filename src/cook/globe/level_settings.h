@@ -15,6 +15,11 @@ namespace talus::globe {
 inline constexpr double cell_pixels = 1024;
 /// A tile that would need more vertices than this to be a leaf is split, for the sake of streaming.
 inline constexpr size_t most_leaf_vertices = 16384;
+/// Past these, tiles are far smaller than a pixel and still do not hold the bound.
+inline constexpr int most_levels_in_cell = 13;
+inline constexpr int most_tiles_in_cell = 30000;
+/// A tile with a shore is a leaf only if its mask has a texel for each pixel.
+inline constexpr double shore_tile_pixels = 256;
 
 [[nodiscard]] constexpr double tile_degrees(int level) {
   return 180.0 / static_cast<double>(int64_t{1} << level);
@@ -40,10 +45,11 @@ inline constexpr size_t most_leaf_vertices = 16384;
 }
 
 /// The error allowed along a border that spans so many pixels. Tiles wider than half a cell are
-/// leaves only on nearly flat ground, so their borders need not hold `max_error`.
+/// leaves only on nearly flat ground, so their borders need not hold `max_error`. A tile above the
+/// cells has half of its level's error for its distance from its children, borders included.
 [[nodiscard]] inline double border_tolerance(int level, double pixels, double max_error) {
-  return pixels <= cell_pixels / 2 ? 0.9 * std::min(max_error, level_tolerance(level))
-                                   : level_error(level) / 3;
+  const double for_level = 0.3 * level_tolerance(level);
+  return pixels <= cell_pixels / 2 ? std::min(0.9 * max_error, for_level) : for_level;
 }
 
 }  // namespace talus::globe

@@ -29,6 +29,11 @@ bool may_merge_upwards(const TileEntry& leaf) {
 Bytes encode_summary(const NodeSummary& summary) {
   ByteWriter out;
   out.put(summary.error);
+  out.put(summary.shifted_error);
+  out.put(summary.lowest);
+  out.put(summary.highest);
+  out.put(summary.bound);
+  out.put(static_cast<uint8_t>(summary.is_near_data));
   for (const Border& border : summary.borders) put_border(out, border);
   out.put(static_cast<uint32_t>(summary.ancestor_borders.size()));
   for (const auto& [place, border] : summary.ancestor_borders) {
@@ -47,6 +52,11 @@ NodeSummary decode_summary(ByteView bytes) {
   ByteReader in(bytes);
   NodeSummary summary;
   summary.error = in.get<double>(summary_name);
+  summary.shifted_error = in.get<double>(summary_name);
+  summary.lowest = in.get<float>(summary_name);
+  summary.highest = in.get<float>(summary_name);
+  summary.bound = in.get<double>(summary_name);
+  summary.is_near_data = in.get<uint8_t>(summary_name) != 0;
   for (Border& border : summary.borders) border = get_border(in);
   for (auto count = in.get<uint32_t>(summary_name); count > 0; --count) {
     const auto level = in.get<int>(summary_name);

@@ -11,6 +11,15 @@ namespace talus::globe {
 struct NodeSummary {
   /// The top tile's error.
   double error = 0;
+  /// The same when sheer faces may lie a few steps of the lattice to the side.
+  double shifted_error = 0;
+  /// The range of all the ground beneath.
+  float lowest = 0;
+  float highest = 0;
+  /// What a leaf that takes this node's place must hold. It may be infinite.
+  double bound = 0;
+  /// False if all of its ground is invented. A leaf there has no source to be in error from.
+  bool is_near_data = true;
   Borders borders;
   /// Borders of ancestor tiles that start at one of this node's corners, by level and side. The
   /// ancestor's neighbour traces such a border from the sources, and the ancestor must match it.

@@ -7,7 +7,7 @@ namespace talus::globe {
 
 /// Makes a tile above the cells from its four children alone. Its error is its distance from them
 /// plus their own.
-void cook_parent(const WorkingCopy& working_copy, double max_error, TileKey key,
-                 const ChildSummaries& summaries, CellOutput& output);
+void cook_parent(const WorkingCopy& working_copy, TileKey key, const ChildSummaries& summaries,
+                 CellOutput& output);
 
 }  // namespace talus::globe

@@ -11,15 +11,14 @@ namespace talus::globe {
 namespace {
 
 void add_cells(const CellInputs& inputs, TileKey key, std::vector<Cell>& cells) {
-  const Box2 box = tile_box(root(), key);
-  if (!fits_in_cell(inputs.stack, key.level, box)) {
+  if (!fits_in_cell(inputs.ground, key)) {
     check_cancelled(inputs.run);
     for (int quadrant = 0; quadrant < 4; ++quadrant) add_cells(inputs, key.child(quadrant), cells);
     return;
   }
   // Filling a cell costs about as much as meshing this many pixels.
   constexpr double cost_of_fill = 50'000;
-  const Coverage coverage = inputs.stack.coverage(box);
+  const Coverage coverage = inputs.ground.coverage(tile_box(root(), key));
   cells.push_back(
       {.key = key, .cost = coverage.pixels + (coverage.finest_pixel > 0 ? cost_of_fill : 1)});
 }

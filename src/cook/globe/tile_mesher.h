@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "cook/globe/border.h"
@@ -30,6 +31,10 @@ class TileMesher {
   [[nodiscard]] size_t sample_count() const { return contents_.count; }
   /// The largest error of the borders' thinning.
   [[nodiscard]] double border_error() const;
+  /// No height between these two can be farther than this from the tile.
+  [[nodiscard]] double farthest_from(double lowest, double highest) const {
+    return std::max(highest - contents_.lowest, contents_.highest - lowest);
+  }
 
   /// Encodes a mesh that `mesher` gave, and records `error` for it.
   [[nodiscard]] CookedTile finish(QuantizedTin tin, double error, const NormalAt& normal_at,

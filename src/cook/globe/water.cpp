@@ -55,19 +55,43 @@ void CellWater::mark_polygons(const Box2& tile, Grid<uint8_t>& mask) const {
   }
 }
 
+bool CellWater::is_sea(glm::dvec2 position, const HeightSample& sample) const {
+  // No geoid is this high, and asking it takes time.
+  constexpr double highest_geoid = 200;
+  if (!sea_level_ || !sample.measured() || sample.height > *sea_level_ + highest_geoid)
+    return false;
+  const float undulation = ground_->undulation(position, sample.rank);
+  // A geoid is interpolated twice over, which can leave a calm sea a little off its level.
+  return sample.height <= *sea_level_ + undulation + (undulation == 0 ? 1e-4 : 0.02);
+}
+
 void CellWater::mark_sea(const Box2& tile, Grid<uint8_t>& mask) const {
   const glm::dvec2 texel = tile.size() / double{mask_side};
   const Grid<HeightSample> ground =
       ground_->resample(tile.low + texel / 2.0, texel, mask_side, mask_side);
-  const Grid<float> geoid =
-      ground_->undulations(tile.low + texel / 2.0, texel, mask_side, mask_side);
-  for (size_t i = 0; i < mask.values().size(); ++i) {
-    const float undulation = geoid.values()[i];
-    // A geoid is interpolated twice over, which can leave a calm sea a little off its level.
-    const double level = sea_level_.value_or(0) + undulation + (undulation == 0 ? 1e-4 : 0.02);
-    if (ground.values()[i].measured && ground.values()[i].height <= level)
-      mask.values()[i] = water_texel;
+  for (int y = 0; y < mask_side; ++y) {
+    for (int x = 0; x < mask_side; ++x) {
+      if (is_sea(tile.low + texel * (glm::dvec2(x, y) + 0.5), ground(x, y)))
+        mask(x, y) = water_texel;
+    }
   }
+}
+
+std::vector<glm::dvec3> CellWater::shore_in(const Box2& tile, std::span<const uint8_t> mask) const {
+  if (mask.size() <= 1) return {};
+  if (!flat_edges_) flat_edges_ = ground_->edges_of_flats();
+  std::vector<glm::dvec3> shore;
+  for (const glm::dvec3& point : *flat_edges_) {
+    if (!tile.contains(point)) continue;
+    const glm::ivec2 texel =
+        glm::min(glm::ivec2((glm::dvec2(point) - tile.low) / tile.size() * double{mask_side}),
+                 mask_side - 1);
+    if (mask[(mask_side - 1 - texel.y) * mask_side + texel.x] != 0 ||
+        is_sea(point, ground_->at(point))) {
+      shore.push_back(point);
+    }
+  }
+  return shore;
 }
 
 Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary)
@@ -101,7 +125,7 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
       summary, run);
 }
 
-CellWater Water::in(const Box2& cell, const LoadedRasters& ground) const {
+CellWater Water::in(const Box2& cell, const LoadedGround& ground) const {
   CellWater water;
   water.wanted_ = wanted_;
   water.sea_level_ = sea_level_;

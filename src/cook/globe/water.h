@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sources/raster/loaded_rasters.h"
+#include "sources/stack/loaded_ground.h"
 #include "talus/cook/cook_options.h"
 #include "talus/core/summary.h"
 
@@ -18,6 +18,10 @@ class CellWater {
  public:
   /// The mask of a tile in the cell, as extension 2 holds it. Empty where the cook has no water.
   [[nodiscard]] std::vector<uint8_t> mask(const Box2& tile) const;
+  /// The pixels at the edges of level water in a tile that has this mask. With these as vertices,
+  /// no triangle tilts from the land out over the water.
+  [[nodiscard]] std::vector<glm::dvec3> shore_in(const Box2& tile,
+                                                 std::span<const uint8_t> mask) const;
 
  private:
   friend class Water;
@@ -25,11 +29,14 @@ class CellWater {
 
   void mark_polygons(const Box2& tile, Grid<uint8_t>& mask) const;
   void mark_sea(const Box2& tile, Grid<uint8_t>& mask) const;
+  [[nodiscard]] bool is_sea(glm::dvec2 position, const HeightSample& sample) const;
 
   bool wanted_ = false;
   std::vector<Segment> shores_;
   std::optional<double> sea_level_;
-  const LoadedRasters* ground_ = nullptr;
+  const LoadedGround* ground_ = nullptr;
+  /// LoadedGround::edges_of_flats, once a tile has needed them.
+  mutable std::optional<std::vector<glm::dvec3>> flat_edges_;
 };
 
 /// Where a cook's water is: in polygons, at or below a sea level, or both.
@@ -41,7 +48,7 @@ class Water {
   /// Text that changes when the water does.
   [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
   /// `ground` must outlive the result.
-  [[nodiscard]] CellWater in(const Box2& cell, const LoadedRasters& ground) const;
+  [[nodiscard]] CellWater in(const Box2& cell, const LoadedGround& ground) const;
 
  private:
   struct Shore {

@@ -9,7 +9,7 @@
 #include "cook/tile_report.h"
 #include "core/fail.h"
 #include "core/hash.h"
-#include "inputs/files/fingerprints.h"
+#include "sources/stack/overlaps.h"
 
 namespace talus {
 namespace {
@@ -32,7 +32,7 @@ std::vector<Cell> list_local_cells(const LocalSources& ground, bool may_read) {
   const LocalPlan& plan = ground.plan();
   // The bounds of a long, winding strip are mostly empty, and only its triangles can tell where.
   const glm::dvec2 across =
-      ground.table().extent.size() / plan.box({plan.shard_level, 0, 0}).size();
+      ground.stack().extent().size() / plan.box({plan.shard_level, 0, 0}).size();
   const bool look = may_read && across.x * across.y > 256 + ground.triangles_in({}) / 2000;
   std::vector<TileKey> keys;
   list_shard_keys(
@@ -50,18 +50,20 @@ std::vector<Cell> list_local_cells(const LocalSources& ground, bool may_read) {
 
 void fingerprint_local_cells(const LocalSources& ground, std::vector<Cell>& cells,
                              const RunOptions& run) {
-  uint64_t choices = hash_text(ground.table().crs, hash_text(ground.plan().to_json()));
-  for (const Material& material : ground.table().materials)
-    choices = hash_text(material.name, choices);
+  uint64_t choices = hash_text(ground.stack().crs(), hash_text(ground.plan().to_json()));
+  for (const Material& material : ground.materials()) choices = hash_text(material.name, choices);
   fingerprint_cells(cells, run, [&](Cell& cell) {
-    cell.fingerprint = hash_text(ground.fingerprint(cell.key), choices);
+    cell.wider_fingerprint = [&ground, choices, key = cell.key](Reach reach) {
+      return hash_text(ground.fingerprint(key, reach), choices);
+    };
+    cell.fingerprint = cell.wider_fingerprint(Reach::own);
   });
 }
 
 void describe_local_plan(const LocalSources& ground, Summary& summary) {
   const LocalPlan& plan = ground.plan();
-  if (!ground.table().crs.empty()) summary.set("crs", describe_crs(ground.table().crs).name);
-  summary.set("max_error_m", plan.max_error);
+  if (!ground.stack().crs().empty()) summary.set("crs", describe_crs(ground.stack().crs()).name);
+  ground.stack().report_bounds(summary);
   summary.set("step_m", 1 / plan.steps_per_metre);
   summary.set("root_m", plan.box({}).size().x);
   summary.set("finest_cell_m", plan.cell / plan.steps_per_metre);
@@ -81,11 +83,11 @@ void estimate_local(const LocalSources& ground, Summary& summary) {
 }
 
 void describe_local_layer(WorkingCopy& working_copy, const LocalSources& ground, Summary& summary) {
-  const TerrainTable& own = ground.table();
-  working_copy.set_crs(own.crs, same_crs);
+  const SourceStack& stack = ground.stack();
+  working_copy.set_crs(stack.crs(), same_crs);
   LayerInfo& layer = working_copy.layer(Layer::mesh);
   const bool same_materials =
-      std::ranges::equal(layer.materials, own.materials, {}, &Material::name, &Material::name);
+      std::ranges::equal(layer.materials, ground.materials(), {}, &Material::name, &Material::name);
   const std::string options = ground.plan().to_json();
   if (!layer.levels.empty() &&
       (!same_materials || !changed_choices(working_copy.table(), Layer::mesh, options).empty())) {
@@ -97,9 +99,9 @@ void describe_local_layer(WorkingCopy& working_copy, const LocalSources& ground,
   }
   layer.root = ground.plan().box({});
   layer.options = options;
-  layer.vertical_datum = own.vertical_datum;
-  layer.extent = own.extent;
-  layer.materials = own.materials;
+  layer.vertical_datum = stack.vertical_datum();
+  layer.extent = stack.extent();
+  layer.materials = ground.materials();
 }
 
 }  // namespace
@@ -110,6 +112,7 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
   if (options.dry_run) {
     const LocalSources ground(files, options, sizes, {}, run, summary);
     describe_local_plan(ground, summary);
+    warn_of_overlaps(ground.stack(), summary);
     return estimate_local(ground, summary);
   }
   WorkingCopy working_copy(archive,
@@ -118,24 +121,23 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
     const InputLog opened;
     const LocalSources ground(files, options, sizes, working_copy.scratch_folder(), run, summary);
     describe_local_plan(ground, summary);
+    if (options.shard.index == 1) warn_of_overlaps(ground.stack(), summary);
     describe_local_layer(working_copy, ground, summary);
     std::vector<Cell> cells = cells_of_shard(list_local_cells(ground, true), options.shard);
     fingerprint_local_cells(ground, cells, run);
-    std::vector<std::string> paths = paths_of(files);
-    std::ranges::sort(paths);
-    describe_inputs(paths, opened, working_copy.layer(Layer::mesh));
+    ground.stack().record(opened, true, working_copy.layer(Layer::mesh));
     CellWork work{"meshing"};
     for (const Cell& cell : cells) {
       work.cell_memory =
           std::max(work.cell_memory, static_cast<uint64_t>(cell.cost) * cell_bytes_per_triangle);
     }
     work.make = [&](TileKey key, CellOutput& output) {
-      RepairedMesh loaded = ground.load(key);
+      RepairedMesh loaded = ground.load(key, output.reach);
       output.counts = std::move(loaded.counts);
-      make_local_cell(key, loaded.mesh, ground.plan(), output);
+      make_local_cell(key, loaded.mesh, ground.stack(), ground.plan(), output);
     };
     run_cells(working_copy, cells, work, run, summary);
-    ground.report(summary);
+    ground.stack().report_reading(summary);
   }
   if (options.shard.count == 1) {
     finish_local(working_copy, run, summary);

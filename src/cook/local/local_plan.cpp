@@ -1,7 +1,9 @@
 #include "cook/local/local_plan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <ranges>
 
 #include "core/fail.h"
 #include "formats/json.h"
@@ -11,6 +13,12 @@ namespace {
 
 /// Deviations are summed in floats, a few dozen deep.
 constexpr double sum_rounding = 2e-5;
+
+constexpr std::array step_choices{1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 1e5, 2e5, 5e5, 1e6};
+
+/// How many steps a bound must span. Rounding moves a point by half a step along each axis, and may
+/// take half of the bound. The rest is for a grid that is turned.
+double steps_in_bound(double steepest) { return 1.5 * (1 + steepest); }
 
 /// A power of two of metres, about `edges` edges long where the ground is fine. Where most of it is
 /// far coarser than that, cells stay large enough to hold a few triangles there too.
@@ -32,6 +40,25 @@ LatticeRect area_of(const LocalPlan& plan, const Box2& extent) {
   };
   return {{to_line(extent.low.x, 0), to_line(extent.low.y, 1)},
           {to_line(extent.high.x, 0), to_line(extent.high.y, 1)}};
+}
+
+/// Lays the root over the ground. False if the lattice does not reach that far.
+bool place_root(const SourceMeasures& ground, LocalPlan& plan) {
+  const double steps = plan.steps_per_metre;
+  const double cell = cell_in_metres(ground, plan.sizes.edges_per_cell, steps) * steps;
+  const Box2 extent = ground.area.value_or(ground.extent);
+  const glm::dvec2 low = glm::floor(glm::floor(extent.low * steps + 0.5) / cell) * cell;
+  const glm::dvec2 size = glm::floor(extent.high * steps + 0.5) - low;
+  while (std::ldexp(cell, plan.depth) < std::max(size.x, size.y) && plan.depth < 32) ++plan.depth;
+  if (!(std::ldexp(cell, plan.depth) <= lattice_reach && std::abs(low.x) + std::abs(low.y) < 1e15))
+    return false;
+  plan.cell = static_cast<int>(cell);
+  plan.origin = low;
+  return true;
+}
+
+bool reaches_heights(const SourceMeasures& ground, double steps_per_metre) {
+  return 2 * ground.farthest * steps_per_metre < lattice_reach;
 }
 
 }  // namespace
@@ -56,8 +83,8 @@ LatticeRect LocalPlan::borders(TileKey key) const {
   return sides;
 }
 
-float LocalPlan::leaf_limit() const {
-  return static_cast<float>(max_error * steps_per_metre * (1 - 2 * sum_rounding));
+float LocalPlan::leaf_limit(double bound) const {
+  return static_cast<float>(std::min(bound, max_error) * steps_per_metre * (1 - 2 * sum_rounding));
 }
 
 float LocalPlan::error_in_metres(float deviation) const {
@@ -67,6 +94,7 @@ float LocalPlan::error_in_metres(float deviation) const {
 std::string LocalPlan::to_json() const {
   return json_text(
       nlohmann::json{{"max_error", max_error},
+                     {"tightest_error", tightest_error},
                      {"weld", weld},
                      {"steps_per_metre", steps_per_metre},
                      {"origin_steps", {origin.x, origin.y}},
@@ -85,6 +113,7 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
   try {
     const nlohmann::json json = nlohmann::json::parse(text);
     plan.max_error = json.at("max_error");
+    plan.tightest_error = json.at("tightest_error");
     plan.weld = json.at("weld");
     plan.steps_per_metre = json.at("steps_per_metre");
     for (int i = 0; i < 2; ++i) {
@@ -109,28 +138,38 @@ LocalPlan LocalPlan::from_json(const std::string& text) {
   return plan;
 }
 
-double steps_for_error(double max_error) { return max_error < 0.005 ? 10000 : 1000; }
+double steps_for_error(double max_error, double steepest) {
+  const double needed = std::max(steps_in_bound(steepest) / max_error, max_error < 0.005 ? 1e4 : 0);
+  return *std::lower_bound(step_choices.begin(), step_choices.end() - 1, needed * (1 - 1e-9));
+}
 
-LocalPlan plan_local(const SourceMeasures& ground, double max_error, double weld,
-                     const LocalSizes& sizes) {
-  LocalPlan plan{max_error, weld, steps_for_error(max_error)};
-  plan.sizes = sizes;
-  const double steps = plan.steps_per_metre;
-  const double cell = cell_in_metres(ground, sizes.edges_per_cell, steps) * steps;
-  const Box2 extent = ground.area.value_or(ground.extent);
-  const glm::dvec2 low = glm::floor(glm::floor(extent.low * steps + 0.5) / cell) * cell;
-  const glm::dvec2 size = glm::floor(extent.high * steps + 0.5) - low;
-  while (std::ldexp(cell, plan.depth) < std::max(size.x, size.y) && plan.depth < 32) ++plan.depth;
-  if (!(std::ldexp(cell, plan.depth) <= lattice_reach &&
-        std::abs(low.x) + std::abs(low.y) < 1e15)) {
-    fail(
-        "the ground spans {:.0f} km, which is too much for the local frame at this --max-error. "
-        "Choose an area with --bounds or --around, or use --frame globe.",
-        std::max(size.x, size.y) / steps / 1000);
+double least_local_error(const SourceMeasures& ground, const LocalSizes& sizes) {
+  for (const double steps : step_choices | std::views::reverse) {
+    LocalPlan plan{.steps_per_metre = steps, .sizes = sizes};
+    if (reaches_heights(ground, steps) && place_root(ground, plan))
+      return std::max(steps_in_bound(ground.steepest) / steps, steps < 1e4 ? 0.005 : 0);
   }
-  plan.cell = static_cast<int>(cell);
-  plan.origin = low;
-  const bool sparse = 2 * cell / steps < sizes.edges_per_cell * ground.mean_edge;
+  return 0;
+}
+
+LocalPlan plan_local(const SourceMeasures& ground, ErrorBounds bounds, double weld,
+                     const LocalSizes& sizes) {
+  LocalPlan plan{bounds.loosest, bounds.tightest, weld,
+                 steps_for_error(bounds.tightest, ground.steepest)};
+  plan.sizes = sizes;
+  const Box2 extent = ground.area.value_or(ground.extent);
+  if (!place_root(ground, plan)) {
+    fail(
+        "the ground spans {:.0f} km, which is too much for the local frame. Choose an area with "
+        "--bounds or --around, or use --frame globe.",
+        std::max(extent.size().x, extent.size().y) / 1000);
+  }
+  if (!reaches_heights(ground, plan.steps_per_metre)) {
+    fail("a height of {:.0f} m is out of the local frame's reach. Check --up and --z-scale.",
+         ground.farthest);
+  }
+  const bool sparse =
+      2.0 * plan.cell / plan.steps_per_metre < sizes.edges_per_cell * ground.mean_edge;
   plan.shard_level = std::max(0, plan.depth - (sparse ? 3 : 2));
   plan.area = ground.area ? area_of(plan, extent) : plan.rect({});
   return plan;

@@ -22,7 +22,9 @@ struct LocalSizes {
 /// The choices that every tile of a local terrain depends on. The cook's coordinates are steps from
 /// the root's south-west corner, and from height zero.
 struct LocalPlan {
+  /// The loosest and the tightest of the sources' bounds.
   double max_error = 0;
+  double tightest_error = 0;
   double weld = 0;
   double steps_per_metre = 1000;
   /// The root's south-west corner, in steps.
@@ -42,8 +44,8 @@ struct LocalPlan {
   [[nodiscard]] Box2 box(TileKey key) const;
   /// The sides that the tile may share with another. Those on the root's rim are out of reach.
   [[nodiscard]] LatticeRect borders(TileKey key) const;
-  /// The largest deviation of a leaf, in steps.
-  [[nodiscard]] float leaf_limit() const;
+  /// The largest deviation, in steps, of a leaf that is to hold `bound`.
+  [[nodiscard]] float leaf_limit(double bound) const;
   /// A deviation in metres, rounded up far enough to cover the rounding in its own sums.
   [[nodiscard]] float error_in_metres(float deviation) const;
 
@@ -63,14 +65,26 @@ struct SourceMeasures {
   /// of mean area.
   double fine_edge = 0;
   double mean_edge = 0;
+  /// The greatest height or depth that is known.
+  double farthest = 0;
+  /// The steepest slope east plus the steepest north, among pixels that are rounded to the lattice.
+  double steepest = 0;
 };
 
-/// Chooses the lattice's steps per metre: 1000, or more where the error bound is only a few
-/// millimetres. Throws Error for an unusable bound.
-[[nodiscard]] double steps_for_error(double max_error);
+struct ErrorBounds {
+  double tightest = 0;
+  double loosest = 0;
+};
+
+/// Chooses the lattice's steps per metre: 1000, or as many more as it takes for rounding to stay
+/// well within the bound. `steepest` is as in SourceMeasures.
+[[nodiscard]] double steps_for_error(double max_error, double steepest);
+
+/// The least bound for which the steps that it takes still reach all over the ground.
+[[nodiscard]] double least_local_error(const SourceMeasures& ground, const LocalSizes& sizes);
 
 /// Throws an Error that gives the cause but no file name, if the ground is too large.
-[[nodiscard]] LocalPlan plan_local(const SourceMeasures& ground, double max_error, double weld,
+[[nodiscard]] LocalPlan plan_local(const SourceMeasures& ground, ErrorBounds bounds, double weld,
                                    const LocalSizes& sizes);
 
 }  // namespace talus

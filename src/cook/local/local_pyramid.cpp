@@ -29,7 +29,7 @@ CutOptions cut_options(const LocalPlan& plan) {
   return {.cell = plan.cell,
           .area = plan.area,
           .mended_slack = static_cast<float>(2 * gap_in_steps(plan.weld, plan.steps_per_metre)),
-          .most_slack = plan.leaf_limit() / 2,
+          .most_slack = plan.leaf_limit(plan.tightest_error) / 2,
           .pack_normal = pack_patch_normal};
 }
 
@@ -40,8 +40,12 @@ class SubtreeMaker {
     bool is_leaf = true;
   };
 
-  SubtreeMaker(TileKey top, const LatticeMesh& ground, const LocalPlan& plan, CellOutput& output)
-      : plan_(plan), output_(output), cutter_(ground, plan.rect(top), cut_options(plan)) {}
+  SubtreeMaker(TileKey top, const LatticeMesh& ground, const SourceStack& stack,
+               const LocalPlan& plan, CellOutput& output)
+      : stack_(stack),
+        plan_(plan),
+        output_(output),
+        cutter_(ground, plan.rect(top), cut_options(plan)) {}
 
   /// Adds the tiles below `key`, but not its own: its parent may yet take its place.
   Node make(TileKey key) {
@@ -55,7 +59,7 @@ class SubtreeMaker {
     }
     EditableMesh mesh = join_children(key, children, plan_);
     if (all_leaves && mesh.faces.size() <= plan_.sizes.merged_faces) {
-      simplify_within(mesh, plan_.borders(key), plan_.leaf_limit());
+      simplify_within(mesh, plan_.borders(key), limit_in(key));
       return {std::move(mesh)};
     }
     for (int quadrant = 0; quadrant < 4; ++quadrant) {
@@ -66,14 +70,30 @@ class SubtreeMaker {
   }
 
  private:
+  [[nodiscard]] float limit_in(TileKey key) const {
+    return plan_.leaf_limit(stack_.bound_in(plan_.box(key)));
+  }
+
+  [[nodiscard]] std::array<float, 4> border_limits(TileKey key) const {
+    const Box2 box = plan_.box(key);
+    const auto limit = [&](glm::dvec2 from, glm::dvec2 to) {
+      const double tile = plan_.cell / plan_.steps_per_metre;
+      return border_share * plan_.leaf_limit(stack_.bound_along({from, to}, tile));
+    };
+    const glm::dvec2 south_east(box.high.x, box.low.y);
+    const glm::dvec2 north_west(box.low.x, box.high.y);
+    return {limit(box.low, north_west), limit(box.low, south_east), limit(south_east, box.high),
+            limit(north_west, box.high)};
+  }
+
   EditableMesh make_finest(TileKey key) {
     CutCell cell = cutter_.cut(plan_.rect(key));
-    thin_borders(cell.mesh, plan_.rect(key), std::move(cell.pinned),
-                 border_share * plan_.leaf_limit());
-    simplify_within(cell.mesh, plan_.borders(key), plan_.leaf_limit());
+    thin_borders(cell.mesh, plan_.rect(key), std::move(cell.pinned), border_limits(key));
+    simplify_within(cell.mesh, plan_.borders(key), limit_in(key));
     return std::move(cell.mesh);
   }
 
+  const SourceStack& stack_;
   const LocalPlan& plan_;
   CellOutput& output_;
   GridCutter cutter_;
@@ -81,9 +101,9 @@ class SubtreeMaker {
 
 }  // namespace
 
-void make_local_cell(TileKey key, const LatticeMesh& ground, const LocalPlan& plan,
-                     CellOutput& output) {
-  const EditableMesh top = SubtreeMaker(key, ground, plan, output).make(key).mesh;
+void make_local_cell(TileKey key, const LatticeMesh& ground, const SourceStack& stack,
+                     const LocalPlan& plan, CellOutput& output) {
+  const EditableMesh top = SubtreeMaker(key, ground, stack, plan, output).make(key).mesh;
   add_mesh_tile(top, key, plan, output);
   output.summary = encode_editable_mesh(top);
 }

@@ -1,55 +1,43 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "cook/local/local_plan.h"
-#include "cook/local/raster_faces.h"
-#include "sources/mesh_cells/mesh_cells.h"
+#include "sources/stack/ground_triangles.h"
 #include "talus/cook/cook_options.h"
 
 namespace talus {
 
-/// All of a local cook's sources as one ground of triangles: the meshes, then each raster where
-/// nothing before it has ground. Safe to use from several threads.
+/// A local cook's stack of sources, with the plan that suits it, tile by tile. Safe to use from
+/// several threads.
 class LocalSources {
  public:
   /// Opens the sources and settles the plan. Only `load` and `may_have_ground` write to `scratch`.
   LocalSources(std::span<const SourceFile> files, const CookOptions& options,
                const LocalSizes& sizes, const std::filesystem::path& scratch, const RunOptions& run,
                Summary& summary);
+  LocalSources(const LocalSources&) = delete;
+  LocalSources& operator=(const LocalSources&) = delete;
+  ~LocalSources() = default;
 
+  [[nodiscard]] const SourceStack& stack() const { return stack_; }
   [[nodiscard]] const LocalPlan& plan() const { return plan_; }
-  /// The CRS, datum, extent and materials.
-  [[nodiscard]] const TerrainTable& table() const { return table_; }
+  [[nodiscard]] const std::vector<Material>& materials() const { return ground_.materials(); }
 
-  /// These work like the MeshCells functions of the same names, on the part of a tile that is kept.
+  /// These work like the GroundTriangles functions of the same names, on the part of a tile that is
+  /// kept.
   [[nodiscard]] double triangles_in(TileKey key) const;
   [[nodiscard]] bool may_have_ground(TileKey key) const;
-  [[nodiscard]] std::string fingerprint(TileKey key) const;
+  [[nodiscard]] std::string fingerprint(TileKey key, Reach reach) const;
   /// In the plan's coordinates.
-  [[nodiscard]] RepairedMesh load(TileKey key) const;
-
-  /// Adds what reading has found out about the rasters.
-  void report(Summary& summary) const;
+  [[nodiscard]] RepairedMesh load(TileKey key, Reach& reach) const;
 
  private:
-  void open_rasters(std::vector<Mosaic> mosaics, const std::optional<MeshSource>& source,
-                    Summary& summary);
-  [[nodiscard]] SourceMeasures measure(const std::optional<MeshSource>& source,
-                                       const SourceOptions& options) const;
   [[nodiscard]] Box2 kept_box(TileKey key) const;
-  /// For each raster, the box that is read for the faces in `box`, and last that of the meshes.
-  [[nodiscard]] std::vector<Box2> boxes_to_read(Box2 box) const;
-  [[nodiscard]] RepairedMesh load_meshes(const Box2& box) const;
 
+  SourceStack stack_;
   LocalPlan plan_;
-  TerrainTable table_;
-  std::optional<MeshCells> meshes_;
-  std::vector<RasterFaces> rasters_;
-  /// The rasters' material, and whether it is new to the meshes' numbering.
-  uint16_t raster_material_ = 0;
-  bool raster_material_added_ = false;
+  GroundTriangles ground_;
 };
 
 }  // namespace talus

@@ -115,10 +115,12 @@ void WeightBlender::blend_layer(const uint8_t* first, const uint8_t* second, uin
   }
 }
 
-BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing)
+BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing,
+                         InventedGround invented)
     : store_(std::move(store)),
       source_(heightfield_layout(store_->table(), store_->path().string())),
-      grid_(source_) {
+      grid_(source_),
+      invented_(invented) {
   if (spacing && *spacing != source_.spacing) {
     const glm::dvec2 size =
         glm::floor(glm::dvec2(source_.size - 1) * source_.spacing / *spacing + 1e-7) + 1.0;
@@ -154,7 +156,10 @@ SampleBlock BlockReader::read(const SampleRect& rect, const Splatmaps* splat,
     const TileStretch& xs = columns[i % columns.size()];
     const TileStretch& ys = rows[i / columns.size()];
     const TileKey key{source_.depth(), xs.tile, ys.tile};
-    const HeightTile heights = read_height_tile(*store_, key);
+    HeightTile heights = read_height_tile(*store_, key);
+    // A tile never has both.
+    if (invented_ == InventedGround::as_gaps && !heights.invented.empty())
+      heights.holes = std::move(heights.invented);
     const std::optional<SplatTile> painted = splat != nullptr ? splat->read(key) : SplatTile{};
     if (!painted || painted->layers.size() != block.weights.size()) {
       fail("{}: splat tile {} is missing or damaged. Paint the terrain again.",

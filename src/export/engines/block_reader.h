@@ -50,12 +50,16 @@ class WeightBlender {
   std::vector<uint16_t> carry_;
 };
 
+/// What becomes of HeightTile::invented.
+enum class InventedGround : bool { kept, as_gaps };
+
 /// An archive's heightfield and splatmaps on the exported grid. Safe to use from several threads.
 class BlockReader {
  public:
   /// The grid starts at the heightfield's first sample, and keeps its spacing unless one is given.
   /// Throws an Error if there is no heightfield or the spacing leaves no grid.
-  BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing);
+  BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing,
+              InventedGround invented = InventedGround::kept);
 
   [[nodiscard]] const std::shared_ptr<const TileStore>& store() const { return store_; }
   /// The exported grid, without padding. Its step is the archive's.
@@ -75,6 +79,7 @@ class BlockReader {
   HeightfieldLayout grid_;
   glm::dvec2 height_range_{0};
   bool has_holes_ = false;
+  InventedGround invented_;
 };
 
 }  // namespace talus

@@ -234,7 +234,9 @@ Summary export_for_engine(const std::filesystem::path& terrain, const std::files
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
   const LayerSet paint{Layer::splat, Layer::instances};
   require_current_layers(*store, is_engine(options.to) ? paint : LayerSet(), run.force, summary);
-  const BlockReader ground(store, exported_spacing(*store, options, summary));
+  const bool only_data = options.to == ExportTarget::geotiff && !options.engine.whole_ground;
+  const BlockReader ground(store, exported_spacing(*store, options, summary),
+                           only_data ? InventedGround::as_gaps : InventedGround::kept);
   const HeightfieldLayout& grid = ground.grid();
   const std::string& crs = store->table().crs;
   summary.set("crs", crs.empty() ? std::string("none") : describe_crs(crs).name);

@@ -7,24 +7,32 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
-#include "core/text.h"
-#include "inputs/crs/datum_named.h"
+#include "core/option_text.h"
+#include "formats/layer_kinds.h"
+#include "inputs/crs/proj_database.h"
 
 namespace talus {
 namespace {
 
-std::shared_ptr<const Geoid> choose_geoid(const TileStore& store, const std::string& choice,
-                                          Summary& summary) {
-  const std::string& datum = store.table().vertical_datum;
-  if (choice.empty() && lower_case(datum).find("ellipsoid") != std::string::npos) return nullptr;
-  auto geoid = Geoid::find(choice, datum_named(datum), store.path().string());
-  if (geoid) {
-    summary.set("geoid", geoid->name());
-  } else if (choice.empty()) {
-    summary.note(
-        "heights were kept, and are taken to be above the ellipsoid; if they are above "
-        "sea level, add --geoid egm96");
+/// What the first source of the terrain's ground was said to be above, or empty.
+std::string recorded_geoid(const TerrainTable& table) {
+  for (const auto& [layer, info] : table.layers) {
+    if (!kind_of(layer).is_ground || info.sources.empty()) continue;
+    return value_among(info.sources.front().settings, "geoid")
+        .value_or(value_among(info.source_settings, "geoid").value_or(""));
   }
+  return {};
+}
+
+std::shared_ptr<const Geoid> choose_geoid(const TileStore& store, const std::string& given,
+                                          Summary& summary) {
+  const std::string choice = given.empty() ? recorded_geoid(store.table()) : given;
+  const CrsInfo datum = datum_named(store.table().vertical_datum);
+  auto geoid = Geoid::find(choice, datum, store.path().string());
+  if (!geoid) return geoid;
+  summary.set("geoid", geoid->name());
+  if (choice.empty() && datum.vertical.empty())
+    summary.note("the heights were taken to be above sea level; --geoid none keeps them");
   return geoid;
 }
 
@@ -36,6 +44,7 @@ SceneFrame::SceneFrame(const TileStore& store, const std::string& geoid, Summary
       to_degrees_(std::make_shared<Reprojection>(store.table().crs, wgs84_crs)) {
   if (!normals_in_ecef_) {
     geoid_ = choose_geoid(store, geoid, summary);
+    warn_of_guessed_shift(store.table().crs, wgs84_crs, terrain_, summary);
   } else if (!geoid.empty()) {
     summary.warn("--geoid has no effect on a globe terrain; give it to `talus cook`");
   }

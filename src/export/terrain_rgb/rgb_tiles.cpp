@@ -9,6 +9,7 @@
 #include "formats/height_tile.h"
 #include "formats/tile_name.h"
 #include "geometry/fill.h"
+#include "inputs/crs/egm96.h"
 #include "png/png_writer.h"
 
 namespace talus {
@@ -73,6 +74,8 @@ RgbTiles::RgbTiles(Terrain terrain, const TileExportOptions& options)
   if (options.level > deepest_zoom) {
     fail("--level must be a zoom from 0 to {}, not {}.", deepest_zoom, *options.level);
   }
+  // Web maps measure heights from the sea.
+  if (table.frame == Frame::globe && table.vertical_datum == ellipsoid_datum) sea_ = egm96(name);
   const Box2 mapped{{-180, -mercator_latitude}, {540, mercator_latitude}};
   Box2 bounds = Reprojection(table.crs, wgs84_crs).apply(table.extent);
   if (bounds.size().x >= 360) bounds = {{-180, bounds.low.y}, {180, bounds.high.y}};
@@ -80,6 +83,10 @@ RgbTiles::RgbTiles(Terrain terrain, const TileExportOptions& options)
               bounds.intersection(mapped), {table.lowest, table.highest}, options.page.attribution};
   if (tileset_.bounds.empty())
     fail("{}: lies beyond 85 degrees of latitude, where web maps end.", name);
+  if (sea_) {
+    const double lift = sea_->undulation(LonLat(tileset_.bounds.centre()));
+    tileset_.heights = {tileset_.heights.low - lift, tileset_.heights.high - lift};
+  }
   tileset_.max_zoom = options.level ? *options.level : matching_zoom(terrain_, tileset_);
 }
 
@@ -151,6 +158,9 @@ Grid<float> RgbTiles::sample(int zoom, glm::ivec2 first, int side) const {
                                  static_cast<double>((start.x + x) % step) / step);
     }
     terrain_.bilinear_heights(points, answers);
+    for (int x = 0; x < side && sea_; ++x) {
+      if (!std::isnan(answers[x])) answers[x] -= sea_->undulation(LonLat(points[x]));
+    }
     std::ranges::transform(answers, heights.row(y).begin(),
                            [](double height) { return static_cast<float>(height); });
   }

@@ -10,6 +10,7 @@
 #include "export/tile_files.h"
 #include "formats/terrain_rgb.h"
 #include "inputs/crs/crs.h"
+#include "inputs/crs/geoid.h"
 #include "talus/core/grid.h"
 #include "talus/export/tile_options.h"
 #include "talus/runtime/terrain.h"
@@ -61,6 +62,8 @@ class RgbTiles final : public TileFiles {
 
   Terrain terrain_;
   Reprojection from_degrees_;
+  /// What is taken from the heights, or null.
+  std::shared_ptr<const Geoid> sea_;
   RgbTileset tileset_;
   std::string base_url_;
 };

@@ -66,7 +66,7 @@ void fit_face_budget(EditableMesh& mesh, const CoarsenOptions& options) {
 }  // namespace
 
 void thin_borders(EditableMesh& mesh, const LatticeRect& cell, std::vector<uint8_t> pinned,
-                  float limit) {
+                  const std::array<float, 4>& limits) {
   std::array<std::vector<uint32_t>, 4> sides;
   for (uint32_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
     const glm::ivec3& p = mesh.vertices[vertex];
@@ -88,7 +88,8 @@ void thin_borders(EditableMesh& mesh, const LatticeRect& cell, std::vector<uint8
   });
   VertexRemover remover(mesh, std::move(pinned));
   for (int side = 0; side < 4; ++side) {
-    thin_side(remover, mesh, std::move(sides[side]), side % 2, cell.high.x - cell.low.x, limit);
+    thin_side(remover, mesh, std::move(sides[side]), side % 2, cell.high.x - cell.low.x,
+              limits[side]);
   }
   for (const EditableFace& face : mesh.faces) {
     const auto inside = [&](uint32_t corner) {

@@ -5,11 +5,12 @@
 /// Simplification with a true bound: see Deviation and Star. All distances are in steps.
 namespace talus {
 
-/// Simplifies the four sides of a cell within `limit`, then drops the faces outside the cell. The
-/// mesh must include the faces on both sides of each border, so that the neighbouring cell
-/// simplifies that border to the same line.
+/// Simplifies the four sides of a cell each within its own limit, then drops the faces outside
+/// the cell. The sides are the western, southern, eastern and northern one. The mesh must include
+/// the faces on both sides of each border, so that the neighbouring cell simplifies that border to
+/// the same line.
 void thin_borders(EditableMesh& mesh, const LatticeRect& cell, std::vector<uint8_t> pinned,
-                  float limit);
+                  const std::array<float, 4>& limits);
 
 /// Removes what it can within `limit`. Vertices on the lines of `borders` stay, and no outline or
 /// boundary between materials moves in plan.

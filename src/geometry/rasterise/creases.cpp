@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <map>
 #include <tuple>
 
 #include "geometry/mesh/buckets.h"
+#include "geometry/rasterise/top_surface.h"
 
 namespace talus {
 namespace {
@@ -72,10 +74,13 @@ bool hides(const Corners& face, const glm::dvec3& point) {
   return apart < wall_clearance && offset.z > steepest_ground * (apart + rounding);
 }
 
-}  // namespace
+struct CreasePoints {
+  std::vector<glm::dvec3> visible;
+  std::vector<glm::dvec3> hidden;
+};
 
-std::vector<glm::dvec3> crease_points(std::span<const glm::dvec3> positions,
-                                      std::span<const glm::uvec3> triangles, const Box2& box) {
+CreasePoints crease_points(std::span<const glm::dvec3> positions,
+                           std::span<const glm::uvec3> triangles, const Box2& box) {
   std::vector<Corners> faces;
   std::vector<glm::dvec3> points;
   for (const glm::uvec3 triangle : triangles) {
@@ -112,11 +117,135 @@ std::vector<glm::dvec3> crease_points(std::span<const glm::dvec3> positions,
     }
   }
 
-  std::vector<glm::dvec3> visible;
-  for (size_t i = 0; i < points.size(); ++i) {
-    if (!hidden[i]) visible.push_back(points[i]);
+  CreasePoints sorted;
+  for (size_t i = 0; i < points.size(); ++i)
+    (hidden[i] ? sorted.hidden : sorted.visible).push_back(points[i]);
+  return sorted;
+}
+
+/// A square of the grid by its row and column.
+using GridSquare = std::pair<int, int>;
+
+GridSquare square_under(const glm::dvec3& point) {
+  return {static_cast<int>(std::floor(point.y)), static_cast<int>(std::floor(point.x))};
+}
+
+/// The samples of a box, which tell what lies between them unseen.
+class SeenHeights {
+ public:
+  SeenHeights(std::span<const glm::dvec3> positions, std::span<const glm::uvec3> triangles,
+              const Box2& box, double tolerance)
+      : first_(box.low), tolerance_(tolerance) {
+    TopSurface top({0, 0}, {1, 1}, first_, glm::ivec2(box.size()) + 1);
+    top.add(positions, triangles);
+    heights_ = std::move(top).take();
   }
-  return visible;
+
+  [[nodiscard]] bool misses(const glm::dvec3& point) const {
+    const glm::ivec2 at = glm::ivec2(glm::floor(point)) - first_;
+    if (at.x + 1 >= heights_.width() || at.y + 1 >= heights_.height()) return false;
+    bool above_all = true;
+    bool below_all = true;
+    for (int corner = 0; corner < 4; ++corner) {
+      const double rise = point.z - heights_(at.x + (corner & 1), at.y + (corner >> 1));
+      above_all = above_all && rise > tolerance_;
+      below_all = below_all && rise < -tolerance_;
+    }
+    return above_all || below_all;
+  }
+
+  /// Whether the way from the nearest sample to a point in the box is as steep as a wall.
+  [[nodiscard]] bool is_sheer_to(const glm::dvec3& point) const {
+    const glm::dvec2 nearest = glm::round(glm::dvec2(point));
+    const glm::ivec2 at = glm::ivec2(nearest) - first_;
+    return std::abs(point.z - heights_(at.x, at.y)) >=
+           steepest_ground * glm::distance(glm::dvec2(point), nearest);
+  }
+
+ private:
+  glm::ivec2 first_;
+  double tolerance_;
+  Grid<float> heights_;
+};
+
+/// The squares in which the top or the foot of a wall is missed, each with the triangles over it.
+std::map<GridSquare, std::vector<glm::uvec3>> doubtful_squares(
+    std::span<const glm::dvec3> positions, std::span<const glm::uvec3> triangles, const Box2& box,
+    const CreasePoints& creases, const SeenHeights& seen) {
+  const auto corners_of = [&](glm::uvec3 triangle) {
+    return Corners{positions[triangle.x], positions[triangle.y], positions[triangle.z]};
+  };
+  // A step need not have a face of its own.
+  std::vector<glm::dvec3> on_walls = creases.hidden;
+  std::ranges::copy_if(creases.visible, std::back_inserter(on_walls),
+                       [&seen](const glm::dvec3& point) { return seen.is_sheer_to(point); });
+  for (const glm::uvec3 triangle : triangles) {
+    const Corners face = corners_of(triangle);
+    for (size_t i = 0; i < 3 && is_wall(face); ++i)
+      add_edge(face[i], face[(i + 1) % 3], box, on_walls);
+  }
+  std::map<GridSquare, std::vector<glm::uvec3>> squares;
+  for (const glm::dvec3& point : on_walls) {
+    if (seen.misses(point)) squares[square_under(point)];
+  }
+  if (squares.empty()) return squares;
+  for (const glm::uvec3 triangle : triangles) {
+    Box2 plan;
+    for (const glm::dvec3& corner : corners_of(triangle)) plan.add(glm::dvec2(corner));
+    plan = plan.intersection(box);
+    if (plan.empty()) continue;
+    const auto [south, west] = square_under({plan.low, 0});
+    const auto [north, east] = square_under({plan.high, 0});
+    for (int row = south; row <= north; ++row) {
+      const auto end = squares.upper_bound({row, east});
+      for (auto square = squares.lower_bound({row, west}); square != end; ++square)
+        square->second.push_back(triangle);
+    }
+  }
+  return squares;
+}
+
+/// The top surface at the middles of a square's parts.
+std::vector<glm::dvec3> fine_samples(std::span<const glm::dvec3> positions,
+                                     std::span<const glm::uvec3> triangles, GridSquare square) {
+  constexpr int parts = 16;
+  const glm::dvec2 first = glm::dvec2(square.second, square.first) + 0.5 / parts;
+  TopSurface top(first, glm::dvec2(1.0 / parts), {0, 0}, {parts, parts});
+  for (const glm::uvec3 triangle : triangles) {
+    const Corners face{positions[triangle.x], positions[triangle.y], positions[triangle.z]};
+    top.add(face, std::array{glm::uvec3(0, 1, 2)});
+  }
+  const Grid<float> heights = std::move(top).take();
+  std::vector<glm::dvec3> points;
+  for (int y = 0; y < parts; ++y) {
+    for (int x = 0; x < parts; ++x) {
+      if (!std::isnan(heights(x, y)))
+        points.emplace_back(first + glm::dvec2(x, y) / double{parts}, heights(x, y));
+    }
+  }
+  return points;
+}
+
+}  // namespace
+
+MissedPoints missed_points(std::span<const glm::dvec3> positions,
+                           std::span<const glm::uvec3> triangles, const Box2& box,
+                           double tolerance) {
+  CreasePoints creases = crease_points(positions, triangles, box);
+  const SeenHeights seen(positions, triangles, box, tolerance);
+  auto squares = doubtful_squares(positions, triangles, box, creases, seen);
+  MissedPoints missed{std::move(creases.visible)};
+  std::erase_if(squares, [&](const auto& square) {
+    const std::vector<glm::dvec3> points = fine_samples(positions, square.second, square.first);
+    const auto is_missed = [&](const glm::dvec3& point) { return seen.misses(point); };
+    if (std::ranges::none_of(points, is_missed)) return true;
+    missed.narrows.insert(missed.narrows.end(), points.begin(), points.end());
+    return false;
+  });
+  // There a crease could lie as near as it likes to a sample across a wall.
+  std::erase_if(missed.creases,
+                [&](const glm::dvec3& point) { return squares.contains(square_under(point)); });
+  return missed;
 }
 
 }  // namespace talus

@@ -95,12 +95,12 @@ IndexedTin::Location IndexedTin::locate(glm::dvec2 point) const {
   return best;
 }
 
-IndexedTin::Gap IndexedTin::widest_crossing(const glm::dvec3& from, const glm::dvec3& to) const {
+template <class Visit>
+void IndexedTin::visit_crossings(const glm::dvec3& from, const glm::dvec3& to, Visit visit) const {
   const glm::dvec3 direction = to - from;
   const int west = column_of(std::min(from.x, to.x));
   const int east = column_of(std::max(from.x, to.x));
   const int north = row_of(std::max(from.y, to.y));
-  Gap widest;
   for (int y = row_of(std::min(from.y, to.y)); y <= north; ++y) {
     const uint32_t end = edges_.starts[y * bins_across_ + east + 1];
     for (uint32_t member = edges_.starts[y * bins_across_ + west]; member < end; ++member) {
@@ -114,10 +114,24 @@ IndexedTin::Gap IndexedTin::widest_crossing(const glm::dvec3& from, const glm::d
       if (std::max(side_a * side_b, side_from * side_to) >= 0) continue;
       const glm::dvec3 at = glm::mix(a, b, side_a / (side_a - side_b));
       const double gap = std::abs(side_from / (side_from - side_to) * direction.z - at.z);
-      if (gap > widest.size) widest = {gap, from + at};
+      visit(Gap{gap, from + at});
     }
   }
+}
+
+IndexedTin::Gap IndexedTin::widest_crossing(const glm::dvec3& from, const glm::dvec3& to) const {
+  Gap widest;
+  visit_crossings(from, to, [&widest](const Gap& gap) {
+    if (gap.size > widest.size) widest = gap;
+  });
   return widest;
+}
+
+std::vector<IndexedTin::Gap> IndexedTin::crossings(const glm::dvec3& from,
+                                                   const glm::dvec3& to) const {
+  std::vector<Gap> gaps;
+  visit_crossings(from, to, [&gaps](const Gap& gap) { gaps.push_back(gap); });
+  return gaps;
 }
 
 }  // namespace talus

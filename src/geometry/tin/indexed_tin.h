@@ -32,8 +32,13 @@ class IndexedTin {
   /// The widest vertical gap between the segment and the edges that it crosses. Between two such
   /// surfaces, the widest gap of all is at one of these crossings or at a vertex.
   [[nodiscard]] Gap widest_crossing(const glm::dvec3& from, const glm::dvec3& to) const;
+  /// The gaps at all of those edges, some perhaps repeated.
+  [[nodiscard]] std::vector<Gap> crossings(const glm::dvec3& from, const glm::dvec3& to) const;
 
  private:
+  template <class Visit>
+  void visit_crossings(const glm::dvec3& from, const glm::dvec3& to, Visit visit) const;
+
   /// Items listed in every bin that their bounds touch.
   template <class Item>
   struct Bins {

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
+#include "core/text.h"
 #include "inputs/crs/transformation_pool.h"
 #include "inputs/gdal/gdal_session.h"
 
@@ -41,9 +42,14 @@ void describe_vertical(const OGRSpatialReference& crs, CrsInfo& info) {
       info.vertical = text;
       info.vertical_name = name;
     }
+    // GeoTIFF 1.0 and ESRI's WKT give heights above the ellipsoid a vertical CRS.
+    if (lower_case(info.vertical_name).find(ellipsoid_datum) != std::string::npos) {
+      info.vertical.clear();
+      info.vertical_name = ellipsoid_datum;
+    }
     CPLFree(text);
   } else if (crs.GetAxesCount() == 3) {
-    info.vertical_name = "ellipsoid";
+    info.vertical_name = ellipsoid_datum;
   }
 }
 
@@ -100,6 +106,21 @@ std::string projection_for(const Box2& degrees) {
   return wkt_of(crs);
 }
 
+std::unique_ptr<OGRCoordinateTransformation> transformation_between(const OGRSpatialReference& from,
+                                                                    const OGRSpatialReference& to,
+                                                                    bool may_guess) {
+  OGRCoordinateTransformationOptions options;
+  options.SetBallparkAllowed(may_guess);
+  return std::unique_ptr<OGRCoordinateTransformation>(
+      OGRCreateCoordinateTransformation(&from, &to, options));
+}
+
+/// Datums that are nameless on the same ellipsoid, as PROJ strings leave them, are taken as one.
+bool share_ellipsoid(const OGRSpatialReference& a, const OGRSpatialReference& b) {
+  return std::abs(a.GetSemiMajor() - b.GetSemiMajor()) < 0.01 &&
+         std::abs(a.GetSemiMinor() - b.GetSemiMinor()) < 0.01;
+}
+
 }  // namespace
 
 CrsInfo describe_crs(const std::string& crs) {
@@ -115,6 +136,24 @@ bool same_crs(const std::string& a, const std::string& b) {
     const OGRSpatialReference other = parse_crs(describe_crs(b).horizontal);
     return parse_crs(describe_crs(a).horizontal).IsSame(&other, options.data()) != 0;
   });
+}
+
+std::string with_datum(const std::string& crs, const CrsInfo& datum) {
+  const std::string horizontal = describe_crs(crs).horizontal;
+  if (!datum.vertical.empty()) return wkt_of(compound_crs(horizontal, datum.vertical));
+  OGRSpatialReference parsed = parse_crs(horizontal);
+  if (datum.is_ellipsoidal()) parsed.PromoteTo3D(nullptr);
+  return wkt_of(parsed);
+}
+
+void warn_of_guessed_shift(const std::string& from, const std::string& to, const std::string& name,
+                           Summary& summary) {
+  if (!Reprojection(from, to).is_guess()) return;
+  summary.warn(fmt::format(
+      "{}: PROJ knows no shift from the datum of its CRS ({}) to that of {}, so none was made, and "
+      "it may lie hundreds of metres off. Give its CRS by an EPSG code, or install the datum's "
+      "grid.",
+      name, describe_crs(from).name, describe_crs(to).name));
 }
 
 std::string metric_crs(const std::string& crs, const Box2& extent) {
@@ -138,11 +177,12 @@ std::string metric_crs(const std::string& crs, const Box2& extent) {
 }
 
 struct Reprojection::State {
-  State(std::unique_ptr<OGRCoordinateTransformation> transformation, bool geographic)
-      : pool(std::move(transformation)), to_degrees(geographic) {}
+  State(std::unique_ptr<OGRCoordinateTransformation> transformation, bool geographic, bool guess)
+      : pool(std::move(transformation)), to_degrees(geographic), is_guess(guess) {}
 
   TransformationPool pool;
   bool to_degrees;
+  bool is_guess;
 };
 
 Reprojection::Reprojection(const std::string& from, const std::string& to) {
@@ -153,15 +193,18 @@ Reprojection::Reprojection(const std::string& from, const std::string& to) {
     const CrsInfo target = describe_crs(to);
     const OGRSpatialReference source_crs = parse_crs(source.horizontal);
     const OGRSpatialReference target_crs = parse_crs(target.horizontal);
-    std::unique_ptr<OGRCoordinateTransformation> transformation(
-        OGRCreateCoordinateTransformation(&source_crs, &target_crs));
+    auto transformation = transformation_between(source_crs, target_crs, false);
+    const bool is_guess = !transformation && !share_ellipsoid(source_crs, target_crs);
+    if (!transformation) transformation = transformation_between(source_crs, target_crs, true);
     if (!transformation) {
       fail("PROJ knows no way from {} to {}. Give the data's true CRS with --source-crs.",
            source.name, target.name);
     }
-    return std::make_shared<State>(std::move(transformation), target.geographic);
+    return std::make_shared<State>(std::move(transformation), target.geographic, is_guess);
   });
 }
+
+bool Reprojection::is_guess() const { return state_ && state_->is_guess; }
 
 void Reprojection::apply(std::span<glm::dvec2> positions) const {
   if (state_) state_->pool.transform(positions, {});

@@ -7,12 +7,14 @@
 #include <string>
 
 #include "talus/core/box.h"
+#include "talus/core/summary.h"
 
 /// Coordinate reference systems, held as text in any form that GDAL reads. Positions are always
 /// east first, whatever the CRS's own axis order.
 namespace talus {
 
 inline constexpr const char* wgs84_crs = "EPSG:4326";
+inline constexpr const char* ellipsoid_datum = "ellipsoid";
 
 /// What talus needs to know of a CRS.
 struct CrsInfo {
@@ -29,6 +31,8 @@ struct CrsInfo {
   std::string vertical_name;
   /// Metres for each unit of height, if declared. Negative for depths.
   std::optional<double> vertical_unit;
+
+  [[nodiscard]] bool is_ellipsoidal() const { return vertical_name == ellipsoid_datum; }
 };
 
 /// Throws an Error that quotes `crs` if it cannot be read.
@@ -36,6 +40,14 @@ struct CrsInfo {
 
 /// Whether the horizontal parts are equivalent. Two empty ones are.
 [[nodiscard]] bool same_crs(const std::string& a, const std::string& b);
+
+/// The horizontal part of `crs` with the vertical part of `datum`, as WKT.
+[[nodiscard]] std::string with_datum(const std::string& crs, const CrsInfo& datum);
+
+/// Warns if positions go from one CRS to the other by a guess, since PROJ knows no shift between
+/// their datums. `name` is the data's.
+void warn_of_guessed_shift(const std::string& from, const std::string& to, const std::string& name,
+                           Summary& summary);
 
 /// A CRS in true ground metres for data over `extent` of `crs`, as WKT. That is `crs` itself where
 /// it already is one, and the same projection in metres where it is in feet. Degrees and Web
@@ -49,6 +61,8 @@ class Reprojection {
   Reprojection(const std::string& from, const std::string& to);
 
   [[nodiscard]] bool is_identity() const { return state_ == nullptr; }
+  /// Whether it leaves out a shift between datums that PROJ does not know.
+  [[nodiscard]] bool is_guess() const;
 
   /// Positions that have no image become NaN.
   void apply(std::span<glm::dvec2> positions) const;

@@ -6,6 +6,8 @@
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "inputs/crs/egm96.h"
+#include "inputs/crs/proj_database.h"
 #include "inputs/crs/transformation_pool.h"
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
@@ -26,8 +28,8 @@ class ProjGeoid final : public Geoid {
     for (size_t i = 0; i < moved.size(); ++i) {
       if (!std::isnan(moved[i].x) && std::isfinite(metres[i])) continue;
       fail(
-          "{}: the geoid has no value at {:.4f}, {:.4f}. Give a grid that covers the data with "
-          "--geoid.",
+          "{}: the geoid has no value at {:.4f}, {:.4f}. Give it only to the sources that it "
+          "covers, with --for SOURCE geoid=FILE.",
           name_, lon_lat[i].x, lon_lat[i].y);
     }
     return metres;
@@ -75,30 +77,41 @@ std::shared_ptr<const Geoid> geoid_from_file(const std::string& file) {
   return geoid;
 }
 
+/// "MSL height" names no particular model of the sea.
+bool is_egm96(const CrsInfo& declared) {
+  return declared.vertical_name == egm96_name || declared.vertical_name.starts_with("MSL ");
+}
+
+std::shared_ptr<const Geoid> declared_geoid(const CrsInfo& declared) {
+  // On WGS 84 itself, so that forbidding a ballpark answer concerns the heights alone.
+  return geoid_by(compound_crs(wgs84_crs, declared.vertical), "", declared.vertical_name);
+}
+
 }  // namespace
+
+bool Geoid::is_none(const std::string& choice, const CrsInfo& declared) {
+  return declared.is_ellipsoidal() || lower_case(choice) == "none";
+}
+
+bool Geoid::is_installed(const CrsInfo& declared) {
+  const GdalSession session;
+  return !declared.vertical.empty() && (is_egm96(declared) || declared_geoid(declared));
+}
 
 std::shared_ptr<const Geoid> Geoid::find(const std::string& choice, const CrsInfo& declared,
                                          const std::string& file) {
+  if (is_none(choice, declared)) return nullptr;
   const GdalSession session;
-  const std::string word = lower_case(choice);
-  if (word == "none" || (word.empty() && declared.vertical.empty())) return nullptr;
-  if (word == "egm96") {
-    auto geoid = geoid_by(parse_crs("EPSG:4326+5773"), "", "EGM96 height");
-    if (!geoid) fail("{}: the EGM96 grid is not installed. Install PROJ's data (proj-data).", file);
-    return geoid;
-  }
-  if (!word.empty()) return geoid_from_file(choice);
-
-  // On WGS 84 itself, so that forbidding a ballpark answer concerns the heights alone.
-  auto geoid = geoid_by(compound_crs(wgs84_crs, declared.vertical), "", declared.vertical_name);
-  if (!geoid) {
-    fail(
-        "{}: its heights are \"{}\", and the geoid grid for that is not installed. Give the grid "
-        "with --geoid FILE, approximate it with --geoid egm96, or keep the heights with --geoid "
-        "none.",
-        file, declared.vertical_name);
-  }
-  return geoid;
+  if (lower_case(choice) == "egm96") return egm96(file);
+  if (!choice.empty()) return geoid_from_file(choice);
+  if (declared.vertical.empty() || is_egm96(declared)) return egm96(file);
+  if (auto geoid = declared_geoid(declared)) return geoid;
+  const std::optional<GridFile> grid = grid_for_datum(declared.vertical);
+  fail(
+      "{}: its heights are \"{}\". {} Or give a grid with --geoid FILE, approximate it with "
+      "--geoid egm96, or keep the heights with --geoid none.",
+      file, declared.vertical_name,
+      grid ? grid->how_to_install() : "PROJ knows no grid for that; its makers may publish one.");
 }
 
 }  // namespace talus

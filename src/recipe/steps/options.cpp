@@ -5,11 +5,13 @@
 #include <cmath>
 #include <limits>
 
+#include "core/option_text.h"
 #include "core/with_origin.h"
 #include "export/cesium/cesium_files.h"
 #include "export/engines/engine_limits.h"
 #include "export/targets.h"
 #include "inputs/crs/crs.h"
+#include "sources/source_settings.h"
 
 namespace talus::recipes {
 namespace {
@@ -51,6 +53,7 @@ OptionValue value_of(const Setting& setting, const Option& option, const DataNam
       if (setting.type == Setting::Type::number) return fmt::format("{}", setting.value);
       return option.words[setting.choice(setting.key, option.words)];
     case OptionType::list:
+    case OptionType::pairs:
     case OptionType::names: {
       std::vector<std::string> texts;
       for (const Setting& item : setting.list())
@@ -115,6 +118,26 @@ void read_source_options(TableReader& ground, const Setting& recipe, const DataN
   }
   const Setting* area = recipe.find("area");
   check_area(area != nullptr ? *area : ground.table(), options, area != nullptr);
+}
+
+std::string read_ground_source(const Setting& source, const DataNames& data,
+                               SourceOptions& options) {
+  if (source.type != Setting::Type::table) return data.locate(source);
+  TableReader reader(source);
+  const Setting* path = reader.take("path");
+  SourceSettings settings;
+  OptionTable fields = table_of(settings);
+  fields.remove_if([](const Option& option) { return !is_for_single_sources(option.name); });
+  read_options(reader, "ground", fields, data);
+  reader.finish({"path"});
+  check_area(source, settings.options, false);
+  std::string located = data.locate(*path);
+  for (const Option& option : fields.options()) {
+    if (source.find(option.recipe_key()) == nullptr) continue;
+    for (std::string& setting : settings_for(option))
+      options.for_sources.emplace_back(located, std::move(setting));
+  }
+  return located;
 }
 
 ExportTarget read_export_target(const Setting& table) {

@@ -19,6 +19,10 @@ void read_options(TableReader& reader, std::string_view table_name, const Option
 void read_source_options(TableReader& ground, const Setting& recipe, const DataNames& data,
                          SourceOptions& options);
 
+/// Gives the path of one of the ground's sources. If that is a table, its settings go to `options`.
+[[nodiscard]] std::string read_ground_source(const Setting& source, const DataNames& data,
+                                             SourceOptions& options);
+
 [[nodiscard]] ExportTarget read_export_target(const Setting& table);
 /// Takes only the keys that suit the target, which is the key `to`.
 [[nodiscard]] ExportOptions read_export_options(TableReader& reader, const DataNames& data);

@@ -107,7 +107,13 @@ class RecipePlanner {
     TableReader reader(table);
     std::vector<std::pair<std::string, std::string>> named;
     for (const Setting& source : reader.each("sources")) {
-      sources_.push_back(data_.locate(source));
+      const std::string path = read_ground_source(source, data_, source_options_);
+      if (std::ranges::count(sources_, path) > 0 &&
+          std::ranges::count(source_options_.for_sources, path,
+                             [](const auto& given) { return given.first; }) > 0) {
+        source.refuse("this source is named twice, and can have only one set of settings");
+      }
+      sources_.push_back(path);
       named.emplace_back(source.origin, sources_.back());
     }
     SampleOptions sample;

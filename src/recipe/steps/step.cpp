@@ -45,6 +45,7 @@ uint64_t terrain_fingerprint(const fs::path& terrain, std::optional<Layer> layer
     info.stale = is_stale(kind, info);
     info.options = "{}";
     info.sources.clear();
+    info.source_settings.clear();
     info.other_inputs.clear();
   }
   derive_totals(table);

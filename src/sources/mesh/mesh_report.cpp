@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "core/fail.h"
 #include "sources/mesh/mesh_input.h"
@@ -9,11 +10,11 @@
 namespace talus {
 namespace {
 
-void warn_of_doubts(const SurveyedMesh& mesh, const MeshOptions& options, Summary& summary) {
+void warn_of_doubts(const SurveyedMesh& mesh, Summary& summary) {
   if (!mesh.placement || mesh.file.triangles == 0) return;
   const MeshDeclaration& declared = mesh.findings.declared;
   const std::string& path = mesh.file.source.path;
-  if (!options.up && mesh.facing.y > 3 * mesh.facing.z) {
+  if (!mesh.options.mesh.up && mesh.facing.y > 3 * mesh.facing.z) {
     summary.warn(
         fmt::format("{}: most of its faces stand upright. If {} is up in it, give --up {}.", path,
                     mesh.placement->y_up ? "z" : "y", mesh.placement->y_up ? "z" : "y"));
@@ -115,12 +116,16 @@ std::vector<Material> merge_materials(std::span<const SurveyedMesh> meshes) {
 }
 
 void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names,
-                   const MeshOptions& options, Summary& summary) {
+                   Summary& summary) {
   Summary::Table nodes;
+  std::set<std::string> included;
+  std::set<std::string> excluded;
   for (const SurveyedMesh& mesh : meshes) {
     summary.merge(mesh.findings.summary);
     summary.merge(mesh.remarks);
-    warn_of_doubts(mesh, options, summary);
+    warn_of_doubts(mesh, summary);
+    included.insert(mesh.options.mesh.include.begin(), mesh.options.mesh.include.end());
+    excluded.insert(mesh.options.mesh.exclude.begin(), mesh.options.mesh.exclude.end());
     for (const SceneryNode& node : mesh.findings.nodes) {
       Summary& row = nodes.emplace_back();
       row.set("file", node.file);
@@ -129,8 +134,8 @@ void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshNam
     }
   }
   if (!nodes.empty()) summary.set("nodes_taken", std::move(nodes));
-  warn_of_idle_patterns(options.include, "--include", names, summary);
-  warn_of_idle_patterns(options.exclude, "--exclude", names, summary);
+  warn_of_idle_patterns({included.begin(), included.end()}, "--include", names, summary);
+  warn_of_idle_patterns({excluded.begin(), excluded.end()}, "--exclude", names, summary);
 }
 
 void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names) {

@@ -16,7 +16,7 @@ namespace talus {
 /// Adds what the readers counted, the scenery nodes taken, and doubts about axes, precision and
 /// patterns that match nothing.
 void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names,
-                   const MeshOptions& options, Summary& summary);
+                   Summary& summary);
 
 /// Throws the Error that says why no triangle was taken.
 [[noreturn]] void fail_without_ground(std::span<const SurveyedMesh> meshes,

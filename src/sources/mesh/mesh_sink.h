@@ -18,6 +18,8 @@ struct MeshDeclaration {
   std::string format;
   /// As the file spells it. Empty for none.
   std::string crs;
+  /// The name of its vertical datum, where that is not part of `crs`.
+  std::string datum;
   /// Metres for each unit across the ground, and upwards where that differs.
   std::optional<double> unit;
   std::optional<double> height_unit;

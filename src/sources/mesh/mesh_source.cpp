@@ -1,26 +1,32 @@
 #include "sources/mesh/mesh_source.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
 #include "core/fail.h"
 #include "core/input_log.h"
+#include "core/text.h"
+#include "geometry/mesh/clip_to_box.h"
 #include "sources/mesh/mesh_report.h"
 #include "sources/mesh/origins.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/survey_cache.h"
 #include "sources/requested_area.h"
+#include "sources/source_settings.h"
 
 namespace talus {
 namespace {
 
-std::vector<SurveyedMesh> meshes_in_path_order(std::span<const SourceFile> files) {
+std::vector<SurveyedMesh> meshes_in_path_order(std::span<const SourceFile> files,
+                                               const SourceOptions& options) {
   std::vector<SourceFile> sources = sources_of_kind(files, SourceKind::mesh);
   std::ranges::stable_sort(sources, {}, &SourceFile::path);
   std::vector<SurveyedMesh> meshes;
   for (const SourceFile& source : sources) {
     if (!meshes.empty() && meshes.back().file.source.path == source.path) continue;
-    meshes.push_back({.file = {.source = source, .read_memory = mesh_read_memory(source.path)}});
+    meshes.push_back({.file = {.source = source, .read_memory = mesh_read_memory(source.path)},
+                      .options = options_of(source, options)});
   }
   return meshes;
 }
@@ -28,8 +34,9 @@ std::vector<SurveyedMesh> meshes_in_path_order(std::span<const SourceFile> files
 }  // namespace
 
 struct MeshSource::State {
-  SourceOptions options;
   std::string crs;
+  /// Where the files are left apart: the CRS for each one that is declared.
+  std::map<std::string, std::string> own_crs;
   std::string declared_crs;
   std::string vertical_datum;
   Box3 bounds;
@@ -41,6 +48,12 @@ struct MeshSource::State {
   std::vector<MeshFile> files;
   /// One for each of `files`, in the same order.
   std::vector<SurveyedMesh> meshes;
+  MeshSelection selection;
+
+  [[nodiscard]] const std::string& crs_for(const SurveyedMesh& mesh) const {
+    const auto own = mesh.placement ? own_crs.find(mesh.placement->crs) : own_crs.end();
+    return own != own_crs.end() ? own->second : crs;
+  }
 
   void survey(const std::vector<size_t>& which, const MeshView& view) {
     uint64_t memory = 0;
@@ -49,7 +62,7 @@ struct MeshSource::State {
     std::vector<std::string> errors(which.size());
     const auto task = [&](size_t i) {
       try {
-        survey_or_recall(meshes[which[i]], options, declared_crs, crs);
+        survey_or_recall(meshes[which[i]], declared_crs, crs_for(meshes[which[i]]));
       } catch (const Error& error) {
         errors[i] = error.what();
       }
@@ -73,11 +86,13 @@ struct MeshSource::State {
                              meshes[without.front()].file.source.path,
                              describe_crs(declared_crs).name));
     summary.count("files_without_crs", std::ssize(without));
-    for (const size_t i : without) meshes[i] = {.file = meshes[i].file};
+    for (const size_t i : without)
+      meshes[i] = {.file = meshes[i].file, .options = meshes[i].options};
     survey(without, view);
   }
 
-  void choose_crs(const std::string& wanted, Summary& summary) {
+  void choose_crs(const MeshView& view, Summary& summary) {
+    const std::string& wanted = view.crs;
     if (declared_crs.empty()) {
       if (!wanted.empty()) {
         const CrsInfo target = describe_crs(wanted);
@@ -92,53 +107,89 @@ struct MeshSource::State {
       }
       return;
     }
-    const CrsInfo own = describe_crs(declared_crs);
-    vertical_datum = own.vertical_name;
-    Box2 extent;
+    vertical_datum = describe_crs(declared_crs).vertical_name;
+    std::map<std::string, Box2> extents;
     for (const SurveyedMesh& mesh : meshes) {
       if (!mesh.placement) continue;
-      const Box2 box{mesh.file.bounds.low, mesh.file.bounds.high};
-      const bool is_own = mesh.placement->crs == declared_crs;
-      extent.add(is_own ? box : Reprojection(mesh.placement->crs, declared_crs).apply(box));
-      if (is_own || describe_crs(mesh.placement->crs).vertical_name == vertical_datum) continue;
-      summary.warn(
-          "the meshes declare different vertical datums; their heights were kept as they are");
+      const std::string& own = mesh.placement->crs;
+      const std::string& shared = view.apart ? own : declared_crs;
+      extents[shared].add(
+          Reprojection(own, shared).apply(Box2{mesh.file.bounds.low, mesh.file.bounds.high}));
     }
-    crs = describe_crs(wanted.empty() ? metric_crs(own.horizontal, extent) : wanted).horizontal;
+    for (const auto& [declared, extent] : extents) {
+      const std::string chosen =
+          describe_crs(wanted.empty() ? metric_crs(declared, extent) : wanted).horizontal;
+      if (view.apart) own_crs[declared] = chosen;
+      if (crs.empty() || declared == declared_crs) crs = chosen;
+    }
   }
 
   /// Moves and reprojects the files that need it, and measures those again.
   void place(std::span<const glm::dvec3> moves, const MeshView& view) {
-    const CrsInfo target = crs.empty() ? CrsInfo{} : describe_crs(crs);
     std::map<std::string, Reprojection> ways;
     std::vector<size_t> changed;
     for (size_t i = 0; i < meshes.size(); ++i) {
       std::optional<MeshPlacement>& placement = meshes[i].placement;
       if (!placement) continue;
       placement->move_by(moves[i]);
-      const Reprojection& way = ways.try_emplace(placement->crs, placement->crs, crs).first->second;
+      const std::string& target = crs_for(meshes[i]);
+      const Reprojection& way =
+          ways.try_emplace(placement->crs, placement->crs, target).first->second;
       if (!way.is_identity()) {
         placement->reprojection = way;
-        placement->metres =
-            metres_per_unit(target, way.apply(glm::dvec2(meshes[i].file.bounds.centre())).y);
+        placement->metres = metres_per_unit(
+            describe_crs(target), way.apply(glm::dvec2(meshes[i].file.bounds.centre())).y);
       }
       if (!way.is_identity() || moves[i] != glm::dvec3(0)) changed.push_back(i);
     }
     survey(changed, view);
   }
 
+  void list_files() {
+    for (const SurveyedMesh& mesh : meshes) {
+      MeshFile& file = files.emplace_back(mesh.file);
+      file.crs = crs_for(mesh);
+      file.declared_crs = mesh.placement ? mesh.placement->crs : "";
+      file.fingerprint = short_digest(reading_key(mesh, file.crs));
+    }
+    materials = merge_materials(meshes);
+  }
+
   void add_up() {
     double surface = 0;
-    for (SurveyedMesh& mesh : meshes) {
-      mesh.file.fingerprint = short_digest(reading_key(mesh, options, crs));
-      files.push_back(mesh.file);
-      bounds.add(mesh.file.bounds);
-      triangles += mesh.file.triangles;
-      surface += mesh.file.area;
-      mean_edge += mesh.file.mean_edge * mesh.file.area;
+    for (const MeshFile& file : files) {
+      bounds.add(file.bounds);
+      triangles += file.triangles;
+      surface += file.area;
+      mean_edge += file.mean_edge * file.area;
     }
     if (surface > 0) mean_edge /= surface;
-    materials = merge_materials(meshes);
+  }
+
+  void lift(std::span<glm::dvec3> positions) const {
+    if (!selection.geoid) return;
+    std::vector<glm::dvec2> degrees(positions.begin(), positions.end());
+    Reprojection(crs, wgs84_crs).apply(degrees);
+    const std::vector<double> metres = selection.geoid->undulations(as_lon_lat(degrees));
+    for (size_t i = 0; i < positions.size(); ++i) positions[i].z += metres[i];
+  }
+
+  /// Lifts and cuts a batch as the selection asks.
+  void hand_on(const MeshSink::Batch& batch, const Visitor& visit) const {
+    lift(batch.positions);
+    if (!selection.area) return visit({batch.positions, batch.triangles, batch.materials});
+    // Cutting makes up to five triangles of one.
+    constexpr size_t at_once = TriangleBatch::capacity / 5;
+    for (size_t first = 0; first < batch.triangles.size(); first += at_once) {
+      const size_t count = std::min(at_once, batch.triangles.size() - first);
+      const ClippedTriangles kept =
+          clip_to_box(batch.positions, batch.triangles.subspan(first, count), *selection.area);
+      std::vector<uint16_t> kept_materials;
+      kept_materials.reserve(kept.origins.size());
+      for (const size_t origin : kept.origins)
+        kept_materials.push_back(batch.materials[first + origin]);
+      if (!kept.triangles.empty()) visit({kept.positions, kept.triangles, kept_materials});
+    }
   }
 };
 
@@ -153,15 +204,14 @@ MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& o
   }
   const auto state = std::make_shared<State>();
   state_ = state;
-  state->options = options;
-  state->meshes = meshes_in_path_order(files);
+  state->meshes = meshes_in_path_order(files, options);
   std::vector<size_t> all(state->meshes.size());
   for (size_t i = 0; i < all.size(); ++i) all[i] = i;
   state->survey(all, own);
   state->share_crs(own, summary);
 
   state->names = merge_names(state->meshes);
-  report_meshes(state->meshes, state->names, options.mesh, summary);
+  report_meshes(state->meshes, state->names, summary);
   const auto is_bare = [](const SurveyedMesh& mesh) { return mesh.file.triangles == 0; };
   if (std::ranges::all_of(state->meshes, is_bare) && !view.allow_empty) {
     fail_without_ground(state->meshes, state->names);
@@ -170,9 +220,10 @@ MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& o
                 static_cast<int64_t>(std::erase_if(state->meshes, is_bare)));
   if (state->meshes.empty()) return;
 
-  const std::vector<glm::dvec3> moves = plan_moves(state->meshes, options, own, summary);
-  state->choose_crs(view.crs, summary);
+  const std::vector<glm::dvec3> moves = plan_moves(state->meshes, own, summary);
+  state->choose_crs(view, summary);
   state->place(moves, own);
+  state->list_files();
   state->add_up();
   state->area = requested_area(options, state->crs);
   if (extent().empty()) {
@@ -223,7 +274,7 @@ void MeshSource::read(size_t file, const Visitor& visit) const {
     numbers.push_back(static_cast<uint16_t>(found == all.end() ? 0 : found - all.begin()));
   }
   int64_t triangles = 0;
-  read_placed(mesh, state_->options, [&](const MeshSink::Batch& batch) {
+  read_placed(mesh, [&](const MeshSink::Batch& batch) {
     // Callers size their grids by the bounds.
     Box3 box;
     for (const glm::dvec3& position : batch.positions) box.add(position);
@@ -231,9 +282,44 @@ void MeshSource::read(size_t file, const Visitor& visit) const {
     if (std::ranges::max(batch.materials) >= numbers.size()) fail_changed();
     for (uint16_t& material : batch.materials) material = numbers[material];
     triangles += std::ssize(batch.triangles);
-    visit({batch.positions, batch.triangles, batch.materials});
+    state_->hand_on(batch, visit);
   });
   if (triangles != mesh.file.triangles) fail_changed();
+}
+
+std::optional<MeshSource> MeshSource::select(const MeshSelection& selection) const {
+  const auto state = std::make_shared<State>();
+  const MeshFile& first = state_->files.at(selection.files.at(0));
+  state->crs = first.crs.empty() ? selection.crs : first.crs;
+  state->declared_crs = first.declared_crs;
+  state->vertical_datum = describe_crs(first.declared_crs).vertical_name;
+  state->materials = state_->materials;
+  state->selection = selection;
+  for (const size_t i : selection.files) {
+    MeshFile file = state_->files[i];
+    if (const std::optional<Box2>& area = selection.area)
+      file.bounds = file.bounds.intersection({{area->low, -INFINITY}, {area->high, INFINITY}});
+    if (file.bounds.empty()) continue;
+    std::array middle{glm::dvec3(glm::dvec2(file.bounds.centre()), 0)};
+    state->lift(middle);
+    file.bounds.low.z += middle[0].z;
+    file.bounds.high.z += middle[0].z;
+    state->files.push_back(std::move(file));
+    state->meshes.push_back(state_->meshes[i]);
+  }
+  if (state->files.empty()) return std::nullopt;
+  state->add_up();
+  return MeshSource(state);
+}
+
+std::string declared_mesh_crs(const SourceFile& file, const SourceOptions& options) {
+  constexpr auto without_crs = std::to_array<std::string_view>(
+      {".obj", ".stl", ".gltf", ".glb", ".fbx", ".dxf", ".dwg", ".scn", ".scm", ".inc"});
+  const std::string extension = lower_case(std::filesystem::path(file.path).extension().string());
+  if (std::ranges::count(without_crs, extension) > 0) return {};
+  SurveyedMesh mesh = meshes_in_path_order({&file, 1}, options).at(0);
+  survey_or_recall(mesh, {}, {});
+  return mesh.placement ? mesh.placement->crs : "";
 }
 
 }  // namespace talus

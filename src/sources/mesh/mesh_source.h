@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "inputs/crs/geoid.h"
 #include "sources/catalogue.h"
 #include "talus/formats/terrain_table.h"
 #include "talus/sources/source_options.h"
@@ -48,6 +49,9 @@ struct MeshFile {
   std::string fingerprint;
   /// About the most bytes that reading it holds at once.
   uint64_t read_memory = 0;
+  /// As MeshSource has them, but for this file.
+  std::string crs = {};
+  std::string declared_crs = {};
 };
 
 /// A name that --include and --exclude can match.
@@ -61,17 +65,34 @@ struct MeshName {
   int64_t taken = 0;
 };
 
+/// Calls `task` for each number below `count`, on any threads; each call holds about `memory`
+/// bytes.
+using ForEach =
+    std::function<void(size_t count, const std::function<void(size_t)>& task, uint64_t memory)>;
+
 /// How a MeshSource is opened.
 struct MeshView {
   /// The CRS of all positions, which may be in degrees. Empty takes the files' own, or a metric one
   /// near the data where theirs is not in metres.
   std::string crs;
-  /// Calls `task` for each number below `count`, on any threads; each call holds about `memory`
-  /// bytes. Empty runs them in turn.
-  std::function<void(size_t count, const std::function<void(size_t)>& task, uint64_t memory)>
-      for_each;
+  /// Empty runs the tasks in turn.
+  ForEach for_each;
   /// Accepts files of which no triangle is taken, in order to list their names.
   bool allow_empty = false;
+  /// Leaves files of different CRSs each in its own, to be taken apart by `select`.
+  bool apart = false;
+};
+
+/// Some files of a MeshSource, which share a CRS, and what becomes of their triangles.
+struct MeshSelection {
+  /// Places in MeshSource::files.
+  std::vector<size_t> files;
+  /// The CRS of files that have none.
+  std::string crs;
+  /// Added to their heights, unless it is null.
+  std::shared_ptr<const Geoid> geoid;
+  /// What they are cut to.
+  std::optional<Box2> area;
 };
 
 /// All of a job's meshes, in one CRS. No answer depends on the order in which the files were named.
@@ -89,7 +110,7 @@ class MeshSource {
   /// The horizontal CRS as WKT, or empty for none.
   [[nodiscard]] const std::string& crs() const;
   /// The CRS as the files or the options gave it, with its vertical part, for `describe_crs`.
-  /// Heights are never moved to another datum. Empty for none.
+  /// Empty for none.
   [[nodiscard]] const std::string& declared_crs() const;
   /// What heights are measured from, in words, or empty if unknown.
   [[nodiscard]] const std::string& vertical_datum() const;
@@ -118,9 +139,17 @@ class MeshSource {
   /// Error if the file has changed meanwhile.
   void read(size_t file, const Visitor& visit) const;
 
+  /// Materials keep their numbers. Nothing if no file reaches into the selection's area.
+  [[nodiscard]] std::optional<MeshSource> select(const MeshSelection& selection) const;
+
  private:
   struct State;
+  explicit MeshSource(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
+
+/// The CRS that a mesh file gives for itself, or empty. It may have to read the file.
+[[nodiscard]] std::string declared_mesh_crs(const SourceFile& file, const SourceOptions& options);
 
 }  // namespace talus

@@ -113,13 +113,12 @@ std::map<VertexKey, std::vector<int64_t>> stray_suspects(std::span<const LongFac
   return suspects;
 }
 
-void find_strays(SurveyedMesh& mesh, const SourceOptions& options, std::span<const LongFace> faces,
-                 const glm::dvec3& metres) {
+void find_strays(SurveyedMesh& mesh, std::span<const LongFace> faces, const glm::dvec3& metres) {
   auto suspects = stray_suspects(faces, metres);
   if (suspects.empty()) return;
   // A suspect that also has a short face has a near neighbour, so it is not stray.
   int64_t number = 0;
-  read_placed(mesh, options, [&](const MeshSink::Batch& batch) {
+  read_placed(mesh, [&](const MeshSink::Batch& batch) {
     for (const glm::uvec3& corners : batch.triangles) {
       for (const uint32_t corner : {corners.x, corners.y, corners.z}) {
         const auto found = suspects.find(key_of(batch.positions[corner]));
@@ -163,8 +162,8 @@ void warn_of_long_edge(SurveyedMesh& mesh, const std::array<glm::dvec3, 2>& ends
       mesh.file.longest_edge / 1000));
 }
 
-LongParts take_measures(SurveyedMesh& mesh, const SourceOptions& options,
-                        const std::string& shared_crs) {
+LongParts take_measures(SurveyedMesh& mesh, const std::string& shared_crs) {
+  const SourceOptions& options = mesh.options;
   const std::string& path = mesh.file.source.path;
   mesh.file = {.source = mesh.file.source, .read_memory = mesh.file.read_memory};
   mesh.uses.clear();
@@ -189,25 +188,24 @@ LongParts take_measures(SurveyedMesh& mesh, const SourceOptions& options,
 
 }  // namespace
 
-MeshFindings read_placed(const SurveyedMesh& mesh, const SourceOptions& options,
-                         const MeshSink::Receiver& receive) {
+MeshFindings read_placed(const SurveyedMesh& mesh, const MeshSink::Receiver& receive) {
   const std::string& path = mesh.file.source.path;
   const auto place = [&](const MeshSink::Batch& batch) {
     if (mesh.placement) mesh.placement->apply(batch.positions, path);
     receive(batch);
   };
-  MeshSink sink(path, options, place, mesh.left_out);
+  MeshSink sink(path, mesh.options, place, mesh.left_out);
   read_mesh_file(path, sink);
   return sink.finish();
 }
 
-void survey_mesh(SurveyedMesh& mesh, const SourceOptions& options, const std::string& shared_crs) {
+void survey_mesh(SurveyedMesh& mesh, const std::string& shared_crs) {
   const bool is_first = !mesh.placement;
-  LongParts long_parts = take_measures(mesh, options, shared_crs);
+  LongParts long_parts = take_measures(mesh, shared_crs);
   if (!is_first || !mesh.placement) return;
-  if (!options.mesh.keep_strays && long_parts.faces.size() <= most_long_faces) {
-    find_strays(mesh, options, long_parts.faces, {mesh.placement->metres, 1});
-    if (!mesh.left_out.empty()) long_parts = take_measures(mesh, options, shared_crs);
+  if (!mesh.options.mesh.keep_strays && long_parts.faces.size() <= most_long_faces) {
+    find_strays(mesh, long_parts.faces, {mesh.placement->metres, 1});
+    if (!mesh.left_out.empty()) long_parts = take_measures(mesh, shared_crs);
   }
   warn_of_long_edge(mesh, long_parts.edge);
 }

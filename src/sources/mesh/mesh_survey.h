@@ -18,6 +18,7 @@ struct SurveyedMesh {
   };
 
   MeshFile file;
+  SourceOptions options;
   /// Nothing until the first triangle has been read.
   std::optional<MeshPlacement> placement;
   /// The triangles of stray vertices, for MeshSink.
@@ -38,12 +39,10 @@ struct SurveyedMesh {
 };
 
 /// Reads the file, and hands on its batches placed, with the file's own material numbers.
-MeshFindings read_placed(const SurveyedMesh& mesh, const SourceOptions& options,
-                         const MeshSink::Receiver& receive);
+MeshFindings read_placed(const SurveyedMesh& mesh, const MeshSink::Receiver& receive);
 
 /// Reads the file and takes its measures. The first time, it also settles the placement, with
 /// `shared_crs` for a file that has none, and finds stray vertices.
-void survey_mesh(SurveyedMesh& mesh, const SourceOptions& options,
-                 const std::string& shared_crs = {});
+void survey_mesh(SurveyedMesh& mesh, const std::string& shared_crs = {});
 
 }  // namespace talus

@@ -17,7 +17,7 @@ uint64_t position_hash(const glm::dvec3& position) {
   return hash;
 }
 
-MeshRim find_rim(const SurveyedMesh& mesh, const SourceOptions& options) {
+MeshRim find_rim(const SurveyedMesh& mesh) {
   struct Edge {
     uint64_t key;
     uint32_t from;
@@ -26,7 +26,7 @@ MeshRim find_rim(const SurveyedMesh& mesh, const SourceOptions& options) {
   // Only what is open in a batch is kept, so memory follows the rim.
   std::vector<std::pair<uint64_t, std::array<glm::dvec3, 2>>> open;
   const glm::dvec3 metres(mesh.placement ? mesh.placement->crs_metres : glm::dvec2(1), 1);
-  read_placed(mesh, options, [&](const MeshSink::Batch& batch) {
+  read_placed(mesh, [&](const MeshSink::Batch& batch) {
     std::vector<uint64_t> hashes(batch.positions.size());
     std::ranges::transform(batch.positions, hashes.begin(), position_hash);
     std::vector<Edge> edges;
@@ -112,12 +112,11 @@ std::optional<glm::dvec2> pair_mismatch(const MeshRim& one, const MeshRim& other
 
 }  // namespace
 
-std::vector<MeshRim> find_rims(std::span<const SurveyedMesh> meshes, const SourceOptions& options,
-                               const MeshView& view) {
+std::vector<MeshRim> find_rims(std::span<const SurveyedMesh> meshes, const MeshView& view) {
   uint64_t memory = 0;
   for (const SurveyedMesh& mesh : meshes) memory = std::max(memory, mesh.file.read_memory);
   std::vector<MeshRim> rims(meshes.size());
-  view.for_each(meshes.size(), [&](size_t i) { rims[i] = find_rim(meshes[i], options); }, memory);
+  view.for_each(meshes.size(), [&](size_t i) { rims[i] = find_rim(meshes[i]); }, memory);
   return rims;
 }
 

@@ -16,7 +16,7 @@ struct MeshRim {
 };
 
 [[nodiscard]] std::vector<MeshRim> find_rims(std::span<const SurveyedMesh> meshes,
-                                             const SourceOptions& options, const MeshView& view);
+                                             const MeshView& view);
 
 /// How badly neighbouring meshes fit together. For one pair, the mismatch is the median distance
 /// from the facing rim of one mesh to the rim of the other. `before` and `after` are its mean over

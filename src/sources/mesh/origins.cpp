@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <glm/geometric.hpp>
+#include <set>
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -46,7 +47,8 @@ void read_offsets(const std::filesystem::path& table, std::span<const SurveyedMe
     const glm::dvec3 offset{offset_along("x"), offset_along("y"), offset_along("z")};
     int matches = 0;
     for (size_t i = 0; i < meshes.size(); ++i) {
-      if (!names_file(file, meshes[i].file.source.path)) continue;
+      if (meshes[i].options.mesh.offsets != table || !names_file(file, meshes[i].file.source.path))
+        continue;
       if (moves[i] && *moves[i] != offset) {
         fail("{}:{}: an earlier row gives \"{}\" another offset", name, rows.line(), file);
       }
@@ -63,12 +65,12 @@ void read_offsets(const std::filesystem::path& table, std::span<const SurveyedMe
   }
 }
 
-void snap_origins(std::span<const SurveyedMesh> meshes, double grid, Moves& moves,
-                  Summary& summary) {
+void snap_origins(std::span<const SurveyedMesh> meshes, Moves& moves, Summary& summary) {
   std::vector<std::string> without;
   for (size_t i = 0; i < meshes.size(); ++i) {
     const SurveyedMesh& mesh = meshes[i];
-    if (moves[i]) continue;
+    const double grid = mesh.options.mesh.snap_origins;
+    if (moves[i] || grid == 0) continue;
     if (!mesh.findings.declared.origin || !mesh.placement || mesh.placement->geographic) {
       without.push_back(mesh.file.source.path);
       continue;
@@ -87,21 +89,25 @@ void snap_origins(std::span<const SurveyedMesh> meshes, double grid, Moves& move
 
 }  // namespace
 
-std::vector<glm::dvec3> plan_moves(std::span<const SurveyedMesh> meshes,
-                                   const SourceOptions& options, const MeshView& view,
+std::vector<glm::dvec3> plan_moves(std::span<const SurveyedMesh> meshes, const MeshView& view,
                                    Summary& summary) {
   Moves planned(meshes.size());
-  if (!options.mesh.offsets.empty()) read_offsets(options.mesh.offsets, meshes, planned, summary);
+  std::set<std::filesystem::path> tables;
+  double grid = 0;
+  for (const SurveyedMesh& mesh : meshes) {
+    if (!mesh.options.mesh.offsets.empty()) tables.insert(mesh.options.mesh.offsets);
+    grid = std::max(grid, mesh.options.mesh.snap_origins);
+  }
+  for (const std::filesystem::path& table : tables) read_offsets(table, meshes, planned, summary);
   const auto as_vectors = [&planned] {
     std::vector<glm::dvec3> moves;
     for (const auto& move : planned) moves.push_back(move.value_or(glm::dvec3(0)));
     return moves;
   };
   const std::vector<glm::dvec3> from_table = as_vectors();
-  if (options.mesh.snap_origins > 0)
-    snap_origins(meshes, options.mesh.snap_origins, planned, summary);
+  snap_origins(meshes, planned, summary);
   const std::vector<glm::dvec3> moves = as_vectors();
-  if (options.mesh.offsets.empty() && options.mesh.snap_origins == 0) return moves;
+  if (tables.empty() && grid == 0) return moves;
 
   double largest = 0;
   for (const glm::dvec3& move : moves) largest = std::max(largest, glm::length(move));
@@ -109,7 +115,7 @@ std::vector<glm::dvec3> plan_moves(std::span<const SurveyedMesh> meshes,
               std::ranges::count_if(moves, [](auto move) { return move != glm::dvec3(0); }));
   summary.set("largest_move_m", largest);
 
-  const std::vector<MeshRim> rims = find_rims(meshes, options, view);
+  const std::vector<MeshRim> rims = find_rims(meshes, view);
   const Mismatch mismatch =
       measure_mismatch(rims, std::vector<glm::dvec3>(moves.size(), glm::dvec3(0)), moves);
   if (mismatch.pairs == 0) {
@@ -125,8 +131,7 @@ std::vector<glm::dvec3> plan_moves(std::span<const SurveyedMesh> meshes,
         "--snap-origins {} would raise the mean mismatch between neighbouring files from {:.3f} m "
         "to {:.3f} m, most between {} and {}. Their origins are not meant to lie on that grid: "
         "leave the option out, or use --mesh-offsets.",
-        options.mesh.snap_origins, by_snap.before, by_snap.after,
-        meshes[by_snap.most_harmed.first].file.source.path,
+        grid, by_snap.before, by_snap.after, meshes[by_snap.most_harmed.first].file.source.path,
         meshes[by_snap.most_harmed.second].file.source.path);
   }
   if (mismatch.is_worse()) {

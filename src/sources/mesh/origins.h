@@ -11,7 +11,6 @@ namespace talus {
 /// Reports the mismatch between neighbours before and after, and throws an Error if a snap would
 /// make it worse. Each mesh must have a placement; `view.for_each` must be set.
 [[nodiscard]] std::vector<glm::dvec3> plan_moves(std::span<const SurveyedMesh> meshes,
-                                                 const SourceOptions& options, const MeshView& view,
-                                                 Summary& summary);
+                                                 const MeshView& view, Summary& summary);
 
 }  // namespace talus

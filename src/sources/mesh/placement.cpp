@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "core/globe.h"
 #include "core/text.h"
+#include "inputs/crs/proj_database.h"
 #include "inputs/gdal/gdal_session.h"
 
 namespace talus {
@@ -36,6 +37,18 @@ std::string declared_wkt(const std::string& path, const std::string& text, Summa
                     path, quoted_excerpt(text)));
   }
   return result;
+}
+
+/// `crs` with the vertical datum that a file names, unless it has one.
+std::string with_declared_datum(const std::string& path, const std::string& crs,
+                                const std::string& datum, Summary& summary) {
+  if (crs.empty() || datum.empty() || !describe_crs(crs).vertical_name.empty()) return crs;
+  if (const std::optional<std::string> both = with_datum_named(crs, datum)) return *both;
+  summary.warn(fmt::format(
+      "{}: its vertical datum {} is not one that PROJ knows, so its heights were taken to be above "
+      "sea level. --geoid gives a grid for them.",
+      path, quoted_excerpt(datum)));
+  return crs;
 }
 
 /// The majority of the positions decides, so that one stray vertex cannot change the answer.
@@ -90,6 +103,7 @@ MeshPlacement place_mesh(const std::string& path, const MeshDeclaration& declare
     placement.crs = declared_wkt(path, declared.crs, summary);
   }
   if (placement.crs.empty()) placement.crs = shared_crs;
+  placement.crs = with_declared_datum(path, placement.crs, declared.datum, summary);
   CrsInfo crs = placement.crs.empty() ? CrsInfo{} : describe_crs(placement.crs);
   if (crs.geographic && !could_be_degrees(first, placement.y_up, crs.unit)) {
     const std::string cause = fmt::format("{}: coordinates such as {}, {} cannot be in {}", path,

@@ -15,7 +15,7 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_version = 4;
+constexpr int survey_version = 5;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
@@ -97,7 +97,7 @@ class SurveyCodec {
     all(f.format, f.bounds, f.triangles, f.area, f.mean_edge, f.longest_edge);
   }
   void one(MeshDeclaration& d) {
-    all(d.format, d.crs, d.unit, d.height_unit, d.up, d.origin, d.single_precision);
+    all(d.format, d.crs, d.datum, d.unit, d.height_unit, d.up, d.origin, d.single_precision);
   }
   void one(MeshFindings& f) {
     all(f.declared, f.material_names, f.materials, f.names, f.nodes, f.dropped, f.summary);
@@ -136,7 +136,7 @@ bool recall_survey(uint64_t id, SurveyedMesh& mesh) {
   const std::string_view digest = text_of(bytes).substr(0, 16);
   const ByteView body = ByteView(bytes).subspan(digest.size());
   if (digest != short_digest(text_of(body))) return false;
-  SurveyedMesh recalled{.file = mesh.file, .placement = mesh.placement};
+  SurveyedMesh recalled{.file = mesh.file, .options = mesh.options, .placement = mesh.placement};
   std::vector<Input> opened;
   std::string version;
   SurveyCodec(body).all(opened, version, recalled);
@@ -162,26 +162,25 @@ void keep_survey(uint64_t id, const Inputs& inputs, SurveyedMesh& mesh) {
 
 std::string short_digest(std::string_view text) { return fmt::format("{:016x}", hash_text(text)); }
 
-std::string reading_key(const SurveyedMesh& mesh, const SourceOptions& options,
-                        const std::string& target_crs) {
+std::string reading_key(const SurveyedMesh& mesh, const std::string& target_crs) {
   // The name tells apart the files of one zip.
-  return file_name_of(mesh.file.source.path) + mesh.files_fingerprint + tile_choices_text(options) +
-         placement_key(mesh.placement, target_crs);
+  return file_name_of(mesh.file.source.path) + mesh.files_fingerprint +
+         tile_choices_text(mesh.options) + placement_key(mesh.placement, target_crs);
 }
 
-void survey_or_recall(SurveyedMesh& mesh, const SourceOptions& options,
-                      const std::string& shared_crs, const std::string& target_crs) {
+void survey_or_recall(SurveyedMesh& mesh, const std::string& shared_crs,
+                      const std::string& target_crs) {
   const std::string& path = mesh.file.source.path;
   std::error_code not_on_disk;
   const uint64_t size = std::filesystem::file_size(path, not_on_disk);
   const bool is_kept = !not_on_disk && size >= least_cached_bytes;
-  const uint64_t id =
-      hash_text(fmt::format("{} {}\n{}\n{}\n{}\n{}{}", version(), survey_version, path,
-                            std::filesystem::absolute(path).string(), shared_crs,
-                            tile_choices_text(options), placement_key(mesh.placement, target_crs)));
+  const uint64_t id = hash_text(fmt::format("{} {}\n{}\n{}\n{}\n{}{}", version(), survey_version,
+                                            path, std::filesystem::absolute(path).string(),
+                                            shared_crs, tile_choices_text(mesh.options),
+                                            placement_key(mesh.placement, target_crs)));
   if (is_kept && recall_survey(id, mesh)) return;
   const InputLog log;
-  survey_mesh(mesh, options, shared_crs);
+  survey_mesh(mesh, shared_crs);
   mesh.files_fingerprint = fingerprint_of(log.inputs());
   if (is_kept) keep_survey(id, log.inputs(), mesh);
 }

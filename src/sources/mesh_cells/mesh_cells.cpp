@@ -111,8 +111,8 @@ struct MeshCells::State {
   [[nodiscard]] const Spill& spill(size_t file) {
     const std::lock_guard lock(files[file].mutex);
     if (!files[file].spill) {
-      files[file].spill = std::make_unique<Spill>(source, file, frame,
-                                                  options.scratch / fmt::format("{}.spill", file));
+      files[file].spill = std::make_unique<Spill>(
+          source, file, frame, options.scratch / fmt::format("{}{}.spill", options.name, file));
     }
     return *files[file].spill;
   }

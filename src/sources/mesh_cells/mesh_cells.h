@@ -18,6 +18,8 @@ struct MeshCellOptions {
   double steps_per_metre = 1000;
   /// MeshOptions::weld.
   double weld = 0.001;
+  /// Starts the names of its temporary files.
+  std::string name = {};
 };
 
 /// The ground under one box.

@@ -9,6 +9,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/crs/crs.h"
+#include "inputs/crs/proj_database.h"
 #include "inputs/crs/transformation_pool.h"
 #include "inputs/files/dataset_recording.h"
 #include "inputs/files/vrt_parts.h"
@@ -171,6 +172,11 @@ class GdalRaster final : public RasterFile {
       grid_.steps *= declared->GetLinearUnits();
     } else if (declared != nullptr && !declared->IsEmpty()) {
       grid_.crs = wkt_of(*declared);
+    }
+    // As talus's own exports have it.
+    const char* datum = dataset.GetMetadataItem("VERTICAL_DATUM");
+    if (datum != nullptr && !grid_.crs.empty() && describe_crs(grid_.crs).vertical_name.empty()) {
+      grid_.crs = with_datum_named(grid_.crs, datum).value_or(grid_.crs);
     }
   }
 

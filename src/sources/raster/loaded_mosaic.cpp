@@ -1,12 +1,15 @@
 #include "sources/raster/loaded_mosaic.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <limits>
 
 #include "geometry/fill.h"
-#include "geometry/rasterise/creases.h"
+#include "geometry/interpolate.h"
+#include "geometry/pixel_shapes.h"
+#include "sources/raster/add_geoid.h"
 
 namespace talus {
 namespace {
@@ -27,14 +30,6 @@ bool has_nan(const Grid<float>& heights) {
   return false;
 }
 
-inline float bilinear(const Grid<float>& grid, int x, int y, glm::vec2 past) {
-  const float* south = &grid(x, y);
-  const float* north = south + grid.width();
-  const float low = south[0] + past.x * (south[1] - south[0]);
-  const float high = north[0] + past.x * (north[1] - north[0]);
-  return low + past.y * (high - low);
-}
-
 glm::dvec2 central_difference(const Grid<float>& grid, int x, int y, glm::vec2 past) {
   return glm::dvec2(bilinear(grid, x + 1, y, past) - bilinear(grid, x - 1, y, past),
                     bilinear(grid, x, y + 1, past) - bilinear(grid, x, y - 1, past)) /
@@ -53,42 +48,29 @@ std::optional<glm::dvec2> slope_within_data(const Grid<float>& heights, const Gr
          glm::dvec2(glm::max(before + after, 1));
 }
 
-/// Rises from 0 at the voids of `heights` to 1 at `width` pixels from them.
-Grid<float> fade_from_voids(const Grid<float>& heights, int width) {
-  // A chamfer distance, in thirds of a pixel.
-  Grid<int> thirds(heights.width() + 2, heights.height() + 2, 3 * width);
-  for (const int step : {1, -1}) {
-    for (int j = 1; j <= heights.height(); ++j) {
-      for (int i = 1; i <= heights.width(); ++i) {
-        const int x = step > 0 ? i : heights.width() + 1 - i;
-        const int y = step > 0 ? j : heights.height() + 1 - j;
-        thirds(x, y) =
-            std::isnan(heights(x - 1, y - 1))
-                ? 0
-                : std::min({thirds(x, y), thirds(x - step, y) + 3, thirds(x, y - step) + 3,
-                            thirds(x - 1, y - step) + 4, thirds(x + 1, y - step) + 4});
-      }
+/// The pixels of `window` that are zero, as is every valid pixel round them.
+std::vector<glm::ivec2> level_zeros(const Mosaic& mosaic, const Window& window,
+                                    const Grid<float>& heights) {
+  std::vector<glm::ivec2> pixels;
+  if (std::ranges::count(heights.values(), 0.0F) == 0) return pixels;
+  const Grid<float> wider = mosaic.read(window.grown(1));
+  for (int y = 0; y < window.height; ++y) {
+    for (int x = 0; x < window.width; ++x) {
+      bool is_level = heights(x, y) == 0;
+      for (int i = 0; i < 9 && is_level; ++i)
+        is_level = !(std::abs(wider(x + i % 3, y + i / 3)) > 0);
+      if (is_level) pixels.emplace_back(x, y);
     }
   }
-  Grid<float> fade(heights.width(), heights.height());
-  for (int y = 0; y < fade.height(); ++y) {
-    for (int x = 0; x < fade.width(); ++x) {
-      fade(x, y) = glm::smoothstep(0.0F, 3.0F * static_cast<float>(width),
-                                   static_cast<float>(thirds(x + 1, y + 1)));
-    }
-  }
-  return fade;
+  return pixels;
 }
 
 }  // namespace
 
-LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double shift, double pixel)
+LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Window& window, Setup setup)
     : placed_(&placed),
-      shift_(shift),
-      pixel_(pixel),
+      setup_(std::move(setup)),
       per_step_(glm::inverse(placed.mosaic().grid().steps)) {
-  const Window window = placed.window_of(box);
-  if (window.empty()) return;
   if (!placed.is_affine()) {
     // This is based on the mosaic's own pixel size, so that every box gets the same warp blocks.
     const double usual = placed.usual_pixel();
@@ -102,7 +84,7 @@ LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double s
   }
   window_ = window.grown(mosaic_margin);
   first_ = placed.mosaic().anchor() + glm::dvec2(window_.x, window_.y);
-  weighted_ = read(window_);
+  weighted_ = read(window_, &sea_);
   if (placed.blend_pixels() > 0) {
     const int width = placed.blend_pixels();
     const Grid<float> wide = fade_from_voids(read(window_.grown(width)), width);
@@ -110,23 +92,25 @@ LoadedMosaic::LoadedMosaic(const PlacedMosaic& placed, const Box2& box, double s
     for (int y = 0; y < window_.height; ++y)
       std::copy_n(&wide(width, y + width), window_.width, &opacity_(0, y));
   }
-  if (has_nan(weighted_)) fill();
-}
-
-Window LoadedMosaic::always_read(const PlacedMosaic& placed, const Box2& box) {
-  const Window window = placed.window_of(box);
-  return window.empty() ? window : window.grown(mosaic_margin + placed.blend_pixels());
-}
-
-void LoadedMosaic::fill() {
+  if (!has_nan(weighted_)) return;
   valid_ = {window_.width, window_.height};
+  std::ranges::transform(weighted_.values(), valid_.values().begin(),
+                         [](float height) { return !std::isnan(height); });
+}
+
+Window LoadedMosaic::always_read(const PlacedMosaic& placed, const Window& window) {
+  // One more, to tell whether the sea is level.
+  return window.empty() ? window : window.grown(mosaic_margin + placed.blend_pixels() + 1);
+}
+
+void LoadedMosaic::fill() const {
+  if (has_filled()) return;
   weight_ = {window_.width, window_.height, 1};
+  small_voids_ = {window_.width, window_.height};
   glm::ivec2 low(window_.width, window_.height);
   glm::ivec2 high(-1);
   for (int y = 0; y < window_.height; ++y) {
-    const std::span<uint8_t> row = valid_.row(y);
-    std::ranges::transform(weighted_.row(y), row.begin(),
-                           [](float height) { return !std::isnan(height); });
+    const std::span<const uint8_t> row = valid_.row(y);
     const auto first = std::ranges::find(row, 0);
     if (first == row.end()) continue;
     low = glm::min(low, {first - row.begin(), y});
@@ -139,20 +123,44 @@ void LoadedMosaic::fill() {
   const Window around = voids.grown(distance).intersection({0, 0, grid.width, grid.height});
   // Only the place within the pyramid's top samples matters, and that keeps the numbers small.
   const glm::ivec2 anchor(glm::mod(placed_->mosaic().anchor(), 4096.0));
-  const Filled filled = fill_part(
-      around.empty() ? Grid<float>() : read(around), anchor + glm::ivec2(around.x, around.y),
-      distance, {voids.x - around.x, voids.y - around.y}, {voids.width, voids.height});
+  const Grid<float> heights = around.empty() ? Grid<float>() : read(around);
+  const glm::ivec2 corner(voids.x - around.x, voids.y - around.y);
+  const glm::ivec2 size(voids.width, voids.height);
+  const Filled filled =
+      fill_part(heights, anchor + glm::ivec2(around.x, around.y), distance, corner, size);
+  const Grid<uint8_t> small = small_voids(heights, distance, corner, size);
   for (int y = 0; y < voids.height; ++y) {
     std::ranges::copy(filled.weighted.row(y), &weighted_(low.x, low.y + y));
     std::ranges::copy(filled.weight.row(y), &weight_(low.x, low.y + y));
+    std::ranges::copy(small.row(y), &small_voids_(low.x, low.y + y));
   }
 }
 
-Grid<float> LoadedMosaic::read(const Window& window) const {
+Grid<float> LoadedMosaic::read(const Window& window, Grid<float>* sea) const {
   Grid<float> heights = placed_->mosaic().read(window);
   if (placed_->is_cropped()) cut_to_area(window, heights);
-  if (placed_->geoid() != nullptr) add_geoid(window, heights);
+  std::vector<glm::ivec2> level_sea;
+  if (setup_.beneath) level_sea = level_zeros(placed_->mosaic(), window, heights);
+  if (placed_->geoid() != nullptr) add_geoid(*placed_, window, heights);
+  if (!level_sea.empty()) uncover_sea_floor(window, level_sea, heights, sea);
   return heights;
+}
+
+void LoadedMosaic::uncover_sea_floor(const Window& window, std::span<const glm::ivec2> level_sea,
+                                     Grid<float>& heights, Grid<float>* sea) const {
+  constexpr float least_depth = 1;
+  std::vector<glm::dvec2> positions;
+  positions.reserve(level_sea.size());
+  for (const glm::ivec2 pixel : level_sea)
+    positions.push_back(position_of(glm::ivec2(window.x, window.y) + pixel));
+  const std::vector<float> floors = setup_.beneath(positions);
+  if (sea != nullptr) *sea = {window.width, window.height, NAN};
+  for (size_t i = 0; i < level_sea.size(); ++i) {
+    float& height = heights(level_sea[i].x, level_sea[i].y);
+    if (!(floors[i] < height - least_depth)) continue;
+    if (sea != nullptr) (*sea)(level_sea[i].x, level_sea[i].y) = height;
+    height = NAN;
+  }
 }
 
 void LoadedMosaic::cut_to_area(const Window& window, Grid<float>& heights) const {
@@ -166,45 +174,18 @@ void LoadedMosaic::cut_to_area(const Window& window, Grid<float>& heights) const
   }
 }
 
-void LoadedMosaic::add_geoid(const Window& window, Grid<float>& heights) const {
-  // A geoid is so smooth that values 250 m apart give it to about a millimetre.
-  const double pixel_metres = placed_->usual_pixel() * 111e3;
-  int stride = 1;
-  while (stride < 64 && 2 * stride * pixel_metres <= 250) stride *= 2;
-  const glm::dvec2 first = placed_->mosaic().anchor() + glm::dvec2(window.x, window.y);
-  const glm::ivec2 lead(glm::mod(first, double(stride)));
-
-  // Only nodes beside valid pixels are asked for: a regional grid may end where the data does.
-  Grid<float> nodes((lead.x + window.width) / stride + 2, (lead.y + window.height) / stride + 2);
-  for (int y = 0; y < window.height; ++y) {
-    for (int x = 0; x < window.width; ++x) {
-      if (std::isnan(heights(x, y))) continue;
-      const glm::ivec2 low = (lead + glm::ivec2(x, y)) / stride;
-      const glm::ivec2 high = (lead + glm::ivec2(x, y) + stride - 1) / stride;
-      nodes(low.x, low.y) = nodes(high.x, low.y) = nodes(low.x, high.y) = nodes(high.x, high.y) = 1;
-    }
+glm::dvec2 LoadedMosaic::position_of(glm::ivec2 pixel) const {
+  glm::dvec2 point = placed_->mosaic().anchor() + glm::dvec2(pixel);
+  if (to_view_) {
+    point = to_view_->at(point);
+  } else {
+    placed_->grid_to_view({&point, 1});
   }
-  for (int y = 0; y < nodes.height(); ++y) {
-    std::vector<glm::dvec2> places;
-    for (int x = 0; x < nodes.width(); ++x) {
-      if (nodes(x, y) != 0) places.push_back(first + glm::dvec2(glm::ivec2(x, y) * stride - lead));
-    }
-    placed_->grid_to_view(places);
-    const std::vector<double> metres = placed_->geoid()->undulations(as_lon_lat(places));
-    auto next = metres.begin();
-    for (float& node : nodes.row(y)) node = node != 0 ? static_cast<float>(*next++) : 0;
-  }
-  for (int y = 0; y < window.height; ++y) {
-    for (int x = 0; x < window.width; ++x) {
-      const glm::ivec2 at = lead + glm::ivec2(x, y);
-      heights(x, y) +=
-          bilinear(nodes, at.x / stride, at.y / stride, glm::vec2(at % stride) / float(stride));
-    }
-  }
+  return {point.x - setup_.shift, point.y};
 }
 
 double LoadedMosaic::position_error(const Box2& box) const {
-  const double error = pixel_ * placed_->mosaic().misalignment(window_) +
+  const double error = setup_.pixel * placed_->mosaic().misalignment(window_) +
                        (to_view_ ? placed_->usual_pixel() * warp_tolerance : 0);
   if (window_.width * int64_t{window_.height} > few_pixels) return error;
   bool has_pixel = false;
@@ -216,19 +197,27 @@ double LoadedMosaic::position_error(const Box2& box) const {
 }
 
 glm::dvec2 LoadedMosaic::to_grid_anywhere(glm::dvec2 position) const {
-  position.x += shift_;
+  position.x += setup_.shift;
   return from_view_ ? from_view_->at(position) : per_step_ * position - placed_->mosaic().phase();
 }
 
+bool LoadedMosaic::is_within_reach(glm::dvec2 position) const {
+  position.x += setup_.shift;
+  return std::ranges::any_of(placed_->footprints(), [position](const Footprint& footprint) {
+    return footprint.reach.contains(position);
+  });
+}
+
 glm::dvec2 LoadedMosaic::to_grid(glm::dvec2 position) const {
-  const bool in_reach = !from_view_ || placed_->reach().contains({position.x + shift_, position.y});
+  const bool in_reach =
+      !from_view_ || placed_->reach().contains({position.x + setup_.shift, position.y});
   return in_reach ? to_grid_anywhere(position) : glm::dvec2(std::nan(""));
 }
 
 void LoadedMosaic::row_to_grid(glm::dvec2 first, double step, std::span<double> x,
                                std::span<double> y) const {
   if (from_view_) {
-    from_view_->row({first.x + shift_, first.y}, step, x, y);
+    from_view_->row({first.x + setup_.shift, first.y}, step, x, y);
     return;
   }
   for (int i = 0; i < std::ssize(x); ++i) {
@@ -248,29 +237,61 @@ inline std::optional<LoadedMosaic::Spot> LoadedMosaic::spot_of(glm::dvec2 grid, 
   return Spot{pixel.x, pixel.y, glm::vec2(at - glm::dvec2(pixel))};
 }
 
+inline int LoadedMosaic::valid_corners(const Spot& spot) const {
+  if (!has_voids()) return 4;
+  const uint8_t* south = &valid_(spot.x, spot.y);
+  const uint8_t* north = south + valid_.width();
+  return south[0] + south[1] + north[0] + north[1];
+}
+
+inline float LoadedMosaic::height_between(const Spot& spot) const {
+  const auto [x, y, past] = spot;
+  if (!setup_.smooth || x < 1 || y < 1 || x + 2 >= window_.width || y + 2 >= window_.height)
+    return bilinear(weighted_, x, y, past);
+  if (curves_at_ != glm::ivec2(x, y)) {
+    curves_at_ = {x, y};
+    for (int i = 0, row = y - 1; i < 4; ++i, ++row)
+      curves_[i] =
+          MonotoneCubic({known(x - 1, row), known(x, row), known(x + 1, row), known(x + 2, row)});
+  }
+  const auto row = [&, across = past.x](int i) { return curves_[i].at(across); };
+  return MonotoneCubic({row(0), row(1), row(2), row(3)}).at(past.y);
+}
+
+bool LoadedMosaic::is_measured(glm::dvec2 grid) const {
+  const std::optional<Spot> spot = spot_of(grid, 0);
+  return spot && (!has_voids() || valid_(spot->nearest().x, spot->nearest().y) != 0);
+}
+
+bool LoadedMosaic::is_beside_data(glm::dvec2 grid) const {
+  const std::optional<Spot> spot = spot_of(grid, 0);
+  return spot && valid_corners(*spot) > 0;
+}
+
+bool LoadedMosaic::is_in_small_void(glm::dvec2 grid) const {
+  const std::optional<Spot> spot = has_filled() ? spot_of(grid, 0) : std::nullopt;
+  return spot && small_voids_(spot->nearest().x, spot->nearest().y) != 0;
+}
+
+float LoadedMosaic::sea_over(glm::dvec2 grid) const {
+  const std::optional<Spot> spot = sea_.empty() ? std::nullopt : spot_of(grid, 0);
+  return spot ? sea_(spot->nearest().x, spot->nearest().y) : NAN;
+}
+
 LoadedMosaic::Sample LoadedMosaic::sample(glm::dvec2 grid) const {
   const std::optional<Spot> spot = spot_of(grid, 0);
   if (!spot) return {};
+  if (valid_corners(*spot) == 4) return {height_between(*spot), 1};
+  fill();
   const auto [x, y, past] = *spot;
-  if (!has_voids()) return {bilinear(weighted_, x, y, past), 1, true};
-  const glm::ivec2 nearest = glm::ivec2(x, y) + glm::ivec2(past + 0.5F);
-  return {bilinear(weighted_, x, y, past), bilinear(weight_, x, y, past),
-          valid_(nearest.x, nearest.y) != 0};
+  return {bilinear(weighted_, x, y, past), bilinear(weight_, x, y, past)};
 }
 
 void LoadedMosaic::measured_heights(std::span<const double> x, std::span<const double> y,
                                     std::span<float> heights) const {
-  constexpr float none = std::numeric_limits<float>::quiet_NaN();
-  if (has_voids()) {
-    for (size_t i = 0; i < heights.size(); ++i) {
-      const Sample own = sample({x[i], y[i]});
-      heights[i] = own.measured ? own.weighted / own.weight : none;
-    }
-    return;
-  }
   for (size_t i = 0; i < heights.size(); ++i) {
     const std::optional<Spot> spot = spot_of({x[i], y[i]}, 0);
-    heights[i] = spot ? bilinear(weighted_, spot->x, spot->y, spot->past) : none;
+    heights[i] = spot && valid_corners(*spot) == 4 ? height_between(*spot) : NAN;
   }
 }
 
@@ -278,16 +299,21 @@ glm::dmat2 LoadedMosaic::gradients(glm::dvec2 position, glm::dvec2 grid) const {
   const std::optional<Spot> spot = spot_of(grid, 1);
   if (!spot) return {glm::dvec2(0), glm::dvec2(0)};
   const auto [x, y, past] = *spot;
+  const bool near_voids =
+      has_voids() && valid_corners({x - 1, y - 1}) + valid_corners({x + 1, y - 1}) +
+                             valid_corners({x - 1, y + 1}) + valid_corners({x + 1, y + 1}) <
+                         16;
+  if (near_voids) fill();
   glm::dmat2 along_grid(central_difference(weighted_, x, y, past), glm::dvec2(0));
-  if (has_voids()) {
-    const glm::ivec2 nearest = glm::ivec2(x, y) + glm::ivec2(past + 0.5F);
+  if (near_voids) {
+    const glm::ivec2 nearest = spot->nearest();
     if (valid_(nearest.x, nearest.y) == 0) {
       along_grid[1] = central_difference(weight_, x, y, past);
     } else {
       along_grid[0] = slope_within_data(weighted_, valid_, nearest).value_or(along_grid[0]);
     }
   }
-  return glm::transpose(from_view_ ? from_view_->derivative({position.x + shift_, position.y})
+  return glm::transpose(from_view_ ? from_view_->derivative({position.x + setup_.shift, position.y})
                                    : per_step_) *
          along_grid;
 }
@@ -304,11 +330,11 @@ float LoadedMosaic::undulation(glm::dvec2 grid) const {
       if (valid_.values()[i] == 0)
         undulations_.values()[i] = std::numeric_limits<float>::quiet_NaN();
     }
-    add_geoid(window_, undulations_);
+    add_geoid(*placed_, window_, undulations_);
   }
   const Spot spot = spot_of(grid, 0).value_or(Spot());
   const float smooth = bilinear(undulations_, spot.x, spot.y, spot.past);
-  const glm::ivec2 nearest = glm::ivec2(spot.x, spot.y) + glm::ivec2(spot.past + 0.5F);
+  const glm::ivec2 nearest = spot.nearest();
   return std::isnan(smooth) ? undulations_(nearest.x, nearest.y) : smooth;
 }
 
@@ -345,8 +371,8 @@ void LoadedMosaic::visit_rows(const RowVisitor& visit) const {
   const int left = part.x - window_.x;
   for (int y = part.y; y < part.y + part.height; ++y) {
     row_positions(part.x, y, xs, ys);
-    if (shift_ != 0) {
-      for (double& x : xs) x -= shift_;
+    if (setup_.shift != 0) {
+      for (double& x : xs) x -= setup_.shift;
     }
     std::copy_n(&weighted_(left, y - window_.y), part.width, heights.begin());
     for (int x = 0; has_voids() && x < part.width; ++x) {
@@ -359,49 +385,50 @@ void LoadedMosaic::visit_rows(const RowVisitor& visit) const {
 
 std::vector<LoadedMosaic::Crease> LoadedMosaic::creases() const {
   const Mosaic& mosaic = placed_->mosaic();
-  std::vector<glm::dvec2> grid;
-  std::vector<double> heights;
+  std::vector<Crease> creases;
+  const auto add = [&](const glm::dvec3& point, bool is_narrow) {
+    glm::dvec2 place = point;
+    const std::optional<Spot> spot = spot_of(place, 0);
+    if (!spot) return;
+    Crease crease{.height = static_cast<float>(point.z), .is_narrow = is_narrow};
+    for (int corner = 0; corner < 4; ++corner) {
+      const glm::ivec2 side(corner & 1, corner >> 1);
+      const float rise = crease.height - known(spot->x + side.x, spot->y + side.y);
+      const double apart = glm::distance(spot->past, glm::vec2(side)) * mosaic.pixel_metres().x;
+      // A wall is left to the pixels, which make it a slope one step wide.
+      if (!is_narrow && std::abs(rise) >= steepest_ground * apart) return;
+      crease.on_rim = crease.on_rim || std::isnan(rise);
+    }
+    if (to_view_) {
+      place = to_view_->at(place);
+    } else {
+      placed_->grid_to_view({&place, 1});
+    }
+    crease.position = {place.x - setup_.shift, place.y};
+    if (placed_->keeps(place)) creases.push_back(crease);
+  };
   for (const Mosaic::Member& member : mosaic.members()) {
     const Window part = member.window.intersection(window_);
     if (part.empty()) continue;
     const glm::ivec2 corner(member.window.x, member.window.y);
-    for (const glm::dvec3& point :
-         member.file->creases({part.x - corner.x, part.y - corner.y, part.width, part.height})) {
-      grid.push_back(mosaic.anchor() + glm::dvec2(corner) + glm::dvec2(point));
-      heights.push_back(point.z);
-    }
-  }
-  if (grid.empty()) return {};
-  std::vector<glm::dvec2> places = grid;
-  if (to_view_) {
-    for (glm::dvec2& place : places) place = to_view_->at(place);
-  } else {
-    placed_->grid_to_view(places);
-  }
-  std::vector<double> lifts(places.size());
-  if (placed_->geoid() != nullptr) lifts = placed_->geoid()->undulations(as_lon_lat(places));
-
-  std::vector<Crease> creases;
-  for (size_t i = 0; i < grid.size(); ++i) {
-    const std::optional<Spot> spot = spot_of(grid[i], 0);
-    if (!spot || !placed_->keeps(places[i])) continue;
-    Crease crease{places[i] - glm::dvec2(shift_, 0), static_cast<float>(heights[i] + lifts[i])};
-    // A wall is left to the pixels, which make it a slope one step wide.
-    bool at_wall = false;
-    for (int corner = 0; corner < 4; ++corner) {
-      const glm::ivec2 side(corner & 1, corner >> 1);
-      if (has_voids() && valid_(spot->x + side.x, spot->y + side.y) == 0) {
-        crease.on_rim = true;
-        continue;
-      }
-      const double apart = glm::distance(spot->past, glm::vec2(side)) * mosaic.pixel_metres().x;
-      at_wall =
-          at_wall || std::abs(crease.height - weighted_(spot->x + side.x, spot->y + side.y)) >=
-                         steepest_ground * apart;
-    }
-    if (!at_wall) creases.push_back(crease);
+    const MissedPoints missed =
+        member.file->missed_points({part.x - corner.x, part.y - corner.y, part.width, part.height});
+    const glm::dvec3 to_grid(mosaic.anchor() + glm::dvec2(corner), 0);
+    for (const glm::dvec3& point : missed.creases) add(point + to_grid, false);
+    for (const glm::dvec3& point : missed.narrows) add(point + to_grid, true);
   }
   return creases;
+}
+
+std::vector<glm::ivec2> LoadedMosaic::edges_of_flats() const {
+  // As the files have them, since a geoid tilts what was level.
+  Grid<float> heights = placed_->mosaic().read(window_);
+  for (size_t i = 0; i < valid_.values().size(); ++i) {
+    if (valid_.values()[i] == 0) heights.values()[i] = std::numeric_limits<float>::quiet_NaN();
+  }
+  std::vector<glm::ivec2> pixels = talus::edges_of_flats(heights);
+  for (glm::ivec2& pixel : pixels) pixel += glm::ivec2(window_.x, window_.y);
+  return pixels;
 }
 
 int64_t LoadedMosaic::voids_in(const Box2& box) const {
@@ -417,8 +444,10 @@ int64_t LoadedMosaic::voids_in(const Box2& box) const {
       if (std::ranges::find(row, 0) == row.end()) continue;
       row_positions(part.x, y, xs, ys);
       for (int x = 0; x < part.width; ++x) {
-        const glm::dvec2 at(xs[x] - shift_, ys[x]);
-        count += static_cast<int>(row[x] == 0 && box.contains(at) && at.x < box.high.x &&
+        const glm::dvec2 at(xs[x] - setup_.shift, ys[x]);
+        const bool is_sea =
+            !sea_.empty() && !std::isnan(sea_(part.x - window_.x + x, y - window_.y));
+        count += static_cast<int>(row[x] == 0 && !is_sea && box.contains(at) && at.x < box.high.x &&
                                   at.y < box.high.y && placed_->keeps({xs[x], ys[x]}));
       }
     }

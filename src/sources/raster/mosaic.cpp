@@ -8,7 +8,9 @@
 
 #include <filesystem>
 #include "core/globe.h"
+#include "core/option_text.h"
 #include "inputs/crs/crs.h"
+#include "sources/source_settings.h"
 
 namespace talus {
 namespace {
@@ -109,8 +111,9 @@ Mosaic::Mosaic(PixelGrid grid, std::vector<Member> members)
 
 std::string Mosaic::Member::fingerprint_in(const Window& part) const {
   // The name tells apart the rasters of one file or zip.
-  return std::filesystem::path(source.path).filename().string() +
-         fingerprint->of({part.x - window.x, part.y - window.y, part.width, part.height});
+  std::string text = std::filesystem::path(source.path).filename().string();
+  for (const std::string& setting : source.settings) text += ' ' + without_folder(setting);
+  return text + fingerprint->of({part.x - window.x, part.y - window.y, part.width, part.height});
 }
 
 Box2 Mosaic::extent() const {
@@ -167,30 +170,36 @@ std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files, const Source
                                  Summary& summary) {
   const InputLog lists_each_folder_once;
   std::vector<Gathering> gatherings;
+  // In the order given, a file may not join one that came before another grid, or before a mesh.
+  size_t first_open = 0;
   for (const SourceFile& source : files) {
-    if (source.kind != SourceKind::raster) continue;
+    const SourceOptions own = options_of(source, options);
+    const bool in_order = own.priority == Priority::order;
+    if (source.kind != SourceKind::raster) {
+      if (in_order) first_open = gatherings.size();
+      continue;
+    }
     const InputLog opening;
-    const std::shared_ptr<const RasterFile> file = open_raster(source, options, summary);
+    const std::shared_ptr<const RasterFile> file = open_raster(source, own, summary);
     const auto fingerprint = std::make_shared<RasterFingerprint>(opening.inputs(), file->parts());
     const PixelGrid& grid = file->grid();
-    // In the order given, a file may not join one that came before another grid.
-    const size_t first =
-        options.priority == Priority::order && !gatherings.empty() ? gatherings.size() - 1 : 0;
     bool joined = false;
-    for (size_t i = first; i < gatherings.size() && !joined; ++i) {
+    for (size_t i = in_order ? first_open : 0; i < gatherings.size() && !joined; ++i) {
+      if (joining_key(gatherings[i].members.front().source) != joining_key(source)) continue;
       if (const std::optional<Window> window = gatherings[i].place(grid)) {
         gatherings[i].members.push_back({source, file, *window, fingerprint});
         joined = true;
       }
     }
-    if (!joined)
-      gatherings.push_back({{{source, file, {0, 0, grid.width, grid.height}, fingerprint}}});
+    if (joined) continue;
+    if (in_order) first_open = gatherings.size();
+    gatherings.push_back({{{source, file, {0, 0, grid.width, grid.height}, fingerprint}}});
   }
 
   std::vector<Mosaic> mosaics;
   mosaics.reserve(gatherings.size());
   for (Gathering& gathering : gatherings) mosaics.push_back(std::move(gathering).to_mosaic());
-  if (options.priority == Priority::finest) std::ranges::stable_sort(mosaics, {}, pixel_rank);
+  std::ranges::stable_sort(mosaics, {}, pixel_rank);
   return mosaics;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -34,6 +35,10 @@ class Mosaic {
   [[nodiscard]] Box2 extent() const;
   /// The size of a pixel on the ground near the middle, in metres along a row and a column.
   [[nodiscard]] glm::dvec2 pixel_metres() const { return pixel_metres_; }
+  [[nodiscard]] double shortest_side() const { return std::min(pixel_metres_.x, pixel_metres_.y); }
+  [[nodiscard]] double longest_side() const { return std::max(pixel_metres_.x, pixel_metres_.y); }
+  /// The first file's path.
+  [[nodiscard]] const std::string& name() const { return members_.front().source.path; }
 
   /// Pixel (0, 0) lies at `grid().steps * (anchor() + phase())`, to a millionth of a pixel. The
   /// anchor is whole. Counting from the CRS's origin lets a file join or leave the mosaic without
@@ -55,7 +60,8 @@ class Mosaic {
   glm::dvec2 phase_{0};
 };
 
-/// Opens the raster files among `files`, and groups them in order of priority.
+/// Opens the raster files among `files`, each with its own settings over `options`, and
+/// groups them. The finest come first.
 [[nodiscard]] std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files,
                                                const SourceOptions& options, Summary& summary);
 

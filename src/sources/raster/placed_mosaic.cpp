@@ -6,8 +6,6 @@
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"
-#include "sources/raster/fill_limit.h"
-#include "sources/requested_area.h"
 
 namespace talus {
 namespace {
@@ -24,20 +22,26 @@ Box2 moved_near(const Box2& box, double middle) {
 
 }  // namespace
 
-PlacedMosaic::PlacedMosaic(Mosaic mosaic, const std::string& view_crs, const SourceOptions& options,
-                           std::shared_ptr<const Geoid> geoid)
+PlacedMosaic::PlacedMosaic(Mosaic mosaic, const MosaicView& view)
     : mosaic_(std::move(mosaic)),
-      to_view_(mosaic_.grid().crs, view_crs),
-      from_view_(view_crs, mosaic_.grid().crs),
+      to_view_(mosaic_.grid().crs, view.crs),
+      from_view_(view.crs, mosaic_.grid().crs),
       per_step_(glm::inverse(mosaic_.grid().steps)),
-      wraps_(describe_crs(view_crs).geographic),
+      wraps_(describe_crs(view.crs).geographic),
       source_in_degrees_(describe_crs(mosaic_.grid().crs).geographic),
-      area_(requested_area(options, view_crs)),
-      geoid_(std::move(geoid)),
-      fill_distance_(options.fill_distance) {
+      cut_(view.cut),
+      area_(view.cut && view.wanted ? view.cut->intersection(*view.wanted)
+            : view.cut              ? view.cut
+                                    : view.wanted),
+      geoid_(view.geoid),
+      fill_distance_(view.fill_distance),
+      reach_pixels_(std::max(view.fill_distance, view.least_reach)) {
   const PixelGrid& grid = mosaic_.grid();
-  const std::string& name = mosaic_.members().front().source.path;
-  const double blend = options.blend / std::min(mosaic_.pixel_metres().x, mosaic_.pixel_metres().y);
+  const std::string& name = mosaic_.name();
+  // A geoid is so smooth that values 250 m apart give it to about a millimetre.
+  while (geoid_ && geoid_stride_ < 64 && 2 * geoid_stride_ * mosaic_.longest_side() <= 250)
+    geoid_stride_ *= 2;
+  const double blend = view.blend / mosaic_.shortest_side();
   if (blend > farthest_fill)
     fail("{}: --blend must come to at most {} of its pixels.", name, farthest_fill);
   blend_pixels_ = static_cast<int>(std::round(blend));
@@ -50,30 +54,53 @@ PlacedMosaic::PlacedMosaic(Mosaic mosaic, const std::string& view_crs, const Sou
   if (beyond_degrees || (whole.empty() && !area_)) {
     fail(
         "{}: its coordinates, about {:.6g}, {:.6g}, are not a place in {}. Give its true CRS with "
-        "--source-crs.",
+        "--source-crs, or with --for if other sources need that.",
         name, extent.centre().x, extent.centre().y, describe_crs(grid.crs).name);
   }
   if (wraps_ && !whole.empty())
     view_middle_ = source_in_degrees_ ? source_middle_ : whole.centre().x;
+  if (area_ && area_->empty()) return;
   for (size_t i = 0; i < mosaic_.members().size(); ++i) add_footprint(i);
   if (!footprints_.empty())
     usual_pixel_ = std::exp2(std::floor(std::log2(footprints_[0].pixel) + 0.01));
 
   fingerprint_ =
-      fmt::format("{} {} {} {} {} {} {} {} {} {}", grid.crs, usual_pixel_, grid.steps[0].x,
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", grid.crs, usual_pixel_, grid.steps[0].x,
                   grid.steps[0].y, grid.steps[1].x, grid.steps[1].y, mosaic_.phase().x,
-                  mosaic_.phase().y, blend_pixels_, geoid_ ? geoid_->name() : "");
-  if (area_)
+                  mosaic_.phase().y, blend_pixels_, geoid_stride_, fill_distance_, reach_pixels_);
+  if (cut_)
     fingerprint_ +=
-        fmt::format(" {} {} {} {}", area_->low.x, area_->low.y, area_->high.x, area_->high.y);
+        fmt::format(" {} {} {} {}", cut_->low.x, cut_->low.y, cut_->high.x, cut_->high.y);
 }
 
 bool PlacedMosaic::keeps(glm::dvec2 position) const {
-  if (!area_) return true;
+  if (!cut_) return true;
   // The slack keeps pixels that lie exactly on the area's edge.
-  const Box2 area = area_->grown(usual_pixel_ * 1e-4);
+  const Box2 area = cut_->grown(usual_pixel_ * 1e-4);
   if (wraps_) position.x -= 360 * std::floor((position.x - area.low.x) / 360);
   return area.contains(position);
+}
+
+void PlacedMosaic::grid_to_degrees(std::span<glm::dvec2> points) const {
+  if (wraps_) return grid_to_view(points);
+  for (glm::dvec2& point : points) point = mosaic_.grid().steps * (point + mosaic_.phase());
+  Reprojection(mosaic_.grid().crs, wgs84_crs).apply(points);
+}
+
+std::vector<Window> PlacedMosaic::wanted_windows(int margin) const {
+  std::vector<Window> windows;
+  if (area_ && !wraps_) {
+    const Window wanted = window_of(*area_).grown(margin);
+    for (const Mosaic::Member& member : mosaic_.members())
+      windows.push_back(member.window.intersection(wanted));
+  } else {
+    for (const Footprint& footprint : footprints_) {
+      const Window& whole = mosaic_.members()[footprint.member].window;
+      windows.push_back(area_ ? whole.intersection(window_of(footprint.centres)) : whole);
+    }
+  }
+  std::erase_if(windows, [](const Window& window) { return window.empty(); });
+  return windows;
 }
 
 void PlacedMosaic::grid_to_view(std::span<glm::dvec2> points) const {
@@ -113,7 +140,7 @@ Window PlacedMosaic::window_of(const Box2& box) const {
   // Between the points, a side bows out by far less than this.
   pixels = pixels.grown(is_affine() ? 0 : 0.02 * std::max(pixels.size().x, pixels.size().y));
   const PixelGrid& grid = mosaic_.grid();
-  pixels = pixels.intersection(Box2{{0, 0}, {grid.width, grid.height}}.grown(fill_distance_ + 2));
+  pixels = pixels.intersection(Box2{{0, 0}, {grid.width, grid.height}}.grown(reach_pixels_ + 2));
   if (pixels.empty()) return {};
   const glm::ivec2 low(glm::floor(pixels.low));
   const glm::ivec2 size = glm::ivec2(glm::ceil(pixels.high)) - low + 1;
@@ -159,7 +186,7 @@ void PlacedMosaic::add_footprint(size_t member) {
   Window window = mosaic_.members()[member].window;
   if (area_ && !wraps_) window = window.intersection(window_of(*area_));
   if (window.empty()) return;
-  Footprint footprint{member, box_of(window), box_of(window.grown(fill_distance_ + 4)),
+  Footprint footprint{member, box_of(window), box_of(window.grown(reach_pixels_ + 4)),
                       pixel_in_view(window)};
   if (footprint.centres.empty() || std::isinf(footprint.pixel)) return;
   // The margin may have no image, and a bowed side may pass a little beyond the points measured.
@@ -187,7 +214,7 @@ void PlacedMosaic::add_footprint(size_t member) {
     if (centres.empty()) continue;
     const Window inside = window.intersection(window_of(centres));
     if (inside.empty()) continue;
-    const Box2 reach = moved_near(box_of(inside.grown(fill_distance_ + 4)), centres.centre().x);
+    const Box2 reach = moved_near(box_of(inside.grown(reach_pixels_ + 4)), centres.centre().x);
     keep({member, centres, reach.empty() ? footprint.reach : reach.grown(footprint.pixel * 4),
           footprint.pixel});
   }

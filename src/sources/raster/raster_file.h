@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "geometry/rasterise/creases.h"
 #include "sources/catalogue.h"
 #include "talus/core/grid.h"
 #include "talus/sources/source_options.h"
@@ -72,11 +73,9 @@ class RasterFile {
   /// The heights in `window`, which lies inside the grid: in metres, with every scale and offset
   /// applied, and NaN for voids. Throws an Error that names the file.
   [[nodiscard]] virtual Grid<float> read(const Window& window) const = 0;
-  /// For a mesh's top surface: where it bends between the samples, as pixel coordinates and metres.
-  /// They reach one pixel east and north of the window.
-  [[nodiscard]] virtual std::vector<glm::dvec3> creases(const Window& /*window*/) const {
-    return {};
-  }
+  /// For a mesh's top surface: what its samples miss, as pixel coordinates and metres. The points
+  /// reach one pixel east and north of the window.
+  [[nodiscard]] virtual MissedPoints missed_points(const Window& /*window*/) const { return {}; }
   /// The files that opening it did not record as inputs, since each is read only where it lies.
   [[nodiscard]] virtual std::vector<RasterPart> parts() const { return {}; }
   /// Adds what was found only while reading.

@@ -82,6 +82,7 @@ RC_GTEST_PROP(GlobeCook, EveryTileHoldsItsOwnErrorAndEveryLeafTheBound, ()) {
       random_dem(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<unsigned>())));
   CookOptions options{.max_error = *rc::gen::element(0.05, 0.5, 5.0, 50.0)};
   options.source.fill_distance = 16;
+  options.source.geoid = "none";
   const testing::TempFolder folder;
   Summary summary;
   cook_globe(std::vector<SourceFile>{{write_dem(dem, folder / "a.tif")}}, folder / "a.talus",

@@ -255,6 +255,7 @@ TEST_F(LocalCook, ARasterHoldsItsBoundAtEachPixelAndKeepsItsVoids) {
   const auto height = [&](double x, double y) {
     return is_void(x, y) ? -9999 : 3 * local_waves(x, y);
   };
+  options.keep_holes = true;
   const Summary summary =
       cook_files({grid("dem.asc", {0.3337, 0.5}, 1, 40, height)}, archive, options);
   EXPECT_EQ(summary.number("void_pixels"), 70);
@@ -290,8 +291,28 @@ TEST_F(LocalCook, ARasterFillsInAroundAndInsideAMeshWithoutACrack) {
   for (const GroundTriangle& triangle : mesh)
     ASSERT_LE(cooked.gap(triangle.corners[0], 0.001, "road"), 0.05);
   EXPECT_LT(cooked.gap(in_hole, 0.001, "default"), INFINITY);
+  // The pixels that are nearer to the mesh than this are drawn to meet it.
   for (int i = 0; i < 24; ++i)
-    ASSERT_LE(cooked.gap({10, 2 * i, local_waves(10, 2 * i)}, 1e-7, "default"), 0.05);
+    ASSERT_LE(cooked.gap({8, 2 * i, local_waves(8, 2 * i)}, 1e-7, "default"), 0.05);
+  EXPECT_GT(cooked.gap({10, 20, local_waves(10, 20)}, 1e-7, "default"), 0.05);
+}
+
+TEST_F(LocalCook, NoJoinHasACrack) {
+  options.source.priority = Priority::order;
+  for (int i = 0; i < 12; ++i) {
+    const auto lifted = [i](double x, double y) { return local_waves(y, x) + 0.7 * (i % 7 - 3); };
+    const glm::dvec2 corner(9 + 0.437 * (i % 11), 8 + 0.291 * (i % 13));
+    Triangles mesh = square_of_quads(corner, 0.9 + 0.4 * (i % 5), 8, lifted);
+    mesh.erase(mesh.begin() + 40 + i % 30);
+    const auto upper =
+        i % 3 == 0 ? grid("fine.asc", corner, 0.5, 30, lifted) : obj("road.obj", mesh);
+    const auto lower = i % 4 == 1 ? obj("ground.obj", square_of_quads({0, 0}, 2, 23, local_waves))
+                                  : grid("dem.asc", {0, 0}, 2, 24, local_waves);
+    cook_files({upper, lower}, archive, options);
+    for (const GroundEdge& edge : unshared_edges(DecodedTerrain(archive).finest())) {
+      ASSERT_FALSE((Box2{{0.01, 0.01}, {45.99, 45.99}}.contains((edge[0] + edge[1]) / 2.0))) << i;
+    }
+  }
 }
 
 }  // namespace

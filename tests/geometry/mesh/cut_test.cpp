@@ -114,7 +114,7 @@ RC_GTEST_PROP(ThinBorders, CellsThatAreThinnedApartJoinWithoutACrack, ()) {
   std::vector<EditableMesh> parts;
   for (int i = 0; i < 4; ++i) {
     CutCell& cell = cut.cells.at(i);
-    thin_borders(cell.mesh, cut.rect(i), cell.pinned, limit);
+    thin_borders(cell.mesh, cut.rect(i), cell.pinned, {limit, limit, limit, limit});
     parts.push_back(cell.mesh);
   }
   RC_ASSERT(cut.normals_between(0, 1).size() < points_before);

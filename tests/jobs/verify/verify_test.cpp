@@ -107,7 +107,7 @@ class VerifyingGlobe : public Verifying {
         "dem.asc", fmt::format("ncols 3\nnrows 2\nxllcorner 80\nyllcorner 0\ncellsize 1\n"
                                "NODATA_value -1\n100.0 100 -1\n100 {} 100\n",
                                100 + spike))};
-    options.source.crs = "EPSG:4326";
+    options.source.crs = "EPSG:4979";
   }
 
   static constexpr TileKey west{0, 0, 0};

@@ -45,6 +45,9 @@ void declare_landxml(const XmlFile& file, MeshSink& sink) {
   const std::string code = crs.attribute("epsgCode").value();
   declared.crs = integer_in(code) ? "EPSG:" + code : code;
   if (code.empty() || code == "0") declared.crs = as_utf8(crs.attribute("ogcWktCode").value());
+  for (const char* name : {"verticalDatum", "verticalCoordinateSystemName"}) {
+    if (declared.datum.empty()) declared.datum = as_utf8(crs.attribute(name).value());
+  }
 }
 
 void read_landxml_surface(const XmlFile& file, pugi::xml_node definition, MeshSink& sink) {

@@ -1,12 +1,14 @@
+#include "core/option_text.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <sstream>
 
-#include "command.h"
+#include "core/fail.h"
 #include "core/text.h"
 
-namespace talus::cli {
+namespace talus {
 namespace {
 
 template <class T>
@@ -20,8 +22,8 @@ bool parse_all(std::string_view text, T& value) {
 double parse_number(const std::string& text, bool whole) {
   if (int number = 0; whole && parse_all(text, number)) return number;
   if (double number = 0; !whole && parse_all(text, number)) return number;
-  throw UsageError(std::string("expected a ") + (whole ? "whole " : "") + "number, found \"" +
-                   text + "\"");
+  throw Error(std::string("expected a ") + (whole ? "whole " : "") + "number, found \"" + text +
+              "\"");
 }
 
 /// As in "512M".
@@ -32,7 +34,7 @@ double parse_bytes(const std::string& text) {
   const size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
   if (digits == 0 || digits > 9 || power == std::string::npos ||
       (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
-    throw UsageError("expected a size such as 512M or 4G, found \"" + text + "\"");
+    throw Error("expected a size such as 512M or 4G, found \"" + text + "\"");
   }
   return parse_number(lower.substr(0, digits), false) *
          static_cast<double>(uint64_t{1024} << (10 * power));
@@ -46,7 +48,7 @@ std::vector<double> parse_parts(const Option& option, const std::string& text) {
     return number != std::floor(number) || std::abs(number) > 1e9;
   };
   if (option.whole && std::ranges::any_of(numbers, is_no_int))
-    throw UsageError("expected whole numbers, as in " + option.hint + ", found \"" + text + "\"");
+    throw Error("expected whole numbers, as in " + option.hint + ", found \"" + text + "\"");
   return numbers;
 }
 
@@ -64,7 +66,7 @@ std::map<std::string, double> parse_named_numbers(const Option& option, const st
   for (const std::string& item : between_commas(text)) {
     const size_t equals = item.rfind('=');
     if (equals == std::string::npos)
-      throw UsageError("expected a list such as " + option.hint + ", found \"" + text + "\"");
+      throw Error("expected a list such as " + option.hint + ", found \"" + text + "\"");
     numbers[item.substr(0, equals)] = parse_number(item.substr(equals + 1), false);
   }
   return numbers;
@@ -75,20 +77,24 @@ std::map<std::string, double> parse_named_numbers(const Option& option, const st
 OptionValue parse_value(const Option& option, const std::vector<std::string>& texts) {
   const std::string& text = texts.back();
   switch (option.type) {
+    case OptionType::flag:
+      if (text != "true" && text != "false") fail("expected true or false, found \"{}\"", text);
+      return text == "true";
     case OptionType::numbers:
     case OptionType::bytes: {
       OptionValue numbers = parse_parts(option, text);
       // Sizes and shards out of range may not even fit their fields.
       const bool check_now = option.type == OptionType::bytes || (option.whole && option.parts > 1);
       if (const std::string fault = option.fault_in(numbers); check_now && !fault.empty())
-        throw UsageError(fault);
+        throw Error(fault);
       return numbers;
     }
     case OptionType::choice:
       if (std::ranges::count(option.words, text) == 0)
-        throw UsageError("expected one of " + option.hint + ", found \"" + text + "\"");
+        throw Error("expected one of " + option.hint + ", found \"" + text + "\"");
       return text;
     case OptionType::list:
+    case OptionType::pairs:
       return texts;
     case OptionType::names:
       return between_commas(text == "none" ? "" : text);
@@ -110,10 +116,35 @@ std::vector<double> parse_numbers(const std::string& text, size_t count, char se
     start = end + 1;
   }
   if (!valid || numbers.size() != count) {
-    throw UsageError("expected " + std::to_string(count) + " numbers with \"" + separator +
-                     "\" between them, found \"" + text + "\"");
+    throw Error("expected " + std::to_string(count) + " numbers with \"" + separator +
+                "\" between them, found \"" + text + "\"");
   }
   return numbers;
 }
 
-}  // namespace talus::cli
+std::vector<std::string> settings_for(const Option& option) {
+  const OptionValue value = option.get();
+  std::vector<std::string> texts{option.text_of(value)};
+  if (option.type == OptionType::list) texts = std::get<std::vector<std::string>>(value);
+  if (option.names_file())
+    texts = {std::filesystem::absolute(std::get<std::string>(value)).lexically_normal().string()};
+  for (std::string& text : texts) text.insert(0, option.name + '=');
+  return texts;
+}
+
+std::optional<std::string> value_among(std::span<const std::string> settings,
+                                       std::string_view name) {
+  std::optional<std::string> value;
+  for (const std::string& setting : settings) {
+    if (key_of_setting(setting) == name) value = setting.substr(name.size() + 1);
+  }
+  return value;
+}
+
+std::string without_folder(const std::string& setting) {
+  const std::string key(key_of_setting(setting));
+  const std::filesystem::path value = setting.substr(std::min(key.size() + 1, setting.size()));
+  return value.is_absolute() ? key + '=' + value.filename().string() : setting;
+}
+
+}  // namespace talus
