@@ -27,6 +27,13 @@ double mesh_step_in_degrees(const SourceStack& stack, const Box2& box) {
   return widest_mesh_step(stack) / globe::degree_size(box.centre().y).x;
 }
 
+/// The first method added the geoid to a mesh after rounding it to millimetres, and not before.
+double slack_for(const ReferenceSurface& source) {
+  const SourceStack& stack = source.stack();
+  return height_slack +
+         (stack.request().as_first_method && stack.on_globe() && source.has_meshes() ? 0.001 : 0);
+}
+
 /// The limits that one tile is held to, and its breaches of them.
 class TileVerdict {
  public:
@@ -34,6 +41,7 @@ class TileVerdict {
               bool is_finest)
       : promised_(is_finest ? &comparison.bounds : nullptr),
         stored_(stored.value_or(INFINITY)),
+        slack_(slack_for(comparison.source)),
         beyond_promise_(comparison.inspection.faults, "error beyond the terrain's bound", key),
         beyond_stored_(comparison.inspection.faults, "error beyond the tile's stored bound", key),
         missing_(comparison.inspection.faults, "source ground with no triangle over it", key),
@@ -41,14 +49,14 @@ class TileVerdict {
 
   /// The largest gap from the source of this rank that breaks no limit.
   [[nodiscard]] double allowed(int rank) const {
-    return std::min({promised(rank), stored_, 1e30}) + height_slack;
+    return std::min({promised(rank), stored_, 1e30}) + slack_;
   }
 
   void judge(glm::dvec2 position, double gap, int rank, bool is_of_source) {
     if (gap <= allowed(rank)) return;
     if (std::isinf(gap)) return (is_of_source ? missing_ : invented_).add(position, gap, 0);
-    if (gap > promised(rank) + height_slack) beyond_promise_.add(position, gap, promised(rank));
-    if (gap > stored_ + height_slack) beyond_stored_.add(position, gap, stored_);
+    if (gap > promised(rank) + slack_) beyond_promise_.add(position, gap, promised(rank));
+    if (gap > stored_ + slack_) beyond_stored_.add(position, gap, stored_);
   }
 
   void report() const {
@@ -63,6 +71,7 @@ class TileVerdict {
 
   const std::vector<double>* promised_;
   double stored_;
+  double slack_;
   Breaches beyond_promise_;
   Breaches beyond_stored_;
   Breaches missing_;

@@ -71,6 +71,12 @@ def test_a_wrong_setting_is_refused_by_name(talus, words, cause):
     assert not Path("a.talus").exists()
 
 
+def test_a_source_that_misses_its_own_area_gets_a_warning(talus):
+    sources = dem("fine.tif", slope, pixel=2), dem("wide.tif", slope)
+    in_metres = ["--for", "fine.tif", f"bounds={WEST},{SOUTH},{WEST + 50},{SOUTH + 50}"]
+    assert "fine.tif: none of it lies" in warnings_of(talus, "cook", *sources, *in_metres, *OUT)
+
+
 def test_a_changed_setting_remakes_the_terrain(talus):
     for offset in (1, 2):
         setting = ["--for", "a.tif", f"z-offset={offset}"]
@@ -163,6 +169,17 @@ def test_a_survey_on_the_ellipsoid_meets_a_map_above_the_sea(talus, job):
     assert heights(talus, "a.talus", [(0, 0), (60, 0), (500, 0)]) == pytest.approx(
         75 + GEOID, abs=0.2
     )
+
+
+def test_a_local_terrain_brings_different_geoids_to_one(talus):
+    (longitude,), (latitude,) = moved(WEST, SOUTH)
+    grid = (longitude - 0.02, 0.01, 0, latitude + 0.02, 0, -0.01)
+    write(Path("national.tif"), np.full((4, 4), 10), grid, "EPSG:4326")
+    sources = dem("lidar.tif", level(490 + GEOID), pixel=2), dem("wide.tif", level(500))
+    job = [*JOBS["local"], *sources, "--for", "lidar.tif", "geoid=national.tif", *OUT]
+    assert warnings_of(talus, *job) == ""
+    assert heights(talus, "a.talus", [(50, 50), (500, 500)]) == pytest.approx(500, abs=0.1)
+    assert "EGM96" in talus.json("export", "a.talus", "--to", "3dtiles", "-o", "tiles")["geoid"]
 
 
 def test_landxml_names_its_datum(talus):
@@ -300,6 +317,17 @@ def test_a_level_sea_shows_the_floor_beneath(talus, job):
     talus.run(*job, "land.tif", "floor.tif", *OUT)
     found = heights(talus, "a.talus", [(105, 305), (500, 300), (630, 300), (900, 300)])
     assert found == pytest.approx([19, -80, -80, -80], abs=1)
+
+
+def test_an_area_within_one_coarse_pixel_still_has_its_sea_floor(talus):
+    dem("land.tif", lambda east, north: np.maximum(0, (200 - east) / 100))
+    dem("floor.tif", level(-80), (-4800, -4800), 10, 1000)
+    (longitude,), (latitude,) = moved(WEST + 320, SOUTH + 320)
+    around = ["--around", f"{longitude},{latitude}", "--size", 600]
+    talus.run(*JOBS["globe"], "land.tif", "floor.tif", *around, "-o", "tiles")
+    assert heights(talus, "tiles", [(600, 300)])[0] < -5
+    west, _, east, _ = json.loads(Path("tiles/layer.json").read_text())["bounds"]
+    assert east - west < 0.01
 
 
 @pytest.mark.parametrize("height", [40, 1000])

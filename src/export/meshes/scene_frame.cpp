@@ -9,6 +9,7 @@
 #include "core/globe.h"
 #include "core/option_text.h"
 #include "formats/layer_kinds.h"
+#include "inputs/crs/egm96.h"
 #include "inputs/crs/proj_database.h"
 
 namespace talus {
@@ -16,6 +17,7 @@ namespace {
 
 /// What the first source of the terrain's ground was said to be above, or empty.
 std::string recorded_geoid(const TerrainTable& table) {
+  if (table.vertical_datum == egm96_name) return {};
   for (const auto& [layer, info] : table.layers) {
     if (!kind_of(layer).is_ground || info.sources.empty()) continue;
     return value_among(info.sources.front().settings, "geoid")

@@ -97,7 +97,7 @@ std::optional<GridFile> grid_for_datum(const std::string& vertical) {
                                           nullptr, nullptr, nullptr) == 0) {
       continue;
     }
-    const GridFile grid = grid_in(context, name);
+    GridFile grid = grid_in(context, name);
     if (!grid.url.empty()) return grid;
     if (!unpublished) unpublished = grid;
   }

@@ -113,8 +113,9 @@ void warn_of_overlaps(const SourceStack& stack, Summary& summary) {
     const StackedFile& lower = files[pair.lower];
     const PairFindings findings = compare(upper, lower, pair);
     const bool replaces = upper.source != lower.source || !upper.source->meshes;
-    if (!replaces || !findings.covers ||
-        (hidden_areas[pair.lower] += area_of(pair.in_lower)) < 0.98 * area_of(lower.box)) {
+    const bool hides = replaces && findings.covers;
+    if (hides) hidden_areas[pair.lower] += area_of(pair.in_lower);
+    if (!hides || hidden_areas[pair.lower] < 0.98 * area_of(lower.box)) {
       warn_of_disagreement(upper, lower, findings.rises, summary);
       continue;
     }

@@ -30,7 +30,8 @@ std::unique_ptr<const PlacedMosaic> place_top_surface(const SourceStack& stack,
     placing.cut = shared_part(*area, source.area.value_or(*area), true);
   const SampleLattice lattice = view.lattice.value_or(
       SampleLattice{{0, 0}, glm::dvec2(mesh_step(cells->source(), source.bound))});
-  const auto bound = stack.on_globe() ? std::optional(source.bound) : std::nullopt;
+  std::optional<double> bound;
+  if (stack.on_globe()) bound = stack.request().as_first_method ? INFINITY : source.bound;
   if (const std::optional<Box2>& area = stack.area(); area && !stack.on_globe()) {
     const auto widest = std::ranges::max_element(stack.sources(), {}, &StackedSource::join_width);
     placing.wanted = area->grown(4 * widest->join_width() +
@@ -128,8 +129,11 @@ std::vector<SampledSources::Turn> SampledSources::turns_near(size_t rank, const 
       turn.footprints.push_back(&footprint);
       reach.add(footprint.reach);
     }
-    if (!turn.footprints.empty()) turn.window = placed.window_of(moved.intersection(reach));
-    if (!turn.window.empty()) turns.push_back(std::move(turn));
+    if (turn.footprints.empty()) continue;
+    turn.window = placed.window_of(moved.intersection(reach));
+    // Every box that a footprint reaches has the turn, so that neighbours agree along their border.
+    if (turn.window.empty()) turn.window = {-rim_piece_pixels, -rim_piece_pixels, 1, 1};
+    turns.push_back(std::move(turn));
   }
   return turns;
 }

@@ -1,9 +1,11 @@
 #include "sources/stack/source_stack.h"
 
 #include <algorithm>
+#include <glm/trigonometric.hpp>
 #include <map>
 
 #include "core/fail.h"
+#include "core/globe.h"
 #include "core/option_text.h"
 #include "inputs/files/fingerprints.h"
 #include "sources/round_bound.h"
@@ -36,7 +38,17 @@ struct Placing {
   std::optional<Box2> area;
   /// The widest join of the sources beneath.
   double join_width = 0;
+  bool is_on_top = false;
 };
+
+/// The area with a margin of so many metres, in degrees.
+Box2 grown_on_globe(const Box2& area, double metres) {
+  const double north = metres / globe::metres_per_degree;
+  const double polemost = std::min(std::max(-area.low.y, area.high.y), 85.0);
+  const glm::dvec2 margin(
+      std::min(north / std::cos(glm::radians(polemost)), 180 - area.size().x / 2), north);
+  return {area.low - margin, area.high + margin};
+}
 
 void place_raster(Mosaic mosaic, const Placing& placing, StackedSource& source) {
   const SourceOptions& options = source.settings.options;
@@ -47,7 +59,9 @@ void place_raster(Mosaic mosaic, const Placing& placing, StackedSource& source) 
                   .blend = options.blend,
                   .least_reach = placing.ranked.sources.size() > 1 ? rim_piece_pixels : 0};
   if (placing.area && placing.on_globe) {
-    view.cut = shared_part(*placing.area, source.area.value_or(*placing.area), true);
+    // Coarse ground beneath needs the pixels round the area, which may have none of its own.
+    const Box2 area = grown_on_globe(*placing.area, placing.is_on_top ? 0 : mosaic.longest_side());
+    view.cut = shared_part(area, source.area.value_or(area), true);
   } else if (placing.area) {
     // A local terrain ends at its area, so the ground there is the same as in the one next door.
     const double pixel = mosaic.longest_side();
@@ -94,6 +108,12 @@ void place_meshes(const MeshSource& all, const std::vector<size_t>& files, const
       top.files.front().path);
 }
 
+void warn_of_missed_area(const StackedSource& source, bool on_globe, Summary& summary) {
+  summary.warn(fmt::format(
+      "{}: none of it lies in the area that --for gives it, so it was left out. Its bounds are {}.",
+      source.name(), on_globe ? "degrees on the globe" : "in the terrain's CRS"));
+}
+
 std::string box_text(const Box2& box) {
   return fmt::format("{},{},{},{}", box.low.x, box.low.y, box.high.x, box.high.y);
 }
@@ -132,15 +152,19 @@ SourceStack::SourceStack(std::span<const SourceFile> files, const SourceSettings
                          .declared_crs = opened.declared_crs,
                          .geoid = datums.geoids[i],
                          .area = area_for(opened.settings.options, ranked, summary)};
+    placing.is_on_top = i == 0;
     if (opened.mosaic) place_raster(*opened.mosaic, placing, source);
     if (!opened.mosaic && ranked.meshes)
       place_meshes(*ranked.meshes, opened.mesh_files, placing, source);
-    if (std::ranges::all_of(source.boxes, &Box2::empty)) continue;
+    if (std::ranges::all_of(source.boxes, &Box2::empty)) {
+      if (source.area) warn_of_missed_area(source, on_globe(), summary);
+      continue;
+    }
     warn_of_guessed_shift(source.declared_crs, crs_, source.name(), summary);
     source.bound = source.settings.max_error.value_or(default_bound(source, on_globe()));
     source.fingerprint = datums.fingerprints[i] + (source.area ? box_text(*source.area) : "");
     for (const Box2& box : source.boxes) {
-      const Box2 part = area_ && !on_globe() ? box.intersection(*area_) : box;
+      const Box2 part = area_ ? shared_part(box, *area_, on_globe()) : box;
       if (!part.empty()) kept.push_back(part);
     }
     placing.join_width = std::max(placing.join_width, source.join_width());
