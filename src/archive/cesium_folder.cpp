@@ -184,6 +184,7 @@ class CesiumFolder final : public TileStore {
     }
     table_.frame = Frame::globe;
     LayerInfo& info = table_.layers[Layer::mesh];
+    if (layer_.heights_were_kept) info.source_settings = {"geoid=none"};
     // Many programs write a whole hemisphere as the bounds.
     info.extent = deepest.intersects(layer_.bounds) ? deepest.intersection(layer_.bounds) : deepest;
     info.lowest = bounds.empty() ? 0 : bounds.low.z;

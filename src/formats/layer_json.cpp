@@ -46,6 +46,8 @@ Availability read_availability(const nlohmann::json& owner) {
   return levels;
 }
 
+nlohmann::json mark_of_kept_heights() { return {{"geoid", "none"}}; }
+
 LayerJson read_layer(const nlohmann::json& json) {
   const std::string format = json.at("format");
   if (!format.starts_with("quantized-mesh-1.")) {
@@ -54,6 +56,7 @@ LayerJson read_layer(const nlohmann::json& json) {
   LayerJson layer;
   layer.version = json.value("version", layer.version);
   layer.attribution = json.value("attribution", "");
+  layer.heights_were_kept = json.value("talus", nlohmann::json()) == mark_of_kept_heights();
   layer.scheme = json.value("scheme", layer.scheme);
   layer.projection = json.value("projection", layer.projection);
   layer.tile_template = json.at("tiles").at(0);
@@ -73,6 +76,7 @@ LayerJson read_layer(const nlohmann::json& json) {
 LayerJson describe_layer(const TerrainTable& table, std::span<const TileEntry> index) {
   LayerJson layer;
   layer.available = availability_of(index);
+  layer.heights_were_kept = table.vertical_datum.find("ellipsoid") == std::string::npos;
   layer.extensions = {"octvertexnormals"};
   if (const auto mesh = table.layers.find(Layer::mesh); mesh != table.layers.end()) {
     // Tile URLs carry the version, so a new cook defeats every cache.
@@ -117,6 +121,7 @@ std::string encode_layer_json(const LayerJson& layer) {
       {"extensions", layer.extensions},
       {"available", std::move(available)}};
   if (!layer.attribution.empty()) json["attribution"] = layer.attribution;
+  if (layer.heights_were_kept) json["talus"] = mark_of_kept_heights();
   if (layer.metadata_availability > 0) json["metadataAvailability"] = layer.metadata_availability;
   return json_text(json) + '\n';
 }

@@ -29,6 +29,8 @@ using Availability = std::vector<std::vector<TileRange>>;
 struct LayerJson {
   std::string version = "1.0.0";
   std::string attribution;
+  /// Whether talus left the sources' heights as they were, which checking them needs to know.
+  bool heights_were_kept = false;
   std::string scheme = "tms";
   std::string projection = "EPSG:4326";
   std::string tile_template = "{z}/{x}/{y}.terrain?v={version}";
