@@ -50,8 +50,11 @@ std::optional<Manifest> manifest_of_cooked_folder(const std::filesystem::path& f
     records.for_each_tile(Layer::mesh, [&](const PackedTile& tile, TileKey /*cell*/) {
       manifest.files[tile_file_name(tile.entry.key)] = tile.checksum;
     });
-    manifest.files["layer.json"] = hash_text(encode_layer_json(
-        describe_layer(records.table().value_or(TerrainTable()), records.index(Layer::mesh))));
+    LayerJson layer =
+        describe_layer(records.table().value_or(TerrainTable()), records.index(Layer::mesh));
+    // That release wrote no such mark.
+    layer.heights_were_kept = false;
+    manifest.files["layer.json"] = hash_text(encode_layer_json(layer));
     manifest.files[std::string(folder_records_name)] = hash_file(path).value_or(0);
     return manifest;
   } catch (const Error&) {
