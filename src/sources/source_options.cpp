@@ -34,6 +34,10 @@ void add_mesh_fields(OptionTable& table, MeshOptions& options) {
   table.section("Mesh options", "ground");
   table.choice<UpAxis>("up", options.up, {{"y", UpAxis::y}, {"z", UpAxis::z}},
                        "The up axis (default: the format's own)");
+  table.choice<AxisOrder>(
+      "axis-order", options.axis_order,
+      {{"east-north", AxisOrder::east_north}, {"north-east", AxisOrder::north_east}},
+      "The order of CityGML's coordinates (default: the one that fits the CRS)");
   table.add("mesh-unit", options.unit, "METRES",
             "The length of one unit (default: as declared, or 1)", {.range = {{1e-9, 1e6}}});
   table.add("include", options.include, "NAME",
@@ -60,6 +64,8 @@ void add_fields(OptionTable& table, SourceOptions& options) {
             {.tiles = Tiles::through_plan, .in_recipes = false});
   table.add("source-crs", options.crs, "CRS", "The CRS of sources that declare none",
             {.means = Meaning::crs, .recipe_key = "crs"});
+  table.add("encoding", options.encoding, "NAME",
+            "The encoding of text in the sources (default: as declared, or else UTF-8)");
   table.add("nodata", options.nodata, "VALUE", "A stored value that means no height",
             {.range = std::nullopt});
   table.add("z-scale", options.z_scale, "F", "Multiply heights by this");

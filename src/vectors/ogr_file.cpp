@@ -8,6 +8,7 @@
 #include "core/credentials.h"
 #include "core/fail.h"
 #include "inputs/files/dataset_recording.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 #include "vectors/feature_file.h"
 #include "vectors/ogr_support.h"
@@ -111,7 +112,7 @@ class OgrFile final : public FeatureFile {
     } else {
       for (size_t i = 0; i < requests.size(); ++i) read_layer(requests, i, visit);
     }
-    if (session.failed()) fail("{}: is damaged or cut short: {}.", name_, session.error());
+    if (session.failed()) fail_unreadable(path_, name_, "vector data", session.error());
   }
 
  private:
@@ -136,7 +137,7 @@ class OgrFile final : public FeatureFile {
     if (driver_ == "GML") options.push_back("WRITE_GFS=NO");
     options.push_back(nullptr);
     dataset_.reset(open_recorded(path_, GDAL_OF_VECTOR, options.data()));
-    if (!dataset_) fail("{}: cannot be read as vector data: {}.", name_, session.error());
+    if (!dataset_) fail_unreadable(path_, name_, "vector data", session.error());
   }
 
   [[nodiscard]] VectorLayer describe(OGRLayerH layer) const {

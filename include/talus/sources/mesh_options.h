@@ -10,6 +10,9 @@ namespace talus {
 
 enum class UpAxis : uint8_t { y, z };
 
+/// Which of a position's first two numbers comes first.
+enum class AxisOrder : uint8_t { east_north, north_east };
+
 /// Which of a mesh's faces are ground, and how they are repaired.
 struct MeshOptions {
   /// Overrides the format's own convention.
@@ -31,6 +34,9 @@ struct MeshOptions {
   double snap_origins = 0;
   /// A CSV table of file, x, y and z: metres to move each file by.
   std::filesystem::path offsets;
+  /// For CityGML. By default it is the CRS's order, unless only the other puts the mesh in the
+  /// CRS's area.
+  std::optional<AxisOrder> axis_order;
 };
 
 }  // namespace talus

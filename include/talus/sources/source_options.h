@@ -58,6 +58,10 @@ struct SourceOptions {
   /// Settings for single sources, as in {"lidar/", "geoid=nl.tif"}. The first text is a source, a
   /// file or folder in one, or a pattern with * and ?. The second is as `--for` takes it.
   std::vector<std::pair<std::string, std::string>> for_sources;
+
+  /// The encoding of text in the files, as in "windows-1250". Empty takes the one that each file
+  /// declares, or else UTF-8.
+  std::string encoding;
 };
 void add_fields(OptionTable& table, SourceOptions& options);
 

@@ -7,7 +7,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/tables/cell_number.h"
-#include "inputs/text/encoding.h"
+#include "inputs/text/decoder.h"
 
 namespace talus {
 namespace {
@@ -15,7 +15,8 @@ namespace {
 /// The lines of a stream, as UTF-8.
 class CsvLines {
  public:
-  CsvLines(std::istream& input, std::string name) : input_(input), name_(std::move(name)) {}
+  CsvLines(std::istream& input, std::string name, const std::string& encoding)
+      : input_(input), name_(std::move(name)), decoder_(encoding) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int64_t number() const { return number_; }
@@ -34,7 +35,7 @@ class CsvLines {
     }
     end = line_end();
     if (at_ >= text_.size()) return false;
-    line = as_utf8(ahead().substr(0, end - at_));
+    line = ahead().substr(0, end - at_);
     at_ = std::min(text_.size(), end + (text_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
     ++number_;
     if (line.starts_with("\ufeff")) line.erase(0, 3);
@@ -50,40 +51,25 @@ class CsvLines {
   }
 
   bool refill() {
-    constexpr size_t chunk = size_t{1} << 16;
-    const size_t kept = raw_.size();
-    raw_.resize(kept + chunk);
-    input_.read(raw_.data() + kept, chunk);
-    raw_.resize(kept + input_.gcount());
+    std::string fresh(size_t{1} << 16, '\0');
+    input_.read(fresh.data(), std::ssize(fresh));
+    fresh.resize(input_.gcount());
     if (input_.bad()) fail("{}: cannot be read", name_);
-    if (raw_.size() == kept) return false;
-
-    std::string_view fresh = raw_;
-    if (!started_) {
-      if (fresh.starts_with("PK\x03\x04") || fresh.starts_with("\xd0\xcf\x11\xe0")) {
-        fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", name_);
-      }
-      encoding_ = take_byte_order_mark(fresh);
-      started_ = true;
-    }
+    if (fresh.empty()) return false;
+    const bool is_start = number_ == 0 && text_.empty();
+    if (is_start && (fresh.starts_with("PK\x03\x04") || fresh.starts_with("\xd0\xcf\x11\xe0")))
+      fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", name_);
     text_.erase(0, std::exchange(at_, 0));
-    if (encoding_ == TextEncoding::bytes) {
-      text_ += fresh;
-      raw_.clear();
-    } else {
-      raw_ = std::string(fresh.substr(append_utf16(fresh, encoding_, text_)));
-    }
+    decoder_.append(fresh, text_);
     return true;
   }
 
   std::istream& input_;
   std::string name_;
-  std::string raw_;
+  TextDecoder decoder_;
   std::string text_;
   size_t at_ = 0;
   int64_t number_ = 0;
-  bool started_ = false;
-  TextEncoding encoding_ = TextEncoding::bytes;
 };
 
 constexpr std::array csv_separators{',', ';', '\t', '|'};
@@ -221,8 +207,8 @@ struct CsvReader::State {
 };
 
 CsvReader::CsvReader(std::istream& input, std::string name, const HeaderTest& is_header,
-                     std::string_view wanted)
-    : state_(new State{CsvLines(input, std::move(name))}) {
+                     std::string_view wanted, const std::string& encoding)
+    : state_(new State{CsvLines(input, std::move(name), encoding)}) {
   constexpr int most_title_rows = 100;
   State& state = *state_;
   std::string first;
@@ -230,12 +216,14 @@ CsvReader::CsvReader(std::istream& input, std::string name, const HeaderTest& is
     if (state.try_header(is_header)) return;
     if (first.empty()) first = without_outer_space(state.row);
   }
+  checked_text(first, state.lines.name());
   fail("{}: expected a header row that names {}, but the table starts with {}", state.lines.name(),
        wanted, quoted_excerpt(first));
 }
 
-CsvReader::CsvReader(std::istream& input, std::string name, std::vector<std::string> columns)
-    : state_(new State{CsvLines(input, std::move(name))}) {
+CsvReader::CsvReader(std::istream& input, std::string name, std::vector<std::string> columns,
+                     const std::string& encoding)
+    : state_(new State{CsvLines(input, std::move(name), encoding)}) {
   State& state = *state_;
   state.header = std::move(columns);
   state.is_read_by_order = true;
@@ -266,6 +254,18 @@ const std::vector<std::string>& CsvReader::keys() const { return state_->keys; }
 char CsvReader::separator() const { return state_->separator; }
 const std::vector<std::string>& CsvReader::fields() const { return state_->fields; }
 int64_t CsvReader::line() const { return state_->line; }
+
+const std::string& CsvReader::heading(size_t column) const {
+  const std::string& heading = state_->header.at(column);
+  if (!is_text(heading)) checked_text(heading, state_->lines.name());
+  return heading;
+}
+
+const std::string& CsvReader::text(size_t column) const {
+  const std::string& field = state_->fields.at(column);
+  if (!is_text(field)) checked_text(field, fmt::format("{}:{}", state_->lines.name(), line()));
+  return field;
+}
 
 std::optional<size_t> CsvReader::column(std::string_view key) const {
   const std::vector<std::string>& keys = state_->keys;
@@ -307,6 +307,7 @@ std::optional<double> CsvReader::number(size_t column) {
 
   const std::optional<double> comma = cell_number(text, ',');
   if (!point && !comma) {
+    checked_text(text, fmt::format("{}:{}", state.lines.name(), state.line));
     fail("{}:{}: expected a number for {}, found {}", state.lines.name(), state.line,
          state.header[column], quoted_excerpt(text));
   }

@@ -12,9 +12,9 @@
 
 namespace talus {
 
-/// Streams a table as spreadsheets save it: UTF-8, UTF-16 or Windows-1252, with or without a
-/// byte-order mark; commas, semicolons, tabs or bars; any line ending; quoted fields; decimal
-/// commas; and titles, comments or empty rows around the data.
+/// Streams a table as spreadsheets save it: commas, semicolons, tabs or bars; any line ending;
+/// quoted fields; decimal commas; and titles, comments or empty rows around the data. Its
+/// `encoding` is as a TextDecoder takes it.
 class CsvReader {
  public:
   /// Whether a row, given as `column_key`s, is the header.
@@ -27,10 +27,11 @@ class CsvReader {
   /// Error that names `name` and says that `wanted` (as in "x and y") were expected. `input` must
   /// outlive the reader.
   CsvReader(std::istream& input, std::string name, const HeaderTest& is_header,
-            std::string_view wanted);
+            std::string_view wanted, const std::string& encoding = {});
   /// For a table of numbers whose `columns` are known by their order, so that a header is optional.
   /// Reads up to the first row with a number in it. A # in front of a row puts it aside.
-  CsvReader(std::istream& input, std::string name, std::vector<std::string> columns);
+  CsvReader(std::istream& input, std::string name, std::vector<std::string> columns,
+            const std::string& encoding = {});
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
   ~CsvReader();
@@ -38,8 +39,10 @@ class CsvReader {
   /// A heading in lower case, without outer spaces or a unit in brackets: "X (m)" gives "x".
   [[nodiscard]] static std::string column_key(std::string_view heading);
 
-  /// The headings, in UTF-8.
+  /// The headings, which may hold bytes that did not decode.
   [[nodiscard]] const std::vector<std::string>& header() const;
+  /// A heading that is to be used. Throws an Error if it did not decode.
+  [[nodiscard]] const std::string& heading(size_t column) const;
   /// The `column_key`s of the file's own header, which may be absent from a table read by order.
   [[nodiscard]] const std::vector<std::string>& keys() const;
   /// The column whose key is `key`. Throws an Error if there are two.
@@ -49,8 +52,10 @@ class CsvReader {
   /// Moves to the next row that is not empty, a comment or the header again. False at the end.
   /// Throws an Error with the line if a quote is left open or the row has too many fields.
   [[nodiscard]] bool next();
-  /// The row, in UTF-8 and unquoted, with as many fields as the header.
+  /// The row, unquoted, with as many fields as the header. It may hold bytes that did not decode.
   [[nodiscard]] const std::vector<std::string>& fields() const;
+  /// A field that is to be used as text. Throws an Error with the line if it did not decode.
+  [[nodiscard]] const std::string& text(size_t column) const;
   /// The line on which the row starts, from 1.
   [[nodiscard]] int64_t line() const;
   /// The row's finite number in `column`, or nothing for an empty field. Throws an Error with the

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "core/fail.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 
 namespace talus {
@@ -58,10 +59,7 @@ GDALDataset* open_dataset(const std::string& path) {
   GDALDataset* dataset =
       GDALDataset::Open(path.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr,
                         remote_tiff ? only_itself.data() : nullptr);
-  if (dataset == nullptr) {
-    fail("{}: cannot be opened as a raster: {}. If it is one, it is damaged or cut short.", path,
-         session.error());
-  }
+  if (dataset == nullptr) fail_unreadable(path, path, "a raster", session.error());
   return dataset;
 }
 

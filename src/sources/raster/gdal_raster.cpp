@@ -12,6 +12,7 @@
 #include "inputs/crs/proj_database.h"
 #include "inputs/crs/transformation_pool.h"
 #include "inputs/files/dataset_recording.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/files/vrt_parts.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/heightmap/heightmap.h"
@@ -230,8 +231,7 @@ class GdalRaster final : public RasterFile {
     if (band->RasterIO(GF_Read, window.x, top, window.width, window.height, values.values().data(),
                        window.width, window.height, type, 0, 0, nullptr) != CE_None ||
         session.failed()) {
-      fail("{}: cannot be read: {}. The file is damaged or cut short; fetch or copy it again.",
-           path_, session.error());
+      fail_unreadable(path_, path_, "a raster", session.error());
     }
     for (int y = 0; north_first_ && y < window.height / 2; ++y) {
       std::ranges::swap_ranges(values.row(y), values.row(window.height - 1 - y));
