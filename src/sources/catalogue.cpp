@@ -7,31 +7,26 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
-#include <map>
 #include "core/fail.h"
 #include "core/text.h"
+#include "inputs/downloads/find_heights.h"
+#include "inputs/downloads/glance.h"
 #include "inputs/files/folder_search.h"
 #include "inputs/files/input_state.h"
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
+#include "inputs/text/word_lists.h"
 
 namespace talus {
 namespace {
 
 std::string extension_of(const std::string& path) {
   return lower_case(CPLGetExtension(path.c_str()));
-}
-
-bool is_one_of(const std::string& word, std::string_view words) {
-  return !word.empty() &&
-         (" " + std::string(words) + " ").find(" " + word + " ") != std::string::npos;
-}
-
-bool is_picture(const std::string& path) {
-  return is_one_of(extension_of(path), "png jpg jpeg webp bmp tga dds gif");
 }
 
 std::optional<VSIStatBufL> status_of(const std::string& path) {
@@ -63,7 +58,7 @@ bool is_tile_pyramid(const std::string& folder, int depth = 3) {
     const std::string entry = folder + '/' + names[i];
     const std::string stem = CPLGetBasename(entry.c_str());
     if (stem.empty() || stem.find_first_not_of("0123456789") != std::string::npos) continue;
-    return depth == 1 ? is_picture(entry) : is_tile_pyramid(entry, depth - 1);
+    return depth == 1 ? has_picture_name(entry) : is_tile_pyramid(entry, depth - 1);
   }
   return false;
 }
@@ -71,12 +66,17 @@ bool is_tile_pyramid(const std::string& folder, int depth = 3) {
 /// What a file is, judged cheaply. Nothing for a file that is no ground, or only goes with one.
 std::optional<SourceKind> kind_of(const std::string& path) {
   const std::string extension = extension_of(path);
+  // Publishers describe their rasters and draw their sheet lines in GML too.
+  if (extension == "gml" && !starts_with_any(path, {"CityModel", "Triang", ":Tin", "Polyhedral"}))
+    return std::nullopt;
   if (has_mesh_name(path)) return SourceKind::mesh;
   if (is_one_of(extension, "xml json jsonl")) {
     const bool is_mesh = starts_with_any(path, {"LandXML", "CityModel", "CityJSON", "CityObjects"});
     return is_mesh ? std::optional(SourceKind::mesh) : std::nullopt;
   }
-  if (is_one_of(extension, "ovr msk aux rrd hdr prj tfw tifw pgw wld mtl bin pdf talus md dbf")) {
+  if (is_one_of(extension,
+                "ovr msk aux rrd hdr prj tfw tifw pgw wld blw dmw stx sch clr mtl bin pdf talus md "
+                "dbf kml kmz htm html")) {
     return std::nullopt;
   }
   // By name too, so that a damaged one is an error rather than a silent gap.
@@ -92,18 +92,16 @@ std::optional<SourceKind> kind_of(const std::string& path) {
   return is_raster ? std::optional(SourceKind::raster) : std::nullopt;
 }
 
-/// Textures are not ground, and the parts of a scenery are read through its includes.
-void drop_companions(std::vector<FoundPath>& files) {
-  const auto has = [&files](auto predicate) { return std::ranges::any_of(files, predicate); };
-  if (has([](const FoundPath& file) { return extension_of(file.path) == "scn"; })) {
-    std::erase_if(files, [](const FoundPath& file) { return extension_of(file.path) != "scn"; });
-  } else if (has([](const FoundPath& file) { return !is_picture(file.path); })) {
-    std::erase_if(files, [](const FoundPath& file) { return is_picture(file.path); });
-  }
+/// The parts of a scenery are read through its includes.
+void drop_scenery_parts(std::vector<FoundPath>& files) {
+  const auto is_scenery = [](const FoundPath& file) { return extension_of(file.path) == "scn"; };
+  if (std::ranges::any_of(files, is_scenery)) std::erase_if(files, std::not_fn(is_scenery));
 }
 
 bool is_one_raster(const std::string& folder) {
-  return status_of(folder + "/hdr.adf") || is_tile_pyramid(folder);
+  // DJI Terra puts its surface model among the tiles of its picture.
+  return status_of(folder + "/hdr.adf") ||
+         (is_tile_pyramid(folder) && !status_of(folder + "/dsm.tif"));
 }
 
 /// The kind of a file that was named, though it does not look like ground. A reader should then say
@@ -117,7 +115,7 @@ SourceKind kind_to_try(const std::string& path) {
   }
   const bool is_vector =
       GDALIdentifyDriverEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr) != nullptr ||
-      is_one_of(extension_of(path), "xml json jsonl");
+      is_one_of(extension_of(path), "xml gml json jsonl");
   const bool is_grid =
       extension_of(path) == "csv" &&
       GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
@@ -146,51 +144,66 @@ class Lister {
            is_url ? "the server does not answer, or has no such file" : "no such file or folder");
     }
     if (const std::string note = drop_outputs(argument, found_); !note.empty()) summary.note(note);
-    drop_companions(found_);
+    drop_scenery_parts(found_);
+    if (!packed_.empty()) {
+      const std::string advice = fmt::format(
+          "talus cannot look into {}. Unpack that first, if it "
+          "holds ground.",
+          first_few(packed_));
+      if (found_.empty()) fail("{}: {}", argument, advice);
+      summary.warn(advice);
+    }
     if (found_.empty()) fail("{}: holds no raster or mesh that talus can read.", argument);
-    summary.count("other_files_skipped", seen_ - std::ssize(found_));
+
+    std::vector<DownloadFile> candidates;
+    for (const FoundPath& file : found_) candidates.push_back(candidates_.at(file.path));
     std::vector<SourceFile> files;
-    files.reserve(found_.size());
-    for (const FoundPath& file : found_) files.push_back({file.path, kinds_.at(file.path)});
+    for (const size_t i : find_heights(argument, candidates, summary)) {
+      files.push_back(
+          {candidates[i].path, candidates[i].is_mesh ? SourceKind::mesh : SourceKind::raster});
+    }
+    summary.count("other_files_skipped", seen_ - std::ssize(files));
     return files;
   }
 
  private:
-  void add_folder(const FoundPath& folder) {
+  /// A `trail` is a path from the top of the argument.
+  void add_folder(const FoundPath& folder, const std::string& trail = {}) {
+    const size_t top = folder.path.find_last_not_of('/') + 1;
     for (const FoundPath& entry : search_folder(folder, is_one_raster)) {
       if (is_folder(entry.path)) {
-        take(entry, SourceKind::raster);
+        take(entry, SourceKind::raster, trail + entry.path.substr(top));
+        candidates_[entry.path].is_pyramid = is_tile_pyramid(entry.path);
       } else {
-        add_file(entry);
+        add_file(entry, trail + entry.path.substr(top));
       }
     }
   }
 
-  void add_file(FoundPath file) {
+  void add_file(FoundPath file, const std::string& trail = {}) {
     const std::string extension = extension_of(file.path);
-    if (extension == "zip") {
-      const std::string inside =
-          file.path.starts_with("/vsi") ? "/vsizip/{" + file.path + "}" : "/vsizip/" + file.path;
-      if (CPLStringList(VSIReadDir(inside.c_str())).empty())
-        fail("{}: the zip file is empty, damaged or cut short.", file.path);
+    if (const std::optional<std::string> inside = inside_archive(file.path)) {
       // The file is recorded although it has no ground, since a later version of it may have some.
       record_file(file.path);
-      return add_folder({inside, file.is_output, file.depth + 1});
+      return add_folder({*inside, file.is_output, file.depth + 1}, trail);
     }
+    if (file.depth > 0 && is_one_of(extension, "7z rar 001 xz bz2 zst"))
+      packed_.push_back(file.path);
     if (extension == "gz") file.path.insert(0, "/vsigzip/");
     const std::optional<SourceKind> kind = kind_of(file.path);
-    take(file, !kind && file.depth == 0 ? kind_to_try(file.path) : kind);
+    take(file, !kind && file.depth == 0 ? kind_to_try(file.path) : kind, trail);
   }
 
-  void take(const FoundPath& file, std::optional<SourceKind> kind) {
+  void take(const FoundPath& file, std::optional<SourceKind> kind, const std::string& trail = {}) {
     ++seen_;
     if (!kind) return;
     found_.push_back(file);
-    kinds_[file.path] = *kind;
+    candidates_[file.path] = {file.path, trail, *kind == SourceKind::mesh};
   }
 
   std::vector<FoundPath> found_;
-  std::map<std::string, SourceKind> kinds_;
+  std::map<std::string, DownloadFile> candidates_;
+  std::vector<std::string> packed_;
   int64_t seen_ = 0;
 };
 

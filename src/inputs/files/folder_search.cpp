@@ -10,6 +10,7 @@
 #include "archive/tile_store.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
+#include "core/text.h"
 #include "inputs/files/recording.h"
 
 namespace talus {
@@ -88,6 +89,18 @@ std::vector<FoundPath> search_folder(const FoundPath& folder,
   FolderWalk walk(is_whole);
   walk.enter(folder, nullptr, "");
   return std::move(walk.found);
+}
+
+std::optional<std::string> inside_archive(const std::string& path) {
+  const std::string name = lower_case(path);
+  const bool is_zip = name.ends_with(".zip");
+  if (!is_zip && !name.ends_with(".tar") && !name.ends_with(".tar.gz") && !name.ends_with(".tgz"))
+    return std::nullopt;
+  std::string inside =
+      (is_zip ? "/vsizip/" : "/vsitar/") + (path.starts_with("/vsi") ? "{" + path + "}" : path);
+  if (CPLStringList(VSIReadDir(inside.c_str())).empty())
+    fail("{}: the {} file is empty, damaged or cut short.", path, is_zip ? "zip" : "tar");
+  return inside;
 }
 
 std::string drop_outputs(const std::string& folder, std::vector<FoundPath>& found) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ struct FoundPath {
 /// recorded as an input. Throws an Error if folders and zips are nested too deep.
 [[nodiscard]] std::vector<FoundPath> search_folder(
     const FoundPath& folder, const std::function<bool(const std::string&)>& is_whole);
+
+/// The path by which a zip or tar file is a folder, or nothing for any other file. Throws an Error
+/// if it holds nothing that can be read.
+[[nodiscard]] std::optional<std::string> inside_archive(const std::string& path);
 
 /// Removes talus's own outputs from the sources found in `folder`, so that a job does not read back
 /// its own results. If the folder holds nothing else they stay, since the user must have meant

@@ -10,6 +10,7 @@
 #include "core/globe.h"
 #include "core/option_text.h"
 #include "inputs/crs/crs.h"
+#include "sources/raster_set/raster_set.h"
 #include "sources/source_settings.h"
 
 namespace talus {
@@ -168,20 +169,17 @@ Grid<float> Mosaic::read(const Window& window) const {
 
 std::vector<Mosaic> open_mosaics(std::span<const SourceFile> files, const SourceOptions& options,
                                  Summary& summary) {
-  const InputLog lists_each_folder_once;
+  const std::vector<OpenedRaster> rasters = open_raster_set(files, options, summary);
+  auto next_raster = rasters.begin();
   std::vector<Gathering> gatherings;
   // In the order given, a file may not join one that came before another grid, or before a mesh.
   size_t first_open = 0;
   for (const SourceFile& source : files) {
-    const SourceOptions own = options_of(source, options);
-    const bool in_order = own.priority == Priority::order;
     if (source.kind != SourceKind::raster) {
-      if (in_order) first_open = gatherings.size();
+      if (options_of(source, options).priority == Priority::order) first_open = gatherings.size();
       continue;
     }
-    const InputLog opening;
-    const std::shared_ptr<const RasterFile> file = open_raster(source, own, summary);
-    const auto fingerprint = std::make_shared<RasterFingerprint>(opening.inputs(), file->parts());
+    const auto& [_, file, fingerprint, in_order] = *next_raster++;
     const PixelGrid& grid = file->grid();
     bool joined = false;
     for (size_t i = in_order ? first_open : 0; i < gatherings.size() && !joined; ++i) {
