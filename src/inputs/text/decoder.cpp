@@ -21,7 +21,10 @@ constexpr char undecoded_byte = '\xff';
 std::shared_ptr<void> converter_from(const std::string& encoding) {
   const std::string name = lower_case(encoding);
   if (name.empty() || name == "utf-8" || name == "utf8") return nullptr;
-  iconv_t opened = iconv_open("UTF-8", encoding.c_str());
+  // Files of this name are in Windows' form of it. iconv's own turns each backslash into a yen
+  // sign.
+  const bool is_shift_jis = name == "shift_jis" || name == "shift-jis" || name == "sjis";
+  iconv_t opened = iconv_open("UTF-8", is_shift_jis ? "CP932" : encoding.c_str());
   if (reinterpret_cast<intptr_t>(opened) == -1) {
     fail("no encoding is called {}. Give --encoding a name such as windows-1252 or shift_jis.",
          quoted_excerpt(encoding));
