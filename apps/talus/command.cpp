@@ -147,6 +147,8 @@ std::filesystem::path& Command::output(std::string_view hint, std::string_view h
   return path;
 }
 
+int Command::run() const { return with_wording(wording(), action_); }
+
 std::list<Command> all_commands() {
   std::vector<Definition> sorted = definitions();
   std::ranges::sort(sorted, {}, place_in_help);

@@ -9,6 +9,7 @@
 
 #include <list>
 #include "core/option_table.h"
+#include "core/option_wording.h"
 #include "talus/core/error.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
@@ -79,11 +80,14 @@ class Command {
   /// summary. The exit status is 1 if the job is a check that found a fault.
   void on_job(std::function<Summary(const RunOptions&)> job);
 
-  [[nodiscard]] int run() const { return action_(); }
+  [[nodiscard]] int run() const;
   /// Runs a job with the callbacks of `callbacks`, and prints nothing.
   [[nodiscard]] Summary run_quietly(const RunOptions& callbacks) const;
 
  private:
+  /// Words a flag that this command lacks as that of the command which has it.
+  [[nodiscard]] FlagWording wording() const;
+
   std::string name_;
   std::string description_;
   OptionTable table_;

@@ -61,12 +61,12 @@ void Command::on_job(std::function<Summary(const RunOptions&)> job) {
   add_fields(table_, settings.run);
   table_.add("quiet", settings.quiet, "", "Print only warnings and errors");
   table_.add("json", settings.json, "", "Print the summary as JSON");
-  quiet_job_ = [job = std::move(job), &settings](const RunOptions& callbacks) {
+  quiet_job_ = [this, job = std::move(job), &settings](const RunOptions& callbacks) {
     check_usage(settings.run);
     RunOptions run = settings.run;
     run.progress = callbacks.progress;
     run.cancelled = callbacks.cancelled;
-    return job(run);
+    return reworded_job(wording(), [&] { return job(run); });
   };
   on_run([this, &settings] { return run_on_terminal(quiet_job_, settings); });
 }
