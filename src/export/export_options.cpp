@@ -63,6 +63,9 @@ void add_engine_fields(OptionTable& table, EngineExportOptions& options) {
   table.add("features", options.features, "FILE",
             "Draped roads, water or points to include; may be repeated",
             {.means = Meaning::path, .targets = engines});
+  table.add("encoding", options.encoding, "NAME",
+            "The encoding of the features' text (default: as declared, or else UTF-8)",
+            {.targets = engines});
 }
 
 }  // namespace

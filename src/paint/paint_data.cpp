@@ -15,6 +15,7 @@
 #include "schedule/parallel.h"
 #include "sources/mesh/mesh_sink.h"
 #include "sources/stack/source_list.h"
+#include "vectors/figures/selection_keys.h"
 
 namespace talus::painting {
 namespace {
@@ -54,7 +55,7 @@ void check_data(const Rules& rules) {
   check_choices(feature_choices(rules));
   visit_images(rules, [](const DataSource& source, OverlayImage::Content content) {
     if (is_remote(source.path)) return;
-    with_origin(source.origin, [&] { return OverlayImage(source.path, source.crs, content); });
+    with_data_origin(source, [&] { return OverlayImage(source.path, source.crs, content); });
   });
 }
 
@@ -74,7 +75,9 @@ PaintData::PaintData(const Rules& rules, const FinestHeights& heights, const Mes
   const TerrainTable& table = heights.store().table();
   whole_fingerprint_ = hash_text(table.crs, rules.fingerprint);
   visit_images(rules, [&](const DataSource& source, OverlayImage::Content content) {
-    with_origin(source.origin, [&] { open_image(source, content, summary); });
+    Summary remarks;
+    with_data_origin(source, [&] { open_image(source, content, remarks); });
+    summary.merge(reworded(remarks, as_selection_key));
   });
   visit_conditions(rules, [&](const Conditions& conditions) {
     for (const Range& range :

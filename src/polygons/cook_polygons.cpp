@@ -96,6 +96,8 @@ std::vector<VectorSource> open_polygon_sources(std::span<const std::string> path
   VectorOptions reading{.layers = options.layers,
                         .filter = options.where,
                         .source_crs = options.source_crs,
+                        .encoding = options.encoding,
+                        .used_fields = options.properties,
                         .target_crs = table.frame == Frame::globe ? wgs84_crs : table.crs,
                         .area = options.bounds,
                         .points = false,
@@ -103,12 +105,14 @@ std::vector<VectorSource> open_polygon_sources(std::span<const std::string> path
                         .asking = asking_for(false, run.offline)};
   if (table.frame == Frame::local && has_terrain && !reading.area) reading.area = table.extent;
   if (table.frame == Frame::local && table.crs.empty()) {
+    reading.assume_target_crs = has_terrain;
     const std::string crs = VectorSource(paths[0], reading).source_crs();
     const CrsInfo info = crs.empty() ? CrsInfo() : describe_crs(crs);
     if (info.geographic || info.unit != 1) {
       fail("{}: is not in metres, and {} has no CRS to project it to. {}", paths[0],
            has_terrain ? "the terrain" : "the new archive",
-           has_terrain ? "Make the terrain again with --source-crs." : "Give a --terrain.");
+           has_terrain ? "Make the terrain again, and name the CRS of its sources."
+                       : "Give a --terrain.");
     }
     if (!has_terrain) table.crs = reading.target_crs = info.horizontal;
   }

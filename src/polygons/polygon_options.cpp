@@ -19,6 +19,9 @@ void add_fields(OptionTable& table, PolygonOptions& options) {
             R"(The attributes to keep, or "none" (default: all))", anywhere);
   table.add("source-crs", options.source_crs, "CRS", "The sources' CRS, whatever they declare",
             {.means = Meaning::crs, .tiles = by_contents, .in_recipes = false});
+  table.add("encoding", options.encoding, "NAME",
+            "The encoding of the sources' text (default: as declared, or else UTF-8)",
+            command_only);
   table.add("bounds", options.bounds, "W,S,E,N",
             "The area to keep: degrees on the globe, else metres", anywhere);
   table.section("Tiles", "polygons");

@@ -14,6 +14,7 @@ void add_fields(OptionTable& table, QueryOptions& options) {
   table.choice<Layer>("surface", options.surface,
                       {{"height", Layer::height}, {"mesh", Layer::mesh}},
                       "Which to ask, of an archive with both (default: height)");
+  table.add("encoding", options.encoding, "NAME", "The encoding of the table (default: UTF-8)");
 }
 
 }  // namespace talus

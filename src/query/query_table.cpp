@@ -82,7 +82,7 @@ std::string query_header(const CsvReader& table, const QueryOptions& options, Su
   if (wants_normal(options)) added.insert(added.end(), {"normal_x", "normal_y", "normal_z"});
   if (options.material) added.emplace_back("material");
   std::string line;
-  for (const std::string& heading : table.header()) line += csv_field(heading) + ",";
+  for (size_t i = 0; i < table.header().size(); ++i) line += csv_field(table.heading(i)) + ",";
   for (const std::string& name : added) {
     std::string unused = name;
     for (int number = 2; std::ranges::count(table.header(), unused, lower_case) > 0; ++number) {
@@ -115,7 +115,7 @@ class QueryBatch {
       if ((i == columns[0] || i == columns[1]) && fields[i].find(',') != std::string::npos) {
         fmt::format_to(std::back_inserter(rows_), "{},", point[i == columns[0] ? 0 : 1]);
       } else {
-        (rows_ += csv_field(fields[i])) += ',';
+        (rows_ += csv_field(table.text(i))) += ',';
       }
     }
     ends_.push_back(rows_.size());
@@ -205,7 +205,8 @@ Summary query_table(const std::filesystem::path& terrain, std::istream& points,
   if (run.memory > 0) terrain_options.cache_bytes = run.memory / 2;
   const Terrain ground = Terrain::open(terrain, terrain_options);
   Summary summary;
-  CsvReader table(points, options.table_name, has_position, "x and y, or lon and lat");
+  CsvReader table(points, options.table_name, has_position, "x and y, or lon and lat",
+                  options.encoding);
   const bool wants_degrees = options.crs.empty() ? ground.table().frame == Frame::globe
                                                  : describe_crs(options.crs).geographic;
   const auto [columns, in_degrees] = position_columns(table, wants_degrees);

@@ -13,6 +13,7 @@
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/tables/csv_reader.h"
+#include "inputs/text/decoder.h"
 #include "vectors/feature_file.h"
 #include "vectors/ogr_support.h"
 
@@ -87,11 +88,11 @@ AttributeValue csv_cell_value(CsvReader& table, size_t column, FieldType type) {
 
 class CsvFile final : public FeatureFile {
  public:
-  CsvFile(std::string bytes, const std::string& path, std::string name)
-      : name_(std::move(name)), input_(std::move(bytes)) {
+  CsvFile(std::string bytes, const std::string& path, std::string name, std::string encoding)
+      : name_(std::move(name)), encoding_(std::move(encoding)), input_(std::move(bytes)) {
     const std::unique_ptr<CsvReader> table = start();
     const std::vector<FieldType> types = column_types(*table);
-    VectorLayer layer{std::filesystem::path(path).stem().string()};
+    VectorLayer layer{shown_text(std::filesystem::path(path).stem().string())};
     layer.crs = ingest_table_file(std::filesystem::path(path).replace_extension("prj").string())
                     .value_or(place_.in_degrees ? wgs84_crs : "");
     for (size_t i = 0; i < types.size(); ++i) {
@@ -135,8 +136,8 @@ class CsvFile final : public FeatureFile {
       if (place) place_ = *place;
       return place.has_value();
     };
-    return std::make_unique<CsvReader>(input_, name_, is_header,
-                                       "x and y, lon and lat, easting and northing, or WKT");
+    return std::make_unique<CsvReader>(
+        input_, name_, is_header, "x and y, lon and lat, easting and northing, or WKT", encoding_);
   }
 
   [[nodiscard]] std::vector<FieldType> column_types(CsvReader& table) {
@@ -172,6 +173,7 @@ class CsvFile final : public FeatureFile {
   }
 
   std::string name_;
+  std::string encoding_;
   std::istringstream input_;
   PlaceColumns place_;
   std::vector<VectorLayer> layers_;
@@ -182,13 +184,14 @@ class CsvFile final : public FeatureFile {
 
 }  // namespace
 
-std::unique_ptr<FeatureFile> open_csv_file(const std::string& path, const std::string& name) {
+std::unique_ptr<FeatureFile> open_csv_file(const std::string& path, const std::string& name,
+                                           const std::string& encoding) {
   std::optional<std::string> bytes = ingest_table_file(path);
   if (!bytes) {
     fail("{}: cannot be read, or is larger than {}. Convert a larger table to a GeoPackage.", name,
          size_in_words(max_csv_bytes));
   }
-  return std::make_unique<CsvFile>(std::move(*bytes), path, name);
+  return std::make_unique<CsvFile>(std::move(*bytes), path, name, encoding);
 }
 
 }  // namespace talus

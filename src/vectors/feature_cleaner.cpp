@@ -203,21 +203,16 @@ bool FeatureCleaner::meets_area(Feature& feature) const {
   return false;
 }
 
-void FeatureCleaner::repair(Feature& feature, Flaws& flaws) const {
-  bool reversed = false;
+void FeatureCleaner::repair(Feature& feature, Flaws& flaws) {
   for (Polygon& polygon : feature.polygons) {
     for (size_t i = 0; i < polygon.rings.size(); ++i) {
       const bool against = (signed_area(polygon.rings[i]) < 0) == (i == 0);
-      reversed |= against != setup_.clockwise.value_or(against);
       if (against) std::ranges::reverse(polygon.rings[i]);
     }
   }
-  const bool wrapped = (flaws & flaw_bit(Flaw::wrapped)) != 0;
   if (!are_valid_polygons(feature.polygons)) {
     feature.polygons = repair_polygons(feature.polygons);
     flaws |= flaw_bit(Flaw::invalid_polygon);
-  } else if (reversed && !wrapped) {
-    flaws |= flaw_bit(Flaw::wrong_winding);
   }
 }
 

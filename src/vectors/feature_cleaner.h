@@ -21,8 +21,6 @@ class FeatureCleaner {
     /// The area wanted, in the target CRS and in the source's.
     std::optional<Box2> area;
     std::optional<Box2> source_area;
-    /// As in VectorLayer.
-    std::optional<bool> clockwise;
   };
 
   explicit FeatureCleaner(Setup setup);
@@ -38,7 +36,7 @@ class FeatureCleaner {
   [[nodiscard]] bool place(Feature& feature, Flaws& flaws) const;
   [[nodiscard]] bool reproject(Feature& feature) const;
   [[nodiscard]] bool meets_area(Feature& feature) const;
-  void repair(Feature& feature, Flaws& flaws) const;
+  static void repair(Feature& feature, Flaws& flaws);
 
   Setup setup_;
   Reprojection reprojection_;

@@ -88,8 +88,9 @@ std::vector<std::string> list_feature_files(const std::string& path, Summary& su
   return files;
 }
 
-std::unique_ptr<FeatureFile> open_feature_file(const std::string& path, const std::string& name) {
-  return is_table_name(path) ? open_csv_file(path, name) : open_ogr_file(path, name);
+std::unique_ptr<FeatureFile> open_feature_file(const std::string& path, const std::string& name,
+                                               const std::string& encoding) {
+  return (is_table_name(path) ? open_csv_file : open_ogr_file)(path, name, encoding);
 }
 
 }  // namespace talus

@@ -17,9 +17,8 @@ struct VectorLayer {
   /// Empty if none is declared.
   std::string crs;
   std::vector<Field> fields;
-  /// Whether the format winds outlines clockwise, as shapefiles do. Nothing where the file has no
-  /// say in it.
-  std::optional<bool> clockwise = false;
+  /// GeoJSON is in WGS 84 unless it says otherwise, and is also written with local metres.
+  bool crs_may_be_unmeant = false;
 };
 
 /// A layer to read, and the area in its own CRS outside of which features may be left out.
@@ -29,13 +28,11 @@ struct LayerRequest {
 };
 
 /// A feature as the file has it, with east as the first coordinate. A ring may be open, or closed
-/// by repeating its first vertex.
+/// by repeating its first vertex. Its text may hold bytes that did not decode.
 struct RawFeature {
   /// The position of its request.
   size_t request = 0;
   Feature feature;
-  /// Whether some text was not UTF-8.
-  bool recoded = false;
   /// How much of the file has been read, from 0 to 1.
   double done = 0;
 };
@@ -60,12 +57,15 @@ class FeatureFile {
 [[nodiscard]] std::vector<std::string> list_feature_files(const std::string& path,
                                                           Summary& summary);
 
-/// Each throws an Error that starts with `name`.
+/// Each throws an Error that starts with `name`. `encoding` is the user's, or empty.
 [[nodiscard]] std::unique_ptr<FeatureFile> open_feature_file(const std::string& path,
-                                                             const std::string& name);
+                                                             const std::string& name,
+                                                             const std::string& encoding = {});
 [[nodiscard]] std::unique_ptr<FeatureFile> open_ogr_file(const std::string& path,
-                                                         const std::string& name);
+                                                         const std::string& name,
+                                                         const std::string& encoding = {});
 [[nodiscard]] std::unique_ptr<FeatureFile> open_csv_file(const std::string& path,
-                                                         const std::string& name);
+                                                         const std::string& name,
+                                                         const std::string& encoding = {});
 
 }  // namespace talus

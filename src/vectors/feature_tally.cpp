@@ -15,18 +15,16 @@ struct FlawWords {
   bool is_warning;
 };
 
-constexpr std::array<FlawWords, 10> flaw_words{{
+constexpr std::array<FlawWords, 8> flaw_words{{
     {"skipped_without_geometry", "skipped for having no geometry", true},
     {"skipped_not_finite", "skipped for coordinates that are not numbers", true},
     {"skipped_outside_crs", "skipped for lying where the target CRS is not defined", true},
     {"skipped_without_extent", "skipped for having no length or area", true},
     {"repaired_open_rings", "repaired by closing a ring", true},
     {"repaired_repeated_points", "repaired by dropping repeated points", false},
-    {"repaired_winding", "repaired by reversing a ring", false},
     {"repaired_invalid_polygons", "repaired where rings cross, overlap or have no area", true},
     {"crossing_antimeridian", "taken the short way, across the antimeridian or round a pole",
      false},
-    {"recoded_text", "read as Windows-1252, since the text is not UTF-8", true},
 }};
 
 }  // namespace
@@ -49,7 +47,7 @@ void FeatureTally::report(const std::string& source, bool several_layers, Summar
     }
     std::string text = fmt::format("{}: {} {}: {}.", source, entry.count, words.what,
                                    feature_ids_in_words(ids, entry.count));
-    if (words.is_warning) {
+    if (words.is_warning && !is_extract_) {
       summary.warn(std::move(text));
     } else {
       summary.note(std::move(text));

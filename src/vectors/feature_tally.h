@@ -17,15 +17,17 @@ enum class Flaw : uint8_t {
   no_extent,
   open_ring,
   repeated_points,
-  wrong_winding,
   invalid_polygon,
   wrapped,
-  not_utf8,
 };
 
 /// Counts flawed features, and keeps the ids of the first few.
 class FeatureTally {
  public:
+  /// An extract cuts ways off at its edge, which leaves rings open, crossed or empty. That is
+  /// nothing for the user to mend.
+  explicit FeatureTally(bool is_extract) : is_extract_(is_extract) {}
+
   void add(Flaw flaw, const std::string& layer, int64_t id);
   /// Adds a count for each flaw, and a warning or note that starts with `source` and lists the ids,
   /// by layer if the source has several.
@@ -37,6 +39,7 @@ class FeatureTally {
     /// The first few, each with its layer.
     std::vector<std::pair<std::string, int64_t>> ids;
   };
+  bool is_extract_;
   std::map<Flaw, Entry> entries_;
 };
 

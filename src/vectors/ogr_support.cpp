@@ -4,6 +4,7 @@
 #include <ogr_srs_api.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <ranges>
 
 #include "core/text.h"
@@ -35,6 +36,14 @@ void OgrSettings::set(const char* key, const std::string& value) {
   CPLSetThreadLocalConfigOption(key, value.c_str());
 }
 
+void OgrSettings::set_for_reading() {
+  std::error_code ignored;
+  set("CPL_TMPDIR", std::filesystem::temp_directory_path(ignored).string());
+  set("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
+  set("OGR_GEOJSON_MAX_OBJ_SIZE", "2000");
+  set("OGR_GEOMETRY_ACCEPT_UNCLOSED_RING", "YES");
+}
+
 void add_ogr_geometry(OGRGeometryH geometry, Feature& feature) {
   if (geometry == nullptr || OGR_G_IsEmpty(geometry) != 0) return;
   switch (wkbFlatten(OGR_G_GetGeometryType(geometry))) {
@@ -62,6 +71,16 @@ void add_ogr_geometry(OGRGeometryH geometry, Feature& feature) {
         add_ogr_geometry(OGR_G_GetGeometryRef(geometry, i), feature);
       }
   }
+}
+
+void start_ogr_feature(OGRFeatureH source, const std::string& layer, Feature& feature) {
+  feature.id = OGR_F_GetFID(source);
+  feature.layer = layer;
+  feature.attributes.clear();
+  feature.points.clear();
+  feature.lines.clear();
+  feature.polygons.clear();
+  add_ogr_geometry(OGR_F_GetGeometryRef(source), feature);
 }
 
 std::string ogr_layer_crs(OGRLayerH layer) {

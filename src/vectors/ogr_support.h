@@ -35,6 +35,8 @@ class OgrSettings {
   ~OgrSettings();
 
   void set(const char* key, const std::string& value);
+  /// Those with which talus opens and reads the user's files.
+  void set_for_reading();
   /// Keeps today's date out of a GeoPackage, so that the same features give the same bytes.
   void leave_out_dates() { set("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"); }
 
@@ -44,6 +46,9 @@ class OgrSettings {
 
 /// Adds the geometry's parts to the feature, with curves as short straight pieces.
 void add_ogr_geometry(OGRGeometryH geometry, Feature& feature);
+
+/// Makes `feature` that of `source`, as yet without attributes, and keeps its memory.
+void start_ogr_feature(OGRFeatureH source, const std::string& layer, Feature& feature);
 
 /// The layer's CRS as WKT, or empty if it declares none.
 [[nodiscard]] std::string ogr_layer_crs(OGRLayerH layer);

@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "inputs/files/fingerprints.h"
 #include "inputs/files/recording.h"
+#include "inputs/text/decoder.h"
 #include "vectors/feature_cleaner.h"
 #include "vectors/feature_file.h"
 #include "vectors/feature_server.h"
@@ -37,6 +38,14 @@ bool has_name_in_any_case(std::span<const std::string> names, const std::string&
       names, [&](const std::string& other) { return lower_case(other) == lower_case(name); });
 }
 
+/// Throws an Error if `wanted` is not among `names`, but may be one of them that did not decode.
+void check_names_decoded(const std::string& wanted, std::span<const std::string> names,
+                         const std::string& source) {
+  const auto is_beyond_ascii = [](unsigned char byte) { return byte >= 0x80; };
+  if (std::ranges::none_of(wanted, is_beyond_ascii) || has_name_in_any_case(names, wanted)) return;
+  for (const std::string& name : names) checked_text(name, source);
+}
+
 struct ChosenFile {
   std::string path;
   /// For messages.
@@ -52,7 +61,38 @@ struct ReadCounts {
   int64_t of_kind = 0;
   int64_t matched = 0;
   int64_t delivered = 0;
+  /// Whether a feature that is not wanted meets the area, which shows that the CRS is right.
+  bool covers_area = false;
 };
+
+/// Throws an Error if one of the `used` attributes did not decode. Null stands for all.
+void check_text(const Feature& feature, const std::vector<std::string>* used,
+                const std::string& source) {
+  const auto check = [&](const std::string& text) {
+    if (!is_text(text)) checked_text(text, fmt::format("{}: feature {}", source, feature.id));
+  };
+  if (used == nullptr) check(feature.layer);
+  if (used != nullptr && used->empty()) return;
+  for (const Attribute& attribute : feature.attributes) {
+    const auto* text = std::get_if<std::string>(&attribute.value);
+    if (used == nullptr) check(attribute.name);
+    if (text == nullptr || is_text(*text)) continue;
+    if (used == nullptr || has_name_in_any_case(*used, attribute.name)) check(*text);
+  }
+}
+
+/// Throws an Error if features that were taken as metres, and lie within `bounds`, are in degrees.
+void refuse_degrees(const Box2& bounds, const std::string& source) {
+  constexpr double smallest_drawing = 2;
+  const Box2 globe{{-180, -90}, {180, 90}};
+  const double size = std::max(bounds.size().x, bounds.size().y);
+  if (bounds.empty() || size == 0 || size >= smallest_drawing || !globe.contains(bounds.low))
+    return;
+  fail(
+      "{}: is in degrees, and the terrain has no CRS to move it to. Give the features in the "
+      "terrain's own metres, or make the terrain again and name the CRS of its sources.",
+      source);
+}
 
 }  // namespace
 
@@ -77,8 +117,15 @@ struct VectorSource::State {
   [[nodiscard]] std::string crs_of(const VectorLayer& layer) const {
     return options.source_crs.empty() ? layer.crs : options.source_crs;
   }
-  [[nodiscard]] static std::shared_ptr<FeatureFile> reader(const ChosenFile& file) {
-    return file.open ? file.open : open_feature_file(file.path, file.name);
+  /// Whether the terrain has no CRS, so that coordinates are taken as they are.
+  [[nodiscard]] bool is_unplaced() const {
+    return options.assume_target_crs && options.target_crs.empty();
+  }
+  [[nodiscard]] std::string meant_crs_of(const VectorLayer& layer) const {
+    return is_unplaced() && layer.crs_may_be_unmeant ? options.source_crs : crs_of(layer);
+  }
+  [[nodiscard]] std::shared_ptr<FeatureFile> reader(const ChosenFile& file) const {
+    return file.open ? file.open : open_feature_file(file.path, file.name, options.encoding);
   }
   [[nodiscard]] const std::vector<std::string>& all_osm_keys();
   [[nodiscard]] bool keep_wanted_kinds(Feature& feature) const;
@@ -100,7 +147,8 @@ void VectorSource::State::open_files() {
   const InputLog log;
   for (const std::string& file : paths) {
     const std::string name = paths.size() == 1 ? path : file.substr(file.find(path));
-    const std::shared_ptr<FeatureFile> opened = open_feature_file(file, name);
+    const std::shared_ptr<FeatureFile> opened =
+        open_feature_file(file, name, copy ? "" : options.encoding);
     is_osm |= opened->is_openstreetmap();
     files.push_back({file, name, opened->layers(), {}, paths.size() == 1 ? opened : nullptr});
   }
@@ -114,6 +162,7 @@ void VectorSource::State::choose_layers() {
   }
   std::set<std::string> wanted;
   for (const std::string& name : options.layers) {
+    check_names_decoded(name, names, path);
     wanted.insert(names[find_layer_name(names, name, path)]);
   }
   for (ChosenFile& file : files) {
@@ -133,6 +182,7 @@ void VectorSource::State::choose_layers() {
 
 void VectorSource::State::add_fields(const VectorLayer& layer) {
   for (const Field& field : layer.fields) {
+    if (!options.used_fields) checked_text(field.name, path);
     const auto known = std::ranges::find(fields, field.name, &Field::name);
     if (known == fields.end()) {
       fields.push_back(field);
@@ -171,9 +221,14 @@ void VectorSource::State::read_file(const ChosenFile& file,
                                     Summary& summary) const {
   std::vector<LayerRequest> requests;
   std::vector<FeatureCleaner> cleaners;
+  bool may_be_degrees = false;
   for (const size_t index : file.chosen) {
     const VectorLayer& layer = file.layers[index];
-    const std::string crs = crs_of(layer);
+    const std::string crs = is_unplaced() ? "" : crs_of(layer);
+    if (is_unplaced() && options.area && !crs_of(layer).empty()) {
+      may_be_degrees |= describe_crs(crs_of(layer)).geographic;
+      summary.note("the terrain has no CRS, so the features' coordinates were taken as they are");
+    }
     if (crs.empty() && !options.target_crs.empty()) {
       summary.note(fmt::format(
           "{}: declares no CRS, so it is taken to be in the terrain's. --source-crs names another.",
@@ -182,23 +237,33 @@ void VectorSource::State::read_file(const ChosenFile& file,
     const std::optional<Box2> area = area_in_source(options.area, options.target_crs, crs);
     requests.push_back({index, area});
     warn_of_guessed_shift(crs, options.target_crs, file.name, summary);
-    cleaners.emplace_back(FeatureCleaner::Setup{file.name, crs, options.target_crs, options.area,
-                                                area, layer.clockwise});
+    cleaners.emplace_back(
+        FeatureCleaner::Setup{file.name, crs, options.target_crs, options.area, area});
   }
-  FeatureTally tally;
-  reader(file)->read(requests, [&](RawFeature& raw) {
+  const std::shared_ptr<FeatureFile> opened = reader(file);
+  FeatureTally tally(opened->is_openstreetmap());
+  Box2 bounds;
+  opened->read(requests, [&](RawFeature& raw) {
     constexpr int report_every = 256;
     if (counts.seen++ % report_every == 0) report(raw.done);
     Feature& feature = raw.feature;
-    if (!keep_wanted_kinds(feature)) return;
-    ++counts.of_kind;
-    if (!filter.matches(feature)) return;
+    if (may_be_degrees) bounds.add(feature.bounds());
+    const std::optional<Box2>& area = requests[raw.request].area;
+    const bool shows_cover = area && !counts.covers_area && area->intersects(feature.bounds());
+    const bool is_of_kind = keep_wanted_kinds(feature);
+    counts.of_kind += is_of_kind ? 1 : 0;
+    if (is_of_kind) check_text(feature, &filter.fields(), file.name);
+    if (!is_of_kind || !filter.matches(feature)) {
+      counts.covers_area |= shows_cover;
+      return;
+    }
     ++counts.matched;
     if (!cleaners[raw.request].clean(feature, tally)) return;
-    if (raw.recoded) tally.add(Flaw::not_utf8, feature.layer, feature.id);
+    check_text(feature, options.used_fields ? &*options.used_fields : nullptr, file.name);
     ++counts.delivered;
     visit(feature);
   });
+  refuse_degrees(bounds, file.name);
   tally.report(file.name, file.chosen.size() > 1, summary);
 }
 
@@ -226,6 +291,7 @@ VectorSource::VectorSource(std::string path, VectorOptions options)
   state_->filter = AttributeFilter(state_->options.filter);
   state_->options.source_crs = read_crs_option(state_->options.source_crs);
   if (!state_->options.source_crs.empty()) std::ignore = describe_crs(state_->options.source_crs);
+  check_encoding(state_->options.encoding);
   state_->open_files();
   state_->choose_layers();
   check_fields(state_->filter.fields());
@@ -252,7 +318,7 @@ std::vector<std::string> VectorSource::layers() const {
 
 std::string VectorSource::source_crs() const {
   const ChosenFile& first = state_->files.front();
-  return state_->crs_of(first.layers[first.chosen.front()]);
+  return state_->meant_crs_of(first.layers[first.chosen.front()]);
 }
 
 std::string VectorSource::fingerprint() const {
@@ -262,7 +328,7 @@ std::string VectorSource::fingerprint() const {
       fmt::format("{}\n{}\n{}\n{} {} {} {}\n{} {} {}", options.filter, options.source_crs,
                   options.target_crs, area.low.x, area.low.y, area.high.x, area.high.y,
                   options.points, options.lines, options.polygons);
-  text += fingerprint_of(state_->opened_files);
+  text += options.encoding + fingerprint_of(state_->opened_files);
   for (const ChosenFile& file : state_->files) {
     text += "\n" + std::filesystem::path(file.path).filename().string();
     for (const size_t index : file.chosen) text += "\n" + file.layers[index].name;
@@ -276,6 +342,7 @@ void VectorSource::check_fields(std::span<const std::string> names) const {
   for (const Field& field : state_->fields) valid.push_back(field.name);
   for (const std::string& name : names) {
     if (has_name_in_any_case(valid, name)) continue;
+    check_names_decoded(name, valid, path());
     if (valid.empty()) fail("{}: has no field {}, nor any other.", path(), json_quoted(name));
     const std::string nearest = nearest_name(name, valid);
     if (state_->is_osm) {
@@ -303,7 +370,9 @@ void VectorSource::read(const std::function<void(Feature&)>& visit, Summary& sum
     report(1);
   }
   pass_on_remarks(state_->remarks, summary);
-  if (counts.delivered == 0) {
+  if (counts.delivered == 0 && counts.matched > 0 && counts.covers_area) {
+    summary.note(path() + ": none of the chosen features lies on the terrain.");
+  } else if (counts.delivered == 0) {
     summary.warn(fmt::format("{}: {}.", path(), state_->why_nothing(counts)));
   }
 }

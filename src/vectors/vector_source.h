@@ -23,10 +23,17 @@ struct VectorOptions {
   std::string filter;
   /// Overrides the CRS that the source declares.
   std::string source_crs;
+  /// Overrides the encoding that the source declares.
+  std::string encoding;
+  /// The attributes that the caller uses beside the filter's; by default all, and the layers'
+  /// names. Only these must be text in that encoding. Others may arrive as bytes that did not
+  /// decode.
+  std::optional<std::vector<std::string>> used_fields;
   /// The CRS to deliver, east first. Empty leaves coordinates as they are; otherwise a source
   /// without a CRS is an error that names --source-crs.
   std::string target_crs;
   /// Takes a source without a CRS to be in `target_crs` already, with a note, instead of failing.
+  /// With no `target_crs`, the terrain has none, and any source's coordinates are its metres.
   bool assume_target_crs = false;
   /// In the delivered coordinates. Features whose bounds miss it are left out; the others are not
   /// clipped. A server is asked for this area only.
@@ -59,7 +66,8 @@ class VectorSource {
   [[nodiscard]] const std::string& path() const;
   /// The chosen layers.
   [[nodiscard]] std::vector<std::string> layers() const;
-  /// The CRS that the first chosen layer is read in, or empty for none.
+  /// The CRS that the first chosen layer is read in, or empty for none. On a terrain without a CRS,
+  /// GeoJSON has none unless it names one.
   [[nodiscard]] std::string source_crs() const;
   /// The chosen layers' fields, each name once. OpenStreetMap features have other tags besides.
   [[nodiscard]] const std::vector<Field>& fields() const;

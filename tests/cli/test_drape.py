@@ -212,7 +212,8 @@ def test_features_that_miss_the_terrain_are_reported(talus, grounds, tmp_path):
     for features, kept in [([away], 0), ([away, leaving], 1)]:
         source = write_geojson(tmp_path / "in.geojson", features)
         summary = talus.json("drape", grounds / "ramp.talus", source, "-o", tmp_path / "out.gpkg")
-        assert summary["warnings"]
+        assert bool(summary["warnings"]) == (kept == 0)
+        assert summary.get("features_off_the_ground", 0) == kept
         assert summary["features"] == summary.get("features_cut_short", 0) == kept
 
 

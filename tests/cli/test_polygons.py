@@ -239,14 +239,14 @@ def test_bad_features_are_counted_with_their_ids(talus, tmp_path):
     expected = {0: 1e-4, 1: 0.5e-4, 2: 0.5e-4, 3: 0.5e-4}
     assert areas_by(shapes(tmp_path / "out"), "n") == pytest.approx(expected, rel=1e-3)
     messages = " ".join(summary["warnings"] + summary["notes"])
-    keys = [
-        "repaired_invalid_polygons",
-        "repaired_open_rings",
-        "repaired_winding",
-        "skipped_without_geometry",
-        "skipped_slivers",
-    ]
-    for n, key in enumerate(keys, 1):
+    keys = {
+        1: "repaired_invalid_polygons",
+        2: "repaired_open_rings",
+        4: "skipped_without_geometry",
+        5: "skipped_slivers",
+    }
+    assert "feature 3." not in messages
+    for n, key in keys.items():
         assert summary[key] == 1
         assert f"feature {n}." in messages
 

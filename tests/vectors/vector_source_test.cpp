@@ -95,7 +95,7 @@ TEST_F(VectorSources, InvalidGeometryIsRepairedOrSkippedWithItsId) {
                                               HasSubstr("closing a ring: feature 2."),
                                               HasSubstr("no geometry: feature 5."),
                                               HasSubstr("no length or area: features 6, 7.")));
-  EXPECT_EQ(summary.number("repaired_winding"), 1);
+  EXPECT_EQ(summary.find("repaired_winding"), nullptr);
   EXPECT_EQ(summary.number("repaired_repeated_points"), 1);
 }
 

@@ -37,6 +37,8 @@ struct DrapeOptions {
   /// width found this way overrides `width`.
   std::string width_from;
   std::map<std::string, double> widths;
+  /// The encoding of the vector's text, in place of any that it declares. By default UTF-8.
+  std::string encoding;
 };
 void add_fields(OptionTable& table, DrapeOptions& options);
 

@@ -42,6 +42,8 @@ struct PolygonOptions {
   std::optional<int> max_level;
   /// For a new archive without a terrain. By default the globe.
   std::optional<Frame> frame;
+  /// The encoding of the sources' text, in place of any that they declare. By default UTF-8.
+  std::string encoding;
 };
 void add_fields(OptionTable& table, PolygonOptions& options);
 

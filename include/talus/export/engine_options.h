@@ -41,6 +41,8 @@ struct EngineExportOptions {
   std::vector<std::string> features;
   /// For GeoTIFF: writes the ground that was invented beyond the sources too, and not nodata.
   bool whole_ground = false;
+  /// The encoding of the features' text, in place of any that they declare. By default UTF-8.
+  std::string encoding;
 };
 
 }  // namespace talus

@@ -22,6 +22,8 @@ struct QueryOptions {
   std::optional<Layer> surface;
   /// What messages call the table.
   std::string table_name = "standard input";
+  /// The encoding of a table without a byte-order mark. By default UTF-8, as the output always is.
+  std::string encoding;
 };
 void add_fields(OptionTable& table, QueryOptions& options);
 

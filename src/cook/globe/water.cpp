@@ -98,7 +98,9 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
     : wanted_(!options.water.empty() || options.sea_level), sea_level_(options.sea_level) {
   if (sea_level_) fingerprint_ = fmt::format("sea level {} ", *sea_level_);
   if (options.water.empty()) return;
-  VectorOptions choice{.target_crs = wgs84_crs,
+  VectorOptions choice{.encoding = options.source.encoding,
+                       .used_fields = std::vector<std::string>(),
+                       .target_crs = wgs84_crs,
                        .points = false,
                        .lines = false,
                        .asking = asking_for(false, run.offline)};

@@ -131,8 +131,8 @@ OrderedJson write_features(const ExportOptions& options, const BlockReader& grou
   for (const std::filesystem::path file : options.engine.features) {
     std::string stem = "features/" + safe_file_word(file.stem().string());
     while (!taken.insert(stem).second) stem += '_';
-    const int64_t count =
-        write_feature_files(file, terrain, options.to, origin, folder / stem, run);
+    const int64_t count = write_feature_files(file, options.engine.encoding, terrain, options.to,
+                                              origin, folder / stem, run);
     if (count == 0) summary.warn(file.string() + " has no features.");
     summary.count("features", count);
     files.push_back({{"gltf", stem + ".glb"}, {"json", stem + ".json"}});

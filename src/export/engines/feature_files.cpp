@@ -115,8 +115,8 @@ void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
 
 }  // namespace
 
-int64_t write_feature_files(const std::filesystem::path& file, const Terrain& terrain,
-                            ExportTarget engine, glm::dvec2 origin,
+int64_t write_feature_files(const std::filesystem::path& file, const std::string& encoding,
+                            const Terrain& terrain, ExportTarget engine, glm::dvec2 origin,
                             const std::filesystem::path& stem, const RunOptions& run) {
   GlbWriter scene;
   const int material =
@@ -129,7 +129,7 @@ int64_t write_feature_files(const std::filesystem::path& file, const Terrain& te
     written += std::exchange(json, {}).size();
   };
   int64_t count = 0;
-  read_draped_features(file, terrain.table().crs, [&](const DrapedFeature& feature) {
+  read_draped_features(file, terrain.table().crs, encoding, [&](const DrapedFeature& feature) {
     check_cancelled(run);
     json.append(count++ == 0 ? "\n" : ",\n")
         .append(compact_text(engine_feature_json(feature, engine, {origin, 0})));

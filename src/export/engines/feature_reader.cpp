@@ -12,8 +12,8 @@
 #include "core/fail.h"
 #include "export/engines/feature_files.h"
 #include "inputs/crs/crs.h"
-#include "inputs/files/dataset_recording.h"
 #include "inputs/gdal/gdal_session.h"
+#include "vectors/ogr_input.h"
 
 namespace talus {
 namespace {
@@ -93,13 +93,14 @@ class DrapedShapes {
   std::map<std::array<double, 3>, uint32_t> numbers_;
 };
 
-void read_attributes(OGRFeatureH source, DrapedFeature& feature) {
+void read_attributes(OGRFeatureH source, LayerText& text, const std::string& file,
+                     DrapedFeature& feature) {
   for (int i = 0; i < OGR_F_GetFieldCount(source); ++i) {
     if (OGR_F_IsFieldSetAndNotNull(source, i) == 0) continue;
     OGRFieldDefnH field = OGR_F_GetFieldDefnRef(source, i);
     const OGRFieldType type = OGR_Fld_GetType(field);
     Attribute& attribute = feature.attributes.emplace_back();
-    attribute.name = OGR_Fld_GetNameRef(field);
+    attribute.name = checked_text(text.field_name(field), file);
     if (type == OFTInteger && OGR_Fld_GetSubType(field) == OFSTBoolean) {
       attribute.value = OGR_F_GetFieldAsInteger(source, i) != 0;
     } else if (type == OFTInteger || type == OFTInteger64) {
@@ -107,7 +108,7 @@ void read_attributes(OGRFeatureH source, DrapedFeature& feature) {
     } else if (type == OFTReal) {
       attribute.value = OGR_F_GetFieldAsDouble(source, i);
     } else {
-      attribute.value = std::string(OGR_F_GetFieldAsString(source, i));
+      attribute.value = checked_text(text.value(OGR_F_GetFieldAsString(source, i), field), file);
     }
     if (attribute.name == "ribbon_m") feature.width = OGR_F_GetFieldAsDouble(source, i);
   }
@@ -139,23 +140,27 @@ void move_in_plan(const Reprojection& reprojection, DrapedFeature& feature,
 }  // namespace
 
 void read_draped_features(const std::filesystem::path& file, const std::string& crs,
+                          const std::string& encoding,
                           const std::function<void(const DrapedFeature&)>& visit) {
   const GdalSession gdal;
-  const auto dataset = owning(open_recorded(file.string(), GDAL_OF_VECTOR), GDALClose);
-  for (int i = 0; dataset && i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
-    OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
+  const std::string name = file.string();
+  const OgrInput input(TextFile(name, name, encoding), encoding);
+  for (int i = 0; i < GDALDatasetGetLayerCount(input.dataset()); ++i) {
+    OGRLayerH layer = GDALDatasetGetLayer(input.dataset(), i);
+    const std::string layer_name = checked_text(input.name_of(layer), name);
+    LayerText text = input.text_of(layer);
     const Reprojection reprojection(crs.empty() ? "" : crs_of_layer(layer), crs);
     while (const auto source = owning(OGR_L_GetNextFeature(layer), OGR_F_Destroy)) {
       OGRGeometryH geometry = OGR_F_GetGeometryRef(source.get());
       if (geometry == nullptr) continue;
-      DrapedFeature feature{.layer = OGR_L_GetName(layer), .id = OGR_F_GetFID(source.get())};
-      read_attributes(source.get(), feature);
+      DrapedFeature feature{.layer = layer_name, .id = OGR_F_GetFID(source.get())};
+      read_attributes(source.get(), text, name, feature);
       DrapedShapes(feature, file).add(geometry);
       if (!reprojection.is_identity()) move_in_plan(reprojection, feature, file);
       visit(feature);
     }
   }
-  if (!dataset || gdal.failed()) {
+  if (gdal.failed()) {
     fail("{}: cannot read it as vectors: {}.", file.string(), gdal.error());
   }
 }

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/with_origin.h"
+#include "inputs/text/decoder.h"
 #include "vectors/attribute_filter.h"
 #include "vectors/feature_server.h"
 #include "vectors/figures/figure_set.h"
+#include "vectors/figures/selection_keys.h"
 
 namespace talus::recipes {
 namespace {
@@ -73,7 +75,7 @@ void DataNames::follow(const Setting& name, FeatureChoice& choice, int depth) {
     return;
   if (name.words == "osm") {
     name.refuse(
-        R"(these rules need an OpenStreetMap file. Give --osm FILE, or osm = "FILE" under [data])");
+        R"(these rules need an OpenStreetMap file. Give osm = "FILE" under [data]. Or give --osm FILE)");
   }
   std::vector<std::string> names;
   names.reserve(entries_.size());
@@ -84,6 +86,10 @@ void DataNames::follow(const Setting& name, FeatureChoice& choice, int depth) {
 void DataNames::select(TableReader& reader, FeatureChoice& choice, int depth) {
   if (const Setting* name = reader.take("source")) follow(*name, choice, depth);
   reader.read("crs", choice.source.crs);
+  if (const Setting* encoding = reader.take("encoding")) {
+    choice.source.encoding = encoding->text();
+    with_data_origin({encoding->origin}, [&] { check_encoding(encoding->words); });
+  }
   reader.read("layer", choice.layer);
   reader.read("width", choice.width, width_limits);
   const Setting* where = reader.take("where");

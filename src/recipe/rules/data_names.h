@@ -25,7 +25,8 @@ class DataNames {
   /// Reads the keys `source` and `crs`.
   [[nodiscard]] DataSource source(TableReader& reader);
   [[nodiscard]] FeatureChoice features(const Setting& setting, FeatureChoice::Take take);
-  /// Reads `source`, `crs`, `layer`, `where` and `width` from a table that has other keys too.
+  /// Reads `source`, `crs`, `encoding`, `layer`, `where` and `width` from a table that has other
+  /// keys too.
   void select(TableReader& reader, FeatureChoice& choice, int depth = 0);
 
   /// Changes with each named entry that has been used so far.

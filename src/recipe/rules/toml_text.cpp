@@ -4,7 +4,8 @@
 
 #include "core/fail.h"
 #include "core/files.h"
-#include "inputs/text/encoding.h"
+#include "core/text.h"
+#include "inputs/text/decoder.h"
 #include "recipe/rules/setting.h"
 
 namespace talus::recipes {
@@ -15,9 +16,19 @@ constexpr size_t largest_toml_file = size_t{1} << 20;
 constexpr size_t longest_toml_line = size_t{1} << 13;
 constexpr int deepest_toml_nesting = 16;
 
+/// What `shown_text` puts for bytes that did not decode. The parser lets it pass in a comment.
+constexpr std::string_view replacement_character = "\ufffd";
+
+void refuse_undecoded(std::string_view text, const std::string& origin) {
+  if (text.find(replacement_character) == std::string_view::npos) return;
+  fail("{}: {} is not UTF-8 text. Open the file in an editor, and save as UTF-8.", origin,
+       json_quoted(text.substr(0, 200)));
+}
+
 /// Fills in `setting`, whose key and folder are set.
 void convert_toml(const toml::node& node, const std::string& name, int depth, Setting& setting) {
   setting.origin = fmt::format("{}:{}", name, std::max<uint32_t>(node.source().begin.line, 1));
+  refuse_undecoded(setting.key, setting.origin);
   if (depth > deepest_toml_nesting)
     setting.refuse(fmt::format("is nested more than {} deep", deepest_toml_nesting));
   const auto add_item = [&](std::string_view key, const toml::node& child) {
@@ -34,6 +45,7 @@ void convert_toml(const toml::node& node, const std::string& name, int depth, Se
   } else if (const auto* text = node.as_string()) {
     setting.type = Setting::Type::text;
     setting.words = text->get();
+    refuse_undecoded(setting.words, setting.origin);
   } else if (const auto* flag = node.as_boolean()) {
     setting.type = Setting::Type::flag;
     setting.value = flag->get() ? 1 : 0;
@@ -83,6 +95,7 @@ Setting parse_settings(std::string_view toml, const std::string& name,
   } catch (const toml::parse_error& error) {
     const size_t number = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
     const std::string_view line = lines[number - 1].substr(0, lines[number - 1].find('\r'));
+    refuse_undecoded(line.substr(0, line.find('#')), fmt::format("{}:{}", name, number));
     fail("{}:{}: not valid TOML: {}.\n  {}{}", name, number, error.description(),
          line.substr(0, 200), toml_hint(line));
   }
@@ -91,17 +104,12 @@ Setting parse_settings(std::string_view toml, const std::string& name,
 
 Setting read_settings(const std::filesystem::path& file) {
   const Bytes bytes = read_file(file, largest_toml_file);
-  std::string_view stored = text_of(bytes);
-  const TextEncoding encoding = take_byte_order_mark(stored);
-  std::string text;
-  if (encoding == TextEncoding::bytes) {
-    text = as_utf8(stored);
-  } else {
-    append_utf16(stored, encoding, text);
-  }
+  std::string storage;
+  const std::string_view stored = decoded(text_of(bytes), "", storage);
   // The parser's message would quote binary bytes to the terminal.
-  if (text.find('\0') != std::string::npos)
+  if (stored.find('\0') != std::string::npos)
     fail("{}: is not text. A recipe or a rules file is written in TOML.", file.string());
+  std::string text = shown_text(stored);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return parse_settings(text, file.string(), std::filesystem::absolute(file).parent_path());
 }

@@ -242,7 +242,8 @@ class RecipePlanner {
   void plan_polygons(const Setting& table) {
     TableReader reader(table);
     const FeatureChoice choice = select(reader);
-    PolygonOptions options{.where = choice.where, .source_crs = choice.source.crs};
+    PolygonOptions options{
+        .where = choice.where, .source_crs = choice.source.crs, .encoding = choice.source.encoding};
     if (!choice.layer.empty()) options.layers = {choice.layer};
     read_options(reader, "polygons", table_of(options), data_);
     if (options.bounds && options.bounds->empty())
@@ -264,7 +265,8 @@ class RecipePlanner {
   void plan_drape(const Setting& table) {
     TableReader reader(table);
     const FeatureChoice choice = select(reader);
-    DrapeOptions options{.where = choice.where, .source_crs = choice.source.crs};
+    DrapeOptions options{
+        .where = choice.where, .source_crs = choice.source.crs, .encoding = choice.source.encoding};
     if (!choice.layer.empty()) options.layers = {choice.layer};
     if (choice.width > 0) options.width = choice.width;
     // The drape's own width is for every line.
@@ -326,8 +328,15 @@ class RecipePlanner {
           fail("{}: {}: no such file.", origin, file);
       }
     };
-    if (is_engine(options.to))
-      std::ranges::copy(drapes_for(reader), std::back_inserter(options.engine.features));
+    if (is_engine(options.to)) {
+      const std::vector<std::string> drapes = drapes_for(reader);
+      if (!drapes.empty() && !options.engine.encoding.empty()) {
+        table.find("encoding")
+            ->refuse(
+                R"(the recipe's drapes are UTF-8, so "encoding" needs drapes = []. Or save the features as UTF-8)");
+      }
+      std::ranges::copy(drapes, std::back_inserter(options.engine.features));
+    }
     reader.finish({"output"});
 
     const bool of_heightfield = is_engine(options.to) || options.to == ExportTarget::geotiff ||

@@ -14,6 +14,7 @@
 #include "core/remarks.h"
 #include "core/with_origin.h"
 #include "inputs/files/download.h"
+#include "recipe/steps/key_wording.h"
 #include "recipe/steps/left_over_layers.h"
 #include "recipe/steps/recipe.h"
 #include "talus/core/version.h"
@@ -23,7 +24,7 @@ namespace {
 
 void check_steps(const Recipe& recipe) {
   for (const Step& step : recipe.steps) {
-    if (step.check) step.check();
+    if (step.check) with_wording(as_recipe_keys(step.name), step.check);
   }
 }
 
@@ -70,7 +71,10 @@ Summary run_step(const Step& step, const RunJob& run_job, const Recipe& recipe,
       return run_job(step, labelled);
     }
   };
-  return step.origin.empty() ? work() : with_origin(step.origin, work);
+  const FlagWording keys = as_recipe_keys(step.name);
+  const Summary report = with_wording(
+      keys, [&] { return step.origin.empty() ? work() : with_origin(step.origin, work); });
+  return reworded(report, keys, step.name + ": ");
 }
 
 /// Adds a step's facts under its name, as "export_unreal_lowest_m", with its notes and warnings.
@@ -115,10 +119,8 @@ Summary::Table run_steps(const Recipe& recipe, const RunJob& run_job, Summary& s
   return rows;
 }
 
-}  // namespace
-
-Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how,
-                   const RunOptions& run) {
+Summary plan_and_run(const std::filesystem::path& recipe, const RecipeRun& how,
+                     const RunOptions& run) {
   const Setting file = read_settings(recipe);
   const std::string name = recipe.stem().string();
   Summary summary;
@@ -136,6 +138,13 @@ Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how,
   }
   summary.set("steps", std::move(rows));
   return summary;
+}
+
+}  // namespace
+
+Summary run_recipe(const std::filesystem::path& recipe, const RecipeRun& how,
+                   const RunOptions& run) {
+  return reworded_job(as_recipe_keys(""), [&] { return plan_and_run(recipe, how, run); });
 }
 
 }  // namespace talus::recipes

@@ -14,6 +14,8 @@ struct DataSource {
   std::string crs;
   /// Asks a server again although its answer is cached.
   bool refresh = false;
+  /// Of vector data: overrides the encoding that it declares.
+  std::string encoding;
 };
 
 /// Some of a vector source's features.

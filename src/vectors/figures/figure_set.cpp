@@ -8,6 +8,7 @@
 #include "core/with_origin.h"
 #include "vectors/feature_server.h"
 #include "vectors/figures/line_tags.h"
+#include "vectors/figures/selection_keys.h"
 #include "vectors/vector_source.h"
 
 namespace talus {
@@ -67,6 +68,8 @@ VectorOptions options_for(std::span<const FeatureChoice* const> choices, const s
   VectorOptions options;
   options.source_crs = choices.front()->source.crs;
   options.asking = asking_for(choices.front()->source.refresh, run.offline);
+  options.encoding = choices.front()->source.encoding;
+  options.used_fields.emplace();
   options.target_crs = crs;
   options.assume_target_crs = true;
   options.points = options.lines = options.polygons = false;
@@ -75,6 +78,7 @@ VectorOptions options_for(std::span<const FeatureChoice* const> choices, const s
     options.points |= choice->take == FeatureChoice::Take::all;
     options.lines |= choice->take != FeatureChoice::Take::areas;
     options.polygons |= choice->take != FeatureChoice::Take::lines;
+    std::ranges::copy(fields_of(*choice), std::back_inserter(*options.used_fields));
     reach = std::max(reach, reach_beyond(*choice));
     if (std::ranges::count(options.layers, choice->layer) == 0)
       options.layers.push_back(choice->layer);
@@ -157,6 +161,7 @@ uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed) {
        {choice.source.path, choice.source.crs, choice.layer, choice.where, choice.width_from}) {
     seed = hash_text(text, seed);
   }
+  if (!choice.source.encoding.empty()) seed = hash_text(choice.source.encoding, seed);
   for (const auto& [value, width] : choice.widths)
     seed = hash_text(value, hash_number(std::bit_cast<uint64_t>(width), seed));
   for (const double number : {choice.width, choice.grow})
@@ -165,17 +170,21 @@ uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed) {
 }
 
 void check_choices(std::span<const FeatureChoice* const> choices) {
-  std::map<std::array<std::string, 3>, VectorSource> opened;
+  std::map<std::array<std::string, 4>, VectorSource> opened;
   for (const FeatureChoice* choice : choices) {
     const DataSource& data = choice->source;
     // A server is asked only once the terrain's extent is known.
     if (is_remote(data.path)) continue;
-    with_origin(data.origin, [&] {
+    with_data_origin(data, [&] {
       VectorOptions options;
       options.source_crs = data.crs;
+      options.encoding = data.encoding;
+      options.used_fields.emplace();
       if (!choice->layer.empty()) options.layers = {choice->layer};
       const auto source =
-          opened.try_emplace({data.path, data.crs, choice->layer}, data.path, options).first;
+          opened
+              .try_emplace({data.path, data.crs, data.encoding, choice->layer}, data.path, options)
+              .first;
       source->second.check_fields(fields_of(*choice));
     });
   }
@@ -183,13 +192,17 @@ void check_choices(std::span<const FeatureChoice* const> choices) {
 
 FigureSets read_figures(std::span<const FeatureChoice* const> choices, const std::string& crs,
                         const Box2& extent, Summary& summary, const RunOptions& run) {
-  std::map<std::pair<std::string, std::string>, std::vector<const FeatureChoice*>> by_source;
+  std::map<std::array<std::string, 3>, std::vector<const FeatureChoice*>> by_source;
   for (const FeatureChoice* choice : choices) {
-    by_source[{choice->source.path, choice->source.crs}].push_back(choice);
+    by_source[{choice->source.path, choice->source.crs, choice->source.encoding}].push_back(choice);
   }
   FigureSets sets;
   for (const auto& [source, its_choices] : by_source) {
-    read_source(its_choices, crs, extent, sets, summary, run);
+    summary.merge(reworded_job(as_selection_key, [&, &chosen = its_choices] {
+      Summary remarks;
+      read_source(chosen, crs, extent, sets, remarks, run);
+      return remarks;
+    }));
   }
   return sets;
 }

@@ -29,6 +29,7 @@ VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& 
   VectorOptions wanted{.layers = options.layers,
                        .filter = options.where,
                        .source_crs = options.source_crs,
+                       .encoding = options.encoding,
                        .target_crs = table.frame == Frame::globe ? wgs84_crs : table.crs,
                        .assume_target_crs = true,
                        .asking = asking_for(false, run.offline)};
@@ -60,7 +61,12 @@ int64_t count_features_beyond(const std::string& vector, const DrapeOptions& opt
   }
   int64_t all = 0;
   Summary counted_already;
-  VectorSource(vector, {.layers = options.layers, .filter = options.where})
+  // Nothing needs to be placed, so the coordinates are taken as they are.
+  VectorSource(vector, {.layers = options.layers,
+                        .filter = options.where,
+                        .encoding = options.encoding,
+                        .used_fields = std::vector<std::string>(),
+                        .assume_target_crs = true})
       .read([&](Feature& /*feature*/) { ++all; }, counted_already, run);
   return std::max<int64_t>(all - delivered, 0);
 }
@@ -178,9 +184,6 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
   VectorSource source(vector, vector_options_for(table, options, run));
   Summary summary;
   summary.set("features", 0);
-  if (table.frame == Frame::local && table.crs.empty() && !source.source_crs().empty()) {
-    summary.note("the terrain has no CRS, so the features' coordinates were taken as they are");
-  }
 
   SpanGrades grades(terrain);
   if (options.span) {
@@ -222,8 +225,14 @@ Summary drape_features(const Terrain& terrain, const std::string& vector,
   if (delivered > 0) missed += count_features_beyond(vector, options, delivered, summary, run);
   if (missed > 0) {
     summary.count("features_off_the_ground", missed);
-    summary.warn(fmt::format("{}: {} of the features have no ground under them, and were left out",
-                             vector, missed));
+    std::string text = fmt::format(
+        "{}: {} of the features have no ground under them, and were left out", vector, missed);
+    // Vectors often cover more than the terrain does.
+    if (summary.number("features") > 0) {
+      summary.note(std::move(text));
+    } else {
+      summary.warn(std::move(text));
+    }
   }
   describe_heights(terrain, summary);
   return summary;

@@ -28,6 +28,8 @@ void add_fields(OptionTable& table, DrapeOptions& options) {
   table.add("source-crs", options.source_crs, "CRS",
             "The vector's CRS, in place of any that it declares",
             {.means = Meaning::crs, .in_recipes = false});
+  table.add("encoding", options.encoding, "NAME",
+            "The encoding of the vector's text (default: as declared, or else UTF-8)", selection);
 }
 
 }  // namespace talus
