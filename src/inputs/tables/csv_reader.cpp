@@ -74,26 +74,6 @@ class CsvLines {
 
 constexpr std::array csv_separators{',', ';', '\t', '|'};
 
-/// False if the row ends inside quotes.
-bool split_row(std::string_view row, char separator, std::vector<std::string>& fields) {
-  fields.clear();
-  for (size_t at = 0; at <= row.size(); ++at) {
-    std::string& field = fields.emplace_back();
-    while (at < row.size() && row[at] == ' ') ++at;
-    if (at < row.size() && row[at] == '"') {
-      for (++at;; ++at) {
-        if (at >= row.size()) return false;
-        if (row[at] == '"' && (++at == row.size() || row[at] != '"')) break;
-        field += row[at];
-      }
-    }
-    const size_t end = std::min(row.find(separator, at), row.size());
-    field += without_outer_space(row.substr(at, end - at));
-    at = end;
-  }
-  return true;
-}
-
 std::string_view without_padding(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00a0";
   text = without_outer_space(text);
@@ -111,6 +91,29 @@ bool is_sheet_error(std::string_view cell) {
 
 }  // namespace
 
+bool split_csv_row(std::string_view row, char separator, std::vector<std::string>& fields) {
+  const bool at_blanks = separator == ' ';
+  const char other = at_blanks ? '\t' : separator;
+  const char padding = at_blanks ? '\t' : ' ';
+  if (at_blanks) row = without_outer_space(row);
+  fields.clear();
+  for (size_t at = 0; at <= row.size(); ++at) {
+    std::string& field = fields.emplace_back();
+    while (at < row.size() && (row[at] == ' ' || row[at] == padding)) ++at;
+    if (at < row.size() && row[at] == '"') {
+      for (++at;; ++at) {
+        if (at >= row.size()) return false;
+        if (row[at] == '"' && (++at == row.size() || row[at] != '"')) break;
+        field += row[at];
+      }
+    }
+    const size_t start = at;
+    while (at < row.size() && row[at] != separator && row[at] != other) ++at;
+    field += without_outer_space(row.substr(start, at - start));
+  }
+  return true;
+}
+
 struct CsvReader::State {
   CsvLines lines;
   char separator = ',';
@@ -122,12 +125,13 @@ struct CsvReader::State {
   std::vector<std::string> fields;
   std::string row;
   bool is_read_by_order = false;
+  bool drops_extra_fields = false;
   /// Whether `fields` holds a row that `next` has yet to give.
   bool has_waiting_row = false;
 
   bool try_header(const HeaderTest& is_header) {
     for (const char candidate : csv_separators) {
-      if (!split_row(row, candidate, header)) continue;
+      if (!split_csv_row(row, candidate, header)) continue;
       while (!header.empty() && header.back().empty()) header.pop_back();
       keys.clear();
       for (const std::string& heading : header) keys.push_back(column_key(heading));
@@ -146,14 +150,14 @@ struct CsvReader::State {
     };
     std::pair<ptrdiff_t, size_t> best;
     for (const char candidate : csv_separators) {
-      split_row(row, candidate, fields);
+      split_csv_row(row, candidate, fields);
       const std::pair score(std::ranges::count_if(fields, is_number), fields.size());
       if (score > best) {
         best = score;
         separator = candidate;
       }
     }
-    split_row(row, separator, fields);
+    split_csv_row(row, separator, fields);
     return best.first > 0;
   }
 
@@ -162,7 +166,7 @@ struct CsvReader::State {
     if (!lines.next(row)) return false;
     line = lines.number();
     std::string more;
-    while (!split_row(row, separator, fields) && !row.starts_with('#')) {
+    while (!split_csv_row(row, separator, fields) && !row.starts_with('#')) {
       // Only a line with a quote can end the field.
       do {
         if (row.size() > max_row_bytes || !lines.next(more)) {
@@ -200,7 +204,7 @@ struct CsvReader::State {
       }
       const size_t end = rest.find_first_of("\r\n");
       if (end == std::string_view::npos) return;
-      split_row(rest.substr(0, end), separator, cells);
+      split_csv_row(rest.substr(0, end), separator, cells);
       rest.remove_prefix(end + 1);
     }
   }
@@ -239,6 +243,18 @@ CsvReader::CsvReader(std::istream& input, std::string name, std::vector<std::str
     for (const std::string& heading : state.fields) {
       if (!heading.empty()) state.keys.push_back(column_key(heading));
     }
+  }
+}
+
+CsvReader::CsvReader(std::istream& input, std::string name, std::vector<std::string> columns,
+                     const CsvLayout& layout, const std::string& encoding)
+    : state_(new State{CsvLines(input, std::move(name), encoding), layout.separator,
+                       layout.decimal_mark}) {
+  State& state = *state_;
+  state.header = std::move(columns);
+  state.is_read_by_order = true;
+  state.drops_extra_fields = true;
+  while (state.lines.number() < layout.lines_to_skip && state.lines.next(state.row)) {
   }
 }
 
@@ -283,7 +299,7 @@ bool CsvReader::next() {
   while (state.read_row()) {
     if (state.is_filler()) continue;
     while (state.fields.size() > width && state.fields.back().empty()) state.fields.pop_back();
-    if (state.fields.size() > width) {
+    if (state.fields.size() > width && !state.drops_extra_fields) {
       fail(
           "{}:{}: the row has {} fields, but the {} has {}. Put quotes around text and "
           "numbers that hold a '{}'.",

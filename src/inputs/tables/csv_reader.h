@@ -12,6 +12,15 @@
 
 namespace talus {
 
+/// How a table is written, for a reader that has worked that out from the table's start.
+struct CsvLayout {
+  /// A space stands for any run of spaces and tabs.
+  char separator = ',';
+  char decimal_mark = '.';
+  /// Titles and headers.
+  int64_t lines_to_skip = 0;
+};
+
 /// Streams a table as spreadsheets save it: commas, semicolons, tabs or bars; any line ending;
 /// quoted fields; decimal commas; and titles, comments or empty rows around the data. Its
 /// `encoding` is as a TextDecoder takes it.
@@ -32,6 +41,9 @@ class CsvReader {
   /// Reads up to the first row with a number in it. A # in front of a row puts it aside.
   CsvReader(std::istream& input, std::string name, std::vector<std::string> columns,
             const std::string& encoding = {});
+  /// The same for a table whose layout is known. Fields past its `columns` are dropped.
+  CsvReader(std::istream& input, std::string name, std::vector<std::string> columns,
+            const CsvLayout& layout, const std::string& encoding);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
   ~CsvReader();
@@ -66,6 +78,10 @@ class CsvReader {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Splits one row into unquoted fields, at a separator as CsvLayout has it. False if the row ends
+/// inside quotes.
+bool split_csv_row(std::string_view row, char separator, std::vector<std::string>& fields);
 
 /// `text` as one field of a CSV file, quoted if it has to be.
 [[nodiscard]] std::string csv_field(std::string_view text, char separator = ',');
