@@ -166,4 +166,14 @@ void remember(Kind kind, uint64_t id, ByteView bytes) {
   }
 }
 
+fs::path place_to_use(Kind kind, uint64_t id) {
+  fs::path path = place_of(kind, id);
+  mark_used(path);
+  try {
+    trim_now_and_then();
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): writing will report it
+  }
+  return path;
+}
+
 }  // namespace talus::cache

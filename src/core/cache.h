@@ -48,4 +48,8 @@ class Entry {
 [[nodiscard]] std::optional<Bytes> recall(Kind kind, uint64_t id);
 void remember(Kind kind, uint64_t id, ByteView bytes);
 
+/// The path of a record that is too large to pass as bytes, and may be absent. Write it under a
+/// unique_part_name and rename it. Any run may remove it, so keep it open while it is needed.
+[[nodiscard]] std::filesystem::path place_to_use(Kind kind, uint64_t id);
+
 }  // namespace talus::cache

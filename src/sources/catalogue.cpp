@@ -21,6 +21,7 @@
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/word_lists.h"
+#include "sources/text_grid/text_grid.h"
 
 namespace talus {
 namespace {
@@ -66,6 +67,8 @@ bool is_tile_pyramid(const std::string& folder, int depth = 3) {
 /// What a file is, judged cheaply. Nothing for a file that is no ground, or only goes with one.
 std::optional<SourceKind> kind_of(const std::string& path) {
   const std::string extension = extension_of(path);
+  if (const std::optional<bool> is_grid = is_text_grid(path))
+    return *is_grid ? std::optional(SourceKind::raster) : std::nullopt;
   // Publishers describe their rasters and draw their sheet lines in GML too.
   if (extension == "gml" && !starts_with_any(path, {"CityModel", "Triang", ":Tin", "Polyhedral"}))
     return std::nullopt;
@@ -116,10 +119,7 @@ SourceKind kind_to_try(const std::string& path) {
   const bool is_vector =
       GDALIdentifyDriverEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr) != nullptr ||
       is_one_of(extension_of(path), "xml gml json jsonl");
-  const bool is_grid =
-      extension_of(path) == "csv" &&
-      GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
-  return is_vector && !is_grid ? SourceKind::mesh : SourceKind::raster;
+  return is_vector && !has_table_name(path) ? SourceKind::mesh : SourceKind::raster;
 }
 
 /// Lists the ground in one of the user's arguments.

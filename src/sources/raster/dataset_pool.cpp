@@ -65,16 +65,17 @@ GDALDataset* open_dataset(const std::string& path) {
 
 }  // namespace
 
-DatasetLease::DatasetLease(const void* owner, const std::string& path) : owner_(owner) {
+DatasetLease::DatasetLease(const void* owner, const std::string& path, const DatasetMaker& make)
+    : owner_(owner), is_made_(make != nullptr) {
   dataset_ = take_idle([owner](const IdleDataset& idle) {
     return idle.owner == owner && (!idle.thread || idle.thread == std::this_thread::get_id());
   });
-  if (dataset_ == nullptr) dataset_ = open_dataset(path);
+  if (dataset_ == nullptr) dataset_ = is_made_ ? make() : open_dataset(path);
 }
 
 DatasetLease::~DatasetLease() {
   IdleDataset idle{owner_, dataset_, std::nullopt};
-  if (!may_change_threads(*dataset_)) idle.thread = std::this_thread::get_id();
+  if (!is_made_ && !may_change_threads(*dataset_)) idle.thread = std::this_thread::get_id();
   std::unique_lock lock(idle_mutex);
   idle_datasets().push_front(idle);
   if (idle_datasets().size() <= most_idle_datasets) return;

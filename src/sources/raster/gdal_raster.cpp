@@ -18,6 +18,7 @@
 #include "sources/heightmap/heightmap.h"
 #include "sources/raster/dataset_pool.h"
 #include "sources/raster/raster_file.h"
+#include "sources/text_grid/text_grid.h"
 
 namespace talus {
 namespace {
@@ -70,11 +71,11 @@ void require_heights(GDALDataset& dataset, const std::string& path) {
 
 class GdalRaster final : public RasterFile {
  public:
-  GdalRaster(std::string path, const SourceOptions& options, Summary& summary)
-      : path_(std::move(path)) {
+  GdalRaster(std::string path, const SourceOptions& options, Summary& summary, DatasetMaker make)
+      : path_(std::move(path)), make_(std::move(make)) {
     const GdalSession session;
     try {
-      const DatasetLease dataset(this, path_);
+      const DatasetLease dataset(this, path_, make_);
       require_heights(*dataset, path_);
       if (dataset->GetRasterCount() > 1)
         summary.note("Where a raster has several bands, the first is taken as the heights.");
@@ -223,7 +224,7 @@ class GdalRaster final : public RasterFile {
     const GdalSession session;
     const std::unique_lock turn =
         is_xyz_ ? std::unique_lock(xyz_mutex) : std::unique_lock<std::mutex>();
-    const DatasetLease dataset(this, path_);
+    const DatasetLease dataset(this, path_, make_);
     GDALRasterBand* band =
         mask ? dataset->GetRasterBand(1)->GetMaskBand() : dataset->GetRasterBand(1);
     Grid<T> values(window.width, window.height);
@@ -326,6 +327,7 @@ class GdalRaster final : public RasterFile {
   }
 
   std::string path_;
+  DatasetMaker make_;
   std::string format_;
   std::vector<RasterPart> parts_;
   PixelGrid grid_;
@@ -347,7 +349,8 @@ std::unique_ptr<RasterFile> open_raster(const SourceFile& file, const SourceOpti
                                         Summary& summary) {
   if (std::unique_ptr<RasterFile> heightmap = open_heightmap(file, options, summary))
     return heightmap;
-  return std::make_unique<GdalRaster>(file.path, options, summary);
+  return std::make_unique<GdalRaster>(file.path, options, summary,
+                                      text_grid_at(file.path, options, summary));
 }
 
 }  // namespace talus

@@ -1,0 +1,302 @@
+#include "sources/text_grid/point_table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "inputs/tables/cell_number.h"
+#include "inputs/text/decoder.h"
+
+namespace talus {
+namespace {
+
+using Fields = std::vector<std::string>;
+
+enum class Heading : uint8_t { x, y, longitude, latitude, height, depth, id, other };
+
+/// The words that name each kind of column, between spaces.
+constexpr auto heading_words = std::to_array<std::pair<Heading, std::string_view>>({
+    {Heading::longitude, " lon long lng longitude longitud länge laenge "},
+    {Heading::latitude, " lat latitude latitud breite "},
+    {Heading::x, " x xcoord e east easting eastings rechtswert rechts rw ost ostwert este est "},
+    {Heading::y, " y ycoord n north northing northings hochwert hoch hw nord nordwert norte "},
+    {Heading::depth, " depth tiefe profondeur "},
+    {Heading::height,
+     " z zcoord h height heights elevation elev ele alt altitude altitud höhe hÖhe hoehe hohe "
+     "hoogte cota quota level rl dem dtm dgm "},
+    {Heading::id, " id fid oid objectid pointid point pt no nr number index row col column "},
+});
+
+/// By the first word that means something, as in "POINT_X" or "Elevation above sea level".
+Heading heading_of(const std::string& heading) {
+  const std::string key = CsvReader::column_key(heading);
+  const auto is_letter = [](char byte) {
+    return (byte >= 'a' && byte <= 'z') || static_cast<uint8_t>(byte) >= 0x80;
+  };
+  Heading found = key.empty() ? Heading::id : Heading::other;
+  for (auto at = key.begin(); at != key.end() && found >= Heading::id;) {
+    const auto start = std::find_if(at, key.end(), is_letter);
+    at = std::find_if_not(start, key.end(), is_letter);
+    const std::string word = ' ' + std::string(start, at) + ' ';
+    for (const auto& [meaning, words] : heading_words) {
+      if (words.find(word) != std::string_view::npos) found = meaning;
+    }
+  }
+  return found;
+}
+
+/// The "ft" of "Z (ft)" or "z_ft".
+std::string unit_of(const std::string& heading) {
+  constexpr std::array units{"ft", "feet", "foot", "usft", "ftus", "cm", "mm", "fathoms", "m"};
+  const size_t open = heading.find_first_of("([");
+  const std::string unit =
+      lower_case(open == std::string::npos
+                     ? heading.substr(heading.find_last_of("_ ") + 1)
+                     : heading.substr(open + 1, heading.find_first_of(")]", open) - open - 1));
+  const bool is_unit = std::ranges::count(units, unit) > 0 || unit.starts_with("us ");
+  return is_unit ? unit : "";
+}
+
+bool is_cell_number(const std::string& field) {
+  return !field.ends_with(',') && (cell_number(field, '.') || cell_number(field, ','));
+}
+
+bool is_comment(std::string_view start) {
+  return start.starts_with('#') || start.starts_with("//") || start.starts_with('%') ||
+         start.starts_with('!');
+}
+
+/// The first lines of a file, split in one way.
+struct SplitLines {
+  SplitLines(std::span<const std::string_view> lines, char at) : separator(at) {
+    for (const std::string_view line : lines) {
+      Fields& fields = rows.emplace_back();
+      if (is_comment(without_outer_space(line))) continue;
+      split_csv_row(line, separator, fields);
+      numbers.resize(std::max(numbers.size(), fields.size()));
+      for (size_t i = 0; i < fields.size(); ++i)
+        numbers[i] += int{is_cell_number(fields[i]) || is_void_word(fields[i])};
+    }
+  }
+
+  /// How many numbers there are in the third fullest column, and in the second.
+  [[nodiscard]] std::pair<int, int> score() const {
+    std::vector<int> sorted = numbers;
+    sorted.resize(sorted.size() + 3);
+    std::ranges::sort(sorted, std::greater());
+    return {sorted[2], sorted[1]};
+  }
+
+  /// Those that are mostly numbers, and at least three if so many have any.
+  [[nodiscard]] std::vector<size_t> number_columns() const {
+    const int least = std::max(1, std::min(score().first, score().second / 2 + 1));
+    std::vector<size_t> columns;
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      if (numbers[i] >= least) columns.push_back(i);
+    }
+    return columns;
+  }
+
+  [[nodiscard]] size_t first_with_numbers(size_t a, size_t b) const {
+    const auto has_both = [&](const Fields& row) {
+      return row.size() > std::max(a, b) && is_cell_number(row[a]) && is_cell_number(row[b]);
+    };
+    return std::ranges::find_if(rows, has_both) - rows.begin();
+  }
+
+  /// The mark that most numbers can only be read with. If there is none, as in a table of numbers
+  /// like 545,750, the mark that they have is a decimal one.
+  [[nodiscard]] char decimal_mark(const std::array<size_t, 3>& columns, size_t first_row) const {
+    int for_comma = 0;
+    bool has_comma = false;
+    for (const Fields& row : std::span(rows).subspan(first_row)) {
+      for (const size_t column : columns) {
+        if (column >= row.size() || !is_cell_number(row[column])) continue;
+        for_comma += int{!cell_number(row[column], '.')} - int{!cell_number(row[column], ',')};
+        has_comma = has_comma || row[column].find(',') != std::string::npos;
+      }
+    }
+    return for_comma > 0 || (for_comma == 0 && has_comma) ? ',' : '.';
+  }
+
+  char separator;
+  std::vector<Fields> rows;
+  /// For each column.
+  std::vector<int> numbers;
+};
+
+/// Where two split the numbers equally well, the earlier is right.
+constexpr std::array point_separators{';', '\t', '|', ' ', ','};
+
+/// A line's headings, if they name x and y.
+struct PointHeader {
+  PointHeader(std::string_view line, char separator) {
+    line.remove_prefix(std::min(line.find_first_not_of("#/%! "), line.size()));
+    Fields fields;
+    split_csv_row(line, separator, fields);
+    for (const std::string& field : fields) {
+      const bool is_unit = field.starts_with('(') || field.starts_with('[');
+      if (separator == ' ' && is_unit && !names.empty()) {
+        names.back() += field;
+      } else {
+        names.push_back(field);
+      }
+    }
+    std::ranges::transform(names, std::back_inserter(meanings), heading_of);
+  }
+
+  /// Of several, the one with the shortest name, since "No. of points north" is no "North".
+  [[nodiscard]] std::optional<size_t> column(Heading meaning) const {
+    std::optional<size_t> best;
+    const auto rank = [this](size_t i) { return CsvReader::column_key(names[i]).size(); };
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (meanings[i] == meaning && (!best || rank(i) < rank(*best))) best = i;
+    }
+    return best;
+  }
+
+  [[nodiscard]] bool has_metres() const { return column(Heading::x) && column(Heading::y); }
+  [[nodiscard]] std::optional<std::array<size_t, 2>> position() const {
+    const auto x = column(has_metres() ? Heading::x : Heading::longitude);
+    const auto y = column(has_metres() ? Heading::y : Heading::latitude);
+    return x && y ? std::optional(std::array{*x, *y}) : std::nullopt;
+  }
+
+  [[nodiscard]] size_t height_column(std::vector<size_t> numbers, const std::string& path) const {
+    for (const Heading meaning : {Heading::height, Heading::depth}) {
+      if (const std::optional<size_t> named = column(meaning)) return *named;
+    }
+    std::erase_if(
+        numbers, [this](size_t i) { return i < meanings.size() && meanings[i] != Heading::other; });
+    if (numbers.size() == 1) return numbers[0];
+    std::string listed;
+    for (const size_t i : numbers) {
+      if (i < names.size()) listed += ", " + quoted_excerpt(checked_text(names[i], path));
+    }
+    fail("{}: its header does not say which column has the heights{}. Name that column z.", path,
+         listed.empty() ? "" : ", of" + listed.substr(1));
+  }
+
+  Fields names;
+  std::vector<Heading> meanings;
+};
+
+/// Whether a column counts the rows. A grid's x does not repeat along a row either, but then its y
+/// stays the same.
+bool counts_rows(const TextHead& head, const SplitLines& split, size_t column, size_t next) {
+  std::set<std::string> seen;
+  std::set<std::string> beside;
+  Fields fields;
+  for (const std::string_view line : head.lines(std::numeric_limits<size_t>::max())) {
+    split_csv_row(line, split.separator, fields);
+    if (fields.size() <= next || !is_cell_number(fields[column]) || !is_cell_number(fields[next]))
+      continue;
+    if (!seen.insert(fields[column]).second) return false;
+    beside.insert(fields[next]);
+  }
+  return beside.size() > 1;
+}
+
+/// The last line above the numbers that names x and y, in columns that do hold numbers. A row of
+/// units may lie between.
+std::optional<PointHeader> header_above(std::span<const std::string_view> lines,
+                                        const TextHead& head, const SplitLines& split) {
+  const std::vector<size_t> numbers = split.number_columns();
+  const size_t first = split.first_with_numbers(numbers[0], numbers[1]);
+  std::string separators(point_separators.begin(), point_separators.end());
+  separators.insert(0, 1, split.separator);
+  for (size_t i = first; i-- > 0;) {
+    for (const char separator : separators) {
+      PointHeader header(lines[i], separator);
+      const size_t width = split.rows[first].size();
+      // R leaves its column of row numbers without a heading.
+      if (header.position() && header.names.size() + 1 == width && numbers.size() > 3 &&
+          counts_rows(head, split, 0, 1)) {
+        header.names.insert(header.names.begin(), "");
+        header.meanings.insert(header.meanings.begin(), Heading::id);
+      }
+      const auto holds_numbers = [&](size_t c) { return std::ranges::count(numbers, c) > 0; };
+      const auto position = header.position();
+      if (position && std::ranges::all_of(*position, holds_numbers)) return header;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A title, a header that is repeated or a footer, as opposed to a point with a fault.
+bool is_prose(const Fields& row, const PointTable& table) {
+  const auto is_number = [&row](size_t column) { return is_cell_number(row[column]); };
+  const bool starts_as_number =
+      row[0].find_first_of("0123456789+-.") == 0 && !row[0].starts_with("--");
+  return !starts_as_number && std::ranges::count_if(table.columns, is_number) < 2;
+}
+
+}  // namespace
+
+std::optional<PointTable> find_point_table(const TextHead& head, const std::string& path) {
+  constexpr size_t sampled_lines = 400;
+  const std::vector<std::string_view> lines = head.lines(sampled_lines);
+  std::optional<SplitLines> split;
+  for (const char separator : point_separators) {
+    SplitLines tried(lines, separator);
+    if (!split || tried.score() > split->score()) split = std::move(tried);
+  }
+  std::vector<size_t> numbers = split->number_columns();
+  if (numbers.size() < 2 || split->first_with_numbers(numbers[0], numbers[1]) == lines.size())
+    return std::nullopt;
+
+  PointTable table;
+  if (const std::optional<PointHeader> header = header_above(lines, head, *split)) {
+    if (numbers.size() < 3 && header->names.size() < 3) return std::nullopt;
+    const size_t z = header->height_column(numbers, path);
+    table.columns = {(*header->position())[0], (*header->position())[1], z};
+    table.is_in_degrees = !header->has_metres();
+    table.has_depths = z < header->names.size() && header->meanings[z] == Heading::depth;
+    if (z < header->names.size()) table.unit = unit_of(header->names[z]);
+  } else {
+    // The heights may all be empty so far.
+    if (numbers.size() == 2 && split->numbers.size() == 3 && !head.is_whole) numbers.push_back(2);
+    if (numbers.size() < 3) return std::nullopt;
+    const bool has_ids = numbers.size() > 3 && counts_rows(head, *split, numbers[0], numbers[1]);
+    std::copy_n(numbers.begin() + int{has_ids}, 3, table.columns.begin());
+  }
+  const size_t first = split->first_with_numbers(table.columns[0], table.columns[1]);
+  table.layout = {split->separator, split->decimal_mark(table.columns, first),
+                  static_cast<int64_t>(first)};
+  return table;
+}
+
+void read_points(std::istream& input, const TextFile& file, const PointTable& table,
+                 const std::function<void(glm::dvec2, float)>& take) {
+  const auto [x_column, y_column, z_column] = table.columns;
+  Fields names(std::ranges::max(table.columns) + 1);
+  names[x_column] = "x";
+  names[y_column] = "y";
+  names[z_column] = "the height";
+  CsvReader rows(input, file.path, names, table.layout, file.encoding);
+  const char mark = table.layout.decimal_mark;
+  while (rows.next()) {
+    const Fields& row = rows.fields();
+    if (is_comment(row[0]) && !is_void_word(row[0])) continue;
+    std::optional<double> x = cell_number(row[x_column], mark);
+    std::optional<double> y = cell_number(row[y_column], mark);
+    std::optional<double> z = cell_number(row[z_column], mark);
+    if (!x || !y || !z) {
+      if (is_prose(row, table)) continue;
+      x = rows.number(x_column);
+      y = rows.number(y_column);
+      if (!x || !y)
+        fail("{}:{}: expected x, y and a height, but {} is missing.", file.path, rows.line(),
+             x ? "y" : "x");
+      // It may be a count of rows and columns, or the last line of a file that was cut there.
+      if (row[z_column].empty()) continue;
+      z = is_void_word(row[z_column]) ? std::nullopt : rows.number(z_column);
+    }
+    take({*x, *y}, z ? stored_height(*z) : std::numeric_limits<float>::quiet_NaN());
+  }
+}
+
+}  // namespace talus

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <istream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace talus {
+
+/// A file that may be in a zip, gzipped or at a URL.
+struct TextFile {
+  std::string path;
+  /// The user's, or empty.
+  std::string encoding;
+
+  /// Its bytes. Throws an Error if it cannot be opened, and so does a read that fails.
+  [[nodiscard]] std::unique_ptr<std::istream> open() const;
+  /// Up to `limit` bytes from its start.
+  [[nodiscard]] std::string first_bytes(size_t limit) const;
+};
+
+/// The start of a file, which is enough to tell its format and its layout.
+struct TextHead {
+  explicit TextHead(const TextFile& file);
+
+  /// The first `most` lines, without one that the head cuts short, unless `with_part` asks for it.
+  [[nodiscard]] std::vector<std::string_view> lines(size_t most, bool with_part = false) const;
+
+  /// Decoded.
+  std::string text;
+  bool is_whole = false;
+};
+
+/// Whether a word stands for a missing height, as "nan" and "NULL" do.
+[[nodiscard]] bool is_void_word(std::string_view word);
+
+/// A height as rasters store it. Those beyond a float's range become its largest.
+[[nodiscard]] float stored_height(double height);
+
+}  // namespace talus

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sources/raster/dataset_pool.h"
+#include "talus/core/summary.h"
+#include "talus/sources/source_options.h"
+
+/// Grids of heights that are stored as text: tables of x, y and z, Esri's and GRASS's ASCII grids,
+/// and Japan's JPGIS DEMs. talus parses them, and reads the result as it does any raster of GDAL's.
+namespace talus {
+
+/// Whether a file that was found in a folder is such a grid, judged by its start. Nothing if it is
+/// of another format, which may be ground too.
+[[nodiscard]] std::optional<bool> is_text_grid(const std::string& path);
+
+/// Whether the extension is a table's, which can be ground only as such a grid.
+[[nodiscard]] bool has_table_name(const std::string& path);
+
+/// Null if the file is of another format. Throws an Error that names the file and the cause, and so
+/// may the datasets when they are read.
+[[nodiscard]] DatasetMaker text_grid_at(const std::string& path, const SourceOptions& options,
+                                        Summary& summary);
+
+}  // namespace talus
