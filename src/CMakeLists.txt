@@ -23,11 +23,12 @@ set_source_files_properties(schedule/threads.cpp PROPERTIES COMPILE_OPTIONS -fno
                                                             SKIP_PRECOMPILE_HEADERS ON)
 talus_module(schedule USES archive LIBRARIES TBB::tbb)
 talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj PkgConfig::utf8proc)
+# Draco comes after TinyGLTF, because it exports a copy of that library.
 talus_module(
   sources
   USES geometry inputs
   LIBRARIES FastFloat::fast_float GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
-            OpenEXR::OpenEXR pugixml::pugixml TinyGLTF::TinyGLTF)
+            OpenEXR::OpenEXR pugixml::pugixml TinyGLTF::TinyGLTF PkgConfig::draco)
 talus_module(vectors USES geometry inputs LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json PkgConfig::expat)
 talus_module(world USES runtime schedule vectors)
 

@@ -10,7 +10,7 @@ inline int fuzz_mesh_reader(void (*read)(MeshInput&, MeshSink&), const uint8_t* 
   const std::string path = "/vsimem/fuzz/mesh.scn";
   const SourceOptions options{.mesh = {.placed = true}};
   try {
-    MeshInput input(path, {data, size});
+    MeshInput input(path, {data, size}, "");
     MeshSink sink(path, options, [](const MeshSink::Batch&) {});
     read(input, sink);
     sink.finish();

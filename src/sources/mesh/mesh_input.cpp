@@ -13,6 +13,7 @@
 #include "core/text.h"
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
+#include "inputs/text/decoder.h"
 #include "inputs/text/encoding.h"
 
 namespace talus {
@@ -43,8 +44,6 @@ bool is_plain_file(const std::string& path) {
   return VSIStatL(path.c_str(), &status) == 0 && VSI_ISREG(status.st_mode);
 }
 
-std::string folded_name(const std::string& name) { return case_folded(as_utf8(name, "CP1250")); }
-
 std::optional<std::string> entry_named(const std::string& folder, const std::string& name) {
   VSIStatBufL status;
   if (VSIStatL((folder + "/" + name).c_str(), &status) == 0) return name;
@@ -62,7 +61,8 @@ std::optional<std::string> entry_named(const std::string& folder, const std::str
 
 }  // namespace
 
-MeshInput::MeshInput(std::string path) : path_(std::move(path)) {
+MeshInput::MeshInput(std::string path, std::string encoding)
+    : path_(std::move(path)), encoding_(std::move(encoding)) {
   record_file(path_);
   if (is_virtual_path(path_)) {
     owned_ = read_virtual_file(path_);
@@ -73,19 +73,36 @@ MeshInput::MeshInput(std::string path) : path_(std::move(path)) {
   }
 }
 
-std::string_view MeshInput::text() {
-  std::string_view text = text_of(bytes_);
-  const TextEncoding encoding = take_byte_order_mark(text);
-  if (encoding != TextEncoding::bytes) {
-    if (recoded_.empty()) append_utf16(text, encoding, recoded_);
-    text = recoded_;
+std::string_view MeshInput::text(const std::string& declared) {
+  if (!text_) {
+    text_ = decoded(text_of(bytes_), encoding_.empty() ? declared : encoding_, recoded_);
+    if (text_->ends_with('\x1a')) text_->remove_suffix(1);
   }
-  if (text.ends_with('\x1a')) text.remove_suffix(1);
-  return text;
+  return *text_;
+}
+
+bool MeshInput::has_known_encoding() {
+  return !encoding_.empty() || text().data() != text_of(bytes_).data();
+}
+
+std::string MeshInput::decoded_name(std::string_view name, const std::string& declared) const {
+  std::string storage;
+  return std::string(decoded(name, encoding_.empty() ? declared : encoding_, storage));
+}
+
+std::string known_encoding(const std::string& name) try {
+  check_encoding(name);
+  return name;
+} catch (const Error&) {
+  return "";
 }
 
 std::string MeshInput::place_of(size_t offset) {
   return fmt::format("{}:{}", path_, std::ranges::count(text().substr(0, offset), '\n') + 1);
+}
+
+std::string folded_name(const std::string& name) {
+  return is_text(name) ? case_folded(name) : name;
 }
 
 std::string folder_of(const std::string& path) {

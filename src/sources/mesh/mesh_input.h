@@ -14,28 +14,45 @@ namespace talus {
 /// The bytes of a mesh file or of one of its side files.
 class MeshInput {
  public:
-  /// `path` may be in a zip. Throws an Error that names it.
-  explicit MeshInput(std::string path);
+  /// `path` may be in a zip, and `encoding` is the user's. Throws an Error that names the file.
+  MeshInput(std::string path, std::string encoding);
   /// Bytes that the caller keeps.
-  MeshInput(std::string path, ByteView bytes) : path_(std::move(path)), bytes_(bytes) {}
+  MeshInput(std::string path, ByteView bytes, std::string encoding)
+      : path_(std::move(path)), encoding_(std::move(encoding)), bytes_(bytes) {}
   MeshInput(const MeshInput&) = delete;
   MeshInput& operator=(const MeshInput&) = delete;
   ~MeshInput() = default;
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] ByteView bytes() const { return bytes_; }
-  /// Without a byte-order mark or an end-of-file mark, and in UTF-8 if it was UTF-16.
-  [[nodiscard]] std::string_view text();
+  [[nodiscard]] const std::string& encoding() const { return encoding_; }
+  /// As a TextDecoder gives it, without an end-of-file mark. The first call's `declared` encoding
+  /// counts if the user gave none.
+  [[nodiscard]] std::string_view text(const std::string& declared = {});
+  /// Whether the user or a byte-order mark has settled the encoding of `text`.
+  [[nodiscard]] bool has_known_encoding();
+  /// Decodes a name that was taken from `bytes`.
+  [[nodiscard]] std::string decoded_name(std::string_view name,
+                                         const std::string& declared = {}) const;
   /// As in "bank.inc:14", for a position in `text`.
   [[nodiscard]] std::string place_of(size_t offset);
 
  private:
   std::string path_;
+  std::string encoding_;
   std::unique_ptr<platform::MappedFile> mapped_;
   Bytes owned_;
   std::string recoded_;
   ByteView bytes_;
+  std::optional<std::string_view> text_;
 };
+
+/// `name` if it is that of an encoding, and else empty. Text in an unknown one then matters only
+/// where it is used.
+[[nodiscard]] std::string known_encoding(const std::string& name);
+
+/// The same for any letter case, in any script.
+[[nodiscard]] std::string folded_name(const std::string& name);
 
 /// The file that `name` means in `folder`, whatever its letter case and its kind of slashes.
 /// A name never leads off this machine's disks or out of the zip that `folder` is in.

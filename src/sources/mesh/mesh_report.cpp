@@ -146,6 +146,12 @@ void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const M
   if (meshes.empty()) fail("none of the sources is a mesh");
   std::string subject = meshes.front().file.source.path;
   if (meshes.size() > 1) subject += fmt::format(" and {} more", meshes.size() - 1);
+  if (any_dropped(&DroppedFaces::hidden)) {
+    fail(
+        "{}: there is no ground, since the faces are hidden: frozen, turned off or invisible. "
+        "--include takes them by the names that `talus info` lists.",
+        subject);
+  }
   if (any_dropped(&DroppedFaces::excluded)) {
     constexpr size_t most_shown = 12;
     std::string list;

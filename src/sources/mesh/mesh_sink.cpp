@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "inputs/text/decoder.h"
 #include "sources/mesh/face_split.h"
 
 namespace talus {
@@ -16,6 +17,10 @@ void for_each_name(const MeshPart& part, Visit visit) {
   for (auto object = part.objects.begin(); object != part.objects.end(); ++object) {
     if (object->empty() || std::find(part.objects.begin(), object, *object) != object) continue;
     visit(MeshName::Kind::object, *object);
+  }
+  if (!part.hidden_by.empty() && part.hidden_by != part.layer &&
+      std::ranges::count(part.objects, part.hidden_by) == 0) {
+    visit(MeshName::Kind::layer, part.hidden_by);
   }
   if (part.material.empty() && part.layer.empty()) {
     visit(MeshName::Kind::material, std::string("default"));
@@ -84,6 +89,11 @@ bool MeshSink::select(const MeshPart& part) {
   const MeshOptions& mesh = options_.mesh;
   taken_ = (mesh.include.empty() || any_name_matches(mesh.include, part)) &&
            !any_name_matches(mesh.exclude, part);
+  const auto names_it = [&](const std::string& pattern) {
+    return name_matches(pattern, part.hidden_by);
+  };
+  is_hidden_ = taken_ && !part.hidden_by.empty() && std::ranges::none_of(mesh.include, names_it);
+  taken_ = taken_ && !is_hidden_;
   if (!taken_) return false;
 
   const std::string& own = part.material.empty() ? part.layer : part.material;
@@ -97,14 +107,34 @@ bool MeshSink::select(const MeshPart& part) {
   return true;
 }
 
+/// Names are used when patterns are matched with them, and when they are stored as a material.
+void MeshSink::check_names_in_use() {
+  if (!options_.mesh.include.empty() || !options_.mesh.exclude.empty()) {
+    for_each_name(part_,
+                  [this](MeshName::Kind, const std::string& name) { checked_text(name, path_); });
+  }
+  if (!taken_) return;
+  const std::string& material = findings_.material_names[material_];
+  checked_text(material, path_);
+  const auto look = findings_.materials.find(material);
+  if (look != findings_.materials.end()) checked_text(look->second.texture, path_);
+}
+
 void MeshSink::close_part() {
   if (part_triangles_ == 0) return;
-  for_each_name(part_, [this](MeshName::Kind kind, const std::string& name) {
+  check_names_in_use();
+  for_each_name(part_, [this](MeshName::Kind kind, const std::string& own) {
+    const std::string name = shown_text(own);
     MeshName& entry = findings_.names.try_emplace({kind, name}, MeshName{kind, name}).first->second;
     entry.triangles += part_triangles_;
     if (taken_) entry.taken += part_triangles_;
   });
-  if (!taken_) findings_.dropped.excluded += part_triangles_;
+  if (is_hidden_) {
+    findings_.dropped.hidden += part_triangles_;
+    hiding_names_.insert(part_.hidden_by);
+  } else if (!taken_) {
+    findings_.dropped.excluded += part_triangles_;
+  }
   part_triangles_ = 0;
 }
 
@@ -234,9 +264,24 @@ void MeshSink::flush() {
   texture_areas_.clear();
 }
 
+void MeshSink::report_hidden() {
+  constexpr int most_shown = 6;
+  if (hiding_names_.empty()) return;
+  std::string list;
+  int shown = 0;
+  for (const std::string& name : hiding_names_) {
+    if (shown++ < most_shown) list += (list.empty() ? "" : ", ") + json_quoted(name);
+  }
+  if (shown > most_shown) list += fmt::format(" and {} more", shown - most_shown);
+  findings_.summary.count("hidden_faces_skipped", findings_.dropped.hidden);
+  findings_.summary.note(fmt::format(
+      "{}: faces that it hides were left out: {}. --include takes them by name.", path_, list));
+}
+
 MeshFindings MeshSink::finish() {
   flush();
   close_part();
+  report_hidden();
   const DroppedFaces& dropped = findings_.dropped;
   findings_.summary.count("faces_excluded", dropped.excluded);
   findings_.summary.count("placed_triangles_skipped", dropped.placed);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,14 +30,24 @@ struct MeshDeclaration {
   std::optional<glm::dvec3> origin;
   /// Whether whole coordinates were stored in 32 bits.
   bool single_precision = false;
+  /// What glTF's CESIUM_RTC adds to the vertices once z is up: an Earth-centred point, or else an
+  /// offset on a map.
+  std::optional<glm::dvec3> centre;
+  bool is_centre_on_map = false;
 };
 
-/// The names of a run of faces, in UTF-8. Any may be empty.
+/// What --include calls hidden faces that have no name of their own.
+inline constexpr const char* invisible_name = "invisible";
+
+/// The names of a run of faces, as a TextDecoder gives them. Any may be empty.
 struct MeshPart {
   std::string material;
   std::string layer;
   /// The object, and those that it is inside.
   std::vector<std::string> objects;
+  /// The innermost layer or object that hides the faces. They are ground only if --include names
+  /// it.
+  std::string hidden_by = {};
 
   bool operator==(const MeshPart&) const = default;
 };
@@ -53,6 +64,8 @@ struct SceneryNode {
 struct DroppedFaces {
   /// By --include and --exclude.
   int64_t excluded = 0;
+  /// By the file itself.
+  int64_t hidden = 0;
   /// Inside a MaSzyna `origin`, `rotate` or `scale`.
   int64_t placed = 0;
   /// With a corner that is NaN, infinite or the nodata value.
@@ -96,6 +109,7 @@ class MeshSink {
            std::span<const int64_t> left_out = {});
 
   [[nodiscard]] const MeshOptions& options() const { return options_.mesh; }
+  [[nodiscard]] const SourceOptions& source_options() const { return options_; }
   /// Readers fill in `declared` before their first triangle.
   [[nodiscard]] MeshFindings& findings() { return findings_; }
 
@@ -134,6 +148,8 @@ class MeshSink {
 
  private:
   void close_part();
+  void check_names_in_use();
+  void report_hidden();
   void flush();
   [[nodiscard]] bool is_usable(const glm::dvec3& vertex) const;
   void drop_unusable();
@@ -149,6 +165,9 @@ class MeshSink {
 
   MeshPart part_;
   bool taken_ = true;
+  /// Whether the part is left out only because it is hidden.
+  bool is_hidden_ = false;
+  std::set<std::string> hiding_names_;
   uint16_t material_ = 0;
   int64_t part_triangles_ = 0;
   std::map<std::string, uint16_t> material_numbers_;

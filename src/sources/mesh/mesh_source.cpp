@@ -11,6 +11,7 @@
 #include "sources/mesh/mesh_report.h"
 #include "sources/mesh/origins.h"
 #include "sources/mesh/readers/readers.h"
+#include "sources/mesh/side_files.h"
 #include "sources/mesh/survey_cache.h"
 #include "sources/requested_area.h"
 #include "sources/source_settings.h"
@@ -314,10 +315,12 @@ std::optional<MeshSource> MeshSource::select(const MeshSelection& selection) con
 
 std::string declared_mesh_crs(const SourceFile& file, const SourceOptions& options) {
   constexpr auto without_crs = std::to_array<std::string_view>(
-      {".obj", ".stl", ".gltf", ".glb", ".fbx", ".dxf", ".dwg", ".scn", ".scm", ".inc"});
+      {".obj", ".stl", ".fbx", ".dxf", ".dwg", ".scn", ".scm", ".inc"});
   const std::string extension = lower_case(std::filesystem::path(file.path).extension().string());
-  if (std::ranges::count(without_crs, extension) > 0) return {};
   SurveyedMesh mesh = meshes_in_path_order({&file, 1}, options).at(0);
+  if (std::ranges::count(without_crs, extension) > 0 &&
+      !find_side_place(file.path, mesh.options.encoding))
+    return {};
   survey_or_recall(mesh, {}, {});
   return mesh.placement ? mesh.placement->crs : "";
 }

@@ -149,7 +149,7 @@ class MeshSource {
   std::shared_ptr<const State> state_;
 };
 
-/// The CRS that a mesh file gives for itself, or empty. It may have to read the file.
+/// The CRS that a mesh or its side files give, or empty. It may have to read the mesh.
 [[nodiscard]] std::string declared_mesh_crs(const SourceFile& file, const SourceOptions& options);
 
 }  // namespace talus

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/fail.h"
+#include "inputs/files/recording.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -201,6 +202,9 @@ MeshFindings read_placed(const SurveyedMesh& mesh, const MeshSink::Receiver& rec
 
 void survey_mesh(SurveyedMesh& mesh, const std::string& shared_crs) {
   const bool is_first = !mesh.placement;
+  if (!is_first) {
+    for (const std::string& file : mesh.placement->side_files) record_file(file);
+  }
   LongParts long_parts = take_measures(mesh, shared_crs);
   if (!is_first || !mesh.placement) return;
   if (!mesh.options.mesh.keep_strays && long_parts.faces.size() <= most_long_faces) {

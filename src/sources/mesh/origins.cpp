@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "inputs/files/recording.h"
 #include "inputs/tables/csv_reader.h"
+#include "sources/mesh/anchor.h"
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/mismatch.h"
 
@@ -26,6 +27,21 @@ bool names_file(std::string name, const std::string& path) {
   return own.ends_with(name) || own.substr(0, own.rfind('.')).ends_with(name);
 }
 
+/// A row either corrects a mesh's place, or gives the whole offset, which then replaces its own.
+glm::dvec3 move_for_row(const glm::dvec3& row, const SurveyedMesh& mesh) {
+  if (!mesh.placement) return row;
+  const glm::dvec3& own = mesh.placement->own_offset;
+  const bool is_far = glm::length(row) > std::max(least_map_coordinate, glm::length(own) / 10);
+  if (is_far && mesh.placement->to_earth) {
+    fail(
+        "{}: it has a place on the globe already. Leave it out of --mesh-offsets, or give the CRS "
+        "of "
+        "its offset with --source-crs.",
+        mesh.file.source.path);
+  }
+  return is_far || glm::distance(row, own) < glm::length(row) ? row - own : row;
+}
+
 void read_offsets(const std::filesystem::path& table, std::span<const SurveyedMesh> meshes,
                   Moves& moves, Summary& summary) {
   const std::string name = table.string();
@@ -36,23 +52,26 @@ void read_offsets(const std::filesystem::path& table, std::span<const SurveyedMe
     const auto has = [&](const char* key) { return std::ranges::find(keys, key) != keys.end(); };
     return has("file") && (has("x") || has("dx")) && (has("y") || has("dy"));
   };
-  CsvReader rows(input, name, is_header, "file, x, y and optionally z");
+  const auto user = std::ranges::find(
+      meshes, table, [](const SurveyedMesh& mesh) { return mesh.options.mesh.offsets; });
+  CsvReader rows(input, name, is_header, "file, x, y and optionally z", user->options.encoding);
   const auto offset_along = [&rows](const std::string& axis) {
     const std::optional<size_t> column =
         rows.column(axis) ? rows.column(axis) : rows.column("d" + axis);
     return column ? rows.number(*column).value_or(0) : 0;
   };
   while (rows.next()) {
-    const std::string& file = rows.fields()[rows.column("file").value_or(0)];
+    const std::string& file = rows.text(rows.column("file").value_or(0));
     const glm::dvec3 offset{offset_along("x"), offset_along("y"), offset_along("z")};
     int matches = 0;
     for (size_t i = 0; i < meshes.size(); ++i) {
       if (meshes[i].options.mesh.offsets != table || !names_file(file, meshes[i].file.source.path))
         continue;
-      if (moves[i] && *moves[i] != offset) {
+      const glm::dvec3 move = move_for_row(offset, meshes[i]);
+      if (moves[i] && *moves[i] != move) {
         fail("{}:{}: an earlier row gives \"{}\" another offset", name, rows.line(), file);
       }
-      moves[i] = offset;
+      moves[i] = move;
       ++matches;
     }
     if (matches > 1) {

@@ -1,55 +1,15 @@
 #include "sources/mesh/placement.h"
 
-#include <ogr_spatialref.h>
-
 #include <algorithm>
 
 #include "core/fail.h"
 #include "core/globe.h"
-#include "core/text.h"
-#include "inputs/crs/proj_database.h"
-#include "inputs/gdal/gdal_session.h"
+#include "sources/mesh/anchor.h"
+#include "sources/mesh/declared_crs.h"
+#include "sources/mesh/readers/transforms.h"
 
 namespace talus {
 namespace {
-
-/// Text from a file must not make GDAL open another file or a URL.
-bool read_declared_crs(const std::string& text, OGRSpatialReference& crs) {
-  return crs.SetFromUserInput(text.c_str(),
-                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) ==
-         OGRERR_NONE;
-}
-
-std::string declared_wkt(const std::string& path, const std::string& text, Summary& summary) {
-  const GdalSession quiet;
-  OGRSpatialReference crs;
-  char* wkt = nullptr;
-  const std::array<const char*, 2> options{"FORMAT=WKT2", nullptr};
-  if (read_declared_crs(text, crs) && (crs.IsProjected() || crs.IsGeographic())) {
-    crs.exportToWkt(&wkt, options.data());
-  }
-  std::string result = wkt == nullptr ? "" : wkt;
-  CPLFree(wkt);
-  if (result.empty()) {
-    summary.warn(
-        fmt::format("{}: its CRS {} is not a known map CRS and was ignored. Name one with "
-                    "--source-crs.",
-                    path, quoted_excerpt(text)));
-  }
-  return result;
-}
-
-/// `crs` with the vertical datum that a file names, unless it has one.
-std::string with_declared_datum(const std::string& path, const std::string& crs,
-                                const std::string& datum, Summary& summary) {
-  if (crs.empty() || datum.empty() || !describe_crs(crs).vertical_name.empty()) return crs;
-  if (const std::optional<std::string> both = with_datum_named(crs, datum)) return *both;
-  summary.warn(fmt::format(
-      "{}: its vertical datum {} is not one that PROJ knows, so its heights were taken to be above "
-      "sea level. --geoid gives a grid for them.",
-      path, quoted_excerpt(datum)));
-  return crs;
-}
 
 /// The majority of the positions decides, so that one stray vertex cannot change the answer.
 bool could_be_degrees(std::span<const glm::dvec3> positions, bool y_up, double unit) {
@@ -77,6 +37,14 @@ void note_unit(const std::string& path, const MeshDeclaration& declared, const g
   }
 }
 
+glm::dvec3 geodetic_position(const glm::dmat4& to_earth, const glm::dvec3& position) {
+  glm::dvec3 place = globe::from_ecef(Ecef(transformed_point(to_earth, position)));
+  // A mesh across the antimeridian stays in one piece.
+  if (to_earth[3].x < 0 && std::abs(place.x) > 170 && place.x * to_earth[3].y < 0)
+    place.x -= std::copysign(360.0, place.x);
+  return place;
+}
+
 }  // namespace
 
 glm::dvec2 metres_per_unit(const CrsInfo& crs, double y) {
@@ -84,28 +52,18 @@ glm::dvec2 metres_per_unit(const CrsInfo& crs, double y) {
   return globe::degree_size(std::clamp(y * crs.unit, -89.9, 89.9)) * crs.unit;
 }
 
-bool is_north_first(const std::string& declared_crs) {
-  const GdalSession quiet;
-  OGRSpatialReference crs;
-  if (!read_declared_crs(declared_crs, crs)) return false;
-  crs.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  const std::vector<int>& axes = crs.GetDataAxisToSRSAxisMapping();
-  return !axes.empty() && axes[0] == 2;
-}
-
 MeshPlacement place_mesh(const std::string& path, const MeshDeclaration& declared,
                          std::span<const glm::dvec3> first, const SourceOptions& options,
                          const std::string& shared_crs, Summary& summary) {
+  const MeshAnchor anchor = anchor_mesh(path, declared, first, options, summary);
   MeshPlacement placement;
-  placement.y_up = (options.mesh.up ? options.mesh.up : declared.up) == UpAxis::y;
-  placement.crs = options.crs;
-  if (placement.crs.empty() && !declared.crs.empty()) {
-    placement.crs = declared_wkt(path, declared.crs, summary);
-  }
+  placement.y_up = anchor.y_up;
+  placement.side_files = anchor.side_files;
+  placement.crs = options.crs.empty() ? anchor.crs : options.crs;
   if (placement.crs.empty()) placement.crs = shared_crs;
   placement.crs = with_declared_datum(path, placement.crs, declared.datum, summary);
   CrsInfo crs = placement.crs.empty() ? CrsInfo{} : describe_crs(placement.crs);
-  if (crs.geographic && !could_be_degrees(first, placement.y_up, crs.unit)) {
+  if (crs.geographic && !anchor.to_earth && !could_be_degrees(first, placement.y_up, crs.unit)) {
     const std::string cause = fmt::format("{}: coordinates such as {}, {} cannot be in {}", path,
                                           first[0].x, first[0].y, crs.name);
     if (!options.crs.empty() || !shared_crs.empty())
@@ -126,10 +84,19 @@ MeshPlacement place_mesh(const std::string& path, const MeshDeclaration& declare
   }
   if (!options.mesh.unit) note_unit(path, declared, first[0], summary);
 
+  glm::dvec3 start = placement.y_up ? z_up_from_y_up(first[0]) : first[0];
+  if (anchor.to_earth) {
+    placement.to_earth = *anchor.to_earth * scaling_by(glm::dvec3(unit.value_or(1)));
+    start = geodetic_position(*placement.to_earth, start);
+    upwards = 1;
+  }
   placement.scale = {across, across, upwards * options.z_scale};
-  placement.shift.z = options.z_offset;
   placement.geographic = crs.geographic;
-  placement.crs_metres = metres_per_unit(crs, placement.y_up ? -first[0].z : first[0].y);
+  placement.crs_metres = metres_per_unit(crs, start.y + anchor.offset.y);
+  const double offset_height =
+      anchor.offset.z * crs.vertical_unit.value_or(crs.geographic ? 1 : crs.unit) * options.z_scale;
+  placement.own_offset = {glm::dvec2(anchor.offset) * placement.crs_metres, offset_height};
+  placement.shift = {anchor.offset.x, anchor.offset.y, offset_height + options.z_offset};
   placement.metres = placement.crs_metres;
   return placement;
 }
@@ -139,7 +106,11 @@ void MeshPlacement::move_by(const glm::dvec3& offset_metres) {
 }
 
 void MeshPlacement::apply(std::span<glm::dvec3> positions, const std::string& path) const {
-  for (glm::dvec3& p : positions) p = (y_up ? z_up_from_y_up(p) : p) * scale + shift;
+  for (glm::dvec3& p : positions) {
+    if (y_up) p = z_up_from_y_up(p);
+    if (to_earth) p = geodetic_position(*to_earth, p);
+    p = p * scale + shift;
+  }
   if (!reprojection) return;
   std::vector<glm::dvec2> plan(positions.begin(), positions.end());
   reprojection->apply(plan);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <glm/mat4x4.hpp>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "inputs/crs/crs.h"
 #include "sources/mesh/mesh_sink.h"
@@ -18,6 +20,9 @@ struct MeshPlacement {
   glm::dvec2 crs_metres{1};
 
   bool y_up = false;
+  /// For a mesh that is not drawn on a map: to Earth-centred metres, which become degrees and
+  /// heights above the ellipsoid.
+  std::optional<glm::dmat4> to_earth;
   /// From the file's units to the CRS's across the ground, and to metres upwards.
   glm::dvec3 scale{1};
   /// Added after that.
@@ -26,13 +31,18 @@ struct MeshPlacement {
   std::optional<Reprojection> reprojection;
   glm::dvec2 metres{1};
 
+  /// The side files that were read, and the metres of `shift` that they or the file's centre gave.
+  std::vector<std::string> side_files;
+  glm::dvec3 own_offset{0};
+
   /// Throws an Error that names `path` if a position has no image.
   void apply(std::span<glm::dvec3> positions, const std::string& path) const;
   void move_by(const glm::dvec3& offset_metres);
 };
 
-/// Settles axes, units and CRS from what the file declares, its `first` positions and the options,
-/// and notes what had to be assumed. `shared_crs` stands in where neither gives a CRS.
+/// Settles axes, units and CRS from what the file and its side files declare, its `first` positions
+/// and the options, and notes what had to be assumed. `shared_crs` stands in where neither gives a
+/// CRS.
 [[nodiscard]] MeshPlacement place_mesh(const std::string& path, const MeshDeclaration& declared,
                                        std::span<const glm::dvec3> first,
                                        const SourceOptions& options, const std::string& shared_crs,
@@ -40,8 +50,5 @@ struct MeshPlacement {
 
 /// Metres for each unit east and north of `crs`, where its second coordinate is `y`.
 [[nodiscard]] glm::dvec2 metres_per_unit(const CrsInfo& crs, double y);
-
-/// Whether the CRS that a file names has latitude or northing as its first axis.
-[[nodiscard]] bool is_north_first(const std::string& declared_crs);
 
 }  // namespace talus

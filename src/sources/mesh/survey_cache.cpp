@@ -15,13 +15,14 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_version = 5;
+constexpr int survey_version = 6;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
 template <class T>
-concept PlainValue = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, glm::dvec2> ||
-                     std::same_as<T, glm::dvec3> || std::same_as<T, Box3>;
+concept PlainValue =
+    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, glm::dvec2> ||
+    std::same_as<T, glm::dvec3> || std::same_as<T, glm::dmat4> || std::same_as<T, Box3>;
 
 /// Writes or reads a survey: one list of its parts serves both ways.
 class SurveyCodec {
@@ -91,18 +92,20 @@ class SurveyCodec {
   void one(SceneryNode& n) { all(n.file, n.line, n.included_from); }
   void one(SurveyedMesh::MaterialUse& u) { all(u.triangles, u.mapped_area, u.texture_area); }
   void one(MeshPlacement& p) {
-    all(p.crs, p.geographic, p.crs_metres, p.y_up, p.scale, p.shift, p.metres);
+    all(p.crs, p.geographic, p.crs_metres, p.y_up, p.to_earth, p.scale, p.shift, p.metres,
+        p.side_files, p.own_offset);
   }
   void one(MeshFile& f) {
     all(f.format, f.bounds, f.triangles, f.area, f.mean_edge, f.longest_edge);
   }
   void one(MeshDeclaration& d) {
-    all(d.format, d.crs, d.datum, d.unit, d.height_unit, d.up, d.origin, d.single_precision);
+    all(d.format, d.crs, d.datum, d.unit, d.height_unit, d.up, d.origin, d.single_precision,
+        d.centre, d.is_centre_on_map);
   }
   void one(MeshFindings& f) {
     all(f.declared, f.material_names, f.materials, f.names, f.nodes, f.dropped, f.summary);
   }
-  void one(DroppedFaces& d) { all(d.excluded, d.placed, d.without_position); }
+  void one(DroppedFaces& d) { all(d.excluded, d.hidden, d.placed, d.without_position); }
   void one(SurveyedMesh& m) {
     all(m.file, m.placement, m.left_out, m.remarks, m.findings, m.uses, m.facing);
     for (int64_t& count : m.size_classes) one(count);
@@ -127,6 +130,7 @@ std::string placement_key(const std::optional<MeshPlacement>& placement,
   std::string text = placement->reprojection ? placement->crs + target_crs : "";
   for (int i = 0; i < 3; ++i)
     text += fmt::format("\n{} {}", placement->scale[i], placement->shift[i]);
+  if (placement->to_earth) text += "\nEarth-centred";
   return text;
 }
 
@@ -164,8 +168,11 @@ std::string short_digest(std::string_view text) { return fmt::format("{:016x}", 
 
 std::string reading_key(const SurveyedMesh& mesh, const std::string& target_crs) {
   // The name tells apart the files of one zip.
+  // The count tells a reading from that of an earlier version, which took hidden faces.
+  const int64_t hidden = mesh.findings.dropped.hidden;
   return file_name_of(mesh.file.source.path) + mesh.files_fingerprint +
-         tile_choices_text(mesh.options) + placement_key(mesh.placement, target_crs);
+         tile_choices_text(mesh.options) + placement_key(mesh.placement, target_crs) +
+         (hidden > 0 ? fmt::format("\n{} hidden", hidden) : "");
 }
 
 void survey_or_recall(SurveyedMesh& mesh, const std::string& shared_crs,

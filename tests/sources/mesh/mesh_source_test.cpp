@@ -209,6 +209,7 @@ TEST_F(SquareFiles, ATableOfOffsetsMovesFiles) {
 class SceneryFiles : public MeshFiles {
  protected:
   void SetUp() override {
+    options.encoding = "windows-1250";
     write("Teren/ŁĄKA.scm",
           "/* two\nlines */ NODE -1 0 Pole triangles material ambient: 1 1 1 diffuse: 0 255 0 "
           "endmaterial (p1)_dry\n"
@@ -248,10 +249,10 @@ TEST_F(SceneryFiles, PlacedTrianglesAreTurnedAndMoved) {
 
 TEST_F(SceneryFiles, AChangedIncludeChangesTheFingerprint) {
   const std::string path = write("line.scn", line);
-  const std::string before = LoadedMesh({path}).source.files()[0].fingerprint;
-  EXPECT_EQ(LoadedMesh({path}).source.files()[0].fingerprint, before);
+  const std::string before = LoadedMesh({path}, options).source.files()[0].fingerprint;
+  EXPECT_EQ(LoadedMesh({path}, options).source.files()[0].fingerprint, before);
   write("bank.inc", "// gone");
-  EXPECT_NE(LoadedMesh({path}).source.files()[0].fingerprint, before);
+  EXPECT_NE(LoadedMesh({path}, options).source.files()[0].fingerprint, before);
 }
 
 TEST_F(SceneryFiles, FaultsNameTheLineAndTheIncludes) {

@@ -1,6 +1,5 @@
 #include "core/fail.h"
-#include "inputs/text/encoding.h"
-#include "sources/mesh/placement.h"
+#include "sources/mesh/axis_order.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/xml_file.h"
 
@@ -11,7 +10,7 @@ std::string gml_id(pugi::xml_node element) {
   const pugi::xml_attribute id = element.find_attribute([](pugi::xml_attribute attribute) {
     return std::string_view(attribute.name()).ends_with(":id");
   });
-  return as_utf8(id.value());
+  return id.value();
 }
 
 /// The CRS of the first geometry in `relief`, or else the first in the file.
@@ -33,12 +32,14 @@ class ReliefReader {
   ReliefReader(const XmlFile& file, MeshSink& sink, const std::string& crs)
       : file_(file),
         sink_(sink),
-        is_short_name_(crs.starts_with("EPSG:")),
-        north_first_(is_north_first(crs)) {}
+        // After "EPSG:n", programs write east first.
+        north_first_(!crs.starts_with("EPSG:") && is_north_first(crs)) {
+    if (const auto order = sink.options().axis_order) swaps_ = order == AxisOrder::north_east;
+  }
 
   void read(pugi::xml_node relief) {
     sink_.select({.layer = "TINRelief",
-                  .objects = {gml_id(relief), as_utf8(child_named(relief, "name").text().get())}});
+                  .objects = {gml_id(relief), child_named(relief, "name").text().get()}});
     walk_elements(child_named(relief, "tin"), [this](pugi::xml_node element) {
       const bool is_face = local_name(element) == "Triangle" || local_name(element) == "Polygon";
       if (is_face) read_face(element);
@@ -65,10 +66,11 @@ class ReliefReader {
     ring_.clear();
     for (size_t i = 0; i < numbers_.size(); i += 3)
       ring_.emplace_back(numbers_[i], numbers_[i + 1], numbers_[i + 2]);
-    // After "EPSG:n", programs write east first, unless that would be an impossible latitude.
-    if (!swaps_)
-      swaps_ = north_first_ &&
-               (!is_short_name_ || (std::abs(ring_[0].y) > 90 && std::abs(ring_[0].x) <= 90));
+    if (!swaps_) {
+      const glm::dvec2 first =
+          north_first_ ? glm::dvec2(ring_[0].y, ring_[0].x) : glm::dvec2(ring_[0]);
+      swaps_ = north_first_ != is_other_way_round(first, file_.path(), sink_);
+    }
     if (*swaps_) {
       for (glm::dvec3& corner : ring_) std::swap(corner.x, corner.y);
     }
@@ -77,7 +79,6 @@ class ReliefReader {
 
   const XmlFile& file_;
   MeshSink& sink_;
-  bool is_short_name_;
   bool north_first_;
   std::optional<bool> swaps_;
   std::vector<double> numbers_;

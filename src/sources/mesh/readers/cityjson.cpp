@@ -1,6 +1,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "formats/json.h"
+#include "sources/mesh/readers/json_source.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -31,7 +32,8 @@ class CityJsonReader {
   void read(std::string_view text, const std::string& place) {
     place_ = place;
     try {
-      const nlohmann::json root = nlohmann::json::parse(text);
+      const JsonSource source(text);
+      const nlohmann::json root = nlohmann::json::parse(source.text());
       if (json_member(root, "type") == "CityJSON") read_header(root);
       if (sink_.findings().declared.format.empty()) {
         fail("{}: its \"type\" is not \"CityJSON\"", place_);
@@ -42,7 +44,9 @@ class CityJsonReader {
       }
       for (const auto& [id, object] : json_member(root, "CityObjects").items()) {
         place_ = fmt::format("{}: object {}", place, quoted_excerpt(id));
-        read_object(id, object);
+        sink_.select(
+            {.material = source.name(object.value("type", "")), .objects = {source.name(id)}});
+        read_object(object);
       }
     } catch (const nlohmann::json::exception& error) {
       fail("{}: {}", place_, json_complaint(error));
@@ -63,12 +67,11 @@ class CityJsonReader {
   }
 
   /// An object may have one geometry for each level of detail, of which the finest counts.
-  void read_object(const std::string& id, const nlohmann::json& object) {
+  void read_object(const nlohmann::json& object) {
     const nlohmann::json& geometries = json_member(object, "geometry");
     double finest = 0;
     for (const nlohmann::json& geometry : geometries)
       finest = std::max(finest, cityjson_detail(geometry));
-    sink_.select({.material = object.value("type", ""), .objects = {id}});
     for (const nlohmann::json& geometry : geometries) {
       const int depth = cityjson_depth(geometry.value("type", ""));
       if (depth < 0 || cityjson_detail(geometry) < finest) {

@@ -67,8 +67,8 @@ void read_dwg(MeshInput& input, MeshSink& sink) {
         ": LibreDWG met parts that it cannot read. If ground is missing, save the drawing as DXF.");
   }
   const platform::MappedFile bytes(converted);
-  MeshInput drawing(input.path() + " (as DXF)", bytes.bytes());
-  read_dxf(drawing, sink);
+  MeshInput drawing(input.path() + " (as DXF)", bytes.bytes(), input.encoding());
+  read_converted_dxf(drawing, sink);
   sink.findings().declared.format = "DWG";
 }
 

@@ -1,10 +1,8 @@
 // Written by hand: OGR and dxflib read neither MESH entities nor binary DXF, and are slower.
 
-#include <charconv>
-
 #include "core/fail.h"
 #include "core/text.h"
-#include "inputs/text/encoding.h"
+#include "sources/mesh/readers/dxf_names.h"
 #include "sources/mesh/readers/dxf_shapes.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"
@@ -44,7 +42,11 @@ struct DxfBlock {
 
 class DxfReader {
  public:
-  DxfReader(MeshInput& input, MeshSink& sink) : path_(input.path()), sink_(sink), records_(input) {}
+  DxfReader(MeshInput& input, MeshSink& sink, bool is_converted)
+      : path_(input.path()),
+        sink_(sink),
+        records_(input),
+        names_(input, records_.is_binary(), is_converted) {}
 
   void read() {
     sink_.findings().declared = {.format = records_.is_binary() ? "DXF, binary" : "DXF",
@@ -57,6 +59,8 @@ class DxfReader {
         if (section == "HEADER") read_header();
       } else if (type == "ENDSEC") {
         section = {};
+      } else if (section == "TABLES" && type == "LAYER") {
+        names_.read_layer(records_);
       } else if (section == "BLOCKS" && type == "BLOCK") {
         block_ = &blocks_[lower_case(records_.text(2))];
         block_->base = records_.point(10);
@@ -73,27 +77,10 @@ class DxfReader {
   void read_header() {
     const std::vector<DxfGroup>& groups = records_.groups();
     for (size_t i = 0; i + 1 < groups.size(); ++i) {
-      const DxfGroup& value = groups[i + 1];
       if (groups[i].text == "$INSUNITS")
-        sink_.findings().declared.unit = dxf_unit(records_.integer(value));
-      if (groups[i].text == "$DWGCODEPAGE" && lower_case(value.text).starts_with("ansi_")) {
-        code_page_ = "CP" + std::string(value.text.substr(5));
-      }
+        sink_.findings().declared.unit = dxf_unit(records_.integer(groups[i + 1]));
     }
-  }
-
-  /// Old files spell letters outside their code page as \U+0141.
-  [[nodiscard]] std::string name_of(std::string_view text) const {
-    std::string name = as_utf8(text, code_page_.c_str());
-    for (size_t at = 0; (at = name.find("\\U+", at)) != std::string::npos && at + 7 <= name.size();
-         ++at) {
-      uint16_t code = 0;
-      if (std::from_chars(&name[at + 3], &name[at + 7], code, 16).ptr != &name[at + 7]) continue;
-      std::string letter;
-      append_utf8(code, letter);
-      name.replace(at, 7, letter);
-    }
-    return name;
+    names_.read_header(records_);
   }
 
   void read_entity() {
@@ -106,10 +93,12 @@ class DxfReader {
           path_ +
           ": it holds a Civil 3D surface, which only Civil 3D reads. Export that as LandXML.");
     }
+    const bool is_invisible = records_.integer(60) == 1;
     DxfShape shape = type == "3DFACE"     ? read_dxf_face(records_)
                      : type == "MESH"     ? read_dxf_mesh(records_)
                      : type == "POLYLINE" ? read_dxf_polyline(records_)
                                           : DxfShape{};
+    shape.is_invisible = is_invisible;
     if (shape.face_ends.empty() || is_on_paper) {
       if (block_ == nullptr) ++skipped_;
     } else if (block_ != nullptr) {
@@ -171,7 +160,10 @@ class DxfReader {
     check_depth(insert, part_.objects.size());
     const DxfBlock& block = blocks_[lower_case(insert.block)];
     const std::string_view layer = layer_within(insert.layer, outer_layer);
-    part_.objects.push_back(name_of(insert.block));
+    part_.objects.push_back(names_.name(insert.block));
+    const std::string_view hidden_outside = hidden_by_;
+    if (const DxfLayer& own = names_.layer(layer); own.is_frozen) hidden_by_ = own.name;
+    if (insert.is_invisible) hidden_by_ = invisible_name;
     for (int row = 0; row < insert.copies.y; ++row) {
       for (int column = 0; column < insert.copies.x; ++column) {
         const glm::dmat4 matrix = outer * insert.placing *
@@ -181,11 +173,16 @@ class DxfReader {
         for (const DxfInsert& inner : block.inserts) emit(inner, matrix, layer);
       }
     }
+    hidden_by_ = hidden_outside;
     part_.objects.pop_back();
   }
 
   void emit(const DxfShape& shape, const glm::dmat4& matrix, std::string_view outer_layer) {
-    part_.layer = name_of(layer_within(shape.layer, outer_layer));
+    const DxfLayer& layer = names_.layer(layer_within(shape.layer, outer_layer));
+    part_.layer = layer.name;
+    part_.hidden_by = hidden_by_;
+    if (layer.is_frozen || layer.is_off) part_.hidden_by = layer.name;
+    if (shape.is_invisible) part_.hidden_by = invisible_name;
     sink_.select(part_);
     const uint32_t first = sink_.release_vertices();
     for (const glm::dvec3& vertex : shape.vertices)
@@ -201,11 +198,13 @@ class DxfReader {
   std::string path_;
   MeshSink& sink_;
   DxfRecords records_;
-  std::string code_page_ = "CP1252";
+  DxfNames names_;
   std::map<std::string, DxfBlock> blocks_;
   /// The one being defined.
   DxfBlock* block_ = nullptr;
   MeshPart part_;
+  /// What hides the insert that is being read.
+  std::string_view hidden_by_;
   std::vector<uint32_t> corners_;
   int64_t skipped_ = 0;
   double inserted_faces_ = 0;
@@ -213,6 +212,8 @@ class DxfReader {
 
 }  // namespace
 
-void read_dxf(MeshInput& input, MeshSink& sink) { DxfReader(input, sink).read(); }
+void read_dxf(MeshInput& input, MeshSink& sink) { DxfReader(input, sink, false).read(); }
+
+void read_converted_dxf(MeshInput& input, MeshSink& sink) { DxfReader(input, sink, true).read(); }
 
 }  // namespace talus

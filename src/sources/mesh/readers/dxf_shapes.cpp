@@ -130,7 +130,8 @@ DxfInsert read_dxf_insert(const DxfRecords& records) {
                      rotation_about(2, records.number(50)),
           .scale = {records.number(41, 1), records.number(42, 1), records.number(43, 1)},
           .copies = glm::max(glm::ivec2(records.integer(70), records.integer(71)), 1),
-          .spacing = {records.number(44), records.number(45)}};
+          .spacing = {records.number(44), records.number(45)},
+          .is_invisible = records.integer(60) == 1};
 }
 
 }  // namespace talus

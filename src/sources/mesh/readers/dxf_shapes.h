@@ -15,6 +15,7 @@ struct DxfShape {
   /// The faces' corners one after another, and where each face ends.
   std::vector<uint32_t> corners;
   std::vector<size_t> face_ends;
+  bool is_invisible = false;
 
   void end_face() { face_ends.push_back(corners.size()); }
 };
@@ -28,6 +29,7 @@ struct DxfInsert {
   glm::dvec3 scale{1};
   glm::ivec2 copies{1};
   glm::dvec2 spacing{0};
+  bool is_invisible = false;
 };
 
 /// Each reads the current record.

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/fail.h"
-#include "inputs/text/encoding.h"
+#include "core/text.h"
 #include "sources/mesh/readers/fbx_tree.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"
@@ -25,10 +25,9 @@ glm::dvec3 fbx_setting(const FbxNode& owner, std::string_view name, double absen
 /// Binary files write "Name\0\1Model", and text files "Model::Name".
 std::string fbx_name(const FbxNode& object) {
   const std::string& text = object.value(1).text;
-  if (const size_t end = text.find('\0'); end != std::string::npos)
-    return as_utf8(text.substr(0, end));
+  if (const size_t end = text.find('\0'); end != std::string::npos) return text.substr(0, end);
   const size_t mark = text.find("::");
-  return as_utf8(mark == std::string::npos ? text : text.substr(mark + 2));
+  return mark == std::string::npos ? text : text.substr(mark + 2);
 }
 
 glm::dmat4 fbx_rotation(const glm::dvec3& degrees, double order = 0) {
@@ -89,7 +88,7 @@ class FbxUvs {
 class FbxReader {
  public:
   FbxReader(MeshInput& input, MeshSink& sink)
-      : path_(input.path()), sink_(sink), root_(parse_fbx(input)) {
+      : input_(input), path_(input.path()), sink_(sink), root_(parse_fbx(input)) {
     sink.findings().declared.format = is_binary_fbx(input) ? "FBX, binary" : "FBX, text";
   }
 
@@ -115,6 +114,10 @@ class FbxReader {
   }
 
  private:
+  [[nodiscard]] std::string readable(const std::string& text) const {
+    return is_binary_fbx(input_) ? input_.decoded_name(text) : text;
+  }
+
   /// Returns the matrix from the file's axes to ordinary y-up or z-up ones.
   glm::dmat4 declare_axes(const FbxNode& settings) {
     const auto direction = [&](const std::string& name, double absent) {
@@ -146,13 +149,18 @@ class FbxReader {
 
   void read_model(const FbxNode& model, const glm::dmat4& parent, glm::dvec3 origin) {
     if (!visited_.insert(&model).second || part_.objects.size() >= max_mesh_nesting) {
-      fail("{}: model \"{}\" has two parents, or nests more than {} deep", path_, fbx_name(model),
-           max_mesh_nesting);
+      fail("{}: model {} has two parents, or nests more than {} deep", path_,
+           json_quoted(readable(fbx_name(model))), max_mesh_nesting);
     }
     const int64_t id = model.value(0).whole;
     const glm::dmat4 matrix = parent * fbx_local_matrix(model);
     if (origin == glm::dvec3(0)) origin = matrix[3];
-    part_.objects.push_back(fbx_name(model));
+    const std::string name = readable(fbx_name(model));
+    const std::string hidden_outside = part_.hidden_by;
+    if (fbx_setting(model, "Visibility Inheritance", 1).x == 0) part_.hidden_by.clear();
+    if (fbx_setting(model, "Visibility", 1).x == 0 || fbx_setting(model, "Show", 1).x == 0)
+      part_.hidden_by = name.empty() ? invisible_name : name;
+    part_.objects.push_back(name);
     for (const FbxNode* geometry : attached_to(id, "Geometry")) {
       if (geometry->value(2).text != "Mesh") continue;
       sink_.add_origin(origin);
@@ -160,6 +168,7 @@ class FbxReader {
     }
     for (const FbxNode* child : attached_to(id, "Model")) read_model(*child, matrix, origin);
     part_.objects.pop_back();
+    part_.hidden_by = hidden_outside;
   }
 
   std::vector<std::string> material_names(int64_t model) {
@@ -167,10 +176,11 @@ class FbxReader {
     for (const FbxNode* object : attached_to(model, "Material")) {
       Material material{.colour = fbx_setting(*object, "DiffuseColor", 0.8)};
       for (const FbxNode* texture : attached_to(object->value(0).whole, "Texture")) {
-        material.texture = as_utf8(texture->child("RelativeFilename").value(0).text);
+        material.texture = readable(texture->child("RelativeFilename").value(0).text);
         std::ranges::replace(material.texture, '\\', '/');
       }
-      sink_.findings().materials.try_emplace(names.emplace_back(fbx_name(*object)), material);
+      sink_.findings().materials.try_emplace(names.emplace_back(readable(fbx_name(*object))),
+                                             material);
     }
     return names;
   }
@@ -202,8 +212,8 @@ class FbxReader {
       // A face's last corner is stored with its bits inverted.
       const double index = indices[i] < 0 ? -indices[i] - 1 : indices[i];
       if (!(index >= 0 && index < static_cast<double>(vertex_count))) {
-        fail("{}: model \"{}\": face {} uses vertex {}, but there are {}", path_,
-             part_.objects.back(), face, index, vertex_count);
+        fail("{}: model {}: face {} uses vertex {}, but there are {}", path_,
+             json_quoted(part_.objects.back()), face, index, vertex_count);
       }
       corners.push_back(first + static_cast<uint32_t>(index));
       if (const auto uv = uvs.at(i, static_cast<size_t>(index))) corner_uvs.push_back(*uv);
@@ -218,6 +228,7 @@ class FbxReader {
     }
   }
 
+  const MeshInput& input_;
   std::string path_;
   MeshSink& sink_;
   FbxNode root_;

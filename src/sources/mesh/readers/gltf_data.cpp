@@ -1,13 +1,15 @@
 #include "sources/mesh/readers/gltf_data.h"
 
 #include <cpl_string.h>
-#include <meshoptimizer.h>
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "sources/mesh/readers/gltf_draco.h"
+#include "sources/mesh/readers/gltf_meshopt.h"
 
 namespace talus {
 namespace {
@@ -56,34 +58,21 @@ GltfComponent gltf_component(int type) {
   }
 }
 
-/// tinygltf keeps an extension's whole numbers in 32 bits.
-uint32_t meshopt_size(const tinygltf::Value& packing, const char* key) {
-  const tinygltf::Value& value = gltf_member(packing, key);
-  if (value.Type() == tinygltf::NULL_TYPE) return 0;
-  if (!value.IsInt()) fail("\"{}\" is not a size", key);
-  return static_cast<uint32_t>(value.Get<int>());
-}
+/// An accessor with no buffer view costs memory that the file's size does not show.
+constexpr uint64_t most_implied_gltf_zeros = uint64_t{1} << 22;
 
-Bytes meshopt_decoded(const tinygltf::Value& packing, ByteView packed) {
-  const uint64_t count = meshopt_size(packing, "count");
-  const uint64_t stride = meshopt_size(packing, "byteStride");
-  const auto& mode = gltf_member(packing, "mode").Get<std::string>();
-  const auto& filter = gltf_member(packing, "filter").Get<std::string>();
-  const bool is_vertices = mode == "ATTRIBUTES";
-  const bool fits = is_vertices
-                        ? stride > 0 && stride % 4 == 0 && stride <= 256
-                        : (stride == 2 || stride == 4) && (mode != "TRIANGLES" || count % 3 == 0);
-  // The codec packs no better than 64 to 1.
-  if (!fits || count * stride > 128 * packed.size()) fail("a compressed buffer view is damaged");
-  Bytes bytes(count * stride);
-  int (*decode)(void*, size_t, size_t, const unsigned char*, size_t) = meshopt_decodeIndexSequence;
-  if (mode == "TRIANGLES") decode = meshopt_decodeIndexBuffer;
-  if (is_vertices) decode = meshopt_decodeVertexBuffer;
-  if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0) {
-    fail("a compressed buffer view is damaged");
+std::vector<uint32_t> as_triangle_list(std::vector<uint32_t> corners, int mode) {
+  if (mode == TINYGLTF_MODE_TRIANGLES) {
+    corners.resize(corners.size() / 3 * 3);
+    return corners;
   }
-  if (filter == "EXPONENTIAL" && is_vertices) meshopt_decodeFilterExp(bytes.data(), count, stride);
-  return bytes;
+  const bool is_fan = mode == TINYGLTF_MODE_TRIANGLE_FAN;
+  std::vector<uint32_t> list;
+  for (size_t i = 0; i + 2 < corners.size(); ++i) {
+    const size_t odd = is_fan ? 0 : i % 2;
+    list.insert(list.end(), {corners[is_fan ? 0 : i + odd], corners[i + 1 - odd], corners[i + 2]});
+  }
+  return list;
 }
 
 }  // namespace
@@ -123,7 +112,7 @@ ByteView GltfData::buffer(int index) {
     const auto path = find_side_file(folder_of(input_.path()), percent_decoded(uri));
     if (!path)
       fail("its buffer {} is missing. Keep it beside the .gltf file.", quoted_excerpt(uri));
-    file = std::make_unique<MeshInput>(*path);
+    file = std::make_unique<MeshInput>(*path, "");
   }
   return file->bytes();
 }
@@ -138,13 +127,16 @@ ByteView GltfData::slice(int buffer_index, uint64_t offset, uint64_t length) {
 }
 
 ByteView GltfData::bytes_of_view(const tinygltf::BufferView& view) {
-  const auto found = view.extensions.find("EXT_meshopt_compression");
-  if (found == view.extensions.end()) return slice(view.buffer, view.byteOffset, view.byteLength);
-  const tinygltf::Value& packing = found->second;
-  unpacked_ = meshopt_decoded(
-      packing, slice(static_cast<int>(meshopt_size(packing, "buffer")),
-                     meshopt_size(packing, "byteOffset"), meshopt_size(packing, "byteLength")));
-  return unpacked_;
+  for (const char* name : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
+    const auto found = view.extensions.find(name);
+    if (found == view.extensions.end()) continue;
+    const tinygltf::Value& packing = found->second;
+    unpacked_ = meshopt_decoded(
+        packing, slice(static_cast<int>(gltf_size(packing, "buffer")),
+                       gltf_size(packing, "byteOffset"), gltf_size(packing, "byteLength")));
+    return unpacked_;
+  }
+  return slice(view.buffer, view.byteOffset, view.byteLength);
 }
 
 std::vector<double> GltfData::read(const Elements& elements, size_t width) {
@@ -168,31 +160,83 @@ std::vector<double> GltfData::values(int accessor_index, size_t width) {
   if (std::cmp_not_equal(tinygltf::GetNumComponentsInType(accessor.type), width)) {
     fail("an accessor should be of type {}", width == 1 ? "SCALAR" : fmt::format("VEC{}", width));
   }
-  if (accessor.bufferView < 0) fail("an accessor has no buffer view");
   const int type = accessor.componentType;
-  std::vector<double> result =
-      read({accessor.bufferView, accessor.byteOffset, type, accessor.count}, width);
-
-  if (const auto& sparse = accessor.sparse; sparse.isSparse) {
-    const auto changed = static_cast<uint32_t>(sparse.count);
-    const std::vector<double> places =
-        read({sparse.indices.bufferView, static_cast<uint32_t>(sparse.indices.byteOffset),
-              sparse.indices.componentType, changed},
-             1);
-    const std::vector<double> others = read(
+  const auto& sparse = accessor.sparse;
+  const uint32_t changed = sparse.isSparse ? static_cast<uint32_t>(sparse.count) : 0;
+  std::vector<double> places;
+  std::vector<double> others;
+  if (changed > 0) {
+    places = read({sparse.indices.bufferView, static_cast<uint32_t>(sparse.indices.byteOffset),
+                   sparse.indices.componentType, changed},
+                  1);
+    others = read(
         {sparse.values.bufferView, static_cast<uint32_t>(sparse.values.byteOffset), type, changed},
         width);
-    for (size_t i = 0; i < changed; ++i) {
-      if (!(places[i] >= 0 && places[i] < static_cast<double>(accessor.count)))
-        fail("a sparse index is out of range");
-      std::copy_n(&others[i * width], width, &result[static_cast<size_t>(places[i]) * width]);
+  }
+
+  const bool has_view = accessor.bufferView >= 0;
+  if (!has_view && accessor.count > changed + most_implied_gltf_zeros) {
+    fail("an accessor with no buffer view leaves more than {} elements zero",
+         most_implied_gltf_zeros);
+  }
+  std::vector<double> result =
+      has_view ? read({accessor.bufferView, accessor.byteOffset, type, accessor.count}, width)
+               : std::vector<double>(accessor.count * width);
+  for (size_t i = 0; i < changed; ++i) {
+    if (!(places[i] >= 0 && places[i] < static_cast<double>(accessor.count)))
+      fail("a sparse index is out of range");
+    std::copy_n(&others[i * width], width, &result[static_cast<size_t>(places[i]) * width]);
+  }
+  normalise(accessor_index, result);
+  return result;
+}
+
+void GltfData::normalise(int accessor_index, std::span<double> values) const {
+  const tinygltf::Accessor& accessor = gltf_item(model_.accessors, "accessors", accessor_index);
+  if (!accessor.normalized) return;
+  const double full = gltf_component(accessor.componentType).full;
+  for (double& value : values) value = std::max(value / full, -1.0);
+}
+
+GltfSurface GltfData::plain_surface(const tinygltf::Primitive& primitive) {
+  const int positions = primitive.attributes.at("POSITION");
+  const tinygltf::Accessor& accessor = gltf_item(model_.accessors, "accessors", positions);
+  if (accessor.bufferView < 0 && !accessor.sparse.isSparse) fail("its positions have no data");
+  GltfSurface surface{.xyz = values(positions, 3), .uvs = {}};
+  const size_t vertex_count = surface.xyz.size() / 3;
+  if (const auto uvs = primitive.attributes.find("TEXCOORD_0"); uvs != primitive.attributes.end())
+    surface.uvs = values(uvs->second, 2);
+  if (surface.uvs.size() != 2 * vertex_count) surface.uvs.clear();
+
+  std::vector<uint32_t> corners;
+  if (primitive.indices == gltf_absent) {
+    corners.resize(vertex_count);
+    std::iota(corners.begin(), corners.end(), 0);
+  } else {
+    for (const double index : values(primitive.indices, 1)) {
+      if (!(index >= 0 && index < static_cast<double>(vertex_count))) {
+        fail("triangle {} uses vertex {}, but there are {}", corners.size() / 3, index,
+             vertex_count);
+      }
+      corners.push_back(static_cast<uint32_t>(index));
     }
   }
-  if (accessor.normalized) {
-    const double full = gltf_component(type).full;
-    for (double& value : result) value = std::max(value / full, -1.0);
-  }
-  return result;
+  surface.corners = as_triangle_list(std::move(corners), primitive.mode);
+  return surface;
+}
+
+GltfSurface GltfData::surface(const tinygltf::Primitive& primitive) {
+  const auto found = primitive.extensions.find(gltf_draco_extension);
+  if (found == primitive.extensions.end()) return plain_surface(primitive);
+  const tinygltf::Value& packing = found->second;
+  if (!packing.Has("bufferView")) fail("its Draco data has no buffer view");
+  const auto view = static_cast<int>(gltf_size(packing, "bufferView"));
+  GltfSurface surface =
+      draco_decoded(packing, bytes_of_view(gltf_item(model_.bufferViews, "bufferViews", view)));
+  normalise(primitive.attributes.at("POSITION"), surface.xyz);
+  if (const auto uvs = primitive.attributes.find("TEXCOORD_0"); uvs != primitive.attributes.end())
+    normalise(uvs->second, surface.uvs);
+  return surface;
 }
 
 }  // namespace talus

@@ -9,6 +9,15 @@
 
 namespace talus {
 
+/// A primitive's triangles.
+struct GltfSurface {
+  std::vector<double> xyz;
+  /// Empty, or two for each vertex.
+  std::vector<double> uvs;
+  /// Three for each triangle.
+  std::vector<uint32_t> corners = {};
+};
+
 /// A glTF or GLB file's model, and the arrays that it points to. Buffers are read where they lie,
 /// and their files are opened when they are first needed. Errors give no file name.
 class GltfData {
@@ -19,6 +28,8 @@ class GltfData {
   [[nodiscard]] bool is_binary() const { return is_binary_; }
   /// An accessor's values, `width` for each element.
   [[nodiscard]] std::vector<double> values(int accessor_index, size_t width);
+  /// `primitive` must have positions, and be a list, strip or fan of triangles.
+  [[nodiscard]] GltfSurface surface(const tinygltf::Primitive& primitive);
 
  private:
   /// Where some elements lie, and what they are made of.
@@ -33,6 +44,8 @@ class GltfData {
   ByteView slice(int buffer_index, uint64_t offset, uint64_t length);
   ByteView bytes_of_view(const tinygltf::BufferView& view);
   std::vector<double> read(const Elements& elements, size_t width);
+  void normalise(int accessor_index, std::span<double> values) const;
+  GltfSurface plain_surface(const tinygltf::Primitive& primitive);
 
   MeshInput& input_;
   tinygltf::Model model_;

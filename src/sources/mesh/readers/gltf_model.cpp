@@ -1,12 +1,59 @@
 #include "sources/mesh/readers/gltf_model.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
+#include "core/text.h"
 #include "formats/json.h"
+#include "sources/mesh/readers/json_source.h"
 
 namespace talus {
 namespace {
+
+constexpr auto obeyed_gltf_extensions = std::to_array<std::string_view>(
+    {"CESIUM_RTC", "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_accessor_float64",
+     "KHR_draco_mesh_compression", "KHR_mesh_quantization", "KHR_meshopt_compression",
+     "KHR_node_visibility"});
+
+/// Extensions with one of these in their names are about looks, sound, behaviour or metadata, and
+/// leave the triangles as they are.
+constexpr auto harmless_gltf_extensions =
+    std::to_array<std::string_view>({"_materials_",
+                                     "_texture_",
+                                     "_lights_",
+                                     "_technique",
+                                     "_audio",
+                                     "_animation_",
+                                     "_physics_",
+                                     "_metadata",
+                                     "CESIUM_primitive_outline",
+                                     "EXT_instance_features",
+                                     "EXT_mesh_features",
+                                     "EXT_mesh_manifold",
+                                     "KHR_blend",
+                                     "KHR_gaussian_splatting",
+                                     "KHR_implicit_shapes",
+                                     "KHR_interactivity",
+                                     "KHR_node_hoverability",
+                                     "KHR_node_selectability",
+                                     "KHR_xmp",
+                                     "MSFT_lod",
+                                     "MSFT_packing_"});
+
+void check_required_gltf_extensions(const nlohmann::json& root) {
+  for (const nlohmann::json& required : json_member(root, "extensionsRequired")) {
+    const auto name = required.get<std::string>();
+    const auto is_in_name = [&name](std::string_view part) {
+      return name.find(part) != std::string::npos;
+    };
+    if (std::ranges::count(obeyed_gltf_extensions, name) == 0 &&
+        std::ranges::none_of(harmless_gltf_extensions, is_in_name)) {
+      fail("it requires the extension {}, which talus does not read. Export it without that.",
+           quoted_excerpt(name));
+    }
+  }
+}
 
 /// Calls `visit` on each object in the list `key`, if there is such a list.
 template <class Visit>
@@ -59,14 +106,10 @@ nlohmann::json gltf_members(const nlohmann::json& object, std::initializer_list<
 }
 
 void settle_gltf_primitive(nlohmann::json& primitive) {
-  if (json_member(primitive, "extensions").contains("KHR_draco_mesh_compression")) {
-    // Its accessors have no buffer views, for which tinygltf would refuse the whole file.
-    primitive = gltf_members(primitive, {"mode"});
-    primitive["attributes"] = nlohmann::json::object();
-    primitive["extras"][gltf_draco_mark] = true;
-  } else {
-    primitive = gltf_members(primitive, {"attributes", "indices", "material", "mode"});
-  }
+  nlohmann::json draco =
+      json_member(json_member(primitive, "extensions"), "KHR_draco_mesh_compression");
+  primitive = gltf_members(primitive, {"attributes", "indices", "material", "mode"});
+  if (!draco.is_null()) primitive["extensions"][gltf_draco_extension] = std::move(draco);
   settle_gltf_integers(primitive, {"indices", "material", "mode"});
   if (const auto attributes = primitive.find("attributes");
       attributes != primitive.end() && attributes->is_object()) {
@@ -137,6 +180,8 @@ std::string gltf_ground_text(nlohmann::json root) {
                           "materials", "textures"}) {
     ground[key] = std::move(root[key]);
   }
+  ground["extensions"] = gltf_members(json_member(root, "extensions"), {"CESIUM_RTC"});
+  check_gltf_numbers(json_member(ground["extensions"], "CESIUM_RTC"), "center", 3);
   return json_text(ground);
 }
 
@@ -161,20 +206,46 @@ std::vector<uint32_t> take_gltf_strides(nlohmann::json& root) {
   return strides;
 }
 
+/// Points the accessors that have no buffer view at a new last one, and lists them.
+std::vector<size_t> lend_gltf_view(nlohmann::json& root) {
+  std::vector<size_t> borrowers;
+  nlohmann::json& views = root["bufferViews"];
+  size_t index = 0;
+  for_each_gltf_object(root, "accessors", [&](nlohmann::json& accessor) {
+    if (json_member(accessor, "bufferView").is_null()) {
+      accessor["bufferView"] = views.size();
+      borrowers.push_back(index);
+    }
+    ++index;
+  });
+  views.push_back({{"buffer", 0}, {"byteLength", 1}});
+  return borrowers;
+}
+
+template <class Item>
+void restore_gltf_text(std::vector<Item>& items, std::string Item::* text,
+                       const JsonSource& source) {
+  for (Item& item : items) item.*text = source.name(std::move(item.*text));
+}
+
 }  // namespace
 
 tinygltf::Model parse_gltf_model(std::string_view json) try {
-  nlohmann::json root = parse_json(json, "its JSON", 200);
+  const JsonSource source(json);
+  nlohmann::json root = parse_json(source.text(), "its JSON", 200);
   if (!json_member(root, "asset").is_object()) fail("it has no \"asset\", so it is not glTF");
   if (root.at("asset").value("version", "2").starts_with('1')) {
     fail("it is glTF 1, and only version 2 is read");
   }
+  check_required_gltf_extensions(root);
   // tinygltf is not shown these. It would copy every buffer into memory and load every image, and
   // it refuses the empty buffer that a meshopt-compressed file declares.
   auto buffers = take_gltf_uris<tinygltf::Buffer>(root, "buffers");
   auto images = take_gltf_uris<tinygltf::Image>(root, "images");
   // It also refuses a stride that is no multiple of 4, which exporters write for 16-bit indices.
   const std::vector<uint32_t> strides = take_gltf_strides(root);
+  // And indices with no buffer view, which sparse and Draco accessors may lack.
+  const std::vector<size_t> without_view = lend_gltf_view(root);
 
   const std::string text = gltf_ground_text(std::move(root));
   if (!std::in_range<unsigned>(text.size())) fail("its JSON is longer than 4 GiB");
@@ -188,9 +259,23 @@ tinygltf::Model parse_gltf_model(std::string_view json) try {
   model.buffers = std::move(buffers);
   model.images = std::move(images);
   for (size_t i = 0; i < strides.size(); ++i) model.bufferViews.at(i).byteStride = strides[i];
+  model.bufferViews.resize(strides.size());
+  for (const size_t i : without_view) model.accessors.at(i).bufferView = gltf_absent;
+  restore_gltf_text(model.nodes, &tinygltf::Node::name, source);
+  restore_gltf_text(model.meshes, &tinygltf::Mesh::name, source);
+  restore_gltf_text(model.materials, &tinygltf::Material::name, source);
+  restore_gltf_text(model.images, &tinygltf::Image::uri, source);
   return model;
 } catch (const nlohmann::json::exception& error) {
   fail("{}", json_complaint(error));
+}
+
+uint32_t gltf_size(const tinygltf::Value& object, const char* key) {
+  const tinygltf::Value& value = gltf_member(object, key);
+  if (value.Type() == tinygltf::NULL_TYPE) return 0;
+  if (!value.IsInt()) fail("\"{}\" is not a size", key);
+  // tinygltf keeps an extension's whole numbers in 32 bits.
+  return static_cast<uint32_t>(value.Get<int>());
 }
 
 const tinygltf::Value& gltf_member(const tinygltf::Value& object, const char* key) {

@@ -2,7 +2,6 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/xml_file.h"
 
@@ -44,9 +43,9 @@ void declare_landxml(const XmlFile& file, MeshSink& sink) {
   const pugi::xml_node crs = child_named(file.root(), "CoordinateSystem");
   const std::string code = crs.attribute("epsgCode").value();
   declared.crs = integer_in(code) ? "EPSG:" + code : code;
-  if (code.empty() || code == "0") declared.crs = as_utf8(crs.attribute("ogcWktCode").value());
+  if (code.empty() || code == "0") declared.crs = crs.attribute("ogcWktCode").value();
   for (const char* name : {"verticalDatum", "verticalCoordinateSystemName"}) {
-    if (declared.datum.empty()) declared.datum = as_utf8(crs.attribute(name).value());
+    if (declared.datum.empty()) declared.datum = crs.attribute(name).value();
   }
 }
 
@@ -105,7 +104,7 @@ void read_landxml(const XmlFile& file, const std::string& path, MeshSink& sink) 
         sink.findings().summary.count("surfaces_without_faces_skipped");
         continue;
       }
-      const std::string name = as_utf8(surface.attribute("name").value());
+      const std::string name = surface.attribute("name").value();
       if (sink.select({.layer = name})) taken.push_back(name);
       read_landxml_surface(file, definition, sink);
     }

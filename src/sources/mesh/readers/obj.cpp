@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "inputs/text/encoding.h"
+#include "inputs/text/decoder.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
 namespace {
 
-std::string rest_as_name(std::string_view line) { return as_utf8(without_outer_space(line)); }
+std::string rest_as_name(std::string_view line) { return std::string(without_outer_space(line)); }
 
 /// The file name in a map_Kd statement, which may have spaces and follows any options.
 std::string mtl_texture_name(std::string_view line) {
@@ -29,8 +29,24 @@ std::string mtl_texture_name(std::string_view line) {
   return name;
 }
 
-void read_mtl(const std::string& path, MeshFindings& findings) {
-  MeshInput input(path);
+/// The unit that a comment declares, in the words of SketchUp or of Maya.
+std::optional<double> obj_comment_unit(std::string_view comment) {
+  static const std::map<std::string_view, double> metres{
+      {"millimeters", 0.001}, {"centimeters", 0.01}, {"meters", 1},     {"kilometers", 1000},
+      {"inches", 0.0254},     {"feet", 0.3048},      {"yards", 0.9144}, {"miles", 1609.344}};
+  const std::string text = lower_case(without_outer_space(comment));
+  for (const std::string_view start : {"file units = ", "this file uses "}) {
+    if (!text.starts_with(start)) continue;
+    std::string_view rest = std::string_view(text).substr(start.size());
+    const auto found = metres.find(take_word(rest));
+    if (found != metres.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+void read_mtl(const std::string& path, MeshSink& sink) {
+  MeshInput input(path, sink.source_options().encoding);
+  MeshFindings& findings = sink.findings();
   Material* material = nullptr;
   for (LineCursor lines(path, input.text()); lines.next();) {
     const std::string_view keyword = lines.word();
@@ -64,6 +80,9 @@ class ObjReader {
       } else if (keyword == "vt") {
         const double u = lines_.real("the texture coordinate");
         uvs_.emplace_back(u, real_in(lines_.word()).value_or(0));
+      } else if (keyword == "#" && sink_.vertices().empty()) {
+        if (const auto unit = obj_comment_unit(lines_.line()))
+          sink_.findings().declared.unit = unit;
       } else {
         read_name(keyword);
       }
@@ -104,17 +123,17 @@ class ObjReader {
   void read_libraries() {
     const std::string folder = folder_of(path_);
     const std::string whole = rest_as_name(lines_.line());
-    if (const auto path = find_side_file(folder, whole)) return read_mtl(*path, sink_.findings());
+    if (const auto path = find_side_file(folder, whole)) return read_mtl(*path, sink_);
     bool found = false;
     for (std::string_view name = lines_.word(); !name.empty(); name = lines_.word()) {
-      const std::optional<std::string> path = find_side_file(folder, as_utf8(name));
-      if (path) read_mtl(*path, sink_.findings());
+      const std::optional<std::string> path = find_side_file(folder, std::string(name));
+      if (path) read_mtl(*path, sink_);
       found = found || path;
     }
     if (found) return;
     sink_.findings().summary.warn(
         fmt::format("the material library {} is missing, so colours and textures are unknown",
-                    quoted_excerpt(whole)));
+                    quoted_excerpt(checked_text(whole, path_))));
   }
 
   /// Numbers count from 1, or back from the last one so far.

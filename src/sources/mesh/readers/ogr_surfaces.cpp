@@ -6,7 +6,8 @@
 #include "core/fail.h"
 #include "inputs/files/dataset_recording.h"
 #include "inputs/gdal/gdal_session.h"
-#include "inputs/text/encoding.h"
+#include "inputs/text/decoder.h"
+#include "sources/mesh/axis_order.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -50,7 +51,10 @@ std::string ogr_layer_crs(OGRLayerH layer) {
 void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
   const GdalSession gdal;
   // GDAL would otherwise leave a .gfs file beside a GML file, and fetch its schema.
-  const std::array<const char*, 3> options{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", nullptr};
+  std::array<const char*, 4> options{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", nullptr, nullptr};
+  const std::optional<AxisOrder> order = sink.options().axis_order;
+  if (order)
+    options[2] = order == AxisOrder::north_east ? "@SWAP_COORDINATES=YES" : "@SWAP_COORDINATES=NO";
   const std::unique_ptr<void, void (*)(void*)> dataset(
       open_recorded(path, GDAL_OF_VECTOR, options.data()), [](void* handle) { GDALClose(handle); });
   if (!dataset) fail("{}: this is not a mesh that talus reads: {}", path, gdal.error());
@@ -59,9 +63,14 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
   declared = {.format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get())),
               .up = UpAxis::z};
   bool has_surfaces = false;
+  bool swaps = false;
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
-    const std::string name = as_utf8(OGR_L_GetName(layer));
+    // GDAL decodes what it can, and a layer is often named after its file.
+    const std::string own = OGR_L_GetName(layer);
+    std::string storage;
+    const std::string name(is_text(own) ? std::string_view(own)
+                                        : decoded(own, sink.source_options().encoding, storage));
     bool needs_crs = sink.select({.layer = name});
     while (OGRFeatureH next = OGR_L_GetNextFeature(layer)) {
       const std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, void (*)(OGRFeatureH)> feature(
@@ -75,9 +84,15 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
                path, name);
         }
         declared.crs = crs;
+        if (!has_surfaces && !order && declared.format == "GML") {
+          OGREnvelope box;
+          OGR_G_GetEnvelope(geometry, &box);
+          swaps = is_other_way_round({box.MinX, box.MinY}, path, sink);
+        }
         has_surfaces = true;
         needs_crs = false;
       }
+      if (swaps) OGR_G_SwapXY(geometry);
       add_ogr_surfaces(geometry, sink);
     }
     if (gdal.failed()) fail("{}: layer \"{}\" cannot be read: {}", path, name, gdal.error());

@@ -5,7 +5,6 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -91,21 +90,30 @@ double load_ply_value(const char* at, PlyType type) {
   return load_unaligned<double>(at);
 }
 
+bool is_binary_ply(const MeshInput& input) {
+  LineCursor lines(input.path(), text_of(input.bytes()));
+  if (!lines.next() || lines.word() != "ply") return false;
+  while (lines.next()) {
+    const std::string_view keyword = lines.word();
+    if (keyword == "format") return lines.word() != "ascii";
+    if (keyword == "end_header") break;
+  }
+  return false;
+}
+
 class PlyReader {
  public:
   PlyReader(MeshInput& input, MeshSink& sink)
-      : input_(input), sink_(sink), lines_(input.path(), input.text()) {}
+      : input_(input),
+        sink_(sink),
+        is_raw_(is_binary_ply(input)),
+        lines_(input.path(), is_raw_ ? text_of(input.bytes()) : input.text()) {}
 
   void read() {
     read_header();
-    // The body comes from the raw bytes, since `text` drops a last byte that looks like an
-    // end-of-file mark, and binary data may end in one.
     body_ = lines_.rest();
-    if (encoding_ != PlyEncoding::text) {
-      const std::string_view whole = text_of(input_.bytes());
-      if (!whole.starts_with("ply")) lines_.fail_here("this binary file was saved as text");
-      body_ = whole.substr(input_.text().size() - body_.size());
-    }
+    if (encoding_ != PlyEncoding::text && !is_raw_)
+      lines_.fail_here("this binary file was saved as text");
     bool has_vertices = false;
     for (const PlyElement& element : elements_) {
       element_ = &element;
@@ -162,7 +170,8 @@ class PlyReader {
 
   void read_comment() {
     const std::string subject = lower_case(lines_.word());
-    const std::string value = as_utf8(without_outer_space(lines_.line()));
+    const std::string_view rest = without_outer_space(lines_.line());
+    const std::string value = is_raw_ ? input_.decoded_name(rest) : std::string(rest);
     if (subject == "crs:" || subject == "crs") sink_.findings().declared.crs = value;
     if (subject == "texturefile") sink_.findings().materials["default"].texture = value;
   }
@@ -349,6 +358,8 @@ class PlyReader {
 
   MeshInput& input_;
   MeshSink& sink_;
+  /// Whether `lines_` are bytes that were not decoded.
+  bool is_raw_;
   LineCursor lines_;
   std::string_view body_;
   PlyEncoding encoding_ = PlyEncoding::text;

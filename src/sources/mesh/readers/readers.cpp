@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/gdal/gdal_session.h"
+#include "inputs/text/decoder.h"
 #include "sources/mesh/readers/xml_file.h"
 
 namespace talus {
@@ -68,13 +69,21 @@ const MeshFormat* mesh_format_of(const std::string& path) {
   return found == mesh_formats.end() ? nullptr : found;
 }
 
+/// UTF-16 with no byte-order mark would otherwise pass for a file without faces.
+void check_start_is_text(MeshInput& input) {
+  const std::string_view start = text_of(input.bytes()).substr(0, 16);
+  if (start.substr(0, 2).find('\0') != std::string_view::npos && input.encoding().empty())
+    checked_text(start, input.path());
+}
+
 }  // namespace
 
 void read_mesh_file(const std::string& path, MeshSink& sink) {
   const MeshFormat* format = mesh_format_of(path);
   if (format == nullptr) return read_ogr_surfaces(path, sink);
-  MeshInput input(path);
+  MeshInput input(path, sink.source_options().encoding);
   if (input.bytes().empty()) fail("{}: the file is empty", path);
+  if (format->read != read_stl) check_start_is_text(input);
   format->read(input, sink);
 }
 

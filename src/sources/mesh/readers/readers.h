@@ -10,7 +10,7 @@ class XmlFile;
 
 /// How deep nodes, blocks, records and includes may nest.
 inline constexpr size_t max_mesh_nesting = 200;
-/// How many faces a drawing's blocks may expand to.
+/// How many faces a drawing's blocks, or a glTF file's instances, may expand to.
 inline constexpr double max_repeated_faces = 2e8;
 
 void read_obj(MeshInput& input, MeshSink& sink);
@@ -19,6 +19,8 @@ void read_stl(MeshInput& input, MeshSink& sink);
 void read_gltf(MeshInput& input, MeshSink& sink);
 void read_fbx(MeshInput& input, MeshSink& sink);
 void read_dxf(MeshInput& input, MeshSink& sink);
+/// As read_dxf, for what LibreDWG made of a DWG file.
+void read_converted_dxf(MeshInput& input, MeshSink& sink);
 /// Runs LibreDWG's converter.
 void read_dwg(MeshInput& input, MeshSink& sink);
 void read_cityjson(MeshInput& input, MeshSink& sink);

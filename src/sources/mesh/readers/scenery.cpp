@@ -2,7 +2,6 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/scenery_tokens.h"
 #include "sources/mesh/readers/transforms.h"
@@ -39,10 +38,23 @@ class SceneryReader {
       ++scales_;
     } else if (keyword == "endscale") {
       scales_ = std::max(scales_ - 1, 0);
-    } else if (is_one_of(keyword, {"event", "atmo", "sky", "light", "camera", "config", "time",
-                                   "description", "test"})) {
+    } else if (keyword == "trainset") {
+      for (const char* what : {"its timetable", "its track", "its offset", "its speed"})
+        tokens_.expect(what);
+    } else if (keyword == "lua") {
+      tokens_.expect("the script's name");
+    } else if (is_one_of(keyword, {"terrain", "editorterrain"})) {
+      warn_of_binary_terrain(tokens_.place());
+      skip_to("end" + keyword);
+    } else if (is_one_of(keyword, {"area", "assignment", "atmo", "camera", "config", "description",
+                                   "event", "isolated", "light", "sky", "test", "time"})) {
       skip_to("end" + keyword);
     }
+  }
+
+  void warn_of_binary_terrain(const SceneryNode& place) {
+    sink_.findings().summary.warn(fmt::format(
+        "{}:{}: this terrain is a binary model, which is not read", place.file, place.line));
   }
 
   glm::dvec3 vector(std::string_view what) {
@@ -64,17 +76,14 @@ class SceneryReader {
     const SceneryNode place = tokens_.place();
     tokens_.expect("the node's greatest range");
     const double least_range = real_in(tokens_.expect("the node's least range")).value_or(0);
-    const std::string name = as_utf8(tokens_.expect("the node's name"), "CP1250");
+    const std::string name = tokens_.expect("the node's name");
     const std::string type = tokens_.expect("the node's type");
     if (is_one_of(type, {"triangles", "triangle_strip", "triangle_fan"}))
       return read_triangles(place, name, type);
 
     Summary& summary = sink_.findings().summary;
     summary.count("other_nodes_skipped");
-    if (type == "model" && least_range < 0) {
-      summary.warn(fmt::format("{}:{}: this terrain is a binary model, which is not read",
-                               place.file, place.line));
-    }
+    if (type == "model" && least_range < 0) warn_of_binary_terrain(place);
     if (is_one_of(type, {"track", "traction", "model", "dynamic", "memcell", "sound"})) {
       skip_to("end" + type);
     } else if (is_one_of(type, {"lines", "line_strip", "line_loop"})) {
@@ -94,7 +103,7 @@ class SceneryReader {
       }
       tokens_.expect("the texture");
     }
-    material.name = as_utf8(tokens_.word(), "CP1250");
+    material.name = tokens_.word();
     std::ranges::replace(material.name, '\\', '/');
     if (material.name != "none") material.texture = material.name;
     return material;

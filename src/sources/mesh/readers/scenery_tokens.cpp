@@ -4,7 +4,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "inputs/text/encoding.h"
+#include "inputs/text/decoder.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -99,15 +99,16 @@ MeshInput& SceneryTokens::open(const std::string& name) {
     return *input;
   }
   // Paths start at the scenery folder. A module that is read alone may lie below that.
-  const std::string readable = as_utf8(name, "CP1250");
-  std::optional<std::string> path = find_side_file(folder_, readable);
+  std::optional<std::string> path = find_side_file(folder_, name);
   std::string folder = folder_;
   const bool is_module = !lower_case(stack_.front().input->path()).ends_with(".scn");
-  for (int up = 0; up < 3 && is_module && !path; ++up)
-    path = find_side_file(folder += "/..", readable);
-  if (!path)
-    fail_here(fmt::format("the included file {} is not in {}", quoted_excerpt(readable), folder_));
-  input = std::make_unique<MeshInput>(*path);
+  for (int up = 0; up < 3 && is_module && !path; ++up) path = find_side_file(folder += "/..", name);
+  const OpenFile& outer = stack_.back();
+  if (!path) {
+    checked_text(name, fmt::format("{}:{}", outer.input->path(), outer.word_line));
+    fail_here(fmt::format("the included file {} is not in {}", quoted_excerpt(name), folder_));
+  }
+  input = std::make_unique<MeshInput>(*path, outer.input->encoding());
   return *input;
 }
 

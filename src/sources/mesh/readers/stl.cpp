@@ -2,7 +2,6 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "inputs/text/encoding.h"
 #include "sources/mesh/readers/readers.h"
 
 namespace talus {
@@ -64,7 +63,7 @@ void read_text_stl(MeshInput& input, MeshSink& sink) {
         loop.clear();
       } else if (keyword == "solid" || keyword == "endsolid") {
         in_solid = keyword == "solid";
-        if (in_solid) sink.select({.objects = {as_utf8(without_outer_space(lines.line()))}});
+        if (in_solid) sink.select({.objects = {std::string(without_outer_space(lines.line()))}});
         break;
       }
     }

@@ -4,12 +4,21 @@
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "inputs/text/decoder.h"
 
 namespace talus {
+namespace {
+
+std::string declared_xml_encoding(const MeshInput& input) {
+  const std::string name = lower_case(xml_encoding(text_of(input.bytes())));
+  // .NET declares UTF-16 whatever it saves as, and a declaration in that could not have been read.
+  return name.starts_with("utf-16") || name == "unicode" ? "" : known_encoding(name);
+}
+
+}  // namespace
 
 XmlFile::XmlFile(MeshInput& input) : input_(input) {
-  const std::string_view text = input.text();
-  // Taken as bytes, so that offsets are the file's own. Names are made UTF-8 where they are used.
+  const std::string_view text = input.text(declared_xml_encoding(input));
   const pugi::xml_parse_result result = document_.load_buffer(
       text.data(), text.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
   if (!result) {

@@ -14,6 +14,7 @@ class XmlFile {
  public:
   explicit XmlFile(MeshInput& input);
 
+  [[nodiscard]] const std::string& path() const { return input_.path(); }
   [[nodiscard]] pugi::xml_node root() const { return document_.document_element(); }
   /// Throws an Error with the file, the element's line and `message`.
   [[noreturn]] void fail_at(pugi::xml_node element, std::string_view message) const;
