@@ -31,10 +31,11 @@ size_t quotation_end(std::string_view message, size_t at) {
 
 std::string_view NamedFlag::value_for(const Option& option) const {
   if (option.type == OptionType::flag || !rest.starts_with(' ')) return {};
+  if (rest.starts_with(" \"")) return rest.substr(1, rest.find('"', 2));
   std::string_view word = rest.substr(1, rest.find_first_of(" \n", 1) - 1);
   word = word.substr(0, word.find_last_not_of(".,;:)?") + 1);
-  if (word.empty() || word.starts_with("--")) return {};
-  // The words of a sentence are in lower case. Values are numbers, capitals or quoted, or listed.
+  if (word.empty() || word.starts_with("--") || word.starts_with('(')) return {};
+  // The words of a sentence are in lower case. Values are numbers or capitals, or are listed.
   const bool is_listed =
       ('|' + option.hint + '|').find('|' + std::string(word) + '|') != std::string::npos;
   return is_listed || word[0] < 'a' ? word : std::string_view();

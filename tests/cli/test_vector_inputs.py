@@ -158,6 +158,12 @@ def test_overpass_answers_that_are_not_whole(talus, ground):
     assert "cut.osm" in refusal(talus, ground, saved("cut.osm", OSM_FORMS["geom.osm"][:-30]))
 
 
+def test_a_way_that_is_too_long_is_named(talus, ground):
+    way = element("way", '<nd ref="1"/>' * 10_001, id=77)
+    source = saved("long.osm", osm([element("node", id=1, **NODES[1]), way]))
+    assert "way 77 has more than 10000 nodes" in refusal(talus, ground, source)
+
+
 def test_a_cropped_extract_gives_no_warning(talus, ground):
     beyond = element("node", element("tag", k="name", v="far"), id=12, lon=LON + 1, lat=LAT)
     elements = osm_elements()
@@ -248,6 +254,15 @@ def test_polygons_decode_only_the_properties_that_they_keep(talus):
     assert "--encoding" in talus.error(*job)
     talus.run(*job, "--properties", "use")
     talus.run(*job, "--encoding", "cp1250")
+
+
+def test_export_decodes_its_features(talus, ground):
+    line = [(LON, LAT, 500), (LON + 0.001, LAT, 500)]
+    source = saved("a.geojson", geojson(line=line).encode("cp1250"))
+    job = ["export", ground, "--to", "unity", "-o", "out", "--features", source]
+    assert "--encoding" in talus.error(*job)
+    talus.run(*job, "--encoding", "cp1250")
+    assert TOWN in str(json.loads(next(Path("out").rglob("a.json")).read_text()))
 
 
 def test_query_writes_utf8(talus, ground):

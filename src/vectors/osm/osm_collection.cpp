@@ -153,6 +153,10 @@ std::vector<int64_t> OsmCollection::write(MemoryFile& extract) const {
     const std::string_view element = osm_kind_names[static_cast<size_t>(kind)];
     numbers[index] = ids.size();
     ids.push_back(entry.id);
+    if (kind == OsmKind::way && entry.details->parts.size() > most_way_nodes) {
+      fail("{}: way {} has more than {} nodes. Split it, or save the data as GeoJSON.", name_,
+           entry.id, most_way_nodes);
+    }
     xml.clear();
     fmt::format_to(out, R"(<{} id="{}")", element, numbers[index]);
     if (kind == OsmKind::node)

@@ -53,6 +53,8 @@ struct OsmObject {
 class OsmCollection {
  public:
   static constexpr size_t most_objects = 30'000'000;
+  /// As many as GDAL's reader of XML takes.
+  static constexpr size_t most_way_nodes = 10'000;
 
   /// `name` is the file's, for messages.
   explicit OsmCollection(std::string name) : name_(std::move(name)) {}

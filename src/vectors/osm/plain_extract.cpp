@@ -14,10 +14,12 @@ class ExtractCheck {
   [[nodiscard]] bool accepts(std::string_view tag) {
     if (tag.starts_with("tag ") || tag.starts_with('/')) return true;
     // GDAL looks for the id in the first attribute only.
-    if (tag.starts_with("nd ref=")) return !has(tag, "lat=");
+    if (tag.starts_with("nd ref="))
+      return !has(tag, "lat=") && ++way_nodes_ <= OsmCollection::most_way_nodes;
     const std::string_view name = tag.substr(0, tag.find_first_of(" \t\r\n/>"));
     const std::optional<OsmKind> kind = osm_kind(name);
     if (!kind) return name != "nd" && name != "remark" && name != "center";
+    way_nodes_ = 0;
     if (has(tag, "delete") || has(tag, "false")) return false;
 
     constexpr std::string_view id_key = " id=";
@@ -38,13 +40,16 @@ class ExtractCheck {
   }
 
   std::pair<OsmKind, int64_t> last_{OsmKind::node, 0};
+  size_t way_nodes_ = 0;
 };
 
 }  // namespace
 
 bool is_plain_extract(const TextFile& file) {
   constexpr size_t longest_tag = size_t{1} << 20;
-  if (!file.is_xml() || !file.suits_gdal()) return false;
+  // GDAL knows the format by its first kilobyte.
+  constexpr size_t latest_start = 1000;
+  if (!file.suits_gdal() || file.head().find("<osm") > latest_start) return false;
   ExtractCheck check;
   bool is_plain = true;
   std::string text;
