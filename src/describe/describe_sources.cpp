@@ -183,6 +183,7 @@ Summary describe_sources(const std::string& path, const SourceOptions& options,
                          const RunOptions& run) {
   Summary remarks;
   std::vector<SourceFile> files = list_sources(std::span(&path, 1), remarks);
+  for (SourceFile& file : files) file.is_only_described = true;
   give_settings(files, options, remarks);
   const std::vector<SourceFile> rasters = sources_of_kind(files, SourceKind::raster);
   const std::vector<SourceFile> meshes = sources_of_kind(files, SourceKind::mesh);

@@ -23,6 +23,8 @@ struct SourceFile {
   std::vector<std::string> settings = {};
   /// Cleared if the CRS that it declares counts over the run's.
   bool takes_run_crs = true;
+  /// Set by `talus info`, which also opens a heightmap that has no scale.
+  bool is_only_described = false;
 };
 
 /// Expands folders and zip files, each in name order, and tells rasters from meshes. Other files in

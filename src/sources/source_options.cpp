@@ -11,7 +11,7 @@ void add_heightmap_fields(OptionTable& table, HeightmapOptions& options) {
   table.add("pixel-size", options.pixel_size, "METRES",
             "The spacing of a raster with no georeferencing", {.range = length_range});
   table.add("black-white", options.black_white, "LOW,HIGH",
-            "The heights of black and white in PNG, RAW and EXR");
+            "The heights of black and white in a heightmap");
   table.add("raw-size", options.raw_size, "WxH",
             "The columns and rows of a RAW file that is not square", {.range = {{2, 1e9}}});
   table.choice<RawType>("raw-type", options.raw_type,
@@ -23,11 +23,13 @@ void add_heightmap_fields(OptionTable& table, HeightmapOptions& options) {
                         "The samples of a RAW file");
   table.choice<FirstRow>("first-row", options.first_row,
                          {{"north", FirstRow::north}, {"south", FirstRow::south}},
-                         "Where a RAW file starts; Unity's start in the south");
-  table.choice<RgbEncoding>(
-      "rgb-encoding", options.rgb_encoding,
-      {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},
-      "Read colour images as heights");
+                         "Where the rows of a heightmap or of z/x/y tiles start; Unity's and TMS's "
+                         "start in the south");
+  table.choice<RgbEncoding>("rgb-encoding", options.rgb_encoding,
+                            {{"mapbox", RgbEncoding::mapbox},
+                             {"terrarium", RgbEncoding::terrarium},
+                             {"gsi", RgbEncoding::gsi}},
+                            "Read colour images as heights");
 }
 
 void add_mesh_fields(OptionTable& table, MeshOptions& options) {

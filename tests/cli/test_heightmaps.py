@@ -8,6 +8,7 @@ from heightfields import ROUNDING, bake, read_image
 from osgeo import gdal
 
 CODES = np.add.outer(np.arange(33) * 300, np.arange(33) * 7).astype("<u2")
+AS_METRES = ("--black-white", "0,65535")
 
 
 def write_png(path, bands):
@@ -57,17 +58,19 @@ def test_raw_of_doubtful_shape(talus, tmp_path):
     assert "66 x 66 of u8 or 33 x 33 of f32" in talus.error("bake", source, "-o", archive)
     CODES[:20].tofile(source)
     assert "--raw-size" in talus.error("bake", source, "-o", archive)
-    assert (bake(talus, tmp_path, source, "--raw-size", "33x20").heights == CODES[:20]).all()
+    assert (
+        bake(talus, tmp_path, source, *AS_METRES, "--raw-size", "33x20").heights == CODES[:20]
+    ).all()
     (tmp_path / "a.json").write_text("\ufeff" + json.dumps({"width": 33, "height": 20, "bbp": 16}))
-    assert (bake(talus, tmp_path, source).heights == CODES[:20]).all()
+    assert (bake(talus, tmp_path, source, *AS_METRES).heights == CODES[:20]).all()
 
 
 def test_raw_that_looks_scrambled_gets_a_warning(talus, tmp_path):
     source = tmp_path / "a.r16"
     np.add.outer(np.arange(32), np.arange(128) * 9).astype("<u2").tofile(source)
-    assert "--raw-size 128x32" in bake(talus, tmp_path, source).summary["warnings"][0]
+    assert "--raw-size 128x32" in bake(talus, tmp_path, source, *AS_METRES).summary["warnings"][0]
     np.add.outer(np.arange(64), np.arange(64) * 3).astype(">u2").tofile(source)
-    assert "u16be" in bake(talus, tmp_path, source).summary["warnings"][0]
+    assert "u16be" in bake(talus, tmp_path, source, *AS_METRES).summary["warnings"][0]
 
 
 def test_a_damaged_exr_is_named(talus, tmp_path):

@@ -24,7 +24,7 @@ QUICK = {
     "slovenia_dtm_1m_nan.tif": [],
     "formats/st_helens.dem": [],
     "formats/n43.dt0": [],
-    "formats/etopo60.nc": ["--source-crs", "EPSG:4326"],
+    "formats/etopo60.nc": [],
     "formats/slovenia_crop.asc": [],
     "formats/slovenia_crop.bt": [],
     "formats/slovenia_crop.xyz": ["--source-crs", "EPSG:3794"],
@@ -32,7 +32,7 @@ QUICK = {
     "rgb/terrarium": [],
     "rgb/terrarium_mountains.png": ["--rgb-encoding", "terrarium", "--pixel-size", 30],
     "game/heightmap_16bit.png": ["--black-white", "0,60"],
-    "game/heightmap_16bit.exr": [],
+    "game/heightmap_16bit.exr": ["--black-white", "0,60"],
     "game/terrain3d_stamp.exr": ["--z-scale", 100],
     "game/yushan_513.r16": ["--black-white", "1243,3947", "--pixel-size", 21],
 }

@@ -17,4 +17,8 @@ struct VrtPart {
 /// All that a virtual raster refers to. GDAL's own list leaves out whatever is not a plain file.
 [[nodiscard]] std::vector<VrtPart> vrt_parts(const std::string& path);
 
+/// The rectangles of a virtual raster's pixels that its first band has sources for, through any
+/// virtual rasters among those. Where that cannot be told, they cover too much.
+[[nodiscard]] std::vector<Box2> vrt_coverage(const std::string& path);
+
 }  // namespace talus

@@ -49,16 +49,17 @@ auto with_exr_file(const std::string& path, Use use) {
 class ExrHeightmap final : public HeightmapFile {
  public:
   ExrHeightmap(std::string path, std::string channel, PixelGrid grid, const SourceOptions& options)
-      : HeightmapFile(std::move(grid), "EXR, channel " + channel, 1, options),
-        path_(std::move(path)),
-        channel_(std::move(channel)) {}
+      : HeightmapFile(std::move(path), std::move(grid), "EXR, channel " + channel,
+                      Shades{.is_float = true}, options),
+        channel_(std::move(channel)),
+        first_row_(options.heightmap.first_row) {}
 
  private:
   [[nodiscard]] Grid<float> read_stored(const Window& window) const override {
-    return with_exr_file(path_, [&](Imf::InputFile& file) {
+    return with_exr_file(path(), [&](Imf::InputFile& file) {
       const Imath::Box2i pixels = file.header().dataWindow();
       if (pixels.size() != Imath::V2i(grid().width - 1, grid().height - 1)) {
-        fail("{}: it changed while it was being read. Run the command again.", path_);
+        fail("{}: it changed while it was being read. Run the command again.", path());
       }
       // With no stride between rows, every row lands in this one.
       std::vector<float> row(grid().width);
@@ -70,15 +71,16 @@ class ExrHeightmap final : public HeightmapFile {
       file.setFrameBuffer(buffer);
       Grid<float> values(window.width, window.height);
       for (int y = window.height - 1; y >= 0; --y) {
-        file.readPixels(pixels.max.y - window.y - y);
+        file.readPixels(first_row_ == FirstRow::north ? pixels.max.y - window.y - y
+                                                      : pixels.min.y + window.y + y);
         std::copy_n(&row[window.x], window.width, &values(0, y));
       }
       return values;
     });
   }
 
-  std::string path_;
   std::string channel_;
+  FirstRow first_row_;
 };
 
 std::string height_channel(const Imf::ChannelList& channels) {
@@ -96,10 +98,7 @@ std::unique_ptr<RasterFile> open_exr_heightmap(const std::string& path,
     const Imath::Box2i pixels = file.header().dataWindow();
     const std::string channel = height_channel(file.header().channels());
     if (channel.empty()) fail("{}: the image has no channel.", path);
-    summary.note(fmt::format("Heights are the EXR's channel {}{}.", channel,
-                             options.heightmap.black_white || options.z_scale != 1
-                                 ? ""
-                                 : ", as metres; give --black-white if they run from 0 to 1"));
+    summary.note(fmt::format("Heights are the EXR's channel {}.", channel));
     return std::make_unique<ExrHeightmap>(
         path, channel,
         unplaced_grid(path, int64_t{pixels.max.x} - pixels.min.x + 1,

@@ -1,5 +1,7 @@
 #include "sources/heightmap/heightmap.h"
 
+#include <cpl_vsi.h>
+
 #include <filesystem>
 
 #include "core/text.h"
@@ -8,12 +10,6 @@
 
 namespace talus {
 namespace {
-
-/// The stored value of white, from the bit depth in the PNG's first chunk.
-double white_of_png(const std::string& path) {
-  constexpr uint64_t bit_depth_offset = 24;
-  return (1 << std::min<int>(SourceBytes(path).read(bit_depth_offset, 1)[0], 16)) - 1;
-}
 
 /// GDAL reads the RAW files that an ENVI or ESRI header describes.
 bool has_gis_header(std::filesystem::path path) {
@@ -27,8 +23,7 @@ std::unique_ptr<RasterFile> open_heightmap(const SourceFile& file, const SourceO
                                            Summary& summary) {
   const GdalSession session;
   const std::filesystem::path path = file.path;
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
+  if (VSIStatBufL status{}; VSIStatL(path.c_str(), &status) == 0 && VSI_ISDIR(status.st_mode)) {
     return open_rgb_tiles(file.path, options, summary);
   }
   const std::string extension = lower_case(path.extension().string());
@@ -36,13 +31,7 @@ std::unique_ptr<RasterFile> open_heightmap(const SourceFile& file, const SourceO
   if (extension == ".raw" || extension == ".r8" || extension == ".r16" || extension == ".r32") {
     return has_gis_header(path) ? nullptr : open_raw_heightmap(file.path, options, summary);
   }
-  if (options.heightmap.rgb_encoding) {
-    if (auto image = open_rgb_image(file.path, options, summary)) return image;
-  }
-  if (extension == ".png" && options.heightmap.black_white) {
-    return open_raster(file, with_white_at(white_of_png(file.path), options), summary);
-  }
-  return nullptr;
+  return options.heightmap.rgb_encoding ? open_rgb_image(file.path, options, summary) : nullptr;
 }
 
 }  // namespace talus

@@ -12,4 +12,9 @@ namespace talus {
                                                          const SourceOptions& options,
                                                          Summary& summary);
 
+/// `options`, with what they leave open taken from the import.json of one of talus's engine
+/// exports, if `path` is a heightmap that it lists.
+[[nodiscard]] SourceOptions with_export_hints(const std::string& path, SourceOptions options,
+                                              Summary& summary);
+
 }  // namespace talus

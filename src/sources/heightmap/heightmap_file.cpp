@@ -8,8 +8,25 @@
 
 #include "core/fail.h"
 #include "inputs/files/recording.h"
+#include "inputs/text/decoder.h"
 
 namespace talus {
+namespace {
+
+HeightScale scale_of_heightmap(const std::optional<Shades>& shades, const SourceOptions& options) {
+  const SourceOptions scaled = shades ? with_white_at(shades->white, options) : options;
+  return {scaled.z_scale, scaled.z_offset};
+}
+
+/// Whole numbers may use all of their range, unless they are signed and were measured.
+VoidMarkers::Values values_of_heightmap(const std::optional<Shades>& shades,
+                                        const SourceOptions& options) {
+  const bool is_measured =
+      !shades || shades->is_float || (shades->white == INT16_MAX && !options.heightmap.black_white);
+  return is_measured ? VoidMarkers::Values::measured : VoidMarkers::Values::shades;
+}
+
+}  // namespace
 
 SourceBytes::SourceBytes(std::string path) : path_(std::move(path)) {
   record_file(path_);
@@ -44,6 +61,17 @@ Bytes SourceBytes::read(uint64_t offset, size_t count) const {
   return bytes;
 }
 
+std::string side_text(const std::string& path, const SourceOptions& options) {
+  constexpr uint64_t longest = 16 << 20;
+  const SourceBytes file(path);
+  if (file.size() > longest) return {};
+  const Bytes bytes = file.read(0, file.size());
+  const std::string_view text = text_of(bytes);
+  std::string storage;
+  return shown_text(
+      decoded(text, options.encoding.empty() ? xml_encoding(text) : options.encoding, storage));
+}
+
 SourceOptions with_white_at(double white, SourceOptions options) {
   if (const std::optional<glm::dvec2> heights = std::exchange(options.heightmap.black_white, {})) {
     options.z_offset += heights->x * options.z_scale;
@@ -52,24 +80,26 @@ SourceOptions with_white_at(double white, SourceOptions options) {
   return options;
 }
 
-HeightmapFile::HeightmapFile(PixelGrid grid, std::string format, std::optional<double> white,
-                             const SourceOptions& options)
-    : grid_(std::move(grid)),
+HeightmapFile::HeightmapFile(std::string path, PixelGrid grid, std::string format,
+                             std::optional<Shades> shades, const SourceOptions& options)
+    : path_(std::move(path)),
+      grid_(std::move(grid)),
       format_(std::move(format)),
-      nodata_(static_cast<float>(options.nodata.value_or(NAN))) {
-  const SourceOptions scaled = white ? with_white_at(*white, options) : options;
-  scale_ = scaled.z_scale;
-  offset_ = scaled.z_offset;
+      shades_(shades),
+      nodata_(static_cast<float>(options.nodata.value_or(NAN))),
+      scale_(scale_of_heightmap(shades, options)),
+      markers_(values_of_heightmap(shades, options), scale_, grid_) {
   if (!options.crs.empty()) grid_.crs = options.crs;
 }
 
 Grid<float> HeightmapFile::read(const Window& window) const {
-  Grid<float> heights = read_stored(window);
-  for (float& value : heights.values()) {
-    // Writers mark voids with the largest float, too.
-    const bool valid = value != nodata_ && std::abs(value) < 1e30F;
-    value = valid ? static_cast<float>(value * scale_ + offset_) : NAN;
-  }
+  Grid<float> heights = markers_.without_markers<float>(window, [this](const Window& part) {
+    Grid<float> stored = read_stored(part);
+    std::ranges::replace(stored.values(), nodata_, NAN);
+    return stored;
+  });
+  for (float& value : heights.values())
+    value = static_cast<float>(value * scale_.scale + scale_.offset);
   return heights;
 }
 

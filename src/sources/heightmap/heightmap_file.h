@@ -6,6 +6,7 @@
 
 #include "core/bytes.h"
 #include "sources/raster/raster_file.h"
+#include "sources/raster/void_markers.h"
 
 namespace talus {
 
@@ -37,27 +38,36 @@ class SourceBytes {
   uint64_t size_ = 0;
 };
 
+/// A side file as UTF-8, with U+FFFD for bytes that do not decode. Empty if it is over 16 MiB.
+[[nodiscard]] std::string side_text(const std::string& path, const SourceOptions& options);
+
 /// What the kinds of heightmap share: the options that turn stored values into heights.
 class HeightmapFile : public RasterFile {
  public:
   [[nodiscard]] const PixelGrid& grid() const final { return grid_; }
   [[nodiscard]] std::string format() const final { return format_; }
   [[nodiscard]] Grid<float> read(const Window& window) const final;
+  [[nodiscard]] std::optional<Shades> shades() const final { return shades_; }
+  void report(Summary& summary) const final { markers_.report(path_, summary); }
 
  protected:
-  /// `white` is the stored value of white, where HeightmapOptions::black_white applies.
-  HeightmapFile(PixelGrid grid, std::string format, std::optional<double> white,
+  /// Without `shades` the stored values are metres.
+  HeightmapFile(std::string path, PixelGrid grid, std::string format, std::optional<Shades> shades,
                 const SourceOptions& options);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
 
   /// The stored values in `window`, row 0 south.
   [[nodiscard]] virtual Grid<float> read_stored(const Window& window) const = 0;
 
  private:
+  std::string path_;
   PixelGrid grid_;
   std::string format_;
+  std::optional<Shades> shades_;
   float nodata_;
-  double scale_;
-  double offset_;
+  HeightScale scale_;
+  VoidMarkers markers_;
 };
 
 /// `options` with `black_white` folded into its scale and offset.

@@ -45,9 +45,11 @@ void decode_raw_samples(RawType type, Bytes& bytes, std::span<float> values) {
 
 class RawHeightmap final : public HeightmapFile {
  public:
-  RawHeightmap(SourceBytes file, RawType type, PixelGrid grid, const SourceOptions& options)
-      : HeightmapFile(std::move(grid), fmt::format("RAW, {}", traits_of(type).name),
-                      traits_of(type).white, options),
+  RawHeightmap(std::string path, SourceBytes file, RawType type, PixelGrid grid,
+               const SourceOptions& options)
+      : HeightmapFile(
+            std::move(path), std::move(grid), fmt::format("RAW, {}", traits_of(type).name),
+            Shades{.white = traits_of(type).white, .is_float = type == RawType::f32}, options),
         file_(std::move(file)),
         type_(type),
         first_row_(options.heightmap.first_row) {}
@@ -83,9 +85,7 @@ HeightmapOptions with_file_hints(const std::string& path, HeightmapOptions optio
 
   const std::string side_path = std::filesystem::path(path).replace_extension(".json").string();
   if (SourceBytes::exists(side_path)) {
-    const SourceBytes side(side_path);
-    const Bytes text = side.read(0, std::min<uint64_t>(side.size(), 4096));
-    const auto json = nlohmann::json::parse(text, nullptr, false);
+    const auto json = nlohmann::json::parse(side_text(side_path, {}), nullptr, false);
     const auto number = [&](const char* key) {
       return json_integer_if<int>(json_member(json, key)).value_or(0);
     };
@@ -177,12 +177,12 @@ std::unique_ptr<RasterFile> open_raw_heightmap(const std::string& path,
   const RawShape shape = shape_of(path, file.size(), hinted);
   PixelGrid grid = unplaced_grid(path, shape.width, shape.height, options, summary);
   warn_if_scrambled(path, file, shape, hinted, summary);
-  summary.note(fmt::format(
-      "RAW samples were read as {} x {} of {}, starting in the {} (--first-row){}.", shape.width,
-      shape.height, traits_of(shape.type).name,
-      hinted.first_row == FirstRow::north ? "north" : "south",
-      hinted.black_white || options.z_scale != 1 ? "" : ", and as metres (--black-white)"));
-  return std::make_unique<RawHeightmap>(std::move(file), shape.type, std::move(grid), options);
+  summary.note(
+      fmt::format("RAW samples were read as {} x {} of {}, starting in the {} (--first-row).",
+                  shape.width, shape.height, traits_of(shape.type).name,
+                  hinted.first_row == FirstRow::north ? "north" : "south"));
+  return std::make_unique<RawHeightmap>(path, std::move(file), shape.type, std::move(grid),
+                                        options);
 }
 
 }  // namespace talus

@@ -5,6 +5,7 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,14 @@ struct RasterPart {
   Window window;
 };
 
+/// Stored values that run from black to white, with nothing in the file to say what they mean.
+struct Shades {
+  double white = 1;
+  bool is_float = false;
+  /// Whether the file says where it lies.
+  bool is_placed = false;
+};
+
 /// One file of heights. Safe to use from several threads.
 class RasterFile {
  public:
@@ -78,6 +87,8 @@ class RasterFile {
   [[nodiscard]] virtual MissedPoints missed_points(const Window& /*window*/) const { return {}; }
   /// The files that opening it did not record as inputs, since each is read only where it lies.
   [[nodiscard]] virtual std::vector<RasterPart> parts() const { return {}; }
+  /// Nothing if the file declares a scale, or is of a kind that holds metres.
+  [[nodiscard]] virtual std::optional<Shades> shades() const { return std::nullopt; }
   /// Adds what was found only while reading.
   virtual void report(Summary& /*summary*/) const {}
 };
