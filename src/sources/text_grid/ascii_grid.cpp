@@ -16,7 +16,8 @@
 namespace talus {
 namespace {
 
-/// Each spelling of a key, and the one that is used here. Those from "north" on are GRASS's.
+/// Each spelling of a key, and the one that is used here. "xlower" is GeoClaw's, and those
+/// from "north" on are GRASS's.
 constexpr auto header_keys = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"ncols", "ncols"},
     {"nrows", "nrows"},
@@ -26,6 +27,8 @@ constexpr auto header_keys = std::to_array<std::pair<std::string_view, std::stri
     {"yllcenter", "yllcenter"},
     {"xllcentre", "xllcenter"},
     {"yllcentre", "yllcenter"},
+    {"xlower", "xllcenter"},
+    {"ylower", "yllcenter"},
     {"cellsize", "cellsize"},
     {"dx", "dx"},
     {"dy", "dy"},
@@ -67,8 +70,12 @@ struct AsciiHeader {
     for (const std::string_view line : head.lines(most_lines, true)) {
       std::string_view rest = line;
       const std::string_view first = take_token(rest, " \t;,\"", " \t;,\"");
-      const bool is_height = grid_number(first) || is_void_word(first);
-      if (!take_keys(line) && is_height && !values.empty()) {
+      const bool is_height = first.find_first_of("0123456789+-.") == 0 || is_void_word(first);
+      // GeoClaw puts each value before its key.
+      const std::string_view second = take_token(rest, " \t", " \t");
+      const bool is_turned =
+          is_height && !is_void_word(second) && take_keys(fmt::format("{} {}", second, first));
+      if (!is_turned && !take_keys(line) && is_height && !values.empty()) {
         first_row = line;
         return;
       }

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "inputs/tables/cell_number.h"
 #include "inputs/text/decoder.h"
+#include "inputs/text/word_lists.h"
 
 namespace talus {
 namespace {
@@ -67,6 +68,12 @@ bool is_cell_number(const std::string& field) {
 bool is_comment(std::string_view start) {
   return start.starts_with('#') || start.starts_with("//") || start.starts_with('%') ||
          start.starts_with('!');
+}
+
+/// Whether a row's first field makes it a comment, or a spreadsheet's row of sums.
+bool is_put_aside(const std::string& first) {
+  return (is_comment(first) && !is_void_word(first)) ||
+         is_one_of(lower_case(first), "total total: totals sum summe gesamt mean average");
 }
 
 /// The first lines of a file, split in one way.
@@ -148,14 +155,35 @@ struct PointHeader {
     std::ranges::transform(names, std::back_inserter(meanings), heading_of);
   }
 
-  /// Of several, the one with the shortest name, since "No. of points north" is no "North".
+  /// Of several, the one with the shortest name, since "z_error" is no "z". But "n" may be a count.
   [[nodiscard]] std::optional<size_t> column(Heading meaning) const {
     std::optional<size_t> best;
-    const auto rank = [this](size_t i) { return CsvReader::column_key(names[i]).size(); };
+    const auto rank = [this](size_t i) {
+      const std::string key = CsvReader::column_key(names[i]);
+      return std::pair(is_one_of(key, "e n h"), key.size());
+    };
     for (size_t i = 0; i < names.size(); ++i) {
       if (meanings[i] == meaning && (!best || rank(i) < rank(*best))) best = i;
     }
     return best;
+  }
+
+  /// Between blanks, a name such as "Point ID" was split in two. False if the line is a sentence.
+  bool join_names(size_t width) {
+    if (names.size() > width && !column(Heading::height) && !column(Heading::depth)) return false;
+    const auto drop_surplus = [&](const auto& is_spare) {
+      for (auto i = std::ssize(names); i-- > 0 && names.size() > width;) {
+        if (!is_spare(i)) continue;
+        names.erase(names.begin() + i);
+        meanings.erase(meanings.begin() + i);
+      }
+    };
+    drop_surplus([this](size_t i) {
+      return i > 0 && std::min(meanings[i - 1], meanings[i]) >= Heading::id;
+    });
+    drop_surplus([this](size_t i) { return meanings[i] == Heading::other; });
+    drop_surplus([this](size_t i) { return meanings[i] == Heading::id; });
+    return true;
   }
 
   [[nodiscard]] bool has_metres() const { return column(Heading::x) && column(Heading::y); }
@@ -182,6 +210,8 @@ struct PointHeader {
 
   Fields names;
   std::vector<Heading> meanings;
+  /// From 0.
+  size_t line_index = 0;
 };
 
 /// Whether a column counts the rows. A grid's x does not repeat along a row either, but then its y
@@ -211,7 +241,9 @@ std::optional<PointHeader> header_above(std::span<const std::string_view> lines,
   for (size_t i = first; i-- > 0;) {
     for (const char separator : separators) {
       PointHeader header(lines[i], separator);
-      const size_t width = split.rows[first].size();
+      header.line_index = i;
+      const size_t width = std::max({split.rows[first].size(), numbers.back() + 1, size_t{3}});
+      if (separator == ' ' && !header.join_names(width)) continue;
       // R leaves its column of row numbers without a heading.
       if (header.position() && header.names.size() + 1 == width && numbers.size() > 3 &&
           counts_rows(head, split, 0, 1)) {
@@ -226,12 +258,17 @@ std::optional<PointHeader> header_above(std::span<const std::string_view> lines,
   return std::nullopt;
 }
 
+bool starts_as_number(const std::string& field) {
+  const size_t digit = field.find_first_of("0123456789");
+  // The two bytes start a full-width digit.
+  return (digit != std::string::npos && digit == field.find_first_not_of("+-.")) ||
+         field.starts_with("\xef\xbc");
+}
+
 /// A title, a header that is repeated or a footer, as opposed to a point with a fault.
 bool is_prose(const Fields& row, const PointTable& table) {
   const auto is_number = [&row](size_t column) { return is_cell_number(row[column]); };
-  const bool starts_as_number =
-      row[0].find_first_of("0123456789+-.") == 0 && !row[0].starts_with("--");
-  return !starts_as_number && std::ranges::count_if(table.columns, is_number) < 2;
+  return !starts_as_number(row[0]) && std::ranges::count_if(table.columns, is_number) < 2;
 }
 
 }  // namespace
@@ -249,7 +286,8 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
     return std::nullopt;
 
   PointTable table;
-  if (const std::optional<PointHeader> header = header_above(lines, head, *split)) {
+  const std::optional<PointHeader> header = header_above(lines, head, *split);
+  if (header) {
     if (numbers.size() < 3 && header->names.size() < 3) return std::nullopt;
     const size_t z = header->height_column(numbers, path);
     table.columns = {(*header->position())[0], (*header->position())[1], z};
@@ -259,11 +297,20 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
   } else {
     // The heights may all be empty so far.
     if (numbers.size() == 2 && split->numbers.size() == 3 && !head.is_whole) numbers.push_back(2);
-    if (numbers.size() < 3) return std::nullopt;
+    // So many columns are the heights of a row, with nothing to place them.
+    constexpr size_t most_columns = 16;
+    if (numbers.size() < 3 || numbers.size() > most_columns) return std::nullopt;
     const bool has_ids = numbers.size() > 3 && counts_rows(head, *split, numbers[0], numbers[1]);
     std::copy_n(numbers.begin() + int{has_ids}, 3, table.columns.begin());
   }
-  const size_t first = split->first_with_numbers(table.columns[0], table.columns[1]);
+  size_t first = header ? header->line_index + 1
+                        : split->first_with_numbers(table.columns[0], table.columns[1]);
+  // A first point with a fault is no title.
+  const auto& rows = split->rows;
+  while (!header && first > 0 && first < rows.size() &&
+         rows[first - 1].size() == rows[first].size() && is_cell_number(rows[first - 1][0])) {
+    --first;
+  }
   table.layout = {split->separator, split->decimal_mark(table.columns, first),
                   static_cast<int64_t>(first)};
   return table;
@@ -280,7 +327,7 @@ void read_points(std::istream& input, const TextFile& file, const PointTable& ta
   const char mark = table.layout.decimal_mark;
   while (rows.next()) {
     const Fields& row = rows.fields();
-    if (is_comment(row[0]) && !is_void_word(row[0])) continue;
+    if (!starts_as_number(row[0]) && is_put_aside(row[0])) continue;
     std::optional<double> x = cell_number(row[x_column], mark);
     std::optional<double> y = cell_number(row[y_column], mark);
     std::optional<double> z = cell_number(row[z_column], mark);

@@ -19,9 +19,6 @@ constexpr size_t most_xyz_coordinates = size_t{1} << 20;
 /// A river's corridor across its bounding box has about a hundred.
 constexpr int64_t most_cells_per_point = 1000;
 
-constexpr const char* grid_them_first =
-    "talus does not read scattered points yet. Put them on a grid first, as gdal_grid does.";
-
 /// The different values of x or of y. A grid has few, so its points are stored as their numbers.
 class Coordinates {
  public:
@@ -69,7 +66,10 @@ class GridPoints {
   explicit GridPoints(std::string path) : path_(std::move(path)) {}
 
   void add(glm::dvec2 position, float height) {
-    points_.push_back({x_.number_of(position.x), y_.number_of(position.y), height});
+    const Point point{x_.number_of(position.x), y_.number_of(position.y), height};
+    if (!points_.empty() && (point.x == points_.back().x || point.y == points_.back().y))
+      ++in_line_;
+    points_.push_back(point);
     if (std::max(x_.values().size(), y_.values().size()) > most_xyz_coordinates) fail_scattered();
     if (size() > most_xyz_cells)
       fail("{}: has more than {} points. Split it into tiles.", path_, most_xyz_cells);
@@ -80,6 +80,14 @@ class GridPoints {
   /// Whether many points share their x or their y with others.
   [[nodiscard]] bool share_coordinates() const {
     return 2 * std::min(x_.values().size(), y_.values().size()) <= points_.size();
+  }
+
+  /// Whether the points are in no order, and only their last decimal makes a sparse grid of them.
+  [[nodiscard]] bool look_like_a_cloud() const {
+    const std::optional<GridAxes> exact = fitted(false);
+    const auto is_last_decimal = [](double step) { return step == 0.01 || step == 0.001; };
+    return 2 * in_line_ < size() && exact && exact->cells() > 2 * size() &&
+           is_last_decimal(exact->x.step) && !axes(2);
   }
 
   /// The exact grid, or else the one that the points stray a little from. Nothing if that too is
@@ -170,13 +178,18 @@ class GridPoints {
   }
 
   [[noreturn]] void fail_scattered() const {
-    fail("{}: its points do not lie on a regular grid, and {}", path_, grid_them_first);
+    fail(
+        "{}: its points do not lie on a regular grid, and talus does not read scattered points "
+        "yet. Put them on a grid first, as gdal_grid does.",
+        path_);
   }
 
   std::string path_;
   Coordinates x_;
   Coordinates y_;
   std::deque<Point> points_;
+  /// Those in the row or the column of the point before.
+  int64_t in_line_ = 0;
 };
 
 /// Whether most of the values are above zero, leaving out what may be void markers.
@@ -210,7 +223,8 @@ PointPattern pattern_of(const TextHead& head, const PointTable& table) {
     const bool is_grid = axes && !axes->is_line();
     return is_grid || has_fault ? PointPattern::possible_grid : PointPattern::no_grid;
   }
-  if (axes && axes->is_line() && is_all) return PointPattern::no_grid;
+  if ((axes && axes->is_line() && is_all) || points.look_like_a_cloud())
+    return PointPattern::no_grid;
   const bool is_dense = axes && axes->cells() <= 2 * points.size();
   if (is_dense || (axes && points.share_coordinates() && !axes->is_line()))
     return PointPattern::clear_grid;
