@@ -307,6 +307,13 @@ def test_tiles_counted_from_the_south(talus, name, text, options):
     )
 
 
+def test_an_unknown_scheme_or_encoding_is_refused(talus):
+    tiles(ALPS, "terrarium")
+    for key in "scheme", "encoding":
+        Path("in/tile.json").write_text(json.dumps({"tiles": [], key: "custom"}))
+        assert key in talus.error("info", "in")
+
+
 def test_tiles_that_are_not_in_web_mercator_are_refused(talus):
     tiles(ALPS, "terrarium")
     Path("in/tilemapresource.xml").write_text('<TileMap><TileSets profile="geodetic"/></TileMap>')

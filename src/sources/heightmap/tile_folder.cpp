@@ -54,7 +54,10 @@ double latitude_of_row(double row, int zoom) {
 void obey_tile_map(const std::string& path, const SourceOptions& options, TileFolder& tiles) {
   const GdalSession session;
   const CPLXMLTreeCloser tree(CPLParseXMLString(side_text(path, options).c_str()));
-  if (!tree) fail("{}: is not valid XML: {}. Mend or remove it.", path, session.error());
+  if (!tree) {
+    fail("{}: is not valid XML: {}. Mend or remove it.", path,
+         session.failed() ? session.error() : "it has no element");
+  }
   const std::string profile =
       lower_case(CPLGetXMLValue(tree.get(), "=TileMap.TileSets.profile", "mercator"));
   if (profile.ends_with("geodetic") || profile == "raster") {
@@ -85,7 +88,10 @@ void obey_tile_json(const std::string& path, const SourceOptions& options, TileF
     const nlohmann::json& value = json_member(json, key);
     return value.is_string() ? lower_case(without_outer_space(value.get<std::string>())) : "";
   };
-  if (word("scheme") == "tms") tiles.counts_from_south = true;
+  const std::string scheme = word("scheme");
+  if (json.contains("tiles") && !scheme.empty() && scheme != "xyz" && scheme != "tms")
+    fail("{}: its scheme is {}, but must be xyz or tms.", path, quoted_excerpt(scheme));
+  if (scheme == "tms") tiles.counts_from_south = true;
   // Tools that unpack MBTiles copy its metadata, whichever way they then count the rows.
   if (const std::optional<glm::dvec2> latitudes = declared_latitudes(json)) {
     const auto has_tile_within = [&](double sign) {
