@@ -78,6 +78,7 @@ void anchor_by_side_files(const SidePlace& side, const glm::dvec3& vertex,
 /// Names no mesh, so that all the tiles of a model share one note.
 void note_side_files(const MeshAnchor& anchor, Summary& summary) {
   std::string what = anchor.crs.empty() ? "no CRS" : describe_crs(anchor.crs).name;
+  if (anchor.to_earth) what = "metres from a point, which became " + what;
   if (anchor.offset != glm::dvec3(0))
     what += fmt::format(", with the origin at {}, {}, {}", anchor.offset.x, anchor.offset.y,
                         anchor.offset.z);

@@ -7,7 +7,7 @@ namespace {
 
 /// Empty if the primitive has no such attribute.
 std::vector<double> draco_values(draco::Mesh& mesh, const tinygltf::Value& ids, const char* name,
-                                 int8_t width) {
+                                 int width) {
   if (!ids.Has(name)) return {};
   const int32_t index = mesh.GetAttributeIdByUniqueId(gltf_size(ids, name));
   if (index < 0 || mesh.attribute(index)->num_components() != width)
@@ -19,7 +19,7 @@ std::vector<double> draco_values(draco::Mesh& mesh, const tinygltf::Value& ids, 
   for (uint32_t point = 0; point < mesh.num_points(); ++point) {
     const draco::AttributeValueIndex at = attribute.mapped_index(draco::PointIndex(point));
     if (at.value() >= attribute.size() ||
-        !attribute.ConvertValue(at, width, &values[size_t{point} * width]))
+        !attribute.ConvertValue(at, static_cast<int8_t>(width), &values[size_t{point} * width]))
       fail("its Draco data is damaged: vertex {} has no {}", point, name);
   }
   return values;
