@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/recording.h"
+#include "inputs/files/side_files.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/tables/csv_reader.h"
 #include "inputs/text/decoder.h"
@@ -93,8 +94,9 @@ class CsvFile final : public FeatureFile {
     const std::unique_ptr<CsvReader> table = start();
     const std::vector<FieldType> types = column_types(*table);
     VectorLayer layer{shown_text(std::filesystem::path(path).stem().string())};
-    layer.crs = ingest_table_file(std::filesystem::path(path).replace_extension("prj").string())
-                    .value_or(place_.in_degrees ? wgs84_crs : "");
+    Summary asked_for_later;
+    layer.crs =
+        prj_beside(path, asked_for_later).value_or(PrjFile{place_.in_degrees ? wgs84_crs : ""}).crs;
     for (size_t i = 0; i < types.size(); ++i) {
       std::string field = table->header()[i];
       if (field.empty() || (i == place_.x && !place_.y)) continue;

@@ -101,7 +101,7 @@ def test_a_side_file_appears_and_goes(update):
 def test_a_file_joins_a_folder(update):
     dem("map/deep/b.tif")
     assert update("map") == pytest.approx(115, abs=0.1)
-    dem("map/deep/a.tif", 100)
+    translate(dem("new.tif", 100), "map/deep/a.tif", "-srcwin 20 20 70 70")
     assert update("map") == pytest.approx(215, abs=0.1)
 
 
@@ -353,7 +353,7 @@ def test_a_search_stops_at_an_export_that_has_changed(talus):
     dem("map/a.tif", 100)
     assert "map/a.tif: talus wrote it" in talus.error("bake", "map", "-o", "a.talus")
     os.rename("map/a.tif", "map/b.tif")
-    talus.run("bake", "map", "-o", "a.talus")
+    talus.run("bake", "map", "-o", "a.talus", "--priority", "order")
     assert height(talus, "a.talus") == pytest.approx(215, abs=0.02)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rasters import RAMP_GRID, centres, ramp, translate, write
+from rasters import RAMP_GRID, centres, crs_of, ramp, translate, write
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
 
@@ -231,3 +231,23 @@ def test_numbered_versions_are_not_tiles(talus):
         (1000 * version + np.arange(256)).astype("<u2").tofile(f"in/island_1.{version}.r16")
     message = talus.error("bake", "in", "-o", "a.talus", "--z-scale", 0.01)
     assert "island_1.0.r16, in/island_1.1.r16" in message
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("mark", [".", ","])
+def test_a_world_file_and_a_prj_as_notepad_saves_them(talus, encoding, mark):
+    put("dem.tif", grid=NOWHERE, crs=None)
+    Path("dem.tfw").write_text(
+        f"10{mark}0\r\n0\r\n0\r\n-10\r\n500005{mark}0\r\n5199995\r\n", encoding
+    )
+    Path("dem.PRJ").write_text(crs_of("EPSG:32633").ExportToWkt(), encoding)
+    clean = talus.json("info", write(Path("clean.tif"), GROUND))
+    for options in ([], ["--source-crs", "dem.PRJ"]):
+        summary = talus.json("info", "dem.tif", *options)
+        assert (summary["crs"], summary["extent"]) == (clean["crs"], clean["extent"])
+
+
+def test_a_broken_world_file_is_not_passed_over(talus):
+    put("dem.tif", grid=NOWHERE, crs=None)
+    text("dem.tfw", "10\n0\n0\n")
+    assert "dem.tfw: a world file has six numbers" in talus.error("info", "dem.tif")

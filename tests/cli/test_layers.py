@@ -30,6 +30,13 @@ TILES_BY_RULES = {
     ("splat", 1, 2, 2): "6c0fe1ad11b1111d",
     ("instances", 1, 2, 2): "d8a650acf8dd2e05",
     ("polygons", 1, 2, 2): "7a269f15160b1587",
+    # Number 3 reads other kinds of source differently, and gives these the same tiles.
+    ("mesh", 3): "7748b2a7c7b0ce6b",
+    ("height", 3): "81d3e2c71ab9ce44",
+    ("normal", 1, 3, 3): "a5eeadb431c51e00",
+    ("splat", 1, 3, 3): "6c0fe1ad11b1111d",
+    ("instances", 1, 3, 3): "d8a650acf8dd2e05",
+    ("polygons", 1, 3, 3): "7a269f15160b1587",
 }
 
 

@@ -29,7 +29,7 @@ Glance::Samples samples_of(GDALDatasetH dataset) {
 }  // namespace
 
 Glance glance_at(const std::string& path) {
-  if (is_one_of(lower_case(CPLGetExtension(path.c_str())), "xyz csv tsv txt dat xml")) return {};
+  if (is_one_of(lower_case(CPLGetExtension(path.c_str())), "xyz csv tsv txt dat xml gz")) return {};
   const GdalSession quiet;
   const std::unique_ptr<void, void (*)(GDALDatasetH)> dataset(
       GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr),

@@ -2,9 +2,10 @@
 
 #include <filesystem>
 
+#include "core/fail.h"
 #include "core/input_log.h"
-#include "inputs/crs/transformation_pool.h"
 #include "inputs/files/input_state.h"
+#include "inputs/files/side_files.h"
 
 namespace talus {
 
@@ -29,8 +30,9 @@ void record_server(const std::string& name) { record_input({Input::Kind::server,
 std::string read_crs_option(const std::string& given) {
   if (std::error_code not_a_file; !std::filesystem::is_regular_file(given, not_a_file))
     return given;
-  record_file(given);
-  return wkt_of(parse_crs(given));
+  const std::optional<std::string> crs = crs_in_file(given);
+  if (!crs) fail("{}: holds no CRS that PROJ knows. It should be WKT, as in a .prj file.", given);
+  return *crs;
 }
 
 }  // namespace talus

@@ -10,6 +10,7 @@
 #include "core/fail.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/dataset_recording.h"
+#include "inputs/files/side_files.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/raster/raster_file.h"
 
@@ -98,8 +99,9 @@ OverlayImage::OverlayImage(const std::string& path, const std::string& crs, Cont
     image.palette.push_back({entry.c1, entry.c2, entry.c3, entry.c4});
   }
 
-  std::array<double, 6> transform{};
-  image.georeferenced = GDALGetGeoTransform(image.dataset, transform.data()) == CE_None;
+  const std::optional<std::array<double, 6>> placed = geo_transform_of(image.dataset, path);
+  const std::array<double, 6> transform = placed.value_or(std::array<double, 6>{});
+  image.georeferenced = placed.has_value();
   image.grid.width = GDALGetRasterXSize(image.dataset);
   image.grid.height = GDALGetRasterYSize(image.dataset);
   image.grid.steps = {transform[1], transform[4], transform[2], transform[5]};

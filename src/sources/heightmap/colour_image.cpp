@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "inputs/files/dataset_recording.h"
+#include "inputs/files/side_files.h"
 
 namespace talus {
 namespace {
@@ -48,8 +49,9 @@ bool ColourImage::has_colour() const {
 }
 
 std::optional<PixelGrid> ColourImage::declared_grid() const {
-  std::array<double, 6> t{};
-  if (GDALGetGeoTransform(dataset_.get(), t.data()) != CE_None) return std::nullopt;
+  const std::optional<std::array<double, 6>> transform = geo_transform_of(dataset_.get(), path_);
+  if (!transform) return std::nullopt;
+  const std::array<double, 6>& t = *transform;
   const glm::dvec2 across(t[1], t[4]);
   const glm::dvec2 down(t[2], t[5]);
   return PixelGrid{size().x, size().y,

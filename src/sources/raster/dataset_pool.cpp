@@ -30,7 +30,7 @@ struct IdleDataset {
 /// refer to. Two threads that read through one such file get each other's pixels, with no error.
 bool may_change_threads(GDALDataset& dataset) {
   const std::string_view driver = dataset.GetDriverName();
-  return driver == "GTiff" || driver == "XYZ";
+  return driver == "GTiff";
 }
 
 std::mutex idle_mutex;

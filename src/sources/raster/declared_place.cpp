@@ -9,6 +9,7 @@
 #include "inputs/crs/crs.h"
 #include "inputs/crs/proj_database.h"
 #include "inputs/crs/transformation_pool.h"
+#include "inputs/files/side_files.h"
 #include "sources/raster/netcdf_axes.h"
 
 namespace talus {
@@ -73,9 +74,9 @@ DeclaredPlace declared_place(GDALDataset& dataset, const std::string& path,
     place.is_transposed = axes->is_transposed;
     if (place.is_transposed) std::swap(grid.width, grid.height);
   }
-  place.is_placed =
-      axes || (dataset.GetGeoTransform(t.data()) == CE_None && t != GeoTransform{0, 1, 0, 0, 0, 1});
-  if (!place.is_placed) t = transform_of_unplaced(dataset, path, options.heightmap, summary);
+  const std::optional<GeoTransform> own = axes ? t : geo_transform_of(&dataset, path);
+  place.is_placed = own.has_value();
+  t = own ? *own : transform_of_unplaced(dataset, path, options.heightmap, summary);
 
   grid.steps = {glm::dvec2(t[1], t[4]), glm::dvec2(t[2], t[5])};
   grid.origin = glm::dvec2(t[0], t[3]) + grid.steps * glm::dvec2(0.5);
@@ -92,6 +93,8 @@ DeclaredPlace declared_place(GDALDataset& dataset, const std::string& path,
 
   const double factor =
       settle_crs(place.is_placed ? dataset.GetSpatialRef() : nullptr, axes, options, grid, summary);
+  if (place.is_placed && grid.crs.empty() && dataset.GetSpatialRef() == nullptr)
+    grid.crs = prj_beside(path, summary).value_or(PrjFile{}).crs;
   grid.origin *= factor;
   grid.steps *= factor;
   // As talus's own exports have it.

@@ -26,6 +26,7 @@ class MovedRaster final : public RasterFile {
     return file_->read(window);
   }
   [[nodiscard]] std::vector<RasterPart> parts() const override { return file_->parts(); }
+  [[nodiscard]] std::optional<Shades> shades() const override { return file_->shades(); }
   void report(Summary& summary) const override { file_->report(summary); }
 
  private:

@@ -10,8 +10,8 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/crs/crs.h"
-#include "inputs/crs/transformation_pool.h"
 #include "inputs/files/recording.h"
+#include "inputs/files/side_files.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/decoder.h"
 #include "sources/text_grid/ascii_grid.h"
@@ -88,38 +88,6 @@ std::optional<TextHead> head_to_try(const TextFile& file, TextName name) {
   return TextHead(file);
 }
 
-/// Takes the CRS from the .prj file beside a grid, if there is one.
-void read_prj(const std::string& path, TextGrid& grid, Summary& summary) {
-  for (const char* extension : {"prj", "PRJ"}) {
-    const std::string side = unpacked_path(path).replace_extension(extension).string();
-    VSIStatBufL status{};
-    const bool exists = VSIStatL(side.c_str(), &status) == 0;
-    // Searches for side files are recorded, but not those beside a gzipped file.
-    if (exists || (path.starts_with("/vsigzip/") && !side.starts_with("/vsi"))) record_file(side);
-    if (!exists) continue;
-    const std::string text(without_outer_space(TextHead({side}).text));
-    CPLStringList lines(CSLTokenizeString2(text.c_str(), "\r\n", 0));
-    OGRSpatialReference crs;
-    if (text.empty() ||
-        (crs.importFromESRI(lines.List()) != OGRERR_NONE &&
-         crs.SetFromUserInput(text.c_str(),
-                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) !=
-             OGRERR_NONE)) {
-      summary.warn(side + ": holds no CRS that talus can read, and was left out.");
-      return;
-    }
-    // ArcInfo's old files may give positions in seconds.
-    const CPLStringList words(CSLTokenizeString2(text.c_str(), " \t\r\n", 0));
-    const int units = words.FindString("Units");
-    if (crs.IsGeographic() != 0 && units >= 0 && units + 1 < words.size() &&
-        EQUAL(words[units + 1], "DS")) {
-      grid.positions_per_unit = 3600;
-    }
-    grid.crs = wkt_of(crs);
-    return;
-  }
-}
-
 bool could_be_degrees(const GridShape& shape) {
   const glm::dvec2 first = shape.corner + glm::dvec2(shape.step.x, -shape.step.y) / 2.0;
   return std::abs(first.x) <= 360 && std::abs(first.y) <= 90.001;
@@ -184,7 +152,10 @@ DatasetMaker text_grid_at(const std::string& path, const SourceOptions& options,
     if (!table) fail_as_no_grid(file, *head);
     grid = open_xyz_grid(file, *head, *table, options, summary);
   }
-  read_prj(path, grid, summary);
+  if (const std::optional<PrjFile> prj = prj_beside(path, summary)) {
+    grid.crs = prj->crs;
+    grid.positions_per_unit = prj->positions_per_unit;
+  }
   if (grid.crs.empty() && table && table->is_in_degrees && could_be_degrees(grid.shape)) {
     grid.crs = wgs84_crs;
     if (options.crs.empty())
