@@ -119,7 +119,9 @@ SourceKind kind_to_try(const std::string& path) {
   const bool is_vector =
       GDALIdentifyDriverEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr) != nullptr ||
       is_one_of(extension_of(path), "xml gml json jsonl");
-  return is_vector && !has_table_name(path) ? SourceKind::mesh : SourceKind::raster;
+  // A table is a grid, unless it holds surfaces as WKT.
+  const bool is_grid = has_table_name(path) && !starts_with_any(path, {"(("});
+  return is_vector && !is_grid ? SourceKind::mesh : SourceKind::raster;
 }
 
 /// Lists the ground in one of the user's arguments.

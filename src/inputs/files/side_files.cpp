@@ -94,7 +94,8 @@ std::optional<std::array<double, 6>> geo_transform_of(GDALDatasetH raster,
                                                       const std::string& path) {
   const GdalSession quiet;
   constexpr std::array<double, 6> nowhere{0, 1, 0, 0, 0, 1};
-  if (auto stored = nowhere; GDALGetGeoTransform(raster, stored.data()) == CE_None && stored != nowhere)
+  if (auto stored = nowhere;
+      GDALGetGeoTransform(raster, stored.data()) == CE_None && stored != nowhere)
     return stored;
   const std::string own = lower_case(CPLGetExtension(path.c_str()));
   if (own.empty()) return std::nullopt;

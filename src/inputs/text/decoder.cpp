@@ -98,8 +98,10 @@ std::string xml_encoding(std::string_view bytes) {
   const std::string_view declaration = bytes.substr(0, bytes.find('>'));
   const size_t open = declaration.find_first_of("\"'", declaration.find("encoding"));
   if (open == std::string_view::npos) return "";
-  const std::string_view name = declaration.substr(open + 1);
-  return std::string(name.substr(0, name.find(declaration[open])));
+  const std::string_view rest = declaration.substr(open + 1);
+  const std::string_view name = rest.substr(0, rest.find(declaration[open]));
+  // .NET programs declare UTF-16 in files that are not, or this could not have been read.
+  return lower_case(name).starts_with("utf-16") ? "" : std::string(name);
 }
 
 void check_encoding(const std::string& name) { converter_from(name); }

@@ -14,7 +14,7 @@
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/decoder.h"
-#include "inputs/text/encoding.h"
+#include "inputs/text/word_lists.h"
 
 namespace talus {
 namespace {

@@ -37,7 +37,12 @@ uint64_t version_of(const TextFile& file) {
 class RecordWriter {
  public:
   explicit RecordWriter(const fs::path& record)
-      : record_(record), part_(unique_part_name(record)), output_(part_, std::ios::binary) {}
+      : record_(record), part_(unique_part_name(record)), output_(part_, std::ios::binary) {
+    if (output_.is_open()) return;
+    // Without a cache the record lasts only as long as it is mapped.
+    part_ = fs::temp_directory_path() / part_.filename();
+    output_.open(part_, std::ios::binary);
+  }
   RecordWriter(const RecordWriter&) = delete;
   RecordWriter& operator=(const RecordWriter&) = delete;
   ~RecordWriter() {
@@ -65,7 +70,7 @@ class RecordWriter {
   void check() const {
     if (output_.fail()) {
       fail("{}: cannot be written: {}. Set TALUS_CACHE to another folder.",
-           record_.parent_path().string(), std::generic_category().message(errno));
+           part_.parent_path().string(), std::generic_category().message(errno));
     }
   }
 
