@@ -19,6 +19,7 @@
 #include "inputs/files/folder_search.h"
 #include "inputs/files/input_state.h"
 #include "inputs/files/recording.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/word_lists.h"
 #include "sources/text_grid/text_grid.h"
@@ -142,8 +143,8 @@ class Lister {
                path.find(':') != std::string::npos) {
       take({path}, SourceKind::raster);  // as in NETCDF:file.nc:elevation
     } else {
-      fail("{}: {}.", argument,
-           is_url ? "the server does not answer, or has no such file" : "no such file or folder");
+      if (is_url) fail_unreachable(argument);
+      fail("{}: no such file or folder.", argument);
     }
     if (const std::string note = drop_outputs(argument, found_); !note.empty()) summary.note(note);
     drop_scenery_parts(found_);

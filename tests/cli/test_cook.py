@@ -33,7 +33,7 @@ def colour_image(path):
     [
         (lambda path: None, [], ["no such file"]),
         (empty, [], ["is empty"]),
-        (lambda path: path.write_text("hello"), [], ["cannot be opened as a raster"]),
+        (lambda path: path.write_text("hello"), [], ["cannot be read as a raster", "it is text"]),
         (truncated, [], ["cut short"]),
         (
             lambda path: write(path, np.full((9, 9), -1), nodata=-1),

@@ -13,24 +13,14 @@
 #include "core/progress.h"
 #include "inputs/files/cached_copy.h"
 #include "inputs/files/input_state.h"
+#include "inputs/files/web_request.h"
 #include "inputs/gdal/gdal_session.h"
 
 namespace talus {
 namespace {
 
-constexpr int download_attempts = 3;
-
-/// The last part of the URL's path, since formats are told by their names.
-std::string download_name(const std::string& url) {
-  std::string name = url.substr(0, url.find_first_of("?#"));
-  name.erase(0, name.rfind('/') + 1);
-  for (char& letter : name) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '.' && letter != '-')
-      letter = '_';
-  }
-  if (name.size() > 100) name.erase(0, name.size() - 100);
-  return name.empty() || name.starts_with('.') ? "download" + name : name;
-}
+constexpr int download_attempts = 5;
+constexpr const char* sent_web_page = "the server sent a web page, not data";
 
 struct Transfer {
   std::ofstream file;
@@ -67,9 +57,12 @@ std::optional<std::string> try_download(const std::string& url, const std::files
     return current.run.cancelled && current.run.cancelled() ? 0 : 1;
   };
   const std::string headers = "HEADERS=" + condition;
-  const std::array<const char*, 5> options{"CONNECTTIMEOUT=30", "LOW_SPEED_TIME=60",
+  const std::array<const char*, 6> options{"CONNECTTIMEOUT=30",
+                                           "LOW_SPEED_TIME=60",
                                            "LOW_SPEED_LIMIT=1",
-                                           condition.empty() ? nullptr : headers.c_str(), nullptr};
+                                           "MAX_RETRY=0",
+                                           condition.empty() ? nullptr : headers.c_str(),
+                                           nullptr};
   const std::unique_ptr<CPLHTTPResult, decltype(&CPLHTTPDestroyResult)> result(
       CPLHTTPFetchEx(url.c_str(), options.data(), report, &transfer, write, &transfer),
       CPLHTTPDestroyResult);
@@ -83,7 +76,7 @@ std::optional<std::string> try_download(const std::string& url, const std::files
   if (!condition.empty() && std::filesystem::is_empty(path)) return std::nullopt;
   if (result->pszContentType != nullptr &&
       std::string_view(result->pszContentType).starts_with("text/html")) {
-    return "the server sent a web page, not data";
+    return sent_web_page;
   }
   condition = condition_from(*result);
   return std::nullopt;
@@ -94,11 +87,12 @@ void download_with_retries(const std::string& url, const std::filesystem::path& 
   for (int attempt = 1;; ++attempt) {
     const std::optional<std::string> fault = try_download(url, path, condition, run);
     if (!fault) return;
-    // A 4xx answer would only be repeated.
-    if (attempt == download_attempts || fault->find("code : 4") != std::string::npos) {
-      throw ServerFault(fmt::format("{}: cannot be downloaded: {}.", url, *fault));
+    const int status = error_status_in(*fault);
+    if (attempt == download_attempts || !may_pass(status) || *fault == sent_web_page) {
+      throw ServerFault(fmt::format("{}: cannot be downloaded: {}.", url,
+                                    status != 0 ? status_in_words(status) : *fault));
     }
-    CPLSleep(0.25 * attempt);
+    CPLSleep(0.15 * attempt);
   }
 }
 
@@ -122,6 +116,17 @@ bool update_download(const std::string& url, const std::filesystem::path& copy, 
 }
 
 }  // namespace
+
+std::string download_name(const std::string& url) {
+  std::string name = url.substr(0, url.find_first_of("?#"));
+  name.erase(0, name.rfind('/') + 1);
+  for (char& letter : name) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '.' && letter != '-')
+      letter = '_';
+  }
+  if (name.size() > 100) name.erase(0, name.size() - 100);
+  return name.empty() || name.starts_with('.') ? "download" + name : name;
+}
 
 std::string Downloads::copy_of(const std::string& url) {
   const auto [entry, is_first] = entries_.try_emplace(url, cache::Kind::downloads, hash_text(url));

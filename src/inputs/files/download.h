@@ -9,6 +9,9 @@
 
 namespace talus {
 
+/// The last part of the URL's path as a safe name, since formats are told by their names.
+[[nodiscard]] std::string download_name(const std::string& url);
+
 /// Keeps a copy of each URL in the cache, and asks its server once whether there is a newer one.
 /// The copies stay while this lives.
 class Downloads {

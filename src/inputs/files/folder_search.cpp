@@ -12,6 +12,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/files/recording.h"
+#include "inputs/files/unreadable.h"
 
 namespace talus {
 namespace {
@@ -98,8 +99,7 @@ std::optional<std::string> inside_archive(const std::string& path) {
     return std::nullopt;
   std::string inside =
       (is_zip ? "/vsizip/" : "/vsitar/") + (path.starts_with("/vsi") ? "{" + path + "}" : path);
-  if (CPLStringList(VSIReadDir(inside.c_str())).empty())
-    fail("{}: the {} file is empty, damaged or cut short.", path, is_zip ? "zip" : "tar");
+  if (CPLStringList(VSIReadDir(inside.c_str())).empty()) fail_unreadable_pack(path, path);
   return inside;
 }
 

@@ -13,6 +13,7 @@
 #include "core/text.h"
 #include "inputs/files/folder_search.h"
 #include "inputs/gdal/gdal_session.h"
+#include "inputs/gdal/remote_files.h"
 
 namespace talus {
 namespace {
@@ -58,7 +59,7 @@ InputState local_state(const std::string& path) {
 
 InputState remote_state(const std::string& path) {
   const GdalSession session;
-  const CPLStringList headers(VSIGetFileMetadata(path.c_str(), "HEADERS", nullptr));
+  const CPLStringList headers(remote_headers(path));
   const auto header = [&headers](const char* name) {
     return std::string(headers.FetchNameValueDef(name, ""));
   };
@@ -141,7 +142,7 @@ uint64_t checksum_of_input(const std::string& path) {
 
 void forget_remote_files() {
   const GdalSession session;
-  VSICurlClearCache();
+  forget_remote_answers();
 }
 
 }  // namespace talus

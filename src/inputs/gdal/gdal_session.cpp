@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "core/platform.h"
+#include "inputs/gdal/remote_files.h"
 #include "inputs/gdal/watched_files.h"
 
 namespace talus {
@@ -33,6 +34,7 @@ void set_default(const char* key, const char* value) {
 void start_gdal() {
   GDALAllRegister();
   install_watched_files();
+  install_remote_files();
   // GDAL otherwise hides the vertical CRS of GeoTIFF 1.0 files.
   set_default("GTIFF_REPORT_COMPD_CS", "YES");
   // Otherwise damaged JPEG data is only a warning, and gives made-up values.
