@@ -29,7 +29,10 @@ talus_module(
   USES geometry inputs
   LIBRARIES FastFloat::fast_float GDAL::GDAL meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             OpenEXR::OpenEXR pugixml::pugixml TinyGLTF::TinyGLTF PkgConfig::draco)
-talus_module(vectors USES geometry inputs LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json PkgConfig::expat)
+talus_module(
+  vectors
+  USES geometry inputs
+  LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json PkgConfig::expat pugixml::pugixml)
 talus_module(world USES runtime schedule vectors)
 
 talus_module(cook USES runtime schedule sources vectors LIBRARIES nlohmann_json::nlohmann_json)

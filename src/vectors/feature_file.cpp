@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "inputs/files/folder_search.h"
 #include "inputs/files/input_state.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 
 namespace talus {
@@ -68,22 +69,21 @@ std::vector<std::string> list_feature_files(const std::string& path, Summary& su
   const bool is_zip = lower_case(path).ends_with(".zip");
   std::error_code ignored;
   const bool is_folder = std::filesystem::is_directory(path, ignored);
-  if (is_url && !is_zip && !path.ends_with(".gz") && path.find('?') != std::string::npos) {
-    return {path};
-  }
   // GDAL has names of its own for what is no file, such as "PG:dbname=gis".
   const bool is_gdal_name = path.starts_with("/vsi") || path.find(':') < path.find_first_of("/\\");
   if (!is_gdal_name && !std::filesystem::exists(path, ignored)) fail("{}: no such file.", path);
 
   const std::string located = is_url ? "/vsicurl/" + path : path;
+  if (VSIStatBufL status; is_url && VSIStatL(located.c_str(), &status) != 0) fail_unreachable(path);
   if (!is_zip && (!is_folder || is_geodatabase(path))) {
     return {unwrapped_vector_path(located)};
   }
   std::vector<std::string> files =
       vector_files_under(is_folder ? path : "/vsizip/" + located, summary);
   if (files.empty()) {
-    fail("{}: holds no vector file, such as a GeoPackage, shapefile or GeoJSON{}.", path,
-         is_folder ? "" : ", or is damaged");
+    if (!is_folder && CPLStringList(VSIReadDir(("/vsizip/" + located).c_str())).empty())
+      fail_unreadable_pack(located, path);
+    fail("{}: holds no vector file, such as a GeoPackage, shapefile or GeoJSON.", path);
   }
   return files;
 }

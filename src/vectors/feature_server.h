@@ -1,26 +1,33 @@
 #pragma once
 
-#include <string>
-
 #include <memory>
+#include <string>
+#include <vector>
+
 #include "core/cache.h"
 #include "vectors/vector_source.h"
 
 namespace talus {
 
-/// Whether `path` names a WFS or OGC API Features server.
+/// Whether `path` is an address that may give its features page by page: any that is not plainly a
+/// file's.
 [[nodiscard]] bool is_feature_server(const std::string& path);
 
+/// Whether `path` is for fetch_features: a server's address, or a file's with parameters.
+[[nodiscard]] bool is_fetched_whole(const std::string& path);
+
 struct ServerCopy {
-  /// A GeoPackage in the cache.
-  std::string file;
-  /// Keeps it there.
+  /// In the cache: a GeoPackage of the server's layers, or the files that it sent.
+  std::vector<std::string> files;
+  /// Keeps them there.
   std::shared_ptr<const cache::Entry> entry;
+  /// Whether its text is UTF-8 already.
+  bool is_decoded = false;
 };
 
-/// Copies the server's chosen layers, within the options' area, into the cache. A failure leaves
-/// the cache as it was, and throws an Error that names the server, unless the earlier copy may be
-/// used.
+/// Copies all of the server's chosen layers, within the options' area, into the cache. A failure
+/// leaves the cache as it was, and throws an Error that names the server, unless the earlier copy
+/// may be used.
 [[nodiscard]] ServerCopy fetch_features(const std::string& server, const VectorOptions& options,
                                         Summary& summary);
 

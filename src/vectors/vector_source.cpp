@@ -137,18 +137,18 @@ struct VectorSource::State {
 
 void VectorSource::State::open_files() {
   std::vector<std::string> paths;
-  if (is_feature_server(path)) {
+  if (is_fetched_whole(path)) {
     ServerCopy fetched = fetch_features(path, options, remarks);
-    paths = {fetched.file};
+    paths = std::move(fetched.files);
     copy = std::move(fetched.entry);
+    if (fetched.is_decoded) options.encoding.clear();
   } else {
     paths = list_feature_files(path, remarks);
   }
   const InputLog log;
   for (const std::string& file : paths) {
-    const std::string name = paths.size() == 1 ? path : file.substr(file.find(path));
-    const std::shared_ptr<FeatureFile> opened =
-        open_feature_file(file, name, copy ? "" : options.encoding);
+    const std::string name = paths.size() == 1 || copy ? path : file.substr(file.find(path));
+    const std::shared_ptr<FeatureFile> opened = open_feature_file(file, name, options.encoding);
     is_osm |= opened->is_openstreetmap();
     files.push_back({file, name, opened->layers(), {}, paths.size() == 1 ? opened : nullptr});
   }

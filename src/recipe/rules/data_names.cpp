@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/with_origin.h"
+#include "inputs/files/web_address.h"
 #include "inputs/text/decoder.h"
 #include "vectors/attribute_filter.h"
 #include "vectors/feature_server.h"
@@ -30,9 +31,16 @@ bool DataNames::was_used(const std::string& name) const {
 
 std::string DataNames::locate(const Setting& setting) const {
   const std::string& text = setting.text();
-  if (!is_remote(text)) return setting.path().string();
-  if (is_feature_server(text) || downloads_ == nullptr) return text;
-  return with_origin(setting.origin, [&] { return downloads_->copy_of(text); });
+  return is_remote(text) ? downloaded(text, setting.origin) : setting.path().string();
+}
+
+std::string DataNames::locate_features(const Setting& setting) const {
+  return is_feature_server(setting.text()) ? setting.text() : locate(setting);
+}
+
+std::string DataNames::downloaded(const std::string& path, const std::string& origin) const {
+  if (!is_web_address(path) || downloads_ == nullptr) return path;
+  return with_origin(origin, [&] { return downloads_->copy_of(path); });
 }
 
 DataSource DataNames::source(TableReader& reader) {
@@ -40,6 +48,8 @@ DataSource DataNames::source(TableReader& reader) {
   if (const Setting* name = reader.take("source")) follow(*name, choice, 0);
   reader.read("crs", choice.source.crs);
   choice.source.origin = reader.table().origin;
+  // An image is one file, whatever its address looks like.
+  choice.source.path = downloaded(choice.source.path, choice.source.origin);
   return choice.source;
 }
 
@@ -66,7 +76,7 @@ void DataNames::follow(const Setting& name, FeatureChoice& choice, int depth) {
     refine(found->second, choice, depth + 1);
     return;
   }
-  choice.source.path = locate(name);
+  choice.source.path = locate_features(name);
   if (choice.source.origin.empty()) choice.source.origin = name.origin;
   choice.source.refresh = downloads_ != nullptr && downloads_->refreshes();
   std::error_code ignored;

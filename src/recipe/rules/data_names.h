@@ -20,8 +20,10 @@ class DataNames {
   void define(const Setting& table);
   [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
 
-  /// A path, a downloaded URL or a server's address.
+  /// A path, or that of a URL's download.
   [[nodiscard]] std::string locate(const Setting& setting) const;
+  /// As `locate`, but an address that may give its features page by page is left as it is.
+  [[nodiscard]] std::string locate_features(const Setting& setting) const;
   /// Reads the keys `source` and `crs`.
   [[nodiscard]] DataSource source(TableReader& reader);
   [[nodiscard]] FeatureChoice features(const Setting& setting, FeatureChoice::Take take);
@@ -36,6 +38,7 @@ class DataNames {
  private:
   void refine(const Setting& setting, FeatureChoice& choice, int depth);
   void follow(const Setting& name, FeatureChoice& choice, int depth);
+  [[nodiscard]] std::string downloaded(const std::string& path, const std::string& origin) const;
 
   Downloads* downloads_;
   std::map<std::string, Setting> entries_;

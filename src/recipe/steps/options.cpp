@@ -34,7 +34,7 @@ std::vector<double> numbers_of(const Setting& setting, const Option& option) {
 std::string text_for(const Setting& setting, Meaning means, const DataNames& data) {
   const std::string& text = setting.text();
   if (means == Meaning::crs) with_origin(setting.origin, [&] { return describe_crs(text); });
-  if (means == Meaning::source) return data.locate(setting);
+  if (means == Meaning::source) return data.locate_features(setting);
   const bool is_file =
       means == Meaning::path || (means == Meaning::geoid && text != "egm96" && text != "none");
   return is_file ? setting.path().string() : text;

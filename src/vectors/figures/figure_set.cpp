@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "core/hash.h"
-#include "core/text.h"
 #include "core/with_origin.h"
+#include "inputs/files/web_address.h"
 #include "vectors/feature_server.h"
 #include "vectors/figures/line_tags.h"
 #include "vectors/figures/selection_keys.h"
@@ -150,11 +150,7 @@ uint64_t FigureSet::fingerprint(const Box2& box) const {
   return hash;
 }
 
-bool is_remote(const std::string& path) {
-  const std::string lower = lower_case(path);
-  return lower.starts_with("wfs:") || lower.starts_with("oapif:") || lower.starts_with("http://") ||
-         lower.starts_with("https://");
-}
+bool is_remote(const std::string& path) { return is_web_address(path) || is_feature_server(path); }
 
 uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed) {
   for (const std::string& text :

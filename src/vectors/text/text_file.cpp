@@ -41,7 +41,8 @@ size_t skip_ascii(std::string_view text, size_t at) {
   return at;
 }
 
-/// The result points into `text` if all of it decoded, and else into `storage`.
+}  // namespace
+
 std::string_view with_undecoded_marked(std::string_view text, std::string& storage) {
   storage.clear();
   size_t copied = 0;
@@ -54,8 +55,6 @@ std::string_view with_undecoded_marked(std::string_view text, std::string& stora
   }
   return copied == 0 ? text : storage.append(text.substr(copied));
 }
-
-}  // namespace
 
 void restore_undecoded(std::string& text) {
   for (size_t at = 0; (at = text.find(undecoded_mark, at)) != std::string::npos;)

@@ -11,6 +11,9 @@ namespace talus {
 /// Stands for bytes that did not decode. It is U+FDD0, which Unicode keeps for use inside programs.
 inline constexpr std::string_view undecoded_mark = "\xef\xb7\x90";
 
+/// The result points into `text` if all of it decoded, and else into `storage`.
+[[nodiscard]] std::string_view with_undecoded_marked(std::string_view text, std::string& storage);
+
 /// Turns each `undecoded_mark` into a byte that `checked_text` refuses.
 void restore_undecoded(std::string& text);
 
