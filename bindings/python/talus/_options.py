@@ -17,6 +17,7 @@ class _Callbacks(TypedDict, total=False):
 
 class SourceOptions(TypedDict, total=False):
     source_crs: Text | None
+    encoding: str | None
     nodata: float | None
     z_scale: float | None
     z_offset: float | None
@@ -36,11 +37,12 @@ class HeightmapOptions(TypedDict, total=False):
     raw_size: Sequence[int] | str | None
     raw_type: Literal["u8", "u16", "u16be", "i16", "f32"] | None
     first_row: Literal["north", "south"] | None
-    rgb_encoding: Literal["mapbox", "terrarium"] | None
+    rgb_encoding: Literal["mapbox", "terrarium", "gsi"] | None
 
 
 class MeshOptions(TypedDict, total=False):
     up: Literal["y", "z"] | None
+    axis_order: Literal["east-north", "north-east"] | None
     mesh_unit: float | None
     include: Repeated | None
     exclude: Repeated | None
@@ -102,6 +104,7 @@ class DrapeOptions(_Callbacks, RunOptions, total=False):
     layer: Repeated | None
     where: str | None
     source_crs: Text | None
+    encoding: str | None
 
 
 class PolygonsOptions(_Callbacks, RunOptions, total=False):
@@ -109,6 +112,7 @@ class PolygonsOptions(_Callbacks, RunOptions, total=False):
     where: str | None
     properties: Sequence[str] | None
     source_crs: Text | None
+    encoding: str | None
     bounds: Sequence[float] | str | None
     layout: Literal["cesium", "draft"] | None
     terrain: Text | None
@@ -140,6 +144,7 @@ class ExportOptions(_Callbacks, RunOptions, total=False):
     plugin: Literal["both", "terrain3d", "hterrain"] | None
     max_layers: int | None
     features: Repeated | None
+    encoding: str | None
 
 
 class MergeOptions(_Callbacks, RunOptions, total=False):
@@ -189,6 +194,7 @@ class RenderOptions(_Callbacks, HeightmapOptions, MeshOptions, RunOptions, total
     polygons: Repeated | None
     frame: Literal["globe", "local"] | None
     source_crs: Text | None
+    encoding: str | None
     nodata: float | None
     z_scale: float | None
     z_offset: float | None
