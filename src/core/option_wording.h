@@ -45,7 +45,7 @@ using FlagWording = std::function<std::optional<FlagWords>(const NamedFlag&)>;
 
 /// Runs `action`, and rewords any Error that it throws.
 template <class Action>
-decltype(auto) with_wording(const FlagWording& wording, Action action) {
+decltype(auto) with_wording(const FlagWording& wording, const Action& action) {
   try {
     return action();
   } catch (const Error& error) {

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
+#include <glm/trigonometric.hpp>
 #include <map>
 
 #include "core/fail.h"

@@ -49,7 +49,8 @@ std::string words_under(const Json& report, std::initializer_list<const char*> k
 std::string error_in(const Json& answer) {
   for (const char* key : {"error", "errors", "exceptions"}) {
     const Json& error = json_part(answer, key);
-    if (error.empty() || error == false || error == 0 || error == "") continue;
+    const bool is_blank = error.is_string() && error.get_ref<const std::string&>().empty();
+    if (error.empty() || error == false || error == 0 || is_blank) continue;
     const std::string words = words_under(error.is_array() ? error[0] : error,
                                           {"code", "message", "details", "description", "text"});
     return words.empty() ? error.dump() : words;

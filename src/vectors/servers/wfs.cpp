@@ -187,7 +187,7 @@ class Wfs final : public Service {
         options.area, options.target_crs, options.source_crs.empty() ? crs : options.source_crs);
     if (!box) return "";
     const auto [low, high] = std::pair(box->low, box->high);
-    const std::string east_first = fmt::format("{},{},{},{}", low.x, low.y, high.x, high.y);
+    std::string east_first = fmt::format("{},{},{},{}", low.x, low.y, high.x, high.y);
     if (version_ == "1.0.0") return east_first;
     if (!code) return east_first + "," + type.crs;
     return fmt::format("{},{}",
