@@ -126,15 +126,18 @@ ByteView GltfData::slice(int buffer_index, uint64_t offset, uint64_t length) {
   return whole.subspan(offset, length);
 }
 
-ByteView GltfData::bytes_of_view(const tinygltf::BufferView& view) {
+ByteView GltfData::bytes_of_view(int index) {
+  constexpr size_t most_kept = 16;
+  if (const auto kept = unpacked_.find(index); kept != unpacked_.end()) return kept->second;
+  const tinygltf::BufferView& view = gltf_item(model_.bufferViews, "bufferViews", index);
   for (const char* name : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
     const auto found = view.extensions.find(name);
     if (found == view.extensions.end()) continue;
     const tinygltf::Value& packing = found->second;
-    unpacked_ = meshopt_decoded(
-        packing, slice(static_cast<int>(gltf_size(packing, "buffer")),
-                       gltf_size(packing, "byteOffset"), gltf_size(packing, "byteLength")));
-    return unpacked_;
+    if (unpacked_.size() == most_kept) unpacked_.clear();
+    return unpacked_[index] = meshopt_decoded(
+               packing, slice(static_cast<int>(gltf_size(packing, "buffer")),
+                              gltf_size(packing, "byteOffset"), gltf_size(packing, "byteLength")));
   }
   return slice(view.buffer, view.byteOffset, view.byteLength);
 }
@@ -145,7 +148,7 @@ std::vector<double> GltfData::read(const Elements& elements, size_t width) {
   const size_t size = component.size * width;
   const tinygltf::BufferView& view = gltf_item(model_.bufferViews, "bufferViews", view_index);
   const uint64_t stride = std::max(view.byteStride, size);
-  const ByteView bytes = bytes_of_view(view);
+  const ByteView bytes = bytes_of_view(view_index);
   if (count > 0 && (offset > bytes.size() || size > bytes.size() - offset ||
                     count - 1 > (bytes.size() - offset - size) / stride)) {
     fail("an accessor of {} elements does not fit its {} bytes", count, bytes.size());
@@ -231,8 +234,7 @@ GltfSurface GltfData::surface(const tinygltf::Primitive& primitive) {
   const tinygltf::Value& packing = found->second;
   if (!packing.Has("bufferView")) fail("its Draco data has no buffer view");
   const auto view = static_cast<int>(gltf_size(packing, "bufferView"));
-  GltfSurface surface =
-      draco_decoded(packing, bytes_of_view(gltf_item(model_.bufferViews, "bufferViews", view)));
+  GltfSurface surface = draco_decoded(packing, bytes_of_view(view));
   normalise(primitive.attributes.at("POSITION"), surface.xyz);
   if (const auto uvs = primitive.attributes.find("TEXCOORD_0"); uvs != primitive.attributes.end())
     normalise(uvs->second, surface.uvs);

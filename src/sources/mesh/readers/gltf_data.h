@@ -42,7 +42,7 @@ class GltfData {
 
   ByteView buffer(int index);
   ByteView slice(int buffer_index, uint64_t offset, uint64_t length);
-  ByteView bytes_of_view(const tinygltf::BufferView& view);
+  ByteView bytes_of_view(int index);
   std::vector<double> read(const Elements& elements, size_t width);
   void normalise(int accessor_index, std::span<double> values) const;
   GltfSurface plain_surface(const tinygltf::Primitive& primitive);
@@ -53,7 +53,8 @@ class GltfData {
   ByteView chunk_;
   std::map<int, std::unique_ptr<MeshInput>> files_;
   std::map<int, Bytes> inline_buffers_;
-  Bytes unpacked_;
+  /// The views that were decoded last. gltfpack puts all the meshes of a file in a few.
+  std::map<int, Bytes> unpacked_;
 };
 
 }  // namespace talus
