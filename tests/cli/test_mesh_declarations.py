@@ -171,7 +171,7 @@ def test_what_a_drawing_hides_is_no_ground(talus, entity, name, visible):
     facts = talus.json("info", "a.dxf")
     assert facts["highest_m"] == visible
     assert f'"{name}"' in " ".join(facts["notes"]).lower()
-    assert talus.json("info", "a.dxf", "--include", "Ground")["highest_m"] == visible
+    assert talus.json("info", "a.dxf", "--include", "*")["highest_m"] == visible
     assert talus.json("info", "a.dxf", "--include", name)["highest_m"] == 9
 
 
@@ -209,6 +209,8 @@ def relief(crs, first, second):
         ("urn:ogc:def:crs,crs:EPSG::25832,crs:EPSG::5783", 500_000, 5_700_000),
         ("urn:ogc:def:crs:EPSG::3879", 25_497_000, 6_673_000),
         ("EPSG:31467", 3_500_000, 5_400_000),
+        ("http://www.opengis.net/gml/srs/epsg.xml#31467", 3_500_000, 5_400_000),
+        ("urn:adv:crs:DE_DHDN_3GK3*DE_DHHN92_NH", 3_500_000, 5_400_000),
         ("http://www.opengis.net/def/crs/EPSG/0/6697", 139.6, 35.3),
         ("urn:ogc:def:crs:EPSG::4258", 13.4, 52.5),
     ],

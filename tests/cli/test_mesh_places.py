@@ -79,6 +79,14 @@ LAYOUTS = {
     },
     "RealityCapture": {"in/a.obj": obj(), "in/a.obj.rcInfo": rc_info()},
     "RealityScan": {"in/a.obj": obj(), "in/a.obj.rsinfo": rc_info()},
+    "RealityScan with y up, in centimetres": {
+        "in/a.obj": obj((100 * x, 100 * z, -100 * y) for x, y, z in CORNERS),
+        "in/a.obj.rsInfo": rc_info(".01 0 0 500300 0 0 -.01 5199700 0 .01 0 0 0 0 0 1"),
+    },
+    "RealityScan with the height first": {
+        "in/a.obj": obj(),
+        "in/a.obj.rsInfo": rc_info("0 0 1 0 1 0 0 500300 0 1 0 5199700 0 0 0 1"),
+    },
     "a .prj file": {"in/a.obj": WHOLE, "in/a.prj": WKT, "in/metadata.xml": "<other"},
 }
 
@@ -97,15 +105,16 @@ def test_the_place_is_read_from_side_files(talus, maker):
 
 
 @pytest.mark.parametrize("maker", ["OpenDroneMap", "ContextCapture"])
-def test_in_a_folder_or_its_zip(talus, maker):
+def test_in_a_folder_or_its_archive(talus, maker):
     write(LAYOUTS[maker])
-    for source in ("in", shutil.make_archive("in", "zip", "in")):
+    for source in ("in", *(shutil.make_archive("in", kind, "in") for kind in ("zip", "gztar"))):
         assert_in_place(talus.json("info", source))
 
 
-def test_a_search_stays_in_its_zip(talus):
+@pytest.mark.parametrize("kind", ["zip", "tar"])
+def test_a_search_stays_in_its_archive(talus, kind):
     write({"in/a.obj": obj(), "metadata.xml": metadata("EPSG:32633", "500300,5199700,0")})
-    assert talus.json("info", shutil.make_archive("in", "zip", "in"))["extent"][0] == -50
+    assert talus.json("info", shutil.make_archive("in", kind, "in"))["extent"][0] == -50
 
 
 def test_opendronemaps_gltf_holds_a_map_offset_and_has_z_up(talus):
@@ -161,7 +170,6 @@ def test_the_runs_crs_is_for_meshes_without_side_files_or_else_overrules(talus):
     "side_files",
     [
         {"a_wkt.prj": WKT},
-        {"a.obj.rsInfo": rc_info("0 0 1 500300 1 0 0 5199700 0 1 0 0 0 0 0 1")},
         {"a.obj.rsInfo": rc_info("", kind=0)},
     ],
 )
@@ -169,6 +177,35 @@ def test_side_files_that_leave_the_place_open_give_no_crs(talus, side_files):
     facts = talus.json("info", write({"a.obj": obj()} | side_files))
     assert facts["crs"] == "none"
     assert "cannot place it" in " ".join(facts["warnings"])
+
+
+@pytest.mark.parametrize(
+    "info",
+    [
+        rc_info("0 0 1 500300 1 0 0 5199700 0 1 0 0 0 0 0 1").replace("5199700", "-5199700"),
+        rc_info().replace("<ModelExport", '<ModelExport settingsScale="100 100 100"'),
+    ],
+)
+def test_a_transformation_that_cannot_be_undone_is_asked_about(talus, info):
+    source = write({"a.obj": obj(), "a.obj.rsInfo": info})
+    assert "--mesh-unit" in talus.error("info", source)
+    assert talus.json("info", source, "--mesh-unit", 0.01)["crs"] == "none"
+
+
+def test_metashapes_gltf_keeps_y_up(talus):
+    write({"metadata.xml": metadata("EPSG:32633", "500300,5199700,0")})
+    assert_in_place(talus.json("info", Gltf([(x, z, -y) for x, y, z in CORNERS]).save()))
+
+
+def test_arcinfos_prj_file(talus):
+    prj = "Projection UTM\nZone 33\nDatum WGS84\nUnits METERS\nParameters\n"
+    facts = talus.json("info", write({"a.obj": WHOLE, "a.prj": prj}))
+    assert facts["lon_lat_extent_deg"][0] == pytest.approx(15, abs=0.01)
+
+
+def test_a_prj_file_with_no_crs_is_named(talus):
+    facts = talus.json("info", write({"a.obj": obj(), "a.prj": "unknown"}))
+    assert "a.prj" in " ".join(facts["warnings"])
 
 
 def test_a_faulty_side_file_is_named(talus):

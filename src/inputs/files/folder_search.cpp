@@ -92,11 +92,15 @@ std::vector<FoundPath> search_folder(const FoundPath& folder,
   return std::move(walk.found);
 }
 
-std::optional<std::string> inside_archive(const std::string& path) {
+bool has_pack_name(const std::string& path) {
   const std::string name = lower_case(path);
-  const bool is_zip = name.ends_with(".zip");
-  if (!is_zip && !name.ends_with(".tar") && !name.ends_with(".tar.gz") && !name.ends_with(".tgz"))
-    return std::nullopt;
+  return name.ends_with(".zip") || name.ends_with(".tar") || name.ends_with(".tar.gz") ||
+         name.ends_with(".tgz");
+}
+
+std::optional<std::string> inside_archive(const std::string& path) {
+  if (!has_pack_name(path)) return std::nullopt;
+  const bool is_zip = lower_case(path).ends_with(".zip");
   std::string inside =
       (is_zip ? "/vsizip/" : "/vsitar/") + (path.starts_with("/vsi") ? "{" + path + "}" : path);
   if (CPLStringList(VSIReadDir(inside.c_str())).empty()) fail_unreadable_pack(path, path);

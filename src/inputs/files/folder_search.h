@@ -23,6 +23,9 @@ struct FoundPath {
 [[nodiscard]] std::vector<FoundPath> search_folder(
     const FoundPath& folder, const std::function<bool(const std::string&)>& is_whole);
 
+/// Whether `path` ends as that of a zip or tar file does.
+[[nodiscard]] bool has_pack_name(const std::string& path);
+
 /// The path by which a zip or tar file is a folder, or nothing for any other file. Throws an Error
 /// if it holds nothing that can be read.
 [[nodiscard]] std::optional<std::string> inside_archive(const std::string& path);

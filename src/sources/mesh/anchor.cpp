@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "core/globe.h"
 #include "inputs/crs/crs.h"
+#include "sources/mesh/axis_order.h"
 #include "sources/mesh/declared_crs.h"
 #include "sources/mesh/readers/transforms.h"
 #include "sources/mesh/side_files.h"
@@ -39,6 +40,49 @@ void anchor_at_centre(const glm::dvec3& centre, const glm::dvec3& vertex, MeshAn
   } else {
     anchor.offset = centre;
   }
+}
+
+/// RealityCapture does not document the order in which its matrix gives the axes, and real files
+/// differ. Takes the one order that puts `vertex` on the ground in the CRS's area, if there is one.
+bool settle_turn(SidePlace& side, const glm::dvec3& vertex) {
+  // In feet too.
+  constexpr double farthest_height = 4e4;
+  if (is_earth_centred(side.crs)) return false;
+  const glm::dmat3 next_axis(0, 1, 0, 0, 0, 1, 1, 0, 0);
+  std::vector<glm::dmat3> fitting;
+  for (const glm::dmat3& order : {glm::dmat3(1), next_axis, next_axis * next_axis}) {
+    const glm::dvec3 place = order * (*side.turn * vertex + side.offset);
+    if (std::abs(place.z) < farthest_height &&
+        glm::length(glm::dvec2(place)) > least_map_coordinate &&
+        is_near_area_of(side.crs, glm::dvec2(place))) {
+      fitting.push_back(order);
+    }
+  }
+  if (fitting.size() != 1) return false;
+  side.turn = fitting[0] * *side.turn;
+  side.offset = fitting[0] * side.offset;
+  return true;
+}
+
+/// Returns the turn that undoes an export's, or else leaves a doubt in `side`.
+std::optional<glm::dmat3> turn_back(SidePlace& side, const std::string& path,
+                                    const MeshDeclaration& declared, const glm::dvec3& vertex,
+                                    const MeshOptions& options) {
+  const bool user_says = options.up || options.unit;
+  const bool is_explained = side.doubt.empty() || side.may_be_whole;
+  // An FBX file has axes and a unit of its own, and the matrix may or may not allow for them.
+  if (is_explained && !user_says && !declared.format.starts_with("FBX") &&
+      settle_turn(side, vertex))
+    return side.turn;
+  if (!user_says && !declared.up) {
+    fail(
+        "{}: {}, and {} does not lead back to the map. Export it with no transformation, or give "
+        "--up and --mesh-unit.",
+        path, turned_mesh_doubt, side.files.front());
+  }
+  side.doubt = turned_mesh_doubt;
+  side.may_be_whole = false;
+  return std::nullopt;
 }
 
 /// Why the side files cannot place a mesh whose first vertex, with z up, is `vertex`. Empty if they
@@ -77,6 +121,7 @@ void anchor_by_side_files(const SidePlace& side, const glm::dvec3& vertex,
 
 /// Names no mesh, so that all the tiles of a model share one note.
 void note_side_files(const MeshAnchor& anchor, Summary& summary) {
+  if (anchor.crs.empty() && anchor.offset == glm::dvec3(0)) return;
   std::string what = anchor.crs.empty() ? "no CRS" : describe_crs(anchor.crs).name;
   if (anchor.to_earth) what = "metres from a point, which became " + what;
   if (anchor.offset != glm::dvec3(0))
@@ -99,9 +144,12 @@ MeshAnchor anchor_mesh(const std::string& path, const MeshDeclaration& declared,
   // FBX names its axes in each file, and so overrules a program's habit.
   const bool is_z_up = side && side->is_z_up && !declared.format.starts_with("FBX");
   MeshAnchor anchor;
-  anchor.y_up =
-      options.mesh.up ? options.mesh.up == UpAxis::y : !is_z_up && declared.up == UpAxis::y;
-  const glm::dvec3 vertex = anchor.y_up ? z_up_from_y_up(first[0]) : first[0];
+  if (side && side->turn) anchor.turn = turn_back(*side, path, declared, first[0], options.mesh);
+  anchor.y_up = options.mesh.up ? options.mesh.up == UpAxis::y
+                                : !is_z_up && !anchor.turn && declared.up == UpAxis::y;
+  const glm::dvec3 vertex =
+      anchor.y_up ? z_up_from_y_up(first[0]) : anchor.turn.value_or(glm::dmat3(1)) * first[0];
+  if (side && !side->warning.empty() && options.crs.empty()) summary.warn(side->warning);
 
   if (!declared.crs.empty() && options.crs.empty())
     anchor.crs = declared_wkt(path, declared.crs, summary);

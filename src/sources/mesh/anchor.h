@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/mat3x3.hpp>
 #include <glm/mat4x4.hpp>
 #include <optional>
 #include <span>
@@ -13,6 +14,8 @@ namespace talus {
 /// Where a mesh's own coordinates lie, by what it and its side files say.
 struct MeshAnchor {
   bool y_up = false;
+  /// In place of `y_up`: undoes the turning and scaling of an export.
+  std::optional<glm::dmat3> turn;
   /// As WKT, or empty for none.
   std::string crs;
   /// Added to the coordinates, in the units of the CRS.

@@ -13,8 +13,15 @@
 namespace talus {
 namespace {
 
+// Data strays a little over a border, and a country may use one zone far beyond its area.
+constexpr double border_degrees = 0.1;
+constexpr double zone_degrees = 5;
+
 /// In degrees. `high.x` passes 180 where the area crosses the antimeridian.
-std::optional<Box2> area_of_crs(OGRSpatialReference crs) {
+std::optional<Box2> area_of_crs(const std::string& text) {
+  OGRSpatialReference crs;
+  if (!read_declared_crs(text, crs) || (crs.IsProjected() == 0 && crs.IsGeographic() == 0))
+    return std::nullopt;
   if (crs.IsCompound() != 0) crs.StripVertical();
   Box2 area;
   const bool is_known =
@@ -42,17 +49,20 @@ bool is_north_first(const std::string& declared_crs) {
   return !axes.empty() && axes[0] == 2;
 }
 
+bool is_near_area_of(const std::string& declared_crs, const glm::dvec2& position) {
+  const GdalSession quiet;
+  const std::optional<Box2> area = area_of_crs(declared_crs);
+  if (!area) return true;
+  std::array places{position};
+  Reprojection(declared_crs, wgs84_crs).apply(places);
+  return degrees_outside(*area, places[0]) <= zone_degrees;
+}
+
 bool is_other_way_round(const glm::dvec2& position, const std::string& path, MeshSink& sink) {
-  // Data strays a little over a border, and a country may use one zone far beyond its area.
-  constexpr double border_degrees = 0.1;
-  constexpr double zone_degrees = 5;
   const GdalSession quiet;
   const std::string& given = sink.source_options().crs;
   const std::string& text = given.empty() ? sink.findings().declared.crs : given;
-  OGRSpatialReference crs;
-  if (!read_declared_crs(text, crs) || (crs.IsProjected() == 0 && crs.IsGeographic() == 0))
-    return false;
-  const std::optional<Box2> area = area_of_crs(crs);
+  const std::optional<Box2> area = area_of_crs(text);
   if (!area) return false;
   std::array places{position, glm::dvec2(position.y, position.x)};
   Reprojection(text, wgs84_crs).apply(places);

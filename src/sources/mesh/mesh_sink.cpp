@@ -89,8 +89,9 @@ bool MeshSink::select(const MeshPart& part) {
   const MeshOptions& mesh = options_.mesh;
   taken_ = (mesh.include.empty() || any_name_matches(mesh.include, part)) &&
            !any_name_matches(mesh.exclude, part);
+  // A wildcard that picks the ground's layers must not bring back their frozen old versions.
   const auto names_it = [&](const std::string& pattern) {
-    return name_matches(pattern, part.hidden_by);
+    return lower_case(pattern) == lower_case(part.hidden_by);
   };
   is_hidden_ = taken_ && !part.hidden_by.empty() && std::ranges::none_of(mesh.include, names_it);
   taken_ = taken_ && !is_hidden_;
@@ -275,7 +276,8 @@ void MeshSink::report_hidden() {
   if (shown > most_shown) list += fmt::format(" and {} more", shown - most_shown);
   findings_.summary.count("hidden_faces_skipped", findings_.dropped.hidden);
   findings_.summary.note(fmt::format(
-      "{}: faces that it hides were left out: {}. --include takes them by name.", path_, list));
+      "{}: faces that it hides were left out: {}. --include takes them by their whole names.",
+      path_, list));
 }
 
 MeshFindings MeshSink::finish() {

@@ -58,6 +58,7 @@ MeshPlacement place_mesh(const std::string& path, const MeshDeclaration& declare
   const MeshAnchor anchor = anchor_mesh(path, declared, first, options, summary);
   MeshPlacement placement;
   placement.y_up = anchor.y_up;
+  placement.turn = anchor.turn;
   placement.side_files = anchor.side_files;
   placement.crs = options.crs.empty() ? anchor.crs : options.crs;
   if (placement.crs.empty()) placement.crs = shared_crs;
@@ -108,6 +109,7 @@ void MeshPlacement::move_by(const glm::dvec3& offset_metres) {
 void MeshPlacement::apply(std::span<glm::dvec3> positions, const std::string& path) const {
   for (glm::dvec3& p : positions) {
     if (y_up) p = z_up_from_y_up(p);
+    if (turn) p = *turn * p;
     if (to_earth) p = geodetic_position(*to_earth, p);
     p = p * scale + shift;
   }

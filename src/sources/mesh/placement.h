@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/mat3x3.hpp>
 #include <glm/mat4x4.hpp>
 #include <optional>
 #include <span>
@@ -20,6 +21,8 @@ struct MeshPlacement {
   glm::dvec2 crs_metres{1};
 
   bool y_up = false;
+  /// In place of `y_up`: undoes the turning and scaling of an export.
+  std::optional<glm::dmat3> turn;
   /// For a mesh that is not drawn on a map: to Earth-centred metres, which become degrees and
   /// heights above the ellipsoid.
   std::optional<glm::dmat4> to_earth;

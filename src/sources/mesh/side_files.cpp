@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "inputs/files/side_files.h"
 #include "inputs/text/decoder.h"
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/readers/xml_file.h"
@@ -61,8 +62,11 @@ std::string_view next_side_line(LineCursor& lines) {
   return {};
 }
 
-std::string whole_side_file(const std::string& path, const SideQuery& mesh) {
-  return std::string(without_outer_space(MeshInput(path, mesh.encoding).text()));
+SidePlace place_in_prj(const std::string& path) {
+  SidePlace place{.files = {path}, .crs = crs_in_file(path).value_or("")};
+  if (place.crs.empty())
+    place.warning = path + ": holds no CRS that talus can read. Name one with --source-crs.";
+  return place;
 }
 
 /// "WGS84 UTM 33N", and the offset on the next line.
@@ -76,7 +80,7 @@ std::optional<SidePlace> opendronemap_place(const SideQuery& mesh) {
   if (!path) return std::nullopt;
   MeshInput input(*path, mesh.encoding);
   LineCursor lines(*path, input.text());
-  SidePlace place{.files = {*path}, .crs = std::string(next_side_line(lines))};
+  SidePlace place{.files = {*path}, .crs = std::string(next_side_line(lines)), .is_z_up = true};
   place.offset = side_offset(next_side_line(lines), *path);
 
   const std::string name = lower_case(place.crs);
@@ -105,11 +109,7 @@ std::optional<SidePlace> pix4d_place(const SideQuery& mesh) {
   }
   if (!offset && !crs) return std::nullopt;
   if (!crs) crs = find_near_mesh(mesh.path, mesh.stem + ".prj");
-  SidePlace place;
-  if (crs) {
-    place.files.push_back(*crs);
-    place.crs = whole_side_file(*crs, mesh);
-  }
+  SidePlace place = crs ? place_in_prj(*crs) : SidePlace{};
   if (offset) {
     place.files.push_back(*offset);
     MeshInput input(*offset, mesh.encoding);
@@ -126,6 +126,17 @@ std::optional<SidePlace> pix4d_place(const SideQuery& mesh) {
 std::string_view rc_setting(pugi::xml_node model, const char* name) {
   const pugi::xml_attribute attribute = model.attribute(name);
   return without_outer_space(attribute.empty() ? model.child_value(name) : attribute.value());
+}
+
+/// Whether the export dialogue was set to turn or scale the mesh.
+bool rc_was_transformed(pugi::xml_node settings, const std::string& path) {
+  const auto differs_from = [&](double plain, const char* name) {
+    return std::ranges::any_of(side_numbers(rc_setting(settings, name), path),
+                               [plain](double number) { return number != plain; });
+  };
+  return differs_from(0, "settingsRotation") || differs_from(1, "settingsScale") ||
+         differs_from(1, "settingsScalex") || differs_from(1, "settingsScaley") ||
+         differs_from(1, "settingsScalez");
 }
 
 /// MESH.obj.rcInfo, which is MESH.obj.rsInfo since the program became RealityScan.
@@ -151,11 +162,20 @@ std::optional<SidePlace> realitycapture_place(const SideQuery& mesh) {
   std::vector<double> rows = side_numbers(rc_setting(model, "transformToModel"), *path);
   if (rows.empty()) rows = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
   if (rows.size() != 16) file.fail_at(model, "expected 16 numbers in transformToModel");
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (i % 4 != 3 && std::abs(rows[i] - (i % 5 == 0 ? 1 : 0)) > 1e-9)
-      place.doubt = "the mesh was turned or scaled as it was exported";
+  glm::dmat3 turn(1);
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      const double number = rows[4 * row + column];
+      if (std::abs(number - turn[column][row]) > 1e-9) turn[column][row] = number;
+    }
   }
-  if (!place.doubt.empty()) return place;
+  if (turn != glm::dmat3(1)) {
+    place.turn = turn;
+  } else if (rc_was_transformed(file.root().parent().child("ModelExport"), *path)) {
+    place.turn = turn;
+    place.doubt = std::string(turned_mesh_doubt);
+  }
+  place.is_z_up = !place.turn;
   place.offset = {rows[3], rows[7], rows[11]};
   constexpr std::string_view grid_plane = "0";
   constexpr std::string_view same_as_xmp = "3";
@@ -200,7 +220,7 @@ std::optional<SidePlace> plain_prj_place(const SideQuery& mesh) {
   std::optional<std::string> path = find_near_mesh(mesh.path, mesh.stem + ".prj");
   if (!path) path = find_near_mesh(mesh.path, file_name_of(mesh.path) + ".prj");
   if (!path) return std::nullopt;
-  return SidePlace{.files = {*path}, .crs = whole_side_file(*path, mesh), .is_z_up = false};
+  return place_in_prj(*path);
 }
 
 struct SideConvention {
@@ -232,8 +252,9 @@ std::optional<SidePlace> find_side_place(const std::string& mesh_path, const std
     if (convention.formats.find(format) == std::string_view::npos) continue;
     std::optional<SidePlace> place = convention.find(mesh);
     if (!place) continue;
-    // As in LOCAL_CS[...]: a system with no place on the Earth.
-    if (lower_case(place->crs).starts_with("local")) place->crs.clear();
+    // As in LOCAL_CS[...] or ENGCRS[...]: a system with no place on the Earth.
+    const std::string crs = lower_case(place->crs);
+    if (crs.starts_with("local") || crs.starts_with("engcrs")) place->crs.clear();
     return place;
   }
   return std::nullopt;

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "core/text.h"
+#include "inputs/files/folder_search.h"
 #include "inputs/files/recording.h"
 #include "inputs/gdal/gdal_session.h"
 #include "sources/mesh/mesh_input.h"
@@ -42,7 +43,7 @@ std::optional<std::string> file_below(const std::string& folder, std::string_vie
 
 std::optional<std::string> folder_above(const std::string& folder) {
   if (folder.starts_with("/vsi")) {
-    const bool is_top = lower_case(folder).ends_with(".zip") || folder.ends_with('}');
+    const bool is_top = has_pack_name(folder) || folder.ends_with('}');
     return is_top ? std::nullopt : std::optional(folder_of(folder));
   }
   if (folder.empty()) return std::nullopt;
@@ -55,7 +56,8 @@ std::optional<std::string> folder_above(const std::string& folder) {
 
 std::optional<std::string> find_near_mesh(const std::string& mesh_path, std::string_view name,
                                           int levels) {
-  if (mesh_path.starts_with("/vsi") && !mesh_path.starts_with("/vsizip/")) return std::nullopt;
+  const bool is_packed = mesh_path.starts_with("/vsizip/") || mesh_path.starts_with("/vsitar/");
+  if (mesh_path.starts_with("/vsi") && !is_packed) return std::nullopt;
   const GdalSession quiet;
   std::optional<std::string> folder = folder_of(mesh_path);
   for (int level = 0; folder && level <= levels; ++level, folder = folder_above(*folder)) {

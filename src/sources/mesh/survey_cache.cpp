@@ -15,14 +15,14 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_version = 6;
+constexpr int survey_version = 7;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
 template <class T>
-concept PlainValue =
-    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, glm::dvec2> ||
-    std::same_as<T, glm::dvec3> || std::same_as<T, glm::dmat4> || std::same_as<T, Box3>;
+concept PlainValue = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, glm::dvec2> ||
+                     std::same_as<T, glm::dvec3> || std::same_as<T, glm::dmat3> ||
+                     std::same_as<T, glm::dmat4> || std::same_as<T, Box3>;
 
 /// Writes or reads a survey: one list of its parts serves both ways.
 class SurveyCodec {
@@ -92,7 +92,7 @@ class SurveyCodec {
   void one(SceneryNode& n) { all(n.file, n.line, n.included_from); }
   void one(SurveyedMesh::MaterialUse& u) { all(u.triangles, u.mapped_area, u.texture_area); }
   void one(MeshPlacement& p) {
-    all(p.crs, p.geographic, p.crs_metres, p.y_up, p.to_earth, p.scale, p.shift, p.metres,
+    all(p.crs, p.geographic, p.crs_metres, p.y_up, p.turn, p.to_earth, p.scale, p.shift, p.metres,
         p.side_files, p.own_offset);
   }
   void one(MeshFile& f) {

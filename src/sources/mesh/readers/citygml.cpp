@@ -24,6 +24,11 @@ std::string gml_crs_name(const XmlFile& file, pugi::xml_node relief) {
   }
   // The German surveys' own names.
   if (name.starts_with("urn:adv:crs:ETRS89_UTM3")) return "EPSG:258" + name.substr(22, 2);
+  if (name.starts_with("urn:adv:crs:DE_DHDN_3GK") && name[23] >= '2' && name[23] <= '5')
+    return fmt::format("EPSG:{}", 31464 + name[23] - '0');
+  // GML 2's spelling.
+  constexpr std::string_view old_start = "http://www.opengis.net/gml/srs/epsg.xml#";
+  if (name.starts_with(old_start)) return "EPSG:" + name.substr(old_start.size());
   return name;
 }
 
