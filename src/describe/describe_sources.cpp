@@ -157,9 +157,7 @@ void describe_meshes(std::span<const SourceFile> files, const SourceOptions& opt
   if (!formats.empty()) summary.set("format", joined_formats(formats));
   summary.set("files", files.size());
   summary.set("triangles", meshes.triangle_count());
-  if (meshes.triangle_count() == 0) {
-    summary.warn("no face is taken, so there is no ground to cook");
-  } else {
+  if (meshes.triangle_count() > 0) {
     describe_place(meshes.crs(), meshes.extent(), summary);
     if (!same_crs(meshes.declared_crs(), meshes.crs()))
       summary.set("source_crs", describe_crs(meshes.declared_crs()).name);

@@ -120,6 +120,8 @@ SourceKind kind_to_try(const std::string& path) {
   const bool is_vector =
       GDALIdentifyDriverEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr) != nullptr ||
       is_one_of(extension_of(path), "xml gml json jsonl");
+  if (!is_vector && extension_of(path) == "gz" && has_mesh_name(CPLGetBasename(path.c_str())))
+    fail("{}: is a mesh that is compressed with gzip. Unpack it first.", path);
   // A table is a grid, unless it holds surfaces as WKT.
   const bool is_grid = has_table_name(path) && !starts_with_any(path, {"(("});
   return is_vector && !is_grid ? SourceKind::mesh : SourceKind::raster;

@@ -30,7 +30,10 @@ struct NamedFormat {
 constexpr std::string_view project_file =
     "it seems to be a GIS project or style, which only refers to its data. Name the data's own "
     "files";
-constexpr std::array<NamedFormat, 8> named_formats{{
+constexpr std::string_view display_tiles =
+    "it seems to be part of a set of tiles that was made for display. Name the data that it was "
+    "made from";
+constexpr std::array<NamedFormat, 9> named_formats{{
     {"ecw",
      "it seems to be an ECW image, for which this GDAL has no driver. Convert it to a GeoTIFF"},
     {"xlsx", "it seems to be an Excel workbook. Save its table as CSV"},
@@ -40,7 +43,42 @@ constexpr std::array<NamedFormat, 8> named_formats{{
     {"lyrx", project_file},
     {"aprx", project_file},
     {"zlas", "it seems to be a zLAS point cloud. Make a raster of its ground points first"},
+    {"terrain", display_tiles},
 }};
+
+constexpr std::string_view companion_file =
+    "it seems to be a side file, which only goes with another. Name that one, or their folder";
+/// The ends of paths that explain a file once no driver has taken it.
+constexpr auto unclaimed_formats = std::to_array<NamedFormat>({
+    {".aux.xml", companion_file},
+    {".cpg", companion_file},
+    {".jgw", companion_file},
+    {".mtl", companion_file},
+    {".pgw", companion_file},
+    {".prj", companion_file},
+    {".tfw", companion_file},
+    {".b3dm", display_tiles},
+    {".pnts", display_tiles},
+    {".vctr", display_tiles},
+    {"/layer.json", display_tiles},
+    {"/tileset.json", display_tiles},
+});
+
+/// What a file was to be read as.
+struct WantedData {
+  bool is_raster;
+  /// What to convert it to.
+  std::string_view formats;
+};
+
+constexpr WantedData wanted_raster{true, "a GeoTIFF"};
+constexpr WantedData wanted_vectors{false,
+                                    "a GeoPackage or GeoJSON, or to a table that ends in .csv"};
+constexpr WantedData wanted_surfaces{false, "a GeoTIFF, or to a mesh such as OBJ"};
+
+constexpr std::string_view web_page_explanation =
+    "it is a web page, perhaps one that asks for a login or reports an error. Download the file "
+    "again, and check that the link leads to the file itself";
 
 /// What GDAL's messages give away.
 struct KnownCause {
@@ -136,11 +174,13 @@ std::string other_kind_of(const std::string& path, std::string_view head, bool w
 }
 
 /// For a file that no driver takes for its own.
-std::string unknown_kind_of(std::string_view head, bool wants_raster) {
+std::string unknown_kind_of(const std::string& path, std::string_view head,
+                            std::string_view formats) {
   if (std::ranges::all_of(head, [](char byte) { return byte == 0; }))
     return "it starts with nothing but zeros, as a download that did not finish does";
-  const std::string_view formats =
-      wants_raster ? "a GeoTIFF" : "a GeoPackage or GeoJSON, or to a table that ends in .csv";
+  for (const NamedFormat& format : unclaimed_formats) {
+    if (lower_case("/" + path).ends_with(format.ending)) return std::string(format.explanation);
+  }
   if (!seems_text(head))
     return fmt::format("it is in no format that talus knows. Convert it to {}", formats);
   const std::string_view text = from_first_word(head);
@@ -153,9 +193,14 @@ std::string unknown_kind_of(std::string_view head, bool wants_raster) {
 std::string obstacle_to(const std::string& path, std::string_view head, int error) {
   if (std::string fault = server_fault_of(path, error); !fault.empty()) return fault;
   if (error == EACCES) return "you have no permission to read it";
-  if (!is_web_page(head)) return "";
-  return "it is a web page, perhaps one that asks for a login or reports an error. Download the "
-         "file again, and check that the link leads to the file itself";
+  return std::string(is_web_page(head) ? web_page_explanation : "");
+}
+
+/// For a file whose name is that of another kind.
+std::string misnamed_kind(const FileSignature& signature) {
+  return fmt::format(
+      "it is {}. {}", signature.what,
+      signature.use == FileSignature::Use::none ? signature.advice : "Give it the ending of one");
 }
 
 std::string why_no_pack(const std::string& path) {
@@ -167,16 +212,17 @@ std::string why_no_pack(const std::string& path) {
   const FileSignature* signature = signature_of(head);
   if (signature == nullptr)
     return "it is something else, whatever its name says. Download it again";
-  if (signature->use == FileSignature::Use::none)
-    return fmt::format("it is {}. {}", signature->what, signature->advice);
   const std::string name = lower_case(path);
-  if (signature->driver.empty() && (name.ends_with(signature->ending) || name.ends_with(".tgz")))
+  const bool is_pack = signature->use != FileSignature::Use::none && signature->driver.empty();
+  if (is_pack && (name.ends_with(signature->ending) || name.ends_with(".tgz")))
     return "it is damaged or cut short";
-  return fmt::format("it is {}. Give it the ending of one", signature->what);
+  return misnamed_kind(*signature);
 }
 
-std::string why_unreadable(const std::string& path, bool wants_raster, const std::string& cause) {
+std::string why_unreadable(const std::string& path, const WantedData& wanted,
+                           const std::string& cause) {
   const GdalSession quiet;
+  const bool wants_raster = wanted.is_raster;
   int error = 0;
   const std::string head = head_of_file(path, error);
   if (std::string obstacle = obstacle_to(path, head, error); !obstacle.empty()) return obstacle;
@@ -201,7 +247,7 @@ std::string why_unreadable(const std::string& path, bool wants_raster, const std
       path.c_str(), wants_raster ? GDAL_OF_RASTER : GDAL_OF_VECTOR, nullptr, nullptr);
   const bool is_refused = words.find("not recognized as") != std::string::npos;
   if (signature == nullptr && (driver == nullptr || is_refused))
-    return unknown_kind_of(head, wants_raster);
+    return unknown_kind_of(path, head, wanted.formats);
   // Text may be whole and yet break its format's rules, and a virtual raster only passes faults on.
   const bool is_unsupported = words.find("support") != std::string::npos && !is_refused;
   if (is_unsupported || seems_text(head)) return cause;
@@ -212,8 +258,20 @@ std::string why_unreadable(const std::string& path, bool wants_raster, const std
 
 void fail_unreadable(const std::string& path, const std::string& name, const std::string& wanted,
                      const std::string& cause) {
-  const bool wants_raster = wanted.find("vector") == std::string::npos;
-  fail("{}: cannot be read as {}: {}.", name, wanted, why_unreadable(path, wants_raster, cause));
+  const WantedData& data =
+      wanted.find("vector") == std::string::npos ? wanted_raster : wanted_vectors;
+  fail("{}: cannot be read as {}: {}.", name, wanted, why_unreadable(path, data, cause));
+}
+
+void fail_unreadable_mesh(const std::string& path, const std::string& cause) {
+  fail("{}: cannot be read as ground: {}.", path, why_unreadable(path, wanted_surfaces, cause));
+}
+
+void check_is_no_other_kind(const std::string& path, std::string_view bytes) {
+  const std::string_view head = bytes.substr(0, head_size);
+  if (is_web_page(head)) fail("{}: cannot be read as ground: {}.", path, web_page_explanation);
+  if (const FileSignature* signature = signature_of(head))
+    fail("{}: cannot be read as ground: {}.", path, misnamed_kind(*signature));
 }
 
 void fail_unreadable_pack(const std::string& path, const std::string& name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace talus {
 
@@ -9,6 +10,12 @@ namespace talus {
 /// is GDAL's own message, and `name` is the file's name for the user.
 [[noreturn]] void fail_unreadable(const std::string& path, const std::string& name,
                                   const std::string& wanted, const std::string& cause);
+
+/// As `fail_unreadable`, for ground that GDAL was to read as surfaces.
+[[noreturn]] void fail_unreadable_mesh(const std::string& path, const std::string& cause);
+
+/// Throws an Error if the file at `path`, which has a mesh's name, starts as something else does.
+void check_is_no_other_kind(const std::string& path, std::string_view bytes);
 
 /// Throws an Error that says why no files were found in the zip or tar file at `path`.
 [[noreturn]] void fail_unreadable_pack(const std::string& path, const std::string& name);

@@ -138,18 +138,18 @@ void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshNam
   warn_of_idle_patterns({excluded.begin(), excluded.end()}, "--exclude", names, summary);
 }
 
-void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names) {
+std::string why_no_ground(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names) {
   const auto any_dropped = [meshes](int64_t DroppedFaces::* reason) {
     return std::ranges::any_of(
         meshes, [reason](const SurveyedMesh& mesh) { return mesh.findings.dropped.*reason > 0; });
   };
-  if (meshes.empty()) fail("none of the sources is a mesh");
+  if (meshes.empty()) return "none of the sources is a mesh";
   std::string subject = meshes.front().file.source.path;
   if (meshes.size() > 1) subject += fmt::format(" and {} more", meshes.size() - 1);
   if (any_dropped(&DroppedFaces::hidden)) {
-    fail(
+    return fmt::format(
         "{}: there is no ground, since the faces are hidden: frozen, turned off or invisible. "
-        "--include takes them by the names that `talus info` lists.",
+        "--include takes them by their whole names, which `talus info` lists.",
         subject);
   }
   if (any_dropped(&DroppedFaces::excluded)) {
@@ -158,20 +158,24 @@ void fail_without_ground(std::span<const SurveyedMesh> meshes, std::span<const M
     for (const MeshName& name : names.first(std::min(names.size(), most_shown))) {
       list += (list.empty() ? "" : ", ") + name.name;
     }
-    fail("{}: there is no ground, since --include and --exclude leave no face. The names are {}{}",
-         subject, list, names.size() > most_shown ? " and more; `talus info` lists all." : ".");
+    return fmt::format(
+        "{}: there is no ground, since --include and --exclude leave no face. The names are {}{}",
+        subject, list, names.size() > most_shown ? " and more; `talus info` lists all." : ".");
   }
   if (any_dropped(&DroppedFaces::placed)) {
-    fail(
+    return fmt::format(
         "{}: there is no ground, since every triangle is inside origin, rotate or scale. Give "
         "--placed to take those.",
         subject);
   }
   if (any_dropped(&DroppedFaces::without_position)) {
-    fail("{}: there is no ground, since every face has a corner that is NaN or nodata", subject);
+    return fmt::format(
+        "{}: there is no ground, since every face has a corner that is NaN or nodata", subject);
   }
-  fail("{}: there is no ground: no faces were found. Points and lines must be triangulated first.",
-       subject);
+  return fmt::format(
+      "{}: there is no ground: no faces with heights were found. Points and lines must be "
+      "triangulated first.",
+      subject);
 }
 
 }  // namespace talus

@@ -18,8 +18,8 @@ namespace talus {
 void report_meshes(std::span<const SurveyedMesh> meshes, std::span<const MeshName> names,
                    Summary& summary);
 
-/// Throws the Error that says why no triangle was taken.
-[[noreturn]] void fail_without_ground(std::span<const SurveyedMesh> meshes,
-                                      std::span<const MeshName> names);
+/// The message that says why no triangle was taken.
+[[nodiscard]] std::string why_no_ground(std::span<const SurveyedMesh> meshes,
+                                        std::span<const MeshName> names);
 
 }  // namespace talus

@@ -214,8 +214,10 @@ MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& o
   state->names = merge_names(state->meshes);
   report_meshes(state->meshes, state->names, summary);
   const auto is_bare = [](const SurveyedMesh& mesh) { return mesh.file.triangles == 0; };
-  if (std::ranges::all_of(state->meshes, is_bare) && !view.allow_empty) {
-    fail_without_ground(state->meshes, state->names);
+  if (std::ranges::all_of(state->meshes, is_bare)) {
+    const std::string reason = why_no_ground(state->meshes, state->names);
+    if (!view.allow_empty) throw Error(reason);
+    summary.warn(reason);
   }
   summary.count("files_without_ground",
                 static_cast<int64_t>(std::erase_if(state->meshes, is_bare)));

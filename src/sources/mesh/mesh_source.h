@@ -77,7 +77,7 @@ struct MeshView {
   std::string crs;
   /// Empty runs the tasks in turn.
   ForEach for_each;
-  /// Accepts files of which no triangle is taken, in order to list their names.
+  /// Only warns if no triangle is taken, in order to list the names.
   bool allow_empty = false;
   /// Leaves files of different CRSs each in its own, to be taken apart by `select`.
   bool apart = false;

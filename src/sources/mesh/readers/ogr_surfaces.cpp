@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "inputs/files/dataset_recording.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/decoder.h"
 #include "sources/mesh/axis_order.h"
@@ -46,6 +47,20 @@ std::string ogr_layer_crs(OGRLayerH layer) {
   return text;
 }
 
+[[noreturn]] void fail_without_surfaces(const std::string& path, const std::string& format,
+                                        bool has_shapes) {
+  if (!has_shapes) {
+    fail(
+        "{}: is a table ({}), not ground. If its rows are a grid of x, y and height, save it as "
+        "CSV.",
+        path, format);
+  }
+  fail(
+      "{}: holds points, lines or flat polygons ({}), not ground. If they have heights, make a "
+      "raster or a TIN of them first, as with gdal_grid. `talus drape` lays them on other ground.",
+      path, format);
+}
+
 }  // namespace
 
 void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
@@ -57,12 +72,17 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
     options[2] = order == AxisOrder::north_east ? "@SWAP_COORDINATES=YES" : "@SWAP_COORDINATES=NO";
   const std::unique_ptr<void, void (*)(void*)> dataset(
       open_recorded(path, GDAL_OF_VECTOR, options.data()), [](void* handle) { GDALClose(handle); });
-  if (!dataset) fail("{}: this is not a mesh that talus reads: {}", path, gdal.error());
+  if (!dataset) fail_unreadable_mesh(path, gdal.error());
 
   MeshDeclaration& declared = sink.findings().declared;
   declared = {.format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get())),
               .up = UpAxis::z};
+  // It never has heights, and may take an hour to read.
+  if (declared.format == "OSM") fail_without_surfaces(path, declared.format, true);
+  bool has_features = false;
+  bool has_shapes = false;
   bool has_surfaces = false;
+  bool has_crs = false;
   bool swaps = false;
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
@@ -76,20 +96,24 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
       const std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, void (*)(OGRFeatureH)> feature(
           next, OGR_F_Destroy);
       OGRGeometryH geometry = OGR_F_GetGeometryRef(next);
+      has_features = true;
       if (geometry == nullptr) continue;
-      if (needs_crs && OGR_G_GetDimension(geometry) == 2 && OGR_G_Is3D(geometry) != 0) {
+      has_shapes = true;
+      const bool is_surface = OGR_G_GetDimension(geometry) == 2 && OGR_G_Is3D(geometry) != 0;
+      has_surfaces = has_surfaces || is_surface;
+      if (needs_crs && is_surface) {
         const std::string crs = ogr_layer_crs(layer);
-        if (has_surfaces && crs != declared.crs) {
+        if (has_crs && crs != declared.crs) {
           fail("{}: layer \"{}\" has another CRS than those before. Choose layers with --include.",
                path, name);
         }
         declared.crs = crs;
-        if (!has_surfaces && !order && declared.format == "GML") {
+        if (!has_crs && !order && declared.format == "GML") {
           OGREnvelope box;
           OGR_G_GetEnvelope(geometry, &box);
           swaps = is_other_way_round({box.MinX, box.MinY}, path, sink);
         }
-        has_surfaces = true;
+        has_crs = true;
         needs_crs = false;
       }
       if (swaps) OGR_G_SwapXY(geometry);
@@ -97,6 +121,9 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
     }
     if (gdal.failed()) fail("{}: layer \"{}\" cannot be read: {}", path, name, gdal.error());
   }
+  // A city model comes as many files, of which some have no surfaces.
+  if (has_features && !has_surfaces && declared.format != "GML")
+    fail_without_surfaces(path, declared.format, has_shapes);
 }
 
 }  // namespace talus

@@ -130,6 +130,8 @@ class PlyReader {
       } else if (element.has(PlyUse::corners)) {
         fail("{}: the faces come before the vertices. Save it with another program.",
              input_.path());
+      } else if (element.name == "face" && element.count > 0) {
+        fail("{}: its faces have no list named \"vertex_indices\".", input_.path());
       } else if (!element.properties.empty()) {
         for (; item_ < element.count; ++item_) read_item();
       }

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/decoder.h"
 #include "sources/mesh/readers/xml_file.h"
@@ -83,6 +84,7 @@ void read_mesh_file(const std::string& path, MeshSink& sink) {
   if (format == nullptr) return read_ogr_surfaces(path, sink);
   MeshInput input(path, sink.source_options().encoding);
   if (input.bytes().empty()) fail("{}: the file is empty", path);
+  check_is_no_other_kind(path, text_of(input.bytes()));
   if (format->read != read_stl) check_start_is_text(input);
   format->read(input, sink);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 
 #include "core/fail.h"
@@ -28,6 +29,9 @@ bool is_text_stl(MeshInput& input) {
 void read_binary_stl(const MeshInput& input, MeshSink& sink) {
   const ByteView bytes = input.bytes();
   if (bytes.size() < stl_header_size) fail("{}: the file is too short to be an STL", input.path());
+  const auto is_printed = [](uint8_t byte) { return byte >= '\t'; };
+  if (std::ranges::all_of(bytes.first(std::min<size_t>(bytes.size(), 512)), is_printed))
+    fail("{}: it is text, but does not start with \"solid\" as an STL file does", input.path());
   const uint64_t count = stl_facet_count(bytes);
   const uint64_t present = (bytes.size() - stl_header_size) / stl_facet_size;
   if (count > present) {

@@ -22,8 +22,10 @@ XmlFile::XmlFile(MeshInput& input) : input_(input) {
   const pugi::xml_parse_result result = document_.load_buffer(
       text.data(), text.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
   if (!result) {
-    fail("{}: this is not well-formed XML: {}. Is the file cut short?",
-         input.place_of(result.offset), result.description());
+    const bool is_at_end = result.status != pugi::status_no_document_element &&
+                           text.find('<', result.offset + 1) == std::string_view::npos;
+    fail("{}: this is not well-formed XML: {}.{}", input.place_of(result.offset),
+         result.description(), is_at_end ? " Is the file cut short?" : "");
   }
   for (const pugi::xml_node node : document_.children()) {
     if (node.type() == pugi::node_doctype &&
