@@ -3,6 +3,7 @@
 #include "archive/tile_store.h"
 #include "core/text.h"
 #include "inputs/crs/crs.h"
+#include "inputs/crs/crs_options.h"
 
 namespace talus {
 
@@ -33,7 +34,7 @@ Summary describe_path(const std::string& path, const SourceOptions& options,
   if (file.filename() == "tileset.json") return describe_tileset(file);
   if (std::filesystem::exists(file / "tileset.json", absent))
     return describe_tileset(file / "tileset.json");
-  return describe_sources(path, options, run);
+  return describe_sources(path, settled(options), run);
 }
 
 }  // namespace talus
