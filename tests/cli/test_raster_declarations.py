@@ -154,7 +154,16 @@ def test_gaps_in_virtual_rasters(talus):
         assert heights_of(talus, source) == (0, SLOPE.max(), 48)
 
 
-@pytest.mark.parametrize("marker", [-999, -999.9, -9998, -99999, -32767, 9999, 32767, 65535])
+@pytest.mark.parametrize("dtype", [np.int16, np.float32])
+def test_voids_inside_a_part_of_a_virtual_raster(talus, dtype):
+    source = str(write(Path("a.tif"), np.where(ROW == 5, -77, SLOPE), dtype=dtype))
+    gdal.BuildVRT("a.vrt", [source], srcNodata=-77, VRTNodata="None")
+    text = Path("a.vrt").read_text()
+    assert heights_of(talus, "a.vrt") == (500, SLOPE.max(), 16)
+    assert Path("a.vrt").read_text() == text
+
+
+@pytest.mark.parametrize("marker", [1e6, -999, -999.9, -9998, -99999, -32767, 9999, 32767, 65535])
 def test_undeclared_markers_are_voids(talus, marker):
     values = SLOPE.copy()
     values[:3] = values[6, 6] = marker

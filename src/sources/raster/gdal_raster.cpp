@@ -158,6 +158,7 @@ class GdalRaster final : public RasterFile {
     GDALRasterBand* band = dataset->GetRasterBand(which == Band::alpha ? *layout_.alpha : 1);
     if (band == nullptr)
       fail("{}: it changed while it was being read. Run the command again.", path_);
+    if (gaps_ && which == Band::heights) VrtGaps::keep_voids_of_parts(*dataset);
     if (which == Band::mask) band = band->GetMaskBand();
 
     Window part = window;

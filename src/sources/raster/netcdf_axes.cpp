@@ -22,7 +22,7 @@ struct AxisWord {
   bool is_in_degrees;
 };
 
-/// What an axis's unit, standard name, `axis` attribute or name says of it, without underscores.
+/// What an axis's unit, `axis` attribute or names say of it, without underscores.
 constexpr auto axis_words = std::to_array<AxisWord>({
     {"degreeseast", AxisWay::east, true},
     {"degreeeast", AxisWay::east, true},
@@ -71,8 +71,8 @@ std::string attribute_text(const GDALMDArray& array, const char* name) {
 
 void find_meaning(const GDALMDArray& array, FileAxis& axis) {
   const std::string standard_name = attribute_text(array, "standard_name");
-  for (const std::string& text :
-       {axis.unit, standard_name, attribute_text(array, "axis"), axis.name}) {
+  for (const std::string& text : {axis.unit, standard_name, attribute_text(array, "axis"),
+                                  axis.name, attribute_text(array, "long_name")}) {
     std::string word = lower_case(text);
     std::erase_if(word, [](char c) { return c == '_' || c == ' '; });
     const auto found = std::ranges::find(axis_words, word, &AxisWord::word);

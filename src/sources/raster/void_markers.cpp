@@ -10,10 +10,11 @@
 namespace talus {
 namespace {
 
-constexpr auto usual_markers =
-    std::to_array<float>({-2147483648.0F, -9999999, -999999, -99999, -32768,   -32767,  -10000,
-                          -9999.99F,      -9999.9F, -9999,   -9998,  -999.99F, -999.9F, -999,
-                          -99.99F,        9999,     32767,   65535,  99999,    999999,  9999999});
+constexpr auto usual_markers = std::to_array<float>(
+    {-2147483648.0F, -9999999, -1000000,  -999999,  -99999, -88888,  -32768,   -32767,
+     -32766,         -10000,   -9999.99F, -9999.9F, -9999,  -9998,   -9990,    -8888,
+     -999.99F,       -999.9F,  -999,      -99.99F,  9999,   9999.9F, 9999.99F, 32767,
+     65535,          99999,    999999,    1000000,  9999999});
 /// No marker lies between these.
 constexpr float highest_low_marker = -99;
 constexpr float lowest_high_marker = 9998;

@@ -3,6 +3,7 @@
 #include <cpl_minixml.h>
 #include <gdal_alg.h>
 #include <gdal_priv.h>
+#include <vrtdataset.h>
 
 #include <numeric>
 
@@ -43,6 +44,17 @@ VrtGaps::VrtGaps(const std::string& path) {
   transformer_ = transformer;
   // GDAL's approximation may put the rim a little farther in.
   covered_ = {Box2{{0, 0}, {source->GetRasterXSize(), source->GetRasterYSize()}}.grown(-0.25)};
+}
+
+void VrtGaps::keep_voids_of_parts(GDALDataset& dataset) {
+  auto* mosaic = dynamic_cast<VRTDataset*>(&dataset);
+  auto* band = dynamic_cast<VRTSourcedRasterBand*>(dataset.GetRasterBand(1));
+  // A pixel function would take the value for a number to compute with.
+  if (mosaic == nullptr || band == nullptr || dynamic_cast<VRTDerivedRasterBand*>(band) != nullptr)
+    return;
+  // Or GDAL would save the change to the user's file.
+  mosaic->SetWritable(FALSE);
+  band->SetNoDataValue(NAN);
 }
 
 Grid<uint8_t> VrtGaps::coverage(const Window& window) const {

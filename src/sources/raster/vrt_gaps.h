@@ -10,6 +10,8 @@
 #include "sources/raster/raster_file.h"
 #include "talus/core/box.h"
 
+class GDALDataset;
+
 namespace talus {
 
 /// The pixels of a virtual raster that none of its parts covers. Where it declares no nodata value,
@@ -17,6 +19,9 @@ namespace talus {
 class VrtGaps {
  public:
   explicit VrtGaps(const std::string& path);
+
+  /// Has GDAL give NaN, and not zero, for the voids that the parts themselves declare.
+  static void keep_voids_of_parts(GDALDataset& dataset);
 
   /// Turns those zeros into NaN. `window` and `values` have their rows in the file's order.
   template <class T>
