@@ -66,10 +66,9 @@ bool is_tile_pyramid(const std::string& folder, int depth = 3) {
 }
 
 /// What a file is, judged cheaply. Nothing for a file that is no ground, or only goes with one.
-std::optional<SourceKind> kind_of(const std::string& path) {
+std::optional<SourceKind> kind_of(const std::string& path, std::optional<TextContent> text) {
   const std::string extension = extension_of(path);
-  if (const std::optional<bool> is_grid = is_text_grid(path))
-    return *is_grid ? std::optional(SourceKind::raster) : std::nullopt;
+  if (text) return text != TextContent::other ? std::optional(SourceKind::raster) : std::nullopt;
   // Publishers describe their rasters and draw their sheet lines in GML too.
   if (extension == "gml" && !starts_with_any(path, {"CityModel", "Triang", ":Tin", "Polyhedral"}))
     return std::nullopt;
@@ -94,6 +93,19 @@ std::optional<SourceKind> kind_of(const std::string& path) {
     GDALClose(tiles);
   }
   return is_raster ? std::optional(SourceKind::raster) : std::nullopt;
+}
+
+Doubt doubt_about(const std::string& path, std::optional<TextContent> text) {
+  if (text == TextContent::unnamed_values) return Doubt::unnamed_values;
+  const std::string extension = extension_of(path);
+  const bool is_cloud = extension == "ply" && starts_with_any(path, {"end_header"}) &&
+                        (!starts_with_any(path, {"element face", "element tristrips"}) ||
+                         starts_with_any(path, {"element face 0\n", "element face 0\r"}));
+  const bool is_contours =
+      is_one_of(extension, "dxf dwg") &&
+      lower_case(CPLGetFilename(path.c_str())).find("contour") != std::string::npos;
+  return text == TextContent::scattered_points || is_cloud || is_contours ? Doubt::no_surface
+                                                                          : Doubt::none;
 }
 
 /// The parts of a scenery are read through its includes.
@@ -195,8 +207,10 @@ class Lister {
     if (file.depth > 0 && is_one_of(extension, "7z rar 001 xz bz2 zst"))
       packed_.push_back(file.path);
     if (extension == "gz") file.path.insert(0, "/vsigzip/");
-    const std::optional<SourceKind> kind = kind_of(file.path);
+    const std::optional<TextContent> text = text_content(file.path);
+    const std::optional<SourceKind> kind = kind_of(file.path, text);
     take(file, !kind && file.depth == 0 ? kind_to_try(file.path) : kind, trail);
+    if (kind && file.depth > 0) candidates_[file.path].doubt = doubt_about(file.path, text);
   }
 
   void take(const FoundPath& file, std::optional<SourceKind> kind, const std::string& trail = {}) {

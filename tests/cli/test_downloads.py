@@ -62,6 +62,9 @@ LAYOUTS = {
     "Pix4D": "3_dsm_ortho/extras/dtm/site_dtm.tif 3_dsm_ortho/1_dsm/site_dsm.tif "
     "3_dsm_ortho/1_dsm/tiles/site_dsm_1_1.tif 4_index/reflectance/site_nir.tif",
     "OpenDroneMap": "odm_dem/dtm.tif odm_dem/dsm.tif odm_dem/dtm.original.tif",
+    "names in words": "Digital_Terrain_Model.tif Digital_Surface_Model.tif",
+    "names in capitals": "siteDTM.tif siteDSM.tif",
+    "Metashape": "site_dem.tif site.files/0/0/orthomosaic/ortho0.tif",
     "a place's name": "mad_river_ortho_survey_dtm.tif mad_river_ortho_survey_dsm.tif",
 }
 
@@ -111,6 +114,81 @@ def test_a_tile_beside_the_others_stays_whatever_its_name(talus, name):
     put("in/valley_dtm.tif")
     put(f"in/{name}.tif", grid=EAST)
     assert talus.json("info", "in")["columns"] == 64
+
+
+@pytest.mark.parametrize("name", ["north_slope_dem", "source/dem", "dem_ortho", "lough_mask"])
+def test_heights_with_a_suspect_name_do_not_give_way_to_bytes_or_colours(talus, name):
+    put(f"in/{name}.tif")
+    put("in/soil.tif", GROUND * 0 + 1, dtype=np.uint8)
+    colours("in/aerial.tif")
+    assert heights_in(talus.json("info", "in")) == RANGE
+
+
+@pytest.mark.parametrize("name", ["lough_mask_dtm", "road_surface"])
+def test_fine_heights_with_a_suspect_name_stay_over_coarse_ones(talus, name):
+    put("in/country_dtm.tif")
+    put(f"in/{name}.tif", grid=(500100, 2, 0, 5199900, 0, -2))
+    assert len(talus.json("info", "in")["rasters"]) == 2
+
+
+def test_a_png_with_a_place_stays_unless_other_heights_cover_it(talus):
+    put("in/west.tif")
+    put("in/west.png", GROUND * 100, dtype=np.uint16)
+    put("in/east.png", grid=EAST, dtype=np.uint16)
+    summary = talus.json("info", "in")
+    assert (summary["files"], summary["columns"]) == (2, 64)
+
+
+def picture(name, values, dtype=np.uint8, options=""):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    translate(write(Path("made.tif"), values, grid=NOWHERE, crs=None, dtype=dtype), name, options)
+
+
+@pytest.mark.parametrize("name", ["heightmap.png", "island.png"])
+def test_a_heightmap_does_not_give_way_to_a_mask_in_another_format(talus, name):
+    picture(f"in/terrain/{name}", GROUND * 4, np.uint16)
+    picture("in/terrain/grass.tif", GROUND * 0 + 1)
+    assert heights_in(talus.json("info", "in", "--z-scale", 0.25)) == RANGE
+
+
+def test_a_heightmap_beside_a_mesh_is_ground_but_its_texture_is_not(talus):
+    text("in/rock.obj", SQUARE.format(7))
+    picture("in/rock_height.png", GROUND, np.uint16)
+    assert talus.json("info", "in")["kind"] == "mesh"
+    picture("in/heightmap.png", GROUND, np.uint16)
+    assert len(talus.json("info", "in")["rasters"]) == 1
+
+
+def test_grey_that_was_saved_in_colour_is_not_left_out(talus):
+    picture("tiles/land_x0_y0.png", GROUND - 500, options="-b 1 -b 1 -b 1")
+    picture("tiles/land_x1_y0.png", GROUND - 468)
+    assert talus.json("info", "tiles", "--black-white", "0,255")["files"] == 2
+    picture("in/island.png", GROUND - 500, options="-b 1 -b 1 -b 1")
+    picture("in/grass.png", GROUND * 0 + 1)
+    assert "in/grass.png, in/island.png" in talus.error("info", "in")
+
+
+def lattice(form):
+    return "".join(form.format(500000 + 5 * x, 5199900 + 5 * y) + "\n" for y, x in np.ndindex(7, 7))
+
+
+NO_SURFACES = {
+    "dense.ply": "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n"
+    "property float z\nend_header\n0 0 0\n",
+    "Contours.dxf": "0\nSECTION\n2\nENTITIES\n0\nLINE\n8\n0\n0\nENDSEC\n0\nEOF\n",
+    "survey.xyz": "".join(f"{7.31 * i:.3f} {3.17 * i * i % 50:.3f} 600\n" for i in range(99)),
+    "sheets.csv": "sheet,xmin,ymin,xmax,ymax\n" + lattice("a,{0},{1},{0}.9,{1}.9"),
+    "soil.csv": "x,y,ph\n" + lattice("{},{},6.5"),
+}
+
+
+@pytest.mark.parametrize("name", NO_SURFACES)
+def test_points_lines_and_other_tables_are_left_out_by_name(talus, name):
+    put("in/dem.tif")
+    text(f"in/{name}", NO_SURFACES[name])
+    summary = talus.json("info", "in")
+    assert (summary["kind"], heights_in(summary)) == ("raster", RANGE)
+    assert name in str(summary["notes"])
 
 
 def test_a_fine_surface_model_stays_over_coarse_bare_earth(talus):
@@ -175,6 +253,8 @@ def test_a_design_beside_a_survey_is_ground_but_the_surveys_own_mesh_is_not(talu
     put("in/quarry_dtm.tif")
     put("in/quarry_dsm.tif", GROUND + 15)
     text("in/quarry_model.obj", SQUARE.format(7))
+    text("in/quarry_3d_mesh.obj", SQUARE.format(7))
+    text("in/Data/Tile_+000_+001/Tile_+000_+001.obj", SQUARE.format(7))
     text("in/road.obj", SQUARE.format(9))
     summary = talus.json("info", "in")
     assert (summary["files"], heights_in(summary), len(summary["rasters"])) == (1, [9, 9], 1)

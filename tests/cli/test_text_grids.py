@@ -55,6 +55,8 @@ def clean(talus, tmp_path_factory):
 
 
 TABLES = {
+    "northing_first.csv": "ELEV,UTMN,UTME\n" + rows("{z},{y},{x}"),
+    "with_errors.csv": "x,y,z_error,level,elevation\n" + rows("{x},{y},0.1,2,{z}"),
     "by_columns.xyz": rows(order=sorted),
     "shuffled.txt": rows("  {x:.0f}\t {y:.0f}  {z:.3f} ", order=shuffled).replace("\n", "\r"),
     "quoted.csv": '"x","y","z"\r\n' + rows('"{x}","{y}","{z}"\r'),
@@ -162,6 +164,13 @@ def test_a_refusal_gives_the_cause(talus, name):
     assert name in message
     assert cause in message
     assert "damaged" not in message
+
+
+def test_columns_that_cannot_be_told_apart(talus):
+    put("a.csv", "x,y,canopy_height,ground_elevation\n" + rows("{x},{y},15,{z}"))
+    assert "canopy_height" in talus.error("info", "a.csv")
+    put("a.xyz", rows("open ground {x} {y} {z}") + "lake 500005 5199905 500\n")
+    assert "a.xyz:109: the words" in talus.error("info", "a.xyz")
 
 
 def test_a_gzip_file_that_is_cut_short(talus):

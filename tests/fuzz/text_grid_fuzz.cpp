@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   VSILFILE* text = VSIFOpenL(path.c_str(), "wb");
   if (size > 0) VSIFWriteL(data, 1, size, text);
   VSIFCloseL(text);
-  static_cast<void>(is_text_grid(path));
+  static_cast<void>(text_content(path));
   try {
     Summary summary;
     // Any other format is GDAL's to parse.

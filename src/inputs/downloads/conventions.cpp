@@ -17,10 +17,16 @@ using Words = std::vector<std::string>;
 constexpr auto height_words = std::to_array<std::pair<HeightKind, std::string_view>>({
     // In English, German, French, Spanish, Polish and Czech, and at OpenTopography and swisstopo.
     {HeightKind::bare_earth, "dtm bare bareearth dgm mnt mdt nmt dmr be swissalti"},
-    {HeightKind::surface, "dsm surface dom bdom mns mds nmpt dmp hh swisssurface"},
+    {HeightKind::surface, "dsm dom bdom mns mds nmpt dmp hh swisssurface"},
     {HeightKind::elevation, "dem elevation elev height heights heightmap heightfield"},
     // MERIT Hydro's heights, and the means of GMTED and ALOS.
     {HeightKind::elevation, "elv mea ave"},
+});
+
+/// A road's design has a surface too, and a texture may be of terrain.
+constexpr auto loose_height_words = std::to_array<std::pair<HeightKind, std::string_view>>({
+    {HeightKind::surface, "surface"},
+    {HeightKind::elevation, "terrain ground"},
 });
 
 constexpr auto suspect_words = std::to_array<std::pair<Suspicion, std::string_view>>({
@@ -41,11 +47,14 @@ constexpr auto suspect_words = std::to_array<std::pair<Suspicion, std::string_vi
     {Suspicion::slight, "min max med std dsc bln tid sid geoid dir upa upg hnd wth src dst"},
     {Suspicion::slight, "error stddev sigma confidence quality qa density intensity source"},
     {Suspicion::slight, "slope aspect curvature roughness tpi tri hs relief color colour rgb"},
+    {Suspicion::slight, "landcover landuse lulc canopy"},
     // Gaea and World Machine.
     {Suspicion::slight, "normal normals ao flow wear deposits weight texture water"},
 });
 
 constexpr std::string_view words_without_subject = "model mesh textured simplified map";
+/// ContextCapture's, DJI Terra's and Metashape's parts of a model, and a heightmap's tiles.
+constexpr std::string_view words_of_parts = "tile block chunk x y";
 
 /// Files whose trail has `marker` and ends in `ending`. The first row that fits counts.
 struct Layout {
@@ -93,6 +102,8 @@ constexpr auto layouts = std::to_array<Layout>({
     {"/4_index/", ""},
     {"_densified_point_cloud", ""},
     {"_offset.xyz", ""},
+    // Metashape's own store of a project.
+    {".files/", ""},
     // DJI Terra.
     {"/models/pc/0/terra_obj/", ".obj", 0},
     {"/models/pc/0/terra_ply/", ".ply", 1},
@@ -124,16 +135,35 @@ std::map<std::string, Meaning> by_word(
   return meanings;
 }
 
-HeightKind kind_of_word(const std::string& word) {
-  static const auto kinds = by_word(height_words);
-  const auto found = kinds.find(word);
-  return found == kinds.end() ? HeightKind::unnamed : found->second;
-}
-
 Suspicion suspicion_of_word(const std::string& word) {
   static const auto suspicions = by_word(suspect_words);
   const auto found = suspicions.find(word);
   return found == suspicions.end() ? Suspicion::none : found->second;
+}
+
+HeightKind kind_of_word(const std::string& word) {
+  static const auto kinds = by_word(height_words);
+  if (const auto found = kinds.find(word); found != kinds.end()) return found->second;
+  // No ordinary word ends so, and "siteDTM" has lost its capitals.
+  if (suspicion_of_word(word) != Suspicion::none) return HeightKind::unnamed;
+  if (word.ends_with("dtm")) return HeightKind::bare_earth;
+  return word.ends_with("dsm") ? HeightKind::surface : HeightKind::unnamed;
+}
+
+HeightKind loose_kind_of_word(const std::string& word) {
+  static const auto kinds = by_word(loose_height_words);
+  const auto found = kinds.find(word);
+  return found == kinds.end() ? HeightKind::unnamed : found->second;
+}
+
+/// The last counts, as in Copernicus_DSM_N46_E015_DEM, but "DEM" does not undo a folder's "DTM".
+HeightKind kind_of_words(const Words& words, HeightKind (*kind_of)(const std::string&)) {
+  HeightKind result = HeightKind::unnamed;
+  for (const std::string& word : words) {
+    const HeightKind kind = kind_of(word);
+    if (kind == HeightKind::surface || kind > result) result = kind;
+  }
+  return result;
 }
 
 /// The words of a file's name. Its extension counts only where it names a layer, as ".num" does.
@@ -143,6 +173,9 @@ Words name_words(std::string_view trail) {
   const bool has_extension = name.find('.') != std::string_view::npos && !words.empty();
   if (!has_extension || suspicion_of_word(words.back()) != Suspicion::none) return words;
   words = words_in(name.substr(0, name.rfind('.')));
+  const Words solid{"3", "d"};
+  const auto found = std::ranges::search(words, solid);
+  words.erase(found.begin(), found.end());
   // The Netherlands' AHN starts bare earth with M and the surface with R, before a sheet's number.
   const bool is_sheet = words.size() >= 4 && words.back().size() == 1 &&
                         words[words.size() - 2].size() == 2 && words[words.size() - 3].size() == 2;
@@ -153,8 +186,9 @@ Words name_words(std::string_view trail) {
 std::string subject_of(const Words& words) {
   std::string subject;
   for (const std::string& word : words) {
-    if (kind_of_word(word) == HeightKind::unnamed && suspicion_of_word(word) == Suspicion::none &&
-        !is_one_of(word, words_without_subject)) {
+    if (kind_of_word(word) == HeightKind::unnamed &&
+        loose_kind_of_word(word) == HeightKind::unnamed &&
+        suspicion_of_word(word) == Suspicion::none && !is_one_of(word, words_without_subject)) {
       subject += word + ' ';
     }
   }
@@ -214,12 +248,13 @@ std::vector<NameMeaning> meanings_of(std::span<const std::string> trails) {
       if (std::ranges::count(names[i], word) > shared[word])
         meaning.suspicion = std::max(meaning.suspicion, suspicion_of_word(word));
     }
-    // The last counts, as in Copernicus_DSM_N46_E015_DEM, but "DEM" does not undo a folder's "DTM".
+    meaning.is_nameless = std::ranges::all_of(words_in(meaning.subject), [](const auto& word) {
+      return (word[0] >= '0' && word[0] <= '9') || is_one_of(word, words_of_parts);
+    });
     words.insert(words.end(), names[i].begin(), names[i].end());
-    for (const std::string& word : words) {
-      const HeightKind kind = kind_of_word(word);
-      if (kind == HeightKind::surface || kind > meaning.kind) meaning.kind = kind;
-    }
+    meaning.kind = kind_of_words(words, kind_of_word);
+    meaning.is_loosely_named = meaning.kind == HeightKind::unnamed;
+    if (meaning.is_loosely_named) meaning.kind = kind_of_words(words, loose_kind_of_word);
     apply_layout(trails[i], meaning);
     meanings.push_back(std::move(meaning));
   }

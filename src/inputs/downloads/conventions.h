@@ -35,6 +35,10 @@ struct NameMeaning {
   HeightKind kind = HeightKind::unnamed;
   /// Whether its own name, and not only a folder's, gives it a kind.
   bool says_heights = false;
+  /// Whether its kind is only from an everyday word, such as "surface" or "terrain".
+  bool is_loosely_named = false;
+  /// Whether its name has only numbers and words that any model may have, as "Tile_+003_+001" does.
+  bool is_nameless = false;
   Suspicion suspicion = Suspicion::none;
   /// The other words of its name, which are the same for the layers of one tile.
   std::string subject;

@@ -109,9 +109,14 @@ class HeightSearch {
     leave_out("a program's working files", [](const Candidate& candidate) {
       return candidate.name.suspicion == Suspicion::working_file;
     });
+    leave_out("points or lines, which make no surface",
+              [](const Candidate& one) { return one.file->doubt == Doubt::no_surface; });
     leave_out_named_companions();
     leave_out_pictures();
     leave_out_bytes();
+    leave_out("tables whose headers name no heights", [](const Candidate& one) {
+      return one.file->doubt == Doubt::unnamed_values && !one.name.says_heights;
+    });
     const bool had_surface = leave_out_surfaces();
     leave_out_project_meshes(had_surface);
 
@@ -142,7 +147,8 @@ class HeightSearch {
       }
       left_out_[reason].push_back(kept_[i].file->trail.substr(1));
       // Its header decided, so a later version of it may be ground.
-      if (kept_[i].was_opened()) record_file(kept_[i].file->path);
+      if (kept_[i].was_opened() || kept_[i].file->doubt != Doubt::none)
+        record_file(kept_[i].file->path);
     }
     kept_ = std::move(rest);
     return true;
@@ -150,16 +156,30 @@ class HeightSearch {
 
   /// A word alone is not enough: a tile of heights may be named after Lough Mask or Mad River.
   void leave_out_named_companions() {
-    const Rasters heights(kept_, [](const Candidate& candidate) {
-      return candidate.name.suspicion == Suspicion::none;
+    const auto is_clear = [](const Candidate& one) {
+      return one.name.suspicion == Suspicion::none;
+    };
+    if (std::ranges::all_of(kept_, is_clear)) return;
+    const Rasters clear(kept_, is_clear);
+    const auto is_likely = [&](const Candidate& one) {
+      return is_clear(one) && (one.name.says_heights || (!one.is_picture() && !is_narrow(one)));
+    };
+    const Rasters likely(kept_, is_likely);
+    const Rasters named(kept_, [&](const Candidate& one) {
+      return one.name.kind != HeightKind::unnamed && is_likely(one);
     });
-    leave_out(companions, [&heights](const Candidate& candidate) {
-      const Suspicion suspicion = candidate.name.suspicion;
-      if (suspicion == Suspicion::none || candidate.file->is_mesh) return false;
-      if (heights.share_subject(candidate)) return true;
-      if (suspicion == Suspicion::slight) return heights.share_outline(candidate);
-      return candidate.is_picture() || candidate.glance().samples != Glance::Samples::wider ||
-             heights.cover(candidate).value_or(true);
+    leave_out(companions, [&](const Candidate& one) {
+      if (is_clear(one) || one.file->is_mesh) return false;
+      if (clear.share_subject(one)) return true;
+      if (one.glance().samples == Glance::Samples::text) return false;
+      const bool is_strong = one.name.suspicion == Suspicion::strong;
+      if (one.is_picture() || one.glance().samples != Glance::Samples::wider)
+        return is_strong || clear.share_outline(one);
+      // It could be the heights itself, so what it is left out for must be as likely to be them.
+      if (one.name.says_heights) return named.share_outline(one);
+      const Rasters& others = one.name.is_nameless ? clear : likely;
+      return is_strong ? others.cover(one).value_or(!clear.cover(one).has_value())
+                       : others.share_outline(one);
     });
   }
 
@@ -172,16 +192,50 @@ class HeightSearch {
     return candidate.glance().samples == samples;
   }
 
+  bool is_narrow(const Candidate& candidate) {
+    return has_samples(candidate, Glance::Samples::bytes) ||
+           has_samples(candidate, Glance::Samples::colours);
+  }
+
+  /// Most pictures beside other ground are photographs, previews or textures.
+  void leave_out_pictures_beside_ground(const std::string& reason) {
+    const auto any = [this](const CandidateTest& test) { return std::ranges::any_of(kept_, test); };
+    if (!any(&Candidate::is_picture) || !any(std::not_fn(&Candidate::is_picture))) return;
+    const auto is_grid = [](const Candidate& one) {
+      return !one.is_picture() && !one.file->is_mesh && one.file->doubt == Doubt::none;
+    };
+    const Rasters wide(kept_,
+                       [&](const Candidate& one) { return is_grid(one) && !is_narrow(one); });
+    const bool has_sure_grid = any([&](const Candidate& one) {
+      return is_grid(one) && (one.name.says_heights || !one.glance().box.empty() ||
+                              one.glance().samples == Glance::Samples::text);
+    });
+    const bool has_mesh = any([](const Candidate& one) { return one.file->is_mesh; });
+    const bool has_nameless_mesh =
+        any([](const Candidate& one) { return one.file->is_mesh && one.name.is_nameless; });
+    leave_out(reason, [&](const Candidate& one) {
+      if (!one.is_picture()) return false;
+      // Of the formats of pictures, only PNG has 16 bits.
+      const bool is_wide = one.trail.ends_with(".png") && !is_narrow(one);
+      if (is_wide && !one.glance().box.empty()) return wide.cover(one).value_or(false);
+      if (has_sure_grid || has_nameless_mesh) return true;
+      // "rock_height.png" is a mesh's texture.
+      if (one.name.says_heights) return has_mesh && !one.name.is_nameless;
+      return has_mesh || !is_wide || !wide.empty();
+    });
+  }
+
   void leave_out_pictures() {
     constexpr const char* pictures = "pictures";
     leave_out(pictures, [this](const Candidate& candidate) {
       return !candidate.is_picture() && has_samples(candidate, Glance::Samples::colours);
     });
-    leave_out(pictures, &Candidate::is_picture);
-    // Only pictures, or none, are left. A grey heightmap may well be saved in colour.
-    leave_out(pictures, [](const Candidate& candidate) {
-      return candidate.is_picture() && !candidate.name.says_heights;
-    });
+    leave_out_pictures_beside_ground(pictures);
+    const auto is_named = [](const Candidate& one) {
+      return one.is_picture() && one.name.says_heights;
+    };
+    if (std::ranges::any_of(kept_, is_named))
+      leave_out(pictures, [&](const Candidate& one) { return one.is_picture() && !is_named(one); });
     leave_out(pictures, [this](const Candidate& candidate) {
       return candidate.is_picture() && has_samples(candidate, Glance::Samples::colours);
     });
@@ -205,7 +259,8 @@ class HeightSearch {
     };
     const Rasters bare_earth = of_kind(HeightKind::bare_earth);
     const Rasters elevation = of_kind(HeightKind::elevation);
-    // A "DEM" may be either kind, or a coarse model under a fine one, so it needs the same outline.
+    // A "DEM" may be either kind, or a coarse model under a fine one, so it needs the same outline
+    // or the same name.
     const auto match = [](const Rasters& rasters, const Candidate& candidate) {
       return !rasters.empty() && (rasters.cover(candidate) ? rasters.share_outline(candidate)
                                                            : rasters.share_subject(candidate));
@@ -214,9 +269,14 @@ class HeightSearch {
       if (one.file->is_mesh) return false;
       if (one.name.kind == HeightKind::elevation)
         return bare_earth.share_subject(one) && match(bare_earth, one);
-      return one.name.kind == HeightKind::surface &&
-             (bare_earth.cover(one).value_or(bare_earth.share_subject(one)) ||
-              match(elevation, one));
+      if (one.name.kind != HeightKind::surface) return false;
+      const auto is_twin_in = [&](const Rasters& rasters) {
+        return match(rasters, one) || (rasters.share_subject(one) && rasters.cover(one) == true);
+      };
+      return is_twin_in(elevation) ||
+             (one.name.is_loosely_named
+                  ? is_twin_in(bare_earth)
+                  : bare_earth.cover(one).value_or(bare_earth.share_subject(one)));
     });
   }
 
@@ -242,7 +302,7 @@ class HeightSearch {
       const std::string& subject = candidate.name.subject;
       return std::ranges::any_of(models, [&](const Candidate* model) {
         return mesh ? model->trail.starts_with(mesh->project)
-                    : had_surface && (subject.empty() || subject == model->name.subject);
+                    : had_surface && (candidate.name.is_nameless || subject == model->name.subject);
       });
     });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,15 @@
 
 namespace talus {
 
+/// What the start of a file gives cause to doubt.
+enum class Doubt : uint8_t {
+  none,
+  /// It is a table on a grid, whose header does not call its values heights.
+  unnamed_values,
+  /// It holds scattered points or lines.
+  no_surface,
+};
+
 /// A raster or mesh that was found in a folder or an archive.
 struct DownloadFile {
   /// As GDAL takes it.
@@ -15,6 +25,7 @@ struct DownloadFile {
   /// Its path from the top of the download, as in "/DEM/N46_DEM.tif".
   std::string trail;
   bool is_mesh = false;
+  Doubt doubt = Doubt::none;
   /// Set for a folder of z/x/y images.
   bool is_pyramid = false;
 };

@@ -23,13 +23,20 @@ constexpr auto heading_words = std::to_array<std::pair<Heading, std::string_view
     {Heading::longitude, " lon long lng longitude longitud länge laenge "},
     {Heading::latitude, " lat latitude latitud breite "},
     {Heading::x, " x xcoord e east easting eastings rechtswert rechts rw ost ostwert este est "},
+    {Heading::x, " coordx xkoord xpos posx xutm utmx utme "},
     {Heading::y, " y ycoord n north northing northings hochwert hoch hw nord nordwert norte "},
+    {Heading::y, " coordy ykoord ypos posy yutm utmy utmn "},
+    {Heading::height, " coordz zkoord zpos posz zm "},
     {Heading::depth, " depth tiefe profondeur "},
     {Heading::height,
      " z zcoord h height heights elevation elev ele alt altitude altitud höhe hÖhe hoehe hohe "
      "hoogte cota quota level rl dem dtm dgm "},
     {Heading::id, " id fid oid objectid pointid point pt no nr number index row col column "},
 });
+
+/// These make a column of something else, as in "z_error".
+constexpr std::string_view words_of_errors =
+    "err error std stddev sd sigma rmse accuracy uncertainty variance";
 
 /// By the first word that means something, as in "POINT_X" or "Elevation above sea level".
 Heading heading_of(const std::string& heading) {
@@ -38,12 +45,14 @@ Heading heading_of(const std::string& heading) {
     return (byte >= 'a' && byte <= 'z') || static_cast<uint8_t>(byte) >= 0x80;
   };
   Heading found = key.empty() ? Heading::id : Heading::other;
-  for (auto at = key.begin(); at != key.end() && found >= Heading::id;) {
+  for (auto at = key.begin(); at != key.end();) {
     const auto start = std::find_if(at, key.end(), is_letter);
     at = std::find_if_not(start, key.end(), is_letter);
-    const std::string word = ' ' + std::string(start, at) + ' ';
+    const std::string word(start, at);
+    if (word.empty()) break;
+    if (is_one_of(word, words_of_errors)) return Heading::other;
     for (const auto& [meaning, words] : heading_words) {
-      if (words.find(word) != std::string_view::npos) found = meaning;
+      if (found >= Heading::id && is_one_of(word, words)) found = meaning;
     }
   }
   return found;
@@ -155,12 +164,12 @@ struct PointHeader {
     std::ranges::transform(names, std::back_inserter(meanings), heading_of);
   }
 
-  /// Of several, the one with the shortest name, since "z_error" is no "z". But "n" may be a count.
+  /// Of several, the one with the shortest name, since "z_min" is no "z". But "n" may be a count.
   [[nodiscard]] std::optional<size_t> column(Heading meaning) const {
     std::optional<size_t> best;
     const auto rank = [this](size_t i) {
       const std::string key = CsvReader::column_key(names[i]);
-      return std::pair(is_one_of(key, "e n h"), key.size());
+      return std::pair(is_one_of(key, "e n h level"), key.size());
     };
     for (size_t i = 0; i < names.size(); ++i) {
       if (meanings[i] == meaning && (!best || rank(i) < rank(*best))) best = i;
@@ -194,12 +203,21 @@ struct PointHeader {
   }
 
   [[nodiscard]] size_t height_column(std::vector<size_t> numbers, const std::string& path) const {
-    for (const Heading meaning : {Heading::height, Heading::depth}) {
-      if (const std::optional<size_t> named = column(meaning)) return *named;
+    const Heading wanted = column(Heading::height)  ? Heading::height
+                           : column(Heading::depth) ? Heading::depth
+                                                    : Heading::other;
+    std::erase_if(numbers, [&](size_t i) {
+      return (i < meanings.size() ? meanings[i] : Heading::other) != wanted;
+    });
+    if (wanted != Heading::other) {
+      // Nothing tells "canopy_height" from "ground_elevation".
+      const size_t named = *column(wanted);
+      const std::string key = CsvReader::column_key(names[named]);
+      const bool is_one_word = key.find_first_of("_ ") == std::string::npos;
+      if (numbers.size() < 2 || is_one_word || !unit_of(names[named]).empty()) return named;
+    } else if (numbers.size() == 1) {
+      return numbers[0];
     }
-    std::erase_if(
-        numbers, [this](size_t i) { return i < meanings.size() && meanings[i] != Heading::other; });
-    if (numbers.size() == 1) return numbers[0];
     std::string listed;
     for (const size_t i : numbers) {
       if (i < names.size()) listed += ", " + quoted_excerpt(checked_text(names[i], path));
@@ -293,6 +311,7 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
     table.columns = {(*header->position())[0], (*header->position())[1], z};
     table.is_in_degrees = !header->has_metres();
     table.has_depths = z < header->names.size() && header->meanings[z] == Heading::depth;
+    table.has_unnamed_values = !table.has_depths && !header->column(Heading::height);
     if (z < header->names.size()) table.unit = unit_of(header->names[z]);
   } else {
     // The heights may all be empty so far.
@@ -311,6 +330,8 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
          rows[first - 1].size() == rows[first].size() && is_cell_number(rows[first - 1][0])) {
     --first;
   }
+  if (!header && first > 0 && first < rows.size())
+    table.has_unnamed_values = rows[first - 1].size() == rows[first].size();
   table.layout = {split->separator, split->decimal_mark(table.columns, first),
                   static_cast<int64_t>(first)};
   return table;
@@ -332,6 +353,13 @@ void read_points(std::istream& input, const TextFile& file, const PointTable& ta
     std::optional<double> y = cell_number(row[y_column], mark);
     std::optional<double> z = cell_number(row[z_column], mark);
     if (!x || !y || !z) {
+      if (table.layout.separator == ' ' && !starts_as_number(row[0]) && row[z_column].empty() &&
+          std::ranges::count_if(row, is_cell_number) >= 3) {
+        fail(
+            "{}:{}: the words before its numbers are fewer than in other rows. Put quotes round "
+            "text that has spaces, or separate the columns with commas.",
+            file.path, rows.line());
+      }
       if (is_prose(row, table)) continue;
       x = rows.number(x_column);
       y = rows.number(y_column);

@@ -20,6 +20,8 @@ struct PointTable {
   bool is_in_degrees = false;
   bool has_depths = false;
   std::string unit;
+  /// Whether it has a header, and that does not say that a column is heights.
+  bool has_unnamed_values = false;
 };
 
 /// Nothing if the file does not start as a table with three columns of numbers. Throws an Error if

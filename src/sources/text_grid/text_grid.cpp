@@ -106,27 +106,29 @@ bool could_be_degrees(const GridShape& shape) {
 
 }  // namespace
 
-std::optional<bool> is_text_grid(const std::string& path) {
+std::optional<TextContent> text_content(const std::string& path) {
   const GdalSession session;
   const TextName name = name_of_text(path);
+  const TextContent by_name = name == TextName::ground ? TextContent::heights : TextContent::other;
   std::optional<TextHead> head;
   try {
     head = head_to_try({path}, name);
     if (!head) return std::nullopt;
-    if (is_jpgis_dem(*head)) return true;
+    if (is_jpgis_dem(*head)) return TextContent::heights;
     if (name == TextName::xml) return std::nullopt;
-    if (is_ascii_grid(*head)) return true;
+    if (is_ascii_grid(*head)) return TextContent::heights;
     if (is_other_raster(path, name)) return std::nullopt;
     const std::optional<PointTable> table = find_point_table(*head, path);
-    if (!table)
-      return name == TextName::shared ? std::nullopt : std::optional(name == TextName::ground);
+    if (!table) return name == TextName::shared ? std::nullopt : std::optional(by_name);
     const PointPattern pattern = pattern_of(*head, *table);
-    return pattern == PointPattern::clear_grid ||
-           (pattern == PointPattern::possible_grid && name == TextName::ground);
+    if (pattern == PointPattern::few_points) return TextContent::other;
+    if (name == TextName::ground)
+      return pattern == PointPattern::no_grid ? TextContent::scattered_points : by_name;
+    if (pattern != PointPattern::clear_grid) return TextContent::other;
+    return table->has_unnamed_values ? TextContent::unnamed_values : TextContent::heights;
   } catch (const Error&) {
     // Opening it says what is wrong.
-    return head || name == TextName::ground ? std::optional(name == TextName::ground)
-                                            : std::nullopt;
+    return head || name == TextName::ground ? std::optional(by_name) : std::nullopt;
   }
 }
 

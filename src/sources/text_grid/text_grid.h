@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -11,9 +12,18 @@
 /// and Japan's JPGIS DEMs. talus parses them, and reads the result as it does any raster of GDAL's.
 namespace talus {
 
-/// Whether a file that was found in a folder is such a grid, judged by its start. Nothing if it is
-/// of another format, which may be ground too.
-[[nodiscard]] std::optional<bool> is_text_grid(const std::string& path);
+enum class TextContent : uint8_t {
+  heights,
+  /// A table on a grid, whose header does not call its values heights.
+  unnamed_values,
+  /// Many points that are meant as ground, but lie on no grid.
+  scattered_points,
+  other,
+};
+
+/// What a file that was found in a folder holds, judged by its start. Nothing if it is of another
+/// format, which may be ground too.
+[[nodiscard]] std::optional<TextContent> text_content(const std::string& path);
 
 /// Whether the extension is a table's, which can be ground only as such a grid.
 [[nodiscard]] bool has_table_name(const std::string& path);

@@ -221,7 +221,7 @@ PointPattern pattern_of(const TextHead& head, const PointTable& table) {
   const std::optional<GridAxes> axes = points.axes(is_all ? 20 : 5 * most_cells_per_point);
   if (points.size() < many) {
     const bool is_grid = axes && !axes->is_line();
-    return is_grid || has_fault ? PointPattern::possible_grid : PointPattern::no_grid;
+    return is_grid || has_fault ? PointPattern::possible_grid : PointPattern::few_points;
   }
   if ((axes && axes->is_line() && is_all) || points.look_like_a_cloud())
     return PointPattern::no_grid;

@@ -18,6 +18,8 @@ enum class PointPattern : uint8_t {
   possible_grid,
   /// They are scattered, or all of them lie in one line.
   no_grid,
+  /// The same, but they are so few that they may be an offset or control points.
+  few_points,
 };
 
 [[nodiscard]] PointPattern pattern_of(const TextHead& head, const PointTable& table);
