@@ -55,7 +55,10 @@ class CsvLines {
     input_.read(fresh.data(), std::ssize(fresh));
     fresh.resize(input_.gcount());
     if (input_.bad()) fail("{}: cannot be read", name_);
-    if (fresh.empty()) return false;
+    if (fresh.empty()) {
+      decoder_.finish(text_);
+      return false;
+    }
     const bool is_start = number_ == 0 && text_.empty();
     if (is_start && (fresh.starts_with("PK\x03\x04") || fresh.starts_with("\xd0\xcf\x11\xe0")))
       fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", name_);

@@ -3,6 +3,7 @@
 #include <iconv.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdint>
@@ -17,14 +18,22 @@ namespace {
 /// No UTF-8 has this byte.
 constexpr char undecoded_byte = '\xff';
 
+/// Files with these names are in Windows' form of the encoding. iconv's own forms lack characters,
+/// and its Shift_JIS turns each backslash into a yen sign.
+using WindowsName = std::pair<std::string_view, const char*>;
+constexpr auto windows_names = std::to_array<WindowsName>({{"shift_jis", "CP932"},
+                                                           {"shift-jis", "CP932"},
+                                                           {"sjis", "CP932"},
+                                                           {"gb2312", "CP936"},
+                                                           {"ks_c_5601-1987", "CP949"}});
+
 /// Null for UTF-8.
 std::shared_ptr<void> converter_from(const std::string& encoding) {
   const std::string name = lower_case(encoding);
   if (name.empty() || name == "utf-8" || name == "utf8") return nullptr;
-  // Files of this name are in Windows' form of it. iconv's own turns each backslash into a yen
-  // sign.
-  const bool is_shift_jis = name == "shift_jis" || name == "shift-jis" || name == "sjis";
-  iconv_t opened = iconv_open("UTF-8", is_shift_jis ? "CP932" : encoding.c_str());
+  const auto* windows = std::ranges::find(windows_names, name, &WindowsName::first);
+  iconv_t opened =
+      iconv_open("UTF-8", windows != windows_names.end() ? windows->second : encoding.c_str());
   if (reinterpret_cast<intptr_t>(opened) == -1) {
     fail("no encoding is called {}. Give --encoding a name such as windows-1252 or shift_jis.",
          quoted_excerpt(encoding));
@@ -84,12 +93,27 @@ void TextDecoder::append(std::string_view bytes, std::string& utf8) {
   unfinished_ = std::string(in, in_left);
 }
 
+void TextDecoder::finish(std::string& utf8) {
+  if (!converter_) return;
+  std::array<char, 16> block;
+  char* out = block.data();
+  size_t out_left = block.size();
+  iconv(converter_.get(), nullptr, nullptr, &out, &out_left);
+  utf8.append(block.data(), out);
+  // In UTF-16, an odd last byte is a line end or an end-of-file mark that another program added.
+  if (std::ranges::any_of(unfinished_, [](uint8_t byte) { return byte >= ' '; }))
+    utf8 += undecoded_byte;
+  unfinished_.clear();
+}
+
 std::string_view decoded(std::string_view bytes, const std::string& encoding,
                          std::string& storage) {
   const std::string name = take_marked_encoding(bytes, encoding);
   if (!converter_from(name)) return bytes;
   storage.clear();
-  TextDecoder(name).append(bytes, storage);
+  TextDecoder decoder(name);
+  decoder.append(bytes, storage);
+  decoder.finish(storage);
   return storage;
 }
 
@@ -105,6 +129,15 @@ std::string xml_encoding(std::string_view bytes) {
 }
 
 void check_encoding(const std::string& name) { converter_from(name); }
+
+bool is_encoding(const std::string& name) {
+  try {
+    check_encoding(name);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 bool is_text(std::string_view text) {
   while (!text.empty()) {

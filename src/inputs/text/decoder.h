@@ -19,6 +19,8 @@ class TextDecoder {
   /// A character that `bytes` ends in the middle of waits for the next call. The first call must
   /// hold all of any byte-order mark.
   void append(std::string_view bytes, std::string& utf8);
+  /// Ends the text. Some encodings hold a letter back, in case an accent follows it.
+  void finish(std::string& utf8);
 
  private:
   std::string encoding_;
@@ -38,6 +40,7 @@ class TextDecoder {
 
 /// Throws an Error if no encoding has this name.
 void check_encoding(const std::string& name);
+[[nodiscard]] bool is_encoding(const std::string& name);
 
 /// Whether all of a decoder's `text` was decoded. A zero byte is no text.
 [[nodiscard]] bool is_text(std::string_view text);

@@ -95,6 +95,7 @@ void TextFile::read(const std::function<bool(std::string_view)>& take) const {
     if (!file || session.failed()) fail_unreadable(path_, name_, "vector data", session.error());
     is_last = bytes.empty();
     decoder.append(bytes, text);
+    if (is_last) decoder.finish(text);
     // The last character may be unfinished, so it waits.
     size_t end = text.size();
     while (!is_last && end > 0 && text.size() - end < 4 && !is_ascii(text[end - 1])) {
