@@ -102,7 +102,8 @@ std::vector<VectorSource> open_polygon_sources(std::span<const std::string> path
                         .area = options.bounds,
                         .points = false,
                         .lines = false,
-                        .asking = asking_for(false, run.offline)};
+                        .asking = asking_for(false, run.offline),
+                        .cancelled = run.cancelled};
   if (table.frame == Frame::local && has_terrain && !reading.area) reading.area = table.extent;
   if (table.frame == Frame::local && table.crs.empty()) {
     reading.assume_target_crs = has_terrain;

@@ -14,6 +14,7 @@
 #include "vectors/feature_file.h"
 #include "vectors/servers/addresses.h"
 #include "vectors/servers/layer_copies.h"
+#include "vectors/servers/page_signs.h"
 
 namespace talus {
 namespace {
@@ -37,20 +38,22 @@ uint64_t request_id(const std::string& source, const VectorOptions& options) {
 class ServerDownload {
  public:
   ServerDownload(const std::string& source, const VectorOptions& options, Summary& summary)
-      : source_(source), options_(options), summary_(summary) {}
+      : source_(source),
+        given_(servers::parse_feature_address(source).value()),
+        options_(options),
+        summary_(summary) {}
 
   /// Returns the name that the file needs.
   std::string copy_to(const fs::path& file) const {
     const GdalSession session;
-    const servers::FeatureAddress given = servers::parse_feature_address(source_).value();
-    std::unique_ptr<servers::Service> service = servers::open_service(given);
+    std::unique_ptr<servers::Service> service = servers::open_service(given_);
     if (!service) {
       const WebReply reply =
-          servers::fetch_answer(given.address, given.kind == servers::AddressKind::unknown);
-      service = servers::service_behind(given.address, reply);
+          servers::fetch_answer(given_.address, given_.kind == servers::AddressKind::unknown);
+      service = servers::service_behind(given_.address, reply);
       if (!service) {
         write_file(file, bytes_of(reply.body));
-        return servers::file_name_for(given, reply);
+        return servers::file_name_for(given_, reply);
       }
     }
     const std::vector<std::string> names = service->layer_names();
@@ -79,13 +82,24 @@ class ServerDownload {
     query.encoding = options_.encoding;
     if (service.read(query, pages) == servers::Completeness::unchecked) {
       summary_.warn(fmt::format(
-          "{}: the server can neither count nor page, so talus cannot check that the {} features "
-          "of layer {} are all.",
+          "{}: the server cannot page, and has no count to rely on, so talus cannot check that the "
+          "{} features of layer {} are all.",
           source_, pages.count(), name));
+    }
+    if (const auto size = size_given(); size && pages.count() > *size) {
+      summary_.note(
+          fmt::format("{}: the limit of {} in the address set only the size of a page, and all {} "
+                      "features of layer {} were read.",
+                      source_, *size, pages.count(), name));
     }
     const bool is_empty = pages.count() == 0;
     if (is_empty && options_.area) add_sample(service, layer, pages);
     copies.add(name, service.describe(layer), pages, is_empty);
+  }
+
+  [[nodiscard]] std::optional<int64_t> size_given() const {
+    return servers::size_in_address(given_.address,
+                                    {"count", "maxFeatures", "limit", "resultRecordCount"});
   }
 
   /// Filters may name a layer's fields although it has nothing in the area.
@@ -102,6 +116,7 @@ class ServerDownload {
   }
 
   const std::string& source_;
+  servers::FeatureAddress given_;
   const VectorOptions& options_;
   Summary& summary_;
 };
@@ -128,9 +143,21 @@ bool is_fetched_whole(const std::string& path) {
   return given && given->kind != servers::AddressKind::plain_file;
 }
 
+bool may_be_one_page(const std::string& file) {
+  return servers::page_sign_of_file(file) != servers::PageSign::none;
+}
+
+void warn_of_saved_page(const std::string& file, const std::string& name, Summary& summary) {
+  if (servers::page_sign_of_file(file) != servers::PageSign::certain) return;
+  summary.warn(name +
+               ": says that it is only one page of a server's features. Give the server's address "
+               "to get them all.");
+}
+
 ServerCopy fetch_features(const std::string& server, const VectorOptions& options,
                           Summary& summary) {
   record_server(server);
+  const CancellableRequests cancellable(options.cancelled);
   const auto entry =
       std::make_shared<cache::Entry>(cache::Kind::features, request_id(server, options));
   const fs::path earlier = copy_in(entry->folder());
@@ -139,7 +166,8 @@ ServerCopy fetch_features(const std::string& server, const VectorOptions& option
     try {
       file.replace_filename(ServerDownload(server, options, summary).copy_to(part));
     } catch (const ServerFault& fault) {
-      throw ServerFault(fmt::format("{}: {}.", server, fault.what()));
+      const WebAddress address = servers::parse_feature_address(server).value().address;
+      throw ServerFault(fmt::format("{}: {}.", server, address.without_secrets(fault.what())));
     }
     return true;
   };

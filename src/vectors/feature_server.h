@@ -16,6 +16,12 @@ namespace talus {
 /// Whether `path` is for fetch_features: a server's address, or a file's with parameters.
 [[nodiscard]] bool is_fetched_whole(const std::string& path);
 
+/// Whether the file, which GDAL can open by name, may be one page of a server's answer.
+[[nodiscard]] bool may_be_one_page(const std::string& file);
+
+/// Warns if the file says that it is such a page. `name` is for the message.
+void warn_of_saved_page(const std::string& file, const std::string& name, Summary& summary);
+
 struct ServerCopy {
   /// In the cache: a GeoPackage of the server's layers, or the files that it sent.
   std::vector<std::string> files;

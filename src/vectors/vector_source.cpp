@@ -137,17 +137,21 @@ struct VectorSource::State {
 
 void VectorSource::State::open_files() {
   std::vector<std::string> paths;
-  if (is_fetched_whole(path)) {
+  if (!is_fetched_whole(path)) paths = list_feature_files(path, remarks);
+  // An address with a file's ending may yet give its features page by page.
+  if (paths.empty() || (paths[0] == "/vsicurl/" + path && may_be_one_page(paths[0]))) {
     ServerCopy fetched = fetch_features(path, options, remarks);
     paths = std::move(fetched.files);
     copy = std::move(fetched.entry);
     if (fetched.is_decoded) options.encoding.clear();
-  } else {
-    paths = list_feature_files(path, remarks);
   }
   const InputLog log;
   for (const std::string& file : paths) {
-    const std::string name = paths.size() == 1 || copy ? path : file.substr(file.find(path));
+    std::string name = paths.size() == 1 || copy ? path : file.substr(file.find(path));
+    // GDAL puts a zip in braces if it is inside another, or at a URL.
+    for (size_t at = 0; (at = name.find("}/", path.size())) != std::string::npos;)
+      name.erase(at, 1);
+    warn_of_saved_page(file, name, remarks);
     const std::shared_ptr<FeatureFile> opened = open_feature_file(file, name, options.encoding);
     is_osm |= opened->is_openstreetmap();
     files.push_back({file, name, opened->layers(), {}, paths.size() == 1 ? opened : nullptr});

@@ -47,10 +47,12 @@ struct VectorOptions {
   /// For a server: the number of features in each request, and when a cached answer may be used.
   int page_size = 1000;
   Asking asking = Asking::server_first;
+  /// As in RunOptions, for the time that a server's features take to come.
+  std::function<bool()> cancelled;
 };
 
-/// Features from anything that GDAL reads: a file, a folder, a zip, a gzipped file, a URL, a CSV
-/// table of points, or a server ("WFS:URL", "OAPIF:URL", or a URL that is plainly one of them).
+/// Features from anything that GDAL reads: a file, a folder, a zip or tar, a gzipped file, a URL, a
+/// CSV table of points, or a server ("WFS:URL", "OAPIF:URL", or a URL that is plainly one of them).
 ///
 /// Use it from one thread at a time.
 class VectorSource {

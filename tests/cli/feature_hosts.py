@@ -166,13 +166,17 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         asked = {key.lower(): value for key, value in parse_qsl(url.query)}
         self.server.asked.append(asked)
-        status, body = self.server.answer(url.path, asked)
+        status, body, *headers = self.server.answer(url.path, asked)
         body = json.dumps(body) if isinstance(body, dict) else body
         body = body.encode() if isinstance(body, str) else body
         self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
+        for key, value in [*headers, ("Content-Length", len(body))]:
+            self.send_header(key, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
 
     def log_message(self, *_):
         pass

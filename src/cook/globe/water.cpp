@@ -103,7 +103,8 @@ Water::Water(const CookOptions& options, const RunOptions& run, Summary& summary
                        .target_crs = wgs84_crs,
                        .points = false,
                        .lines = false,
-                       .asking = asking_for(false, run.offline)};
+                       .asking = asking_for(false, run.offline),
+                       .cancelled = run.cancelled};
   VectorSource source(options.water, choice);
   if (source.is_openstreetmap()) {
     // An OpenStreetMap extract's polygons also include woods, houses and whole countries, so only

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
+#include "core/credentials.h"
 #include "core/text.h"
 
 namespace talus {
@@ -26,6 +28,23 @@ std::string escaped_except(std::string_view text, std::string_view kept) {
 
 std::string parameter_name(std::string_view parameter) {
   return lower_case(percent_decoded(parameter.substr(0, parameter.find('='))));
+}
+
+bool is_secret_name(std::string_view name) {
+  return std::ranges::any_of(
+      std::array{"token", "key", "sig", "pass", "pwd", "auth", "secret", "credential", "code"},
+      [name](const char* part) { return name.find(part) != std::string_view::npos; });
+}
+
+void hide_secret(std::string_view secret, std::string& words) {
+  // Shorter text turns up by chance.
+  constexpr size_t shortest = 6;
+  if (secret.size() < shortest) return;
+  for (size_t at = 0; (at = words.find(secret.substr(0, shortest), at)) != std::string::npos;
+       at += hidden_credential.size()) {
+    const auto end = std::ranges::mismatch(secret, std::string_view(words).substr(at)).in1;
+    words.replace(at, end - secret.begin(), hidden_credential);
+  }
 }
 
 }  // namespace
@@ -119,6 +138,25 @@ WebAddress WebAddress::follow(std::string_view link) const {
     if (!target.find(parameter_name(parameter))) target.parameters_.push_back(parameter);
   }
   return target;
+}
+
+std::string WebAddress::without_secrets(std::string words) const {
+  std::vector<std::string> secrets;
+  if (const size_t colon = login_.find(':'); colon != std::string::npos)
+    secrets.push_back(login_.substr(colon + 1, login_.size() - colon - 2));
+  for (const std::string& parameter : parameters_) {
+    if (is_secret_name(parameter_name(parameter)))
+      secrets.push_back(parameter.substr(parameter.find('=') + 1));
+  }
+  for (const std::string& secret : secrets) {
+    // Both forms become one first, or hiding the start of either would leave the other's end.
+    const std::string plain = percent_decoded(secret);
+    for (size_t at = 0; plain != secret && (at = words.find(secret, at)) != std::string::npos;
+         at += plain.size())
+      words.replace(at, secret.size(), plain);
+    hide_secret(plain, words);
+  }
+  return words;
 }
 
 }  // namespace talus

@@ -34,6 +34,10 @@ class WebAddress {
   /// links, so one to the same server gets this address's login, and the parameters that it lacks.
   [[nodiscard]] WebAddress follow(std::string_view link) const;
 
+  /// `words`, which are the server's, with this address's password and tokens hidden, even where
+  /// only their start is quoted.
+  [[nodiscard]] std::string without_secrets(std::string words) const;
+
  private:
   std::string scheme_;
   /// With its "@".

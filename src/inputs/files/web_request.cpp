@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 
 #include "core/text.h"
 #include "inputs/gdal/gdal_session.h"
+#include "talus/core/error.h"
 
 namespace talus {
 namespace {
@@ -36,6 +38,32 @@ constexpr std::array<StatusMeaning, 11> status_meanings{{
     {504, "(gateway timed out). Try again later"},
 }};
 
+thread_local const std::function<bool()>* request_cancelled = nullptr;
+
+bool is_request_cancelled() {
+  return request_cancelled != nullptr && *request_cancelled && (*request_cancelled)();
+}
+
+void pause_requests(double seconds) {
+  constexpr double step = 0.1;
+  for (int i = 0; i * step < seconds && !is_request_cancelled(); ++i) CPLSleep(step);
+}
+
+/// From a header such as `<a?page=1>; rel="prev", <a?page=3>; rel="next"`.
+std::string next_in_link_header(std::string_view links) {
+  for (size_t open = links.find('<'); open != std::string_view::npos;) {
+    const size_t close = links.find('>', open);
+    if (close == std::string_view::npos) break;
+    const size_t following = links.find('<', close);
+    std::string about = lower_case(links.substr(close, following - close));
+    std::erase_if(about, [](char letter) { return letter == '"' || letter == ' '; });
+    if (about.find(";rel=next") != std::string::npos)
+      return std::string(links.substr(open + 1, close - open - 1));
+    open = following;
+  }
+  return "";
+}
+
 struct ArrivingReply {
   WebReply reply;
   uint64_t most_bytes = 0;
@@ -59,10 +87,12 @@ WebReply ask_server_once(const WebRequest& request, double& pause) {
   options.SetNameValue("MAX_RETRY", "0");
   if (!request.headers.empty()) options.SetNameValue("HEADERS", request.headers.c_str());
   ArrivingReply arriving{.most_bytes = request.most_bytes};
+  const auto goes_on = [](double, const char*, void*) { return is_request_cancelled() ? 0 : 1; };
   const std::unique_ptr<CPLHTTPResult, decltype(&CPLHTTPDestroyResult)> result(
-      CPLHTTPFetchEx(request.url.c_str(), options.List(), nullptr, nullptr, keep_arriving_bytes,
+      CPLHTTPFetchEx(request.url.c_str(), options.List(), goes_on, nullptr, keep_arriving_bytes,
                      &arriving),
       CPLHTTPDestroyResult);
+  if (is_request_cancelled()) throw Cancelled();
   WebReply reply = std::move(arriving.reply);
   if (!result) return {.fault = "the server could not be asked: " + session.error()};
   const std::string error = result->pszErrBuf != nullptr ? result->pszErrBuf : "";
@@ -76,12 +106,18 @@ WebReply ask_server_once(const WebRequest& request, double& pause) {
         without_outer_space(error));
   }
   if (result->pszContentType != nullptr) reply.content_type = lower_case(result->pszContentType);
+  reply.next = next_in_link_header(CSLFetchNameValueDef(result->papszHeaders, "Link", ""));
   reply.is_range = CSLFetchNameValue(result->papszHeaders, "Content-Range") != nullptr;
   pause = std::max(pause, CPLAtof(CSLFetchNameValueDef(result->papszHeaders, "Retry-After", "0")));
   return reply;
 }
 
 }  // namespace
+
+CancellableRequests::CancellableRequests(const std::function<bool()>& cancelled)
+    : earlier_(std::exchange(request_cancelled, &cancelled)) {}
+
+CancellableRequests::~CancellableRequests() { request_cancelled = earlier_; }
 
 WebReply ask_server(const WebRequest& request) {
   for (int attempt = 1;; ++attempt) {
@@ -91,7 +127,7 @@ WebReply ask_server(const WebRequest& request) {
         pause > longest_pause) {
       return reply;
     }
-    CPLSleep(pause);
+    pause_requests(pause);
   }
 }
 

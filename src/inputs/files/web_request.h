@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace talus {
@@ -23,9 +24,24 @@ struct WebReply {
   std::string body;
   /// In lower case.
   std::string content_type;
+  /// The address that a Link header gives for the next page, or empty.
+  std::string next;
   bool is_range = false;
   /// Whether there was more than the request's `most_bytes`. That is no fault.
   bool is_cut = false;
+};
+
+/// While this lives, its thread's requests throw Cancelled once `cancelled` returns true.
+class CancellableRequests {
+ public:
+  /// `cancelled` may be empty, and must outlive this.
+  explicit CancellableRequests(const std::function<bool()>& cancelled);
+  CancellableRequests(const CancellableRequests&) = delete;
+  CancellableRequests& operator=(const CancellableRequests&) = delete;
+  ~CancellableRequests();
+
+ private:
+  const std::function<bool()>* earlier_;
 };
 
 /// Sends a GET request. A failure is returned, not thrown.

@@ -35,7 +35,11 @@ std::string DataNames::locate(const Setting& setting) const {
 }
 
 std::string DataNames::locate_features(const Setting& setting) const {
-  return is_feature_server(setting.text()) ? setting.text() : locate(setting);
+  if (is_feature_server(setting.text())) return setting.text();
+  std::string located = locate(setting);
+  // An address with a file's ending may yet give its features page by page.
+  const bool is_copy = is_web_address(setting.text()) && located != setting.text();
+  return is_copy && may_be_one_page(located) ? setting.text() : located;
 }
 
 std::string DataNames::downloaded(const std::string& path, const std::string& origin) const {

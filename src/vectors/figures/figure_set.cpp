@@ -68,6 +68,7 @@ VectorOptions options_for(std::span<const FeatureChoice* const> choices, const s
   VectorOptions options;
   options.source_crs = choices.front()->source.crs;
   options.asking = asking_for(choices.front()->source.refresh, run.offline);
+  options.cancelled = run.cancelled;
   options.encoding = choices.front()->source.encoding;
   options.used_fields.emplace();
   options.target_crs = crs;

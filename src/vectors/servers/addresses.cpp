@@ -7,7 +7,9 @@
 #include "core/text.h"
 #include "inputs/files/download.h"
 #include "inputs/files/file_signatures.h"
+#include "inputs/text/decoder.h"
 #include "vectors/servers/json_answer.h"
+#include "vectors/servers/page_signs.h"
 
 namespace talus::servers {
 namespace {
@@ -49,6 +51,13 @@ const std::vector<PathPattern>& path_patterns() {
   return patterns;
 }
 
+/// Whether it leads to a stored file, in a format that may be too large to fetch whole.
+bool is_signed_for_ranges(const WebAddress& address, std::string_view path) {
+  return (path.ends_with(".gpkg") || path.ends_with(".fgb") || path.ends_with(".pbf")) &&
+         std::ranges::any_of(std::array{"sig", "signature", "x-amz-signature", "x-goog-signature"},
+                             [&](const char* key) { return address.find(key).has_value(); });
+}
+
 AddressKind kind_of_address(const WebAddress& address) {
   if (lower_case(address.find("service").value_or("")) == "wfs") return AddressKind::wfs;
   // The matcher takes stack for each character.
@@ -57,7 +66,9 @@ AddressKind kind_of_address(const WebAddress& address) {
   path.erase(0, path.size() - std::min(path.size(), longest_matched));
   for (const auto& [pattern, kind] : path_patterns()) {
     if (!std::regex_search(path, pattern)) continue;
-    if (kind != AddressKind::plain_file || !address.has_query()) return kind;
+    if (kind != AddressKind::plain_file || !address.has_query() ||
+        is_signed_for_ranges(address, path))
+      return kind;
     return path.ends_with("json") ? AddressKind::unknown : AddressKind::signed_file;
   }
   return AddressKind::unknown;
@@ -68,26 +79,21 @@ bool has_any_of(std::string_view text, std::initializer_list<std::string_view> w
       words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
 
-/// What an answer says of its pages stands before or after its features, so most files need not be
-/// parsed.
-std::string ends_of_answer(std::string_view answer) {
-  constexpr size_t length = 1 << 16;
-  return std::string(answer.substr(0, length))
-      .append(answer.substr(answer.size() - std::min(answer.size(), length)));
-}
-
 bool is_under_collections(const WebAddress& address) {
   return has_any_of(address.path(), {"/collections"});
 }
 
 std::unique_ptr<Service> service_behind_json(const WebAddress& address, const WebReply& reply) {
-  if (!is_under_collections(address) &&
-      !has_any_of(ends_of_answer(reply.body),
-                  {R"("next")", R"("links")", "numberMatched", "totalFeatures",
-                   "exceededTransferLimit", "currentVersion"})) {
+  const std::string ends = ends_of_answer(reply.body);
+  const PageSign sign = page_sign_in(ends);
+  const bool is_page = sign == PageSign::certain || !reply.next.empty();
+  if (!is_page && !is_under_collections(address) && sign == PageSign::none &&
+      !has_any_of(ends, {R"("links")", "currentVersion"})) {
     return nullptr;
   }
   const std::string text = text_of_answer(reply);
+  // GDAL reads more than strict JSON, such as NaN and one feature on each line.
+  if (!is_page && !Json::accept(text)) return nullptr;
   const Json answer = parse_json_answer(text, "JSON");
   if (answer.contains("geometry") || answer.contains("elements")) return nullptr;
   if (!answer.contains("features")) {
@@ -95,7 +101,7 @@ std::unique_ptr<Service> service_behind_json(const WebAddress& address, const We
     return answer.contains("links") || is_under_collections(address) ? open_ogc_api(address)
                                                                      : nullptr;
   }
-  const Page page = parse_json_page(text);
+  const Page page = parse_page(reply);
   if (page.is_cut) return open_arcgis_query(address);
   if (page.next.empty() && page.total <= std::ssize(page.members)) return nullptr;
   return address.find("request") ? open_wfs(address) : open_linked_pages(address);
@@ -137,14 +143,22 @@ std::unique_ptr<Service> service_behind(const WebAddress& address, const WebRepl
   // A reply that does not state its length can break off unnoticed.
   const bool is_cut = (text.starts_with('{') && !text.ends_with('}')) ||
                       (text.starts_with('<') && !text.ends_with('>'));
-  if (is_web_page(text) || text.empty() || is_cut) refuse_as_not(text, "features");
+  // No file of features is one short line of plain words.
+  const bool is_remark =
+      text.size() < 1000 && is_text(text) && !has_any_of(text, {"\n", "\r", "{", "<"});
+  if (is_web_page(text) || is_remark || is_cut) refuse_as_not(text, "features");
+  // Overpass ends a part of the data with a remark.
+  const std::string_view tail = text.substr(text.size() - std::min<size_t>(text.size(), 1000));
+  if (const size_t at = tail.find("runtime error:", tail.find("remark"));
+      at != std::string_view::npos)
+    refuse_for_report(std::string(tail.substr(at, tail.find_first_of("<\n", at) - at)));
   if (text.starts_with('{')) return service_behind_json(address, reply);
   if (!text.starts_with('<')) return nullptr;
   const std::string_view head = text.substr(0, 4096);
   if (has_any_of(head, {"WFS_Capabilities"})) return open_wfs(address);
   if (!has_any_of(head, {"opengis.net/wfs"}) || !has_any_of(head, {"FeatureCollection"}))
     return nullptr;
-  const Page page = parse_gml_page(text);
+  const Page page = parse_page(reply);
   const bool may_be_part =
       address.find("request") || !page.next.empty() || page.total > std::ssize(page.members);
   return may_be_part ? open_wfs(address) : nullptr;
@@ -152,7 +166,7 @@ std::unique_ptr<Service> service_behind(const WebAddress& address, const WebRepl
 
 std::string file_name_for(const FeatureAddress& given, const WebReply& reply) {
   std::string name = download_name(given.address.path());
-  if (given.kind == AddressKind::signed_file || name.ends_with("json")) return name;
+  if (given.kind != AddressKind::unknown || name.ends_with("json")) return name;
   name = "features";
   if (const FileSignature* signature = signature_of(reply.body))
     return name.append(signature->ending);

@@ -52,15 +52,18 @@ std::string text_of_answer(const WebReply& reply, const std::string& encoding) {
     name = reply.content_type.substr(at + key.size());
     name.resize(std::min(name.find(';'), name.size()));
     std::erase(name, '"');
+    if (!is_encoding(name)) name.clear();
   }
   std::string utf8;
   std::string marked;
   return std::string(with_undecoded_marked(decoded(reply.body, name, utf8), marked));
 }
 
-Page parse_page(std::string_view answer) {
-  return from_first_word(answer).starts_with('{') ? parse_json_page(answer)
-                                                  : parse_gml_page(answer);
+Page parse_page(const WebReply& reply, const std::string& encoding) {
+  const std::string text = text_of_answer(reply, encoding);
+  Page page = from_first_word(text).starts_with('{') ? parse_json_page(text) : parse_gml_page(text);
+  if (page.next.empty()) page.next = reply.next;
+  return page;
 }
 
 std::string reported_error(std::string_view answer) {

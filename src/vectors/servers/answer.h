@@ -26,6 +26,8 @@ struct Member {
   std::string id;
   /// A hash of all but the id, which some servers make up anew for each answer.
   uint64_t contents = 0;
+  /// A hash of its geometry alone.
+  uint64_t shape = 0;
 };
 
 /// What makes a file of any number of members.
@@ -60,7 +62,7 @@ struct Page {
 [[nodiscard]] std::string text_of_answer(const WebReply& reply, const std::string& encoding = "");
 
 /// Reads GML, GeoJSON or Esri's JSON. Throws a Refusal if the answer is an error, or is not whole.
-[[nodiscard]] Page parse_page(std::string_view answer);
+[[nodiscard]] Page parse_page(const WebReply& reply, const std::string& encoding = "");
 [[nodiscard]] Page parse_json_page(std::string_view answer);
 [[nodiscard]] Page parse_gml_page(std::string_view answer);
 

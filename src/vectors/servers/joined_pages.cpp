@@ -15,11 +15,24 @@ JoinedPages::~JoinedPages() {
   std::filesystem::remove(path_, ignored);
 }
 
-int64_t JoinedPages::add(const Page& page) {
-  // Features without ids may be twins, so of them only a whole page counts as a repeat.
+bool JoinedPages::is_repeat(const Page& page) {
+  // Features without ids may be twins, so of them only a whole page counts as a repeat. Sums make
+  // its order not matter.
   uint64_t contents = 0;
-  for (const Member& member : page.members) contents = hash_number(member.contents, contents);
-  if (page.members.empty() || !known_pages_.insert(contents).second) return 0;
+  uint64_t shapes = 0;
+  std::unordered_set<std::string_view> ids;
+  for (const Member& member : page.members) {
+    contents += member.contents;
+    shapes += hash_text(member.id, member.shape);
+    if (!member.id.empty()) ids.insert(member.id);
+  }
+  const bool has_known_contents = !known_pages_.insert(contents).second;
+  const bool has_own_ids = ids.size() == page.members.size() && ids.size() > 1;
+  return (has_own_ids && !known_pages_.insert(shapes).second) || has_known_contents;
+}
+
+int64_t JoinedPages::add(const Page& page) {
+  if (page.members.empty() || is_repeat(page)) return 0;
   if (count_ == 0) {
     envelope_ = page.envelope;
     file_ << envelope_.opening;

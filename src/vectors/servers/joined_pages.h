@@ -28,6 +28,9 @@ class JoinedPages {
   [[nodiscard]] const Envelope& envelope() const { return envelope_; }
 
  private:
+  /// Whether the page is an earlier one, although its attributes may have changed since.
+  [[nodiscard]] bool is_repeat(const Page& page);
+
   std::filesystem::path path_;
   std::ofstream file_;
   Envelope envelope_;

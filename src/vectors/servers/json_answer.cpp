@@ -125,7 +125,19 @@ std::string next_link(const Json& answer) {
     if (found.empty() || json_words(json_part(link, "type")).find("geo+json") != std::string::npos)
       found = json_words(json_part(link, "href"));
   }
-  return found.empty() ? json_words(json_part(answer, "next")) : found;
+  // Where other kinds of API keep the link. It is text, or an object with an "href".
+  using Place = std::pair<const char*, const char*>;
+  for (const auto& [holder, key] : {Place{nullptr, "next"},
+                                    {nullptr, "@odata.nextLink"},
+                                    {"links", "next"},
+                                    {"_links", "next"},
+                                    {"_links", "_next"},
+                                    {"pagination", "next"},
+                                    {"paging", "next"}}) {
+    const Json& link = json_part(holder != nullptr ? json_part(answer, holder) : answer, key);
+    if (found.empty()) found = json_words(link.is_object() ? json_part(link, "href") : link);
+  }
+  return found;
 }
 
 std::string reported_json_error(std::string_view answer) {
@@ -148,7 +160,8 @@ Page parse_json_page(std::string_view answer) {
     Member member{feature.dump(),
                   json_words(attributes.is_null() ? json_part(feature, "id")
                                                   : json_part(attributes, id_field.c_str()))};
-    for (const char* key : {"geometry", "properties", "attributes"})
+    member.contents = member.shape = hash_text(json_part(feature, "geometry").dump());
+    for (const char* key : {"properties", "attributes"})
       member.contents = hash_text(json_part(feature, key).dump(), member.contents);
     page.members.push_back(std::move(member));
   }

@@ -19,7 +19,7 @@ using Json = nlohmann::ordered_json;
 /// Text as it is, a number in figures, and anything else as empty.
 [[nodiscard]] std::string json_words(const Json& value);
 
-/// The address of the "next" link of an OGC API answer, or empty.
+/// The address of the answer's link to its next page, or empty.
 [[nodiscard]] std::string next_link(const Json& answer);
 
 }  // namespace talus::servers

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <thread>
 
@@ -20,6 +21,12 @@ constexpr int most_idle_pages = 50;
 /// Of a server that pages, but not reliably.
 constexpr int64_t most_in_one_answer = 100'000;
 
+/// Whether people choose this number as a limit.
+bool is_usual_cap(int64_t count) {
+  return count % 10 == 0 || count % 25 == 0 || count % 1000 == 999 ||
+         (count >= 16 && std::has_single_bit(static_cast<uint64_t>(count)));
+}
+
 class Pager {
  public:
   Pager(const PagedQuery& query, JoinedPages& pages)
@@ -28,7 +35,7 @@ class Pager {
   Completeness run() {
     std::optional<Refusal> refusal;
     try {
-      if (turn_pages()) return Completeness::checked;
+      if (turn_pages()) return judge_count();
     } catch (const Refusal& refused) {
       refusal = refused;
     }
@@ -43,7 +50,7 @@ class Pager {
       read_at_once();
     }
     if (total_ && pages_.count() >= *total_ && !promises_more_ && pages_.count() != query_.cap)
-      return Completeness::checked;
+      return judge_count();
     if (!total_ && cannot_page && has_answer_ && !promises_more_) {
       if (query_.announces_more) return Completeness::checked;
       if (!looks_capped()) return Completeness::unchecked;
@@ -134,12 +141,19 @@ class Pager {
     if (total_ == pages_.count() && pages_.count() > longest_) return false;
     if (!total_ && !query_.announces_more) return count > 0;
     return count > 0 && count == longest_ &&
-           (count % 10 == 0 || count == size_ || count == query_.cap);
+           (is_usual_cap(count) || count == size_ || count == query_.cap);
   }
 
   [[nodiscard]] bool looks_capped() const {
     const int64_t count = pages_.count();
     return count > 0 && (count % 100 == 0 || count == query_.cap);
+  }
+
+  /// A count that is held to the cap agrees with the one page of a server that cannot page.
+  [[nodiscard]] Completeness judge_count() const {
+    const bool is_one_page = pages_.count() == longest_ && !was_probe_empty_;
+    return is_one_page && !query_.announces_more && looks_capped() ? Completeness::unchecked
+                                                                   : Completeness::checked;
   }
 
   [[nodiscard]] bool blames_paging(const ServerFault& fault) const {
@@ -237,8 +251,7 @@ class Pager {
 }  // namespace
 
 Page fetch_page(const PagedQuery& query, const WebAddress& address, int attempts) {
-  return parse_page(
-      text_of_answer(fetch_answer(address, query.wants_json, attempts), query.encoding));
+  return parse_page(fetch_answer(address, query.wants_json, attempts), query.encoding);
 }
 
 Completeness read_pages(const PagedQuery& query, JoinedPages& pages) {

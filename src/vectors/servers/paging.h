@@ -36,7 +36,8 @@ struct PagedQuery {
 
 enum class Completeness : uint8_t {
   checked,
-  /// The server can neither count nor page, and nothing suggests that it held any back.
+  /// The server cannot page, and its count is missing or may be capped. Nothing shows that it held
+  /// any features back.
   unchecked,
 };
 

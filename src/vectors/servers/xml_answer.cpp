@@ -49,6 +49,9 @@ Member gml_member(pugi::xml_node feature, Envelope& envelope) {
                 feature.find_attribute(is_xml_id).value()};
   feature.find_node([&](pugi::xml_node node) {
     member.contents = hash_text(node.value(), hash_text(node.name(), member.contents));
+    const std::string_view holder = local_name(node.parent().name());
+    if (holder == "pos" || holder == "posList" || holder == "coordinates")
+      member.shape = hash_text(node.value(), member.shape);
     envelope.names_crs |= !node.attribute("srsName").empty();
     return false;
   });

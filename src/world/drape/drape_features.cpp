@@ -32,7 +32,8 @@ VectorOptions vector_options_for(const TerrainTable& table, const DrapeOptions& 
                        .encoding = options.encoding,
                        .target_crs = table.frame == Frame::globe ? wgs84_crs : table.crs,
                        .assume_target_crs = true,
-                       .asking = asking_for(false, run.offline)};
+                       .asking = asking_for(false, run.offline),
+                       .cancelled = run.cancelled};
   Box2 area = table.extent;
   const bool foreign =
       table.layers.contains(Layer::mesh) && table.layers.at(Layer::mesh).rules == 0;
