@@ -1,9 +1,14 @@
+#include <cpl_string.h>
+#include <cpl_vsi.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/credentials.h"
 #include "core/fail.h"
+#include "core/text.h"
 #include "inputs/crs/crs.h"
+#include "inputs/files/side_files.h"
 #include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 #include "vectors/feature_file.h"
@@ -69,6 +74,10 @@ class OgrFile final : public FeatureFile {
   [[nodiscard]] VectorLayer describe(OGRLayerH layer) const {
     // A layer from a URL may be named after all of it.
     VectorLayer described{without_credentials(input_.name_of(layer)), ogr_layer_crs(layer)};
+    if (described.crs.empty() && input_.driver() == "ESRI Shapefile") {
+      Summary asked_for_later;
+      described.crs = prj_beside(path_, asked_for_later).value_or(PrjFile()).crs;
+    }
     described.crs_may_be_unmeant = input_.driver().starts_with("GeoJSON") &&
                                    !described.crs.empty() && describe_crs(described.crs).geographic;
     LayerText text = input_.text_of(layer);
@@ -137,10 +146,27 @@ class OgrFile final : public FeatureFile {
   std::vector<int> numbers_;
 };
 
+/// The KML in a KMZ file, if that has one only.
+std::optional<std::string> document_in_kmz(const std::string& path) {
+  if (!lower_case(path).ends_with(".kmz")) return std::nullopt;
+  const GdalSession quiet;
+  const std::string folder = "/vsizip/{" + path + "}/";
+  const CPLStringList names(VSIReadDirRecursive(folder.c_str()));
+  std::vector<std::string> documents;
+  for (int i = 0; i < names.size(); ++i) {
+    if (lower_case(names[i]).ends_with(".kml")) documents.push_back(folder + names[i]);
+  }
+  return documents.size() == 1 ? std::optional(documents[0]) : std::nullopt;
+}
+
 }  // namespace
 
 std::unique_ptr<FeatureFile> open_ogr_file(const std::string& path, const std::string& name,
                                            const std::string& encoding) {
+  if (const std::optional<std::string> document = document_in_kmz(path)) {
+    const TextFile kml(*document, name, encoding);
+    if (kml.is_xml() && needs_converted_copy(kml)) return std::make_unique<OgrFile>(kml, encoding);
+  }
   TextFile file(path, name, encoding);
   if (is_osm_file(file)) return open_osm_file(std::move(file));
   return std::make_unique<OgrFile>(file, encoding);

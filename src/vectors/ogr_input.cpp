@@ -78,23 +78,27 @@ std::string shapefile_encoding(OGRLayerH layer) {
   };
   // The starts of names that GDAL leaves as a .cpg has them, and what iconv calls them.
   using Spelling = std::pair<std::string_view, std::string_view>;
-  constexpr auto spellings = std::to_array<Spelling>(
-      {{"\xef\xbb\xbf", ""}, {"ansi ", "cp"}, {"oem ", "cp"}, {"65001", "utf-8"}});
+  constexpr auto spellings = std::to_array<Spelling>({{"\xef\xbb\xbf", ""},
+                                                      {"ansi ", "cp"},
+                                                      {"oem ", "cp"},
+                                                      {"windows ", "cp"},
+                                                      {"125", "cp125"},
+                                                      {"2859", "iso-8859-"},
+                                                      {"65001", "utf-8"}});
   std::string name = item("ENCODING_FROM_CPG");
   for (const auto& [start, known] : spellings) {
     if (name.starts_with(start)) name.replace(0, start.size(), known);
   }
   // The byte 87 means Windows' Western code page, which GDAL takes for ISO 8859-1.
   if (name.empty()) name = item("LDID_VALUE") == "87" ? "cp1252" : item("ENCODING_FROM_LDID");
-  try {
-    check_encoding(name);
-    return name;
-  } catch (const Error&) {
-    return "";
-  }
+  return is_encoding(name) ? name : "";
 }
 
 }  // namespace
+
+bool needs_converted_copy(const TextFile& file) {
+  return !file.suits_gdal() || survey_text(file, nullptr).needs_copy;
+}
 
 LayerText::LayerText(const std::string& encoding) {
   if (!encoding.empty()) decoder_.emplace(encoding);
@@ -137,7 +141,7 @@ OgrInput::OgrInput(const TextFile& file, const std::string& encoding)
   const bool is_virtual = file.head().find("<OGRVRTDataSource") != std::string::npos;
   if (is_virtual || (!file.is_xml() && !file.is_json())) {
     encoding_ = encoding;
-  } else if (!file.suits_gdal() || survey_text(file, nullptr).needs_copy) {
+  } else if (needs_converted_copy(file)) {
     record_file(file.path());
     copy_ = std::make_unique<MemoryFile>(unzipped_file_name(file.path()), file.name());
     survey = survey_text(file, copy_.get());

@@ -27,6 +27,9 @@ class LayerText {
   std::optional<TextDecoder> decoder_;
 };
 
+/// Whether GDAL would misread or refuse this XML or JSON file as it is.
+[[nodiscard]] bool needs_converted_copy(const TextFile& file);
+
 /// A vector file that is open in GDAL and recorded as an input, with its text in any encoding.
 class OgrInput {
  public:

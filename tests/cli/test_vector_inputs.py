@@ -1,8 +1,11 @@
 """Vectors as editors, Overpass and other code pages give them, and what talus says about them."""
 
 import gzip
+import io
 import json
 import re
+import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -152,6 +155,7 @@ def test_overpass_answers_that_are_not_whole(talus, ground):
     for content in (
         osm([*osm_elements(), element("remark", remark)]),
         overpass_json(remark=remark),
+        osm([*osm_elements(), element("error", "The connection was lost")]),
     ):
         assert "only part" in refusal(talus, ground, saved("part.osm", content))
     assert "out geom" in refusal(talus, ground, saved("bare.osm", osm(['<way id="9">' + ROAD])))
@@ -226,9 +230,61 @@ def shapefile(cpg=None, language=0):
     return "a.shp"
 
 
-@pytest.mark.parametrize(("cpg", "language"), [("1250", 87), ("ANSI 1250\r\n", 0), (None, 200)])
+@pytest.mark.parametrize(
+    ("cpg", "language"), [("1250", 87), ("\ufeff1250", 87), ("ANSI 1250\r\n", 0), (None, 200)]
+)
 def test_a_shapefile_is_read_in_its_declared_encoding(talus, ground, cpg, language):
     assert names(talus, ground, shapefile(cpg, language)) == [TOWN]
+
+
+def test_a_shapefiles_prj_in_utf16(talus, ground):
+    source = shapefile("1250")
+    expected = draped(talus, ground, source)
+    saved("a.prj", Path("a.prj").read_text().encode("utf-16"))
+    assert draped(talus, ground, source) == expected
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1258", "Hanoi"), ("cp1255", "עכו")])
+def test_the_last_letter_of_a_table_is_kept(talus, ground, encoding, name):
+    source = saved("a.csv", f"lon,lat,name\n{LON},{LAT},{name}".encode(encoding))
+    assert names(talus, ground, source, "--encoding", encoding) == [name]
+
+
+def test_half_a_character_at_the_end_is_not_dropped(talus, ground):
+    source = saved("a.csv", f"lon,lat,name\n{LON},{LAT},café".encode("cp1252"))
+    assert "is not text" in refusal(talus, ground, source, "--encoding", "shift_jis")
+
+
+def zipped(members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def test_a_kmz_is_decoded_as_its_kml_is(talus, ground):
+    gdal.VectorTranslate("a.kml", saved("a.geojson", geojson()))
+    body = Path("a.kml").read_text().partition("?>")[2].encode("cp1250")
+    saved("a.kmz", zipped({"doc.kml": b'<?xml version="1.0" encoding="cp1250"?>' + body}))
+    assert TOWN in str(draped(talus, ground, "a.kmz"))
+    saved("a.kmz", zipped({"doc.kml": body}))
+    assert "--encoding" in refusal(talus, ground, "a.kmz")
+    assert TOWN in str(draped(talus, ground, "a.kmz", "--encoding", "cp1250"))
+
+
+def test_zips_and_tars_are_searched_unless_they_may_have_been_unpacked(talus, ground):
+    inner = zipped({"b.geojson": geojson(name="b")})
+    Path("in").mkdir()
+    saved("in/a.zip", zipped({"a.geojson": geojson(name="a"), "b.zip": inner}))
+    with tarfile.open("all.tar.gz", "w:gz") as archive:
+        archive.add("in")
+    for source in ("in/a.zip", "in", "all.tar.gz"):
+        assert sorted(names(talus, ground, source)) == ["a", "b"]
+    saved("in/a.geojson", geojson(name="a"))
+    summary = talus.json("drape", ground, "in", "-o", "out.geojson")
+    assert summary["features"] == 1
+    assert "a.zip was left out" in str(summary["notes"])
 
 
 UNDECLARED = {

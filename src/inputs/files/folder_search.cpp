@@ -98,12 +98,13 @@ bool has_pack_name(const std::string& path) {
          name.ends_with(".tgz");
 }
 
-std::optional<std::string> inside_archive(const std::string& path) {
+std::optional<std::string> inside_archive(const std::string& path, const std::string& shown) {
   if (!has_pack_name(path)) return std::nullopt;
   const bool is_zip = lower_case(path).ends_with(".zip");
   std::string inside =
       (is_zip ? "/vsizip/" : "/vsitar/") + (path.starts_with("/vsi") ? "{" + path + "}" : path);
-  if (CPLStringList(VSIReadDir(inside.c_str())).empty()) fail_unreadable_pack(path, path);
+  if (CPLStringList(VSIReadDir(inside.c_str())).empty())
+    fail_unreadable_pack(path, shown.empty() ? path : shown);
   return inside;
 }
 

@@ -27,8 +27,9 @@ struct FoundPath {
 [[nodiscard]] bool has_pack_name(const std::string& path);
 
 /// The path by which a zip or tar file is a folder, or nothing for any other file. Throws an Error
-/// if it holds nothing that can be read.
-[[nodiscard]] std::optional<std::string> inside_archive(const std::string& path);
+/// if it holds nothing that can be read, which calls it `shown` if that is given.
+[[nodiscard]] std::optional<std::string> inside_archive(const std::string& path,
+                                                        const std::string& shown = {});
 
 /// Removes talus's own outputs from the sources found in `folder`, so that a job does not read back
 /// its own results. If the folder holds nothing else they stay, since the user must have meant

@@ -111,7 +111,8 @@ void OsmCollection::add(const OsmObject& object) {
 void OsmCollection::heed_remark(std::string_view remark) const {
   if (remark.find("error") == std::string_view::npos) return;
   fail(
-      "{}: holds only part of the data, since Overpass reported {}. Ask again for a smaller area, "
+      "{}: holds only part of the data, since its server reported {}. Ask again for a smaller "
+      "area, "
       "or with a higher timeout or maxsize.",
       name_, json_quoted(without_outer_space(remark).substr(0, 200)));
 }

@@ -60,7 +60,7 @@ class OsmCollection {
   explicit OsmCollection(std::string name) : name_(std::move(name)) {}
 
   void add(const OsmObject& object);
-  /// Throws an Error if this remark of Overpass's says that its query failed.
+  /// Throws an Error if this remark of a server's says that its query failed.
   void heed_remark(std::string_view remark) const;
 
   /// Numbers the objects from 1, whatever their kind, and returns the original id by number.

@@ -110,6 +110,7 @@ class OsmXmlReader {
 
   void start_object(std::string_view name) {
     if (name == "remark") remark_.emplace();
+    if (name == "error") remark_.emplace("an error: ");
     const std::optional<OsmKind> kind = osm_kind(name);
     if (!kind) return;
     const std::optional<int64_t> id = number<int64_t>("id");

@@ -18,7 +18,7 @@ class ExtractCheck {
       return !has(tag, "lat=") && ++way_nodes_ <= OsmCollection::most_way_nodes;
     const std::string_view name = tag.substr(0, tag.find_first_of(" \t\r\n/>"));
     const std::optional<OsmKind> kind = osm_kind(name);
-    if (!kind) return name != "nd" && name != "remark" && name != "center";
+    if (!kind) return name != "nd" && name != "remark" && name != "error" && name != "center";
     way_nodes_ = 0;
     if (has(tag, "delete") || has(tag, "false")) return false;
 
