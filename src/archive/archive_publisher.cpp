@@ -12,12 +12,14 @@ fs::path replaceable_archive(const fs::path& output, bool force) {
   if (std::error_code absent; !fs::exists(output, absent) || looks_like_archive(output))
     return output;
   if (!fs::is_regular_file(output)) {
-    fail("{}: is not a plain file, and an archive is one. Choose another name with -o.",
+    fail("{}: is not a plain file, and an archive is one. Choose another name for the output.",
          output.string());
   }
   if (!force && !fs::is_empty(output)) {
-    fail("{}: exists, and is not a talus archive. Choose another name with -o, or pass --force.",
-         output.string());
+    fail(
+        "{}: exists, and is not a talus archive. Choose another name for the output, or pass "
+        "--force.",
+        output.string());
   }
   return output;
 }

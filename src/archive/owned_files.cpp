@@ -69,8 +69,8 @@ OwnedFiles::OwnedFiles(OutputPlace place, const fs::path& shown, std::string job
   });
   if (intact_.job != job_ && !intact_.files.empty()) {
     fail(
-        "{}: is the output of `talus {}`, and this would replace it. Choose another place with -o, "
-        "or pass --force.",
+        "{}: is the output of `talus {}`, and this would replace it. Choose another place for the "
+        "output, or pass --force.",
         shown_.string(), intact_.job);
   }
   if (!changed.empty())
@@ -151,8 +151,8 @@ void OwnedFiles::require_no_other_files() const {
       continue;
     }
     fail(
-        "{}: has files that talus did not write, such as {}. Choose another place with -o, or pass "
-        "--force.",
+        "{}: has files that talus did not write, such as {}. Choose another place for the output, "
+        "or pass --force.",
         shown_.string(), name);
   }
 }
@@ -165,7 +165,7 @@ void OwnedFiles::refuse(const std::vector<std::string>& names, std::string_view 
   for (size_t i = 0; i < std::min(names.size(), most_named); ++i)
     paths.push_back((folder / names[i]).string());
   const bool is_one = names.size() == 1;
-  fail("{}{}: {}. Move {} away, choose another place with -o, or pass --force.",
+  fail("{}{}: {}. Move {} away, choose another place for the output, or pass --force.",
        fmt::join(paths, ", "),
        names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "",
        is_one ? one : several, is_one ? "it" : "them");

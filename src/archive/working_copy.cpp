@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 void require_room(const TerrainTable& found, const WorkingCopyOptions& options,
                   const fs::path& output) {
   const auto refuse = [&output](const std::string& reason) {
-    fail("{}: {}. Choose another place with -o, or pass --force to replace all of it.",
+    fail("{}: {}. Choose another place for the output, or pass --force to replace all of it.",
          output.string(), reason);
   };
   if (found.frame != options.frame) {

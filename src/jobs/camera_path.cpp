@@ -21,6 +21,8 @@ bool names_other_order(std::span<const std::string> keys) {
 
 std::vector<CameraPose> parse_camera_path(std::string_view text, const std::string& name) {
   constexpr std::string_view order = "eye x, y, z, then look x, y, z";
+  if (text.substr(0, 2).find('\0') != std::string_view::npos)
+    fail("{}:1: is not UTF-8, and has no byte-order mark. Save it as UTF-8.", name);
   std::istringstream input{std::string(text)};
   CsvReader rows(input, name, {"eye x", "eye y", "eye z", "look x", "look y", "look z"});
   if (names_other_order(rows.keys())) fail("{}: the columns must be in the order {}", name, order);

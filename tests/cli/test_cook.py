@@ -25,7 +25,9 @@ def truncated(path):
 
 
 def colour_image(path):
-    gdal.GetDriverByName("GTiff").Create(str(path), 8, 8, 3).SetGeoTransform(rasters.RAMP_GRID)
+    image = gdal.GetDriverByName("GTiff").Create(str(path), 8, 8, 3)
+    image.SetGeoTransform(rasters.RAMP_GRID)
+    image.GetRasterBand(2).Fill(200)
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from gltf_files import Gltf
 
+ROOT = Path(__file__).resolve().parents[2]
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
 
 TRIANGLE = [(0, 0, 0), (10, 3, 0), (0, 7, -20)]

@@ -48,7 +48,7 @@ TEST(CsvReader, SpreadsheetsGiveTheSameNumbersAsPlainFiles) {
 
 TEST(CsvReader, KeepsTextAndCountsLines) {
   std::istringstream input("x,y,note\n1,2,\"say \"\"hi\"\",\nthen go\"\n\n3,4,H\xf6he\n5\n");
-  CsvReader rows(input, "points.csv", names_x_and_y, "x and y");
+  CsvReader rows(input, "points.csv", names_x_and_y, "x and y", "windows-1252");
   ASSERT_TRUE(rows.next());
   EXPECT_EQ(csv_field(rows.fields()[2]), "\"say \"\"hi\"\",\nthen go\"");
   ASSERT_TRUE(rows.next());

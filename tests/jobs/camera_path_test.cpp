@@ -37,7 +37,7 @@ TEST(CameraPath, NamesTheLineThatIsWrong) {
   EXPECT_THAT(error("1,2,3,4,5,6\n#REF!,2,3,4,5,6"), HasSubstr("path.csv:2"));
   EXPECT_THAT(error("look_x,look_y,look_z,x,y,z\n1,2,3,4,5,6"), HasSubstr("in the order"));
   EXPECT_THAT(error("x,y,z\n"), HasSubstr("no cameras"));
-  EXPECT_THAT(error({"1\0,\0", 4}), HasSubstr("path.csv:1: expected six"));
+  EXPECT_THAT(error({"1\0,\0", 4}), HasSubstr("path.csv:1: is not UTF-8"));
 }
 
 TEST(CameraPath, ReadsUtf16AndMayReturnToItsStart) {
