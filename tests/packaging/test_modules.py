@@ -1,6 +1,7 @@
 """Modules depend one way, as the build declares and the manual's map shows."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -38,3 +39,18 @@ def test_the_map_shows_each_module_and_what_it_uses():
     assert {name: reach(name, shown) for name in shown} == {
         name: reach(name, uses) for name in uses
     }
+
+
+def test_no_two_files_define_a_type_of_one_name():
+    """The linker would silently give one of them the other's inline functions."""
+    start = r"^namespace ([\w:]+) \{|^(?:struct|class|enum class) (\w+)(?: final)?(?: :[^;{]*)? \{"
+    homes = defaultdict(set)
+    for path in [*SOURCE.rglob("*.h"), *SOURCE.rglob("*.cpp"), *(ROOT / "include").rglob("*.h")]:
+        text = re.sub(r"(?ms)^namespace \{$.*?^\}  // namespace$", "", path.read_text())
+        namespace = ""
+        for opened, name in re.findall(start, text, re.M):
+            namespace = opened or namespace
+            if name:
+                homes[namespace, name].add(path)
+    assert ("talus", "Summary") in homes
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}

@@ -49,7 +49,7 @@ struct MeshSource::State {
   std::vector<MeshFile> files;
   /// One for each of `files`, in the same order.
   std::vector<SurveyedMesh> meshes;
-  MeshSelection selection;
+  ChosenMeshes selection;
 
   [[nodiscard]] const std::string& crs_for(const SurveyedMesh& mesh) const {
     const auto own = mesh.placement ? own_crs.find(mesh.placement->crs) : own_crs.end();
@@ -290,7 +290,7 @@ void MeshSource::read(size_t file, const Visitor& visit) const {
   if (triangles != mesh.file.triangles) fail_changed();
 }
 
-std::optional<MeshSource> MeshSource::select(const MeshSelection& selection) const {
+std::optional<MeshSource> MeshSource::select(const ChosenMeshes& selection) const {
   const auto state = std::make_shared<State>();
   const MeshFile& first = state_->files.at(selection.files.at(0));
   state->crs = first.crs.empty() ? selection.crs : first.crs;

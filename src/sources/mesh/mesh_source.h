@@ -84,7 +84,7 @@ struct MeshView {
 };
 
 /// Some files of a MeshSource, which share a CRS, and what becomes of their triangles.
-struct MeshSelection {
+struct ChosenMeshes {
   /// Places in MeshSource::files.
   std::vector<size_t> files;
   /// The CRS of files that have none.
@@ -140,7 +140,7 @@ class MeshSource {
   void read(size_t file, const Visitor& visit) const;
 
   /// Materials keep their numbers. Nothing if no file reaches into the selection's area.
-  [[nodiscard]] std::optional<MeshSource> select(const MeshSelection& selection) const;
+  [[nodiscard]] std::optional<MeshSource> select(const ChosenMeshes& selection) const;
 
  private:
   struct State;

@@ -182,7 +182,7 @@ class AsciiKeys {
 /// The words of a file, whose lines may be of any length.
 class GridWords {
  public:
-  GridWords(const TextFile& file, int64_t lines_to_skip, bool ends_at_commas)
+  GridWords(const GridSource& file, int64_t lines_to_skip, bool ends_at_commas)
       : input_(file.open()), decoder_(file.encoding) {
     for (const char byte : between_heights) is_gap_[static_cast<uint8_t>(byte)] = true;
     is_gap_[','] = ends_at_commas;
@@ -272,7 +272,7 @@ struct AsciiParser {
     fail("{}: expected a height, found {}.", place, quoted_excerpt(checked_text(word, place)));
   }
 
-  TextFile file;
+  GridSource file;
   GridShape shape;
   int64_t header_lines = 0;
   bool ends_at_commas = false;
@@ -307,7 +307,7 @@ bool is_ascii_grid(const TextHead& head) {
                              is_number);
 }
 
-TextGrid open_ascii_grid(const TextFile& file, const TextHead& head) {
+TextGrid open_ascii_grid(const GridSource& file, const TextHead& head) {
   const AsciiHeader header(head);
   const AsciiKeys keys(header, file.path);
   AsciiParser parser{file, keys.shape(), header.lines, header.separates_by_commas()};

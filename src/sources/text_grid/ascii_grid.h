@@ -8,6 +8,6 @@ namespace talus {
 [[nodiscard]] bool is_ascii_grid(const TextHead& head);
 
 /// Reads the header only. Throws an Error that names the file and the key.
-[[nodiscard]] TextGrid open_ascii_grid(const TextFile& file, const TextHead& head);
+[[nodiscard]] TextGrid open_ascii_grid(const GridSource& file, const TextHead& head);
 
 }  // namespace talus

@@ -16,7 +16,7 @@ namespace {
 
 class SharedGrid {
  public:
-  SharedGrid(TextFile text, TextGrid opened)
+  SharedGrid(GridSource text, TextGrid opened)
       : file(std::move(text)), grid(std::move(opened)), heights_(grid.parsed) {}
 
   /// The heights that opening the file left, for the first dataset only.
@@ -43,7 +43,7 @@ class SharedGrid {
     }
   }
 
-  TextFile file;
+  GridSource file;
   TextGrid grid;
 
  private:
@@ -155,7 +155,7 @@ class TextDataset final : public GDALPamDataset {
 
 }  // namespace
 
-DatasetMaker datasets_of(TextFile file, TextGrid grid) {
+DatasetMaker datasets_of(GridSource file, TextGrid grid) {
   return [shared = std::make_shared<SharedGrid>(std::move(file), std::move(grid))] {
     const GdalSession session;
     return new TextDataset(shared);

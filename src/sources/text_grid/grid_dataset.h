@@ -28,6 +28,6 @@ struct TextGrid {
 
 /// Datasets that parse the file when they are first read. They share its heights, and the last to
 /// close lets them go, so the pool's limit on open datasets bounds the memory too.
-[[nodiscard]] DatasetMaker datasets_of(TextFile file, TextGrid grid);
+[[nodiscard]] DatasetMaker datasets_of(GridSource file, TextGrid grid);
 
 }  // namespace talus

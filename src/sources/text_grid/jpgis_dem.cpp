@@ -149,7 +149,7 @@ class JpgisCoverage {
   const std::string& path_;
 };
 
-GridShape parse_jpgis_dem(const TextFile& file, const HeightSink& sink) {
+GridShape parse_jpgis_dem(const GridSource& file, const HeightSink& sink) {
   const std::string bytes = file.first_bytes(most_jpgis_bytes);
   if (bytes.size() == most_jpgis_bytes)
     fail("{}: a JPGIS DEM may have at most {}.", file.path, size_in_words(most_jpgis_bytes));
@@ -176,7 +176,7 @@ bool is_jpgis_dem(const TextHead& head) {
   return has("tupleList") && has("GridEnvelope") && (has("<DEM") || has(":DEM>") || has(":DEM "));
 }
 
-TextGrid open_jpgis_dem(const TextFile& file, const TextHead& head) {
+TextGrid open_jpgis_dem(const GridSource& file, const TextHead& head) {
   // The parser keeps what it has read when the text runs out.
   pugi::xml_document start;
   start.load_buffer(head.text.data(), head.text.size(), pugi::parse_default, pugi::encoding_utf8);

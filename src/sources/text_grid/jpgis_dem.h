@@ -8,6 +8,6 @@ namespace talus {
 [[nodiscard]] bool is_jpgis_dem(const TextHead& head);
 
 /// Reads only what comes before the heights. Throws an Error that names the file and the element.
-[[nodiscard]] TextGrid open_jpgis_dem(const TextFile& file, const TextHead& head);
+[[nodiscard]] TextGrid open_jpgis_dem(const GridSource& file, const TextHead& head);
 
 }  // namespace talus

@@ -23,7 +23,7 @@ struct RecordEnd {
 };
 
 /// Changes with anything that the heights depend on.
-uint64_t version_of(const TextFile& file) {
+uint64_t version_of(const GridSource& file) {
   // Raise this when a parser's results change.
   constexpr uint64_t method = 1;
   const std::string outer = outermost_file(file.path);
@@ -81,7 +81,7 @@ class RecordWriter {
 
 }  // namespace
 
-ParsedHeights::ParsedHeights(const TextFile& file, const GridParser& parse, bool is_small) {
+ParsedHeights::ParsedHeights(const GridSource& file, const GridParser& parse, bool is_small) {
   if (is_small) {
     parse_into({}, 0, parse);
     return;

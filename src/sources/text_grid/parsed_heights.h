@@ -38,7 +38,7 @@ class ParsedHeights {
   static constexpr int64_t most_in_memory = int64_t{1} << 17;
 
   /// A file that `is_small` has no more than that, and the cache is not asked for it.
-  ParsedHeights(const TextFile& file, const GridParser& parse, bool is_small);
+  ParsedHeights(const GridSource& file, const GridParser& parse, bool is_small);
 
   [[nodiscard]] const GridShape& shape() const { return shape_; }
   [[nodiscard]] std::span<const float> values() const;

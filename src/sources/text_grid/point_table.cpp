@@ -337,7 +337,7 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
   return table;
 }
 
-void read_points(std::istream& input, const TextFile& file, const PointTable& table,
+void read_points(std::istream& input, const GridSource& file, const PointTable& table,
                  const std::function<void(glm::dvec2, float)>& take) {
   const auto [x_column, y_column, z_column] = table.columns;
   Fields names(std::ranges::max(table.columns) + 1);

@@ -30,7 +30,7 @@ struct PointTable {
                                                          const std::string& path);
 
 /// Calls `take` for each row, with NaN for a void. Throws an Error with the line of a bad row.
-void read_points(std::istream& input, const TextFile& file, const PointTable& table,
+void read_points(std::istream& input, const GridSource& file, const PointTable& table,
                  const std::function<void(glm::dvec2 position, float height)>& take);
 
 }  // namespace talus

@@ -59,9 +59,9 @@ class VsiStream final : private std::streambuf, public std::istream {
 
 }  // namespace
 
-std::unique_ptr<std::istream> TextFile::open() const { return std::make_unique<VsiStream>(path); }
+std::unique_ptr<std::istream> GridSource::open() const { return std::make_unique<VsiStream>(path); }
 
-std::string TextFile::first_bytes(size_t limit) const {
+std::string GridSource::first_bytes(size_t limit) const {
   const std::unique_ptr<std::istream> input = open();
   std::string bytes;
   while (bytes.size() < limit && input->good()) {
@@ -73,7 +73,7 @@ std::string TextFile::first_bytes(size_t limit) const {
   return bytes;
 }
 
-TextHead::TextHead(const TextFile& file) {
+TextHead::TextHead(const GridSource& file) {
   constexpr size_t head_bytes = size_t{1} << 18;
   const std::string bytes = file.first_bytes(head_bytes);
   is_whole = bytes.size() < head_bytes;

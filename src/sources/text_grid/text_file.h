@@ -10,7 +10,7 @@
 namespace talus {
 
 /// A file that may be in a zip, gzipped or at a URL.
-struct TextFile {
+struct GridSource {
   std::string path;
   /// The user's, or empty.
   std::string encoding;
@@ -23,7 +23,7 @@ struct TextFile {
 
 /// The start of a file, which is enough to tell its format and its layout.
 struct TextHead {
-  explicit TextHead(const TextFile& file);
+  explicit TextHead(const GridSource& file);
 
   /// The first `most` lines, without one that the head cuts short, unless `with_part` asks for it.
   [[nodiscard]] std::vector<std::string_view> lines(size_t most, bool with_part = false) const;

@@ -81,7 +81,7 @@ bool is_other_raster(const std::string& path, TextName name) {
 }
 
 /// Nothing for a file that cannot be a text grid.
-std::optional<TextHead> head_to_try(const TextFile& file, TextName name) {
+std::optional<TextHead> head_to_try(const GridSource& file, TextName name) {
   // The header of Esri's binary grids has the keys of its ASCII ones.
   if (EQUAL(CPLGetExtension(file.path.c_str()), "hdr")) return std::nullopt;
   if (name == TextName::other && !starts_as_text_grid(file.path)) return std::nullopt;
@@ -93,7 +93,7 @@ bool could_be_degrees(const GridShape& shape) {
   return std::abs(first.x) <= 360 && std::abs(first.y) <= 90.001;
 }
 
-[[noreturn]] void fail_as_no_grid(const TextFile& file, const TextHead& head) {
+[[noreturn]] void fail_as_no_grid(const GridSource& file, const TextHead& head) {
   const std::string_view text = without_outer_space(head.text);
   if (text.starts_with("PK\x03\x04") || text.starts_with("\xd0\xcf\x11\xe0"))
     fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", file.path);
@@ -137,7 +137,7 @@ bool has_table_name(const std::string& path) { return name_of_text(path) <= Text
 DatasetMaker text_grid_at(const std::string& path, const SourceOptions& options, Summary& summary) {
   const GdalSession session;
   const TextName name = name_of_text(path);
-  TextFile file{path, options.encoding};
+  GridSource file{path, options.encoding};
   const std::optional<TextHead> head = head_to_try(file, name);
   if (!head) return nullptr;
   if (is_jpgis_dem(*head)) return datasets_of(file, open_jpgis_dem(file, *head));

@@ -231,7 +231,7 @@ PointPattern pattern_of(const TextHead& head, const PointTable& table) {
   return points.share_coordinates() ? PointPattern::possible_grid : PointPattern::no_grid;
 }
 
-TextGrid open_xyz_grid(const TextFile& file, const TextHead& head, const PointTable& table,
+TextGrid open_xyz_grid(const GridSource& file, const TextHead& head, const PointTable& table,
                        const SourceOptions& options, Summary& summary) {
   TextGrid grid{.format = "XYZ grid", .unit = table.unit};
   grid.parse = [file, table](const HeightSink& sink) {

@@ -25,7 +25,7 @@ enum class PointPattern : uint8_t {
 [[nodiscard]] PointPattern pattern_of(const TextHead& head, const PointTable& table);
 
 /// Parses the whole file, unless the cache has its heights. Throws an Error if it is no grid.
-[[nodiscard]] TextGrid open_xyz_grid(const TextFile& file, const TextHead& head,
+[[nodiscard]] TextGrid open_xyz_grid(const GridSource& file, const TextHead& head,
                                      const PointTable& table, const SourceOptions& options,
                                      Summary& summary);
 
