@@ -41,16 +41,26 @@ bool is_folder(const std::string& path) {
   return status && VSI_ISDIR(status->st_mode);
 }
 
-bool starts_with_any(const std::string& path, std::initializer_list<std::string_view> words) {
-  std::string head(16384, '\0');
-  VSILFILE* file = VSIFOpenL(path.c_str(), "rb");
-  if (file == nullptr) return false;
-  head.resize(VSIFReadL(head.data(), 1, head.size(), file));
-  VSIFCloseL(file);
-  std::erase(head, '\0');  // so that UTF-16 matches too
-  return std::ranges::any_of(words,
-                             [&head](auto word) { return head.find(word) != std::string::npos; });
-}
+/// The start of a file. Empty if it cannot be read.
+class FileHead {
+ public:
+  explicit FileHead(const std::string& path) {
+    VSILFILE* file = VSIFOpenL(path.c_str(), "rb");
+    if (file == nullptr) return;
+    text_.resize(16384);
+    text_.resize(VSIFReadL(text_.data(), 1, text_.size(), file));
+    VSIFCloseL(file);
+    std::erase(text_, '\0');  // so that UTF-16 matches too
+  }
+
+  [[nodiscard]] bool has_any(std::initializer_list<std::string_view> words) const {
+    return std::ranges::any_of(words,
+                               [this](auto word) { return text_.find(word) != std::string::npos; });
+  }
+
+ private:
+  std::string text_;
+};
 
 /// Whether `folder` holds images as z/x/y.
 bool is_tile_pyramid(const std::string& folder, int depth = 3) {
@@ -70,11 +80,12 @@ std::optional<SourceKind> kind_of(const std::string& path, std::optional<TextCon
   const std::string extension = extension_of(path);
   if (text) return text != TextContent::other ? std::optional(SourceKind::raster) : std::nullopt;
   // Publishers describe their rasters and draw their sheet lines in GML too.
-  if (extension == "gml" && !starts_with_any(path, {"CityModel", "Triang", ":Tin", "Polyhedral"}))
+  if (extension == "gml" && !FileHead(path).has_any({"CityModel", "Triang", ":Tin", "Polyhedral"}))
     return std::nullopt;
   if (has_mesh_name(path)) return SourceKind::mesh;
   if (is_one_of(extension, "xml json jsonl")) {
-    const bool is_mesh = starts_with_any(path, {"LandXML", "CityModel", "CityJSON", "CityObjects"});
+    const bool is_mesh =
+        FileHead(path).has_any({"LandXML", "CityModel", "CityJSON", "CityObjects"});
     return is_mesh ? std::optional(SourceKind::mesh) : std::nullopt;
   }
   if (is_one_of(extension,
@@ -95,12 +106,15 @@ std::optional<SourceKind> kind_of(const std::string& path, std::optional<TextCon
   return is_raster ? std::optional(SourceKind::raster) : std::nullopt;
 }
 
+bool is_ply_without_faces(const FileHead& head) {
+  return head.has_any({"end_header"}) && (!head.has_any({"element face", "element tristrips"}) ||
+                                          head.has_any({"element face 0\n", "element face 0\r"}));
+}
+
 Doubt doubt_about(const std::string& path, std::optional<TextContent> text) {
   if (text == TextContent::unnamed_values) return Doubt::unnamed_values;
   const std::string extension = extension_of(path);
-  const bool is_cloud = extension == "ply" && starts_with_any(path, {"end_header"}) &&
-                        (!starts_with_any(path, {"element face", "element tristrips"}) ||
-                         starts_with_any(path, {"element face 0\n", "element face 0\r"}));
+  const bool is_cloud = extension == "ply" && is_ply_without_faces(FileHead(path));
   const bool is_contours =
       is_one_of(extension, "dxf dwg") &&
       lower_case(CPLGetFilename(path.c_str())).find("contour") != std::string::npos;
@@ -135,7 +149,7 @@ SourceKind kind_to_try(const std::string& path) {
   if (!is_vector && extension_of(path) == "gz" && has_mesh_name(CPLGetBasename(path.c_str())))
     fail("{}: is a mesh that is compressed with gzip. Unpack it first.", path);
   // A table is a grid, unless it holds surfaces as WKT.
-  const bool is_grid = has_table_name(path) && !starts_with_any(path, {"(("});
+  const bool is_grid = has_table_name(path) && !FileHead(path).has_any({"(("});
   return is_vector && !is_grid ? SourceKind::mesh : SourceKind::raster;
 }
 

@@ -33,19 +33,11 @@ std::string side_text(const std::string& path) {
   return shown_text(without_outer_space(decoded(bytes, "", storage)));
 }
 
-/// `path` without its extension, and without the .gz after that.
-std::string side_stem(std::string path) {
-  constexpr std::string_view unpacking = "/vsigzip/";
-  if (path.starts_with(unpacking))
-    path = path.substr(unpacking.size(), path.rfind('.') - unpacking.size());
-  return std::filesystem::path(path).replace_extension().string() + '.';
-}
-
 std::optional<std::string> file_beside(const std::string& path,
                                        const std::vector<std::string>& extensions) {
   // A signed address leads to its one file, whatever is put after it.
   if (path.starts_with("/vsi") && path.find('?') != std::string::npos) return std::nullopt;
-  const std::string stem = side_stem(path);
+  const std::string stem = unpacked_path(path).replace_extension().string() + '.';
   for (const std::string& extension : extensions) {
     for (const std::string& side : {stem + extension, stem + CPLString(extension).toupper()}) {
       // An absent one counts too, so that an update notices when it comes.
@@ -74,6 +66,12 @@ std::optional<PrjFile> parse_prj(const std::string& text) {
 }
 
 }  // namespace
+
+std::filesystem::path unpacked_path(std::string_view path) {
+  constexpr std::string_view gzip = "/vsigzip/";
+  if (!path.starts_with(gzip)) return path;
+  return std::filesystem::path(path.substr(gzip.size())).replace_extension();
+}
 
 std::optional<std::string> crs_in_file(const std::string& path) {
   const GdalSession quiet;

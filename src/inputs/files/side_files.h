@@ -3,14 +3,19 @@
 #include <gdal.h>
 
 #include <array>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "talus/core/summary.h"
 
 /// The small text files that say where a file lies. GDAL silently passes over one that starts with
 /// a byte-order mark, as Notepad's do.
 namespace talus {
+
+/// The path of a gzipped file as it would be once unpacked, which its side files are named after.
+[[nodiscard]] std::filesystem::path unpacked_path(std::string_view path);
 
 /// The CRS in a .prj file or the like, as WKT. Nothing if it holds none.
 [[nodiscard]] std::optional<std::string> crs_in_file(const std::string& path);

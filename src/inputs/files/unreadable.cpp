@@ -116,21 +116,13 @@ std::string head_of_file(const std::string& path, int& error) {
   return head;
 }
 
-std::string fault_at(const std::string& url) {
-  return ask_server({.url = url,
-                     .headers = "Range: bytes=0-0\r\n",
-                     .attempts = 1,
-                     .most_bytes = head_size})
-      .fault;
-}
-
 /// Why a server did not give the file. Empty if it did.
 std::string server_fault_of(const std::string& path, int open_error) {
   constexpr std::string_view prefix = "/vsicurl/";
   const std::string outermost = outermost_file(path);
   if (std::string fault = remote_fault(outermost); !fault.empty()) return fault;
   if (open_error == 0 || !outermost.starts_with(prefix)) return "";
-  return fault_at(outermost.substr(prefix.size()));
+  return probe_server(outermost.substr(prefix.size())).fault;
 }
 
 bool seems_text(std::string_view head) {
@@ -279,7 +271,7 @@ void fail_unreadable_pack(const std::string& path, const std::string& name) {
 }
 
 void fail_unreachable(const std::string& url) {
-  const std::string fault = fault_at(url);
+  const std::string fault = probe_server(url).fault;
   fail("{}: {}.", url,
        fault.empty() ? "the server failed to say how long the file is. Try again, or download it"
                      : fault);

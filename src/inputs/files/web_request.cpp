@@ -131,6 +131,11 @@ WebReply ask_server(const WebRequest& request) {
   }
 }
 
+WebReply probe_server(const std::string& url) {
+  return ask_server(
+      {.url = url, .headers = "Range: bytes=0-0\r\n", .attempts = 1, .most_bytes = 4096});
+}
+
 bool may_pass(int error_status) {
   return error_status == 0 || error_status == 408 || error_status == 429 ||
          (error_status >= 500 && error_status != 501);

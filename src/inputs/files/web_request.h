@@ -47,6 +47,9 @@ class CancellableRequests {
 /// Sends a GET request. A failure is returned, not thrown.
 [[nodiscard]] WebReply ask_server(const WebRequest& request);
 
+/// Asks once for the file's first byte, which shows whether its server works and has ranges.
+[[nodiscard]] WebReply probe_server(const std::string& url);
+
 /// Whether asking again may help after this status, where zero is a broken connection.
 [[nodiscard]] bool may_pass(int error_status);
 

@@ -135,8 +135,7 @@ class RemoteFile {
     has_failed_ = true;
     // Drivers try again, and threads follow each other, and none should wait for the same answer.
     if (std::string known = remote_fault(remote_prefix + url_); !known.empty()) return known;
-    const WebReply probe = ask_server(
-        {.url = url_, .headers = "Range: bytes=0-0\r\n", .attempts = 1, .most_bytes = 4096});
+    const WebReply probe = probe_server(url_);
     if (probe.fault.empty() && !probe.is_range) {
       try {
         use(download_whole(url_));

@@ -59,9 +59,7 @@ class CsvLines {
       decoder_.finish(text_);
       return false;
     }
-    const bool is_start = number_ == 0 && text_.empty();
-    if (is_start && (fresh.starts_with("PK\x03\x04") || fresh.starts_with("\xd0\xcf\x11\xe0")))
-      fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", name_);
+    if (number_ == 0 && text_.empty()) require_no_workbook(fresh, name_);
     text_.erase(0, std::exchange(at_, 0));
     decoder_.append(fresh, text_);
     return true;
@@ -93,6 +91,11 @@ bool is_sheet_error(std::string_view cell) {
 }
 
 }  // namespace
+
+void require_no_workbook(std::string_view start, const std::string& name) {
+  if (start.starts_with("PK\x03\x04") || start.starts_with("\xd0\xcf\x11\xe0"))
+    fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", name);
+}
 
 bool split_csv_row(std::string_view row, char separator, std::vector<std::string>& fields) {
   const bool at_blanks = separator == ' ';

@@ -79,6 +79,9 @@ class CsvReader {
   std::unique_ptr<State> state_;
 };
 
+/// Throws an Error that names the file if it starts as a workbook or a zip file does.
+void require_no_workbook(std::string_view start, const std::string& name);
+
 /// Splits one row into unquoted fields, at a separator as CsvLayout has it. False if the row ends
 /// inside quotes.
 bool split_csv_row(std::string_view row, char separator, std::vector<std::string>& fields);

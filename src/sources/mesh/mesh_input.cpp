@@ -90,12 +90,7 @@ std::string MeshInput::decoded_name(std::string_view name, const std::string& de
   return std::string(decoded(name, encoding_.empty() ? declared : encoding_, storage));
 }
 
-std::string known_encoding(const std::string& name) try {
-  check_encoding(name);
-  return name;
-} catch (const Error&) {
-  return "";
-}
+std::string known_encoding(const std::string& name) { return is_encoding(name) ? name : ""; }
 
 std::string MeshInput::place_of(size_t offset) {
   return fmt::format("{}:{}", path_, std::ranges::count(text().substr(0, offset), '\n') + 1);

@@ -5,6 +5,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/text/decoder.h"
+#include "inputs/text/word_lists.h"
 #include "sources/mesh/face_split.h"
 
 namespace talus {
@@ -266,18 +267,13 @@ void MeshSink::flush() {
 }
 
 void MeshSink::report_hidden() {
-  constexpr int most_shown = 6;
   if (hiding_names_.empty()) return;
-  std::string list;
-  int shown = 0;
-  for (const std::string& name : hiding_names_) {
-    if (shown++ < most_shown) list += (list.empty() ? "" : ", ") + json_quoted(name);
-  }
-  if (shown > most_shown) list += fmt::format(" and {} more", shown - most_shown);
+  std::vector<std::string> names;
+  for (const std::string& name : hiding_names_) names.push_back(json_quoted(name));
   findings_.summary.count("hidden_faces_skipped", findings_.dropped.hidden);
   findings_.summary.note(fmt::format(
       "{}: faces that it hides were left out: {}. --include takes them by their whole names.",
-      path_, list));
+      path_, first_few(names)));
 }
 
 MeshFindings MeshSink::finish() {

@@ -35,8 +35,7 @@ glm::dvec3 move_for_row(const glm::dvec3& row, const SurveyedMesh& mesh) {
   if (is_far && mesh.placement->to_earth) {
     fail(
         "{}: it has a place on the globe already. Leave it out of --mesh-offsets, or give the CRS "
-        "of "
-        "its offset with --source-crs.",
+        "of its offset with --source-crs.",
         mesh.file.source.path);
   }
   return is_far || glm::distance(row, own) < glm::length(row) ? row - own : row;

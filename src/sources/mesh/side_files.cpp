@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "inputs/files/side_files.h"
 #include "inputs/text/decoder.h"
+#include "inputs/text/word_lists.h"
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/readers/xml_file.h"
 #include "sources/mesh/side_search.h"
@@ -224,18 +225,18 @@ std::optional<SidePlace> plain_prj_place(const SideQuery& mesh) {
 }
 
 struct SideConvention {
-  /// The extensions of the meshes that it is for, each followed by a space.
+  /// The extensions of the meshes that it is for, between spaces.
   std::string_view formats;
   std::optional<SidePlace> (*find)(const SideQuery&);
 };
 
 /// The first that finds its files counts.
 constexpr auto side_conventions = std::to_array<SideConvention>({
-    {".obj .ply .stl .fbx .dxf .glb .gltf ", realitycapture_place},
-    {".obj .ply .glb .gltf ", opendronemap_place},
-    {".obj .ply .fbx .dxf .glb .gltf ", pix4d_place},
-    {".obj .ply .stl .fbx .glb .gltf ", model_metadata_place},
-    {".obj .ply .stl .fbx .dxf .dwg .glb .gltf .xml .landxml .gml .json .jsonl .cityjson ",
+    {".obj .ply .stl .fbx .dxf .glb .gltf", realitycapture_place},
+    {".obj .ply .glb .gltf", opendronemap_place},
+    {".obj .ply .fbx .dxf .glb .gltf", pix4d_place},
+    {".obj .ply .stl .fbx .glb .gltf", model_metadata_place},
+    {".obj .ply .stl .fbx .dxf .dwg .glb .gltf .xml .landxml .gml .json .jsonl .cityjson",
      plain_prj_place},
 });
 
@@ -246,10 +247,10 @@ std::optional<SidePlace> find_side_place(const std::string& mesh_path, const std
   const std::string name = file_name_of(mesh_path);
   const size_t dot = name.rfind('.');
   if (dot == std::string::npos) return std::nullopt;
-  const std::string format = lower_case(name.substr(dot)) + " ";
+  const std::string format = lower_case(name.substr(dot));
   const SideQuery mesh{mesh_path, encoding, is_from_odm, name.substr(0, dot)};
   for (const SideConvention& convention : side_conventions) {
-    if (convention.formats.find(format) == std::string_view::npos) continue;
+    if (!is_one_of(format, convention.formats)) continue;
     std::optional<SidePlace> place = convention.find(mesh);
     if (!place) continue;
     // As in LOCAL_CS[...] or ENGCRS[...]: a system with no place on the Earth.

@@ -10,6 +10,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/crs/crs.h"
+#include "inputs/text/word_lists.h"
 
 namespace talus {
 namespace {
@@ -138,7 +139,7 @@ std::string grid_of_heights(GDALDataset& dataset, const std::string& path, Summa
     for (const auto key : {&InnerGrid::name, &InnerGrid::standard_name}) {
       if (!best.empty()) break;
       std::ranges::copy_if(grids, std::back_inserter(best), [&](const InnerGrid& grid) {
-        return names.find(' ' + lower_case(grid.*key) + ' ') != std::string_view::npos;
+        return is_one_of(lower_case(grid.*key), names);
       });
     }
   }

@@ -79,8 +79,7 @@ void require_no_rivals(std::span<const OpenedRaster> rasters) {
     fail(
         "these files hold different values for the same place, and their names do not tell which "
         "is the ground: {}. Name the ones that you mean, or give --priority order to take the "
-        "first "
-        "that has a height.{}",
+        "first that has a height.{}",
         first_few(names),
         lies_at_origin(alike.front()->file->grid())
             ? " If they are tiles of one heightmap, name them as in height_x0_y1."

@@ -11,6 +11,8 @@
 #include "core/text.h"
 #include "inputs/tables/cell_number.h"
 #include "inputs/text/decoder.h"
+#include "sources/mesh/mesh_input.h"
+#include "sources/mesh/readers/xml_file.h"
 
 namespace talus {
 namespace {
@@ -25,22 +27,9 @@ constexpr auto jpgis_systems =
 constexpr int64_t most_jpgis_cells = int64_t{1} << 24;
 constexpr size_t most_jpgis_bytes = size_t{512} << 20;
 
-std::string_view take_xml_word(std::string_view& text) {
-  const auto is_space = [](char byte) { return static_cast<uint8_t>(byte) <= ' '; };
-  const auto start = std::ranges::find_if_not(text, is_space);
-  const std::string_view word(start, std::find_if(start, text.end(), is_space));
-  text = {word.data() + word.size(), text.data() + text.size()};
-  return word;
-}
-
-bool is_element(pugi::xml_node node, std::string_view name) {
-  const std::string_view full = node.name();
-  return full.substr(full.find(':') + 1) == name;
-}
-
 /// The first element of that name at any depth, with any prefix.
 pugi::xml_node element_in(pugi::xml_node parent, std::string_view name) {
-  return parent.find_node([name](pugi::xml_node node) { return is_element(node, name); });
+  return parent.find_node([name](pugi::xml_node node) { return local_name(node) == name; });
 }
 
 /// The DEM element of a document.
@@ -89,7 +78,7 @@ class JpgisCoverage {
       // a void does, so the kind adds nothing.
       for (size_t comma = text.find(','); comma != std::string_view::npos; comma = text.find(',')) {
         text.remove_prefix(comma + 1);
-        const std::string_view word = take_xml_word(text);
+        const std::string_view word = take_word(text);
         const std::optional<double> height = cell_number(word, '.');
         if (!height)
           fail("{}: expected a height, found {}.", path_, quoted_excerpt(shown_text(word)));
@@ -98,7 +87,7 @@ class JpgisCoverage {
         if (*height != -9999) heights[at] = stored_height(*height);
         ++at;
       }
-      if (!take_xml_word(text).empty())
+      if (!take_word(text).empty())
         fail("{}: expected a kind, a comma and a height in each tuple of its list.", path_);
     }
     return heights;
@@ -136,8 +125,8 @@ class JpgisCoverage {
   [[nodiscard]] glm::dvec2 pair(std::string_view name) const {
     const std::string_view all = required(name).child_value();
     std::string_view text = all;
-    const std::optional<double> first = cell_number(take_xml_word(text), '.');
-    const std::optional<double> second = cell_number(take_xml_word(text), '.');
+    const std::optional<double> first = cell_number(take_word(text), '.');
+    const std::optional<double> second = cell_number(take_word(text), '.');
     if (!first || !second) {
       fail("{}: expected two numbers in <gml:{}>, found {}.", path_, name,
            quoted_excerpt(shown_text(all)));

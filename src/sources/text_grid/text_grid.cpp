@@ -46,13 +46,6 @@ constexpr auto text_names = std::to_array<std::pair<std::string_view, TextName>>
     {".gml", TextName::xml},
 });
 
-/// The path of a gzipped file as it would be once unpacked.
-std::filesystem::path unpacked_path(std::string_view path) {
-  constexpr std::string_view gzip = "/vsigzip/";
-  if (!path.starts_with(gzip)) return path;
-  return std::filesystem::path(path.substr(gzip.size())).replace_extension();
-}
-
 TextName name_of_text(const std::string& path) {
   const bool has_query = path.find("/vsicurl/") != std::string::npos;
   const std::string name = has_query ? path.substr(0, path.find('?')) : path;
@@ -95,8 +88,7 @@ bool could_be_degrees(const GridShape& shape) {
 
 [[noreturn]] void fail_as_no_grid(const GridSource& file, const TextHead& head) {
   const std::string_view text = without_outer_space(head.text);
-  if (text.starts_with("PK\x03\x04") || text.starts_with("\xd0\xcf\x11\xe0"))
-    fail("{}: this is a workbook or a zip file, not text. Save the sheet as CSV.", file.path);
+  require_no_workbook(text, file.path);
   const std::string_view first = text.substr(0, text.find_first_of("\r\n"));
   fail(
       "{}: expected a grid of heights, as rows of x, y and z or an ASCII grid, but it starts with "

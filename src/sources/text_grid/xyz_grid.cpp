@@ -170,10 +170,8 @@ class GridPoints {
     const auto [south, north] = std::ranges::minmax(y_.values());
     fail(
         "{}: its {} points would make a grid of {} by {} cells, from ({}, {}) to ({}, {}), which "
-        "is "
-        "nearly empty. Remove any stray point, and put patches that lie far apart in files of "
-        "their "
-        "own.",
+        "is nearly empty. Remove any stray point, and put patches that lie far apart in files of "
+        "their own.",
         path_, size(), exact->x.count, exact->y.count, west, south, east, north);
   }
 

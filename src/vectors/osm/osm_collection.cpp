@@ -112,8 +112,7 @@ void OsmCollection::heed_remark(std::string_view remark) const {
   if (remark.find("error") == std::string_view::npos) return;
   fail(
       "{}: holds only part of the data, since its server reported {}. Ask again for a smaller "
-      "area, "
-      "or with a higher timeout or maxsize.",
+      "area, or with a higher timeout or maxsize.",
       name_, json_quoted(without_outer_space(remark).substr(0, 200)));
 }
 

@@ -4,18 +4,12 @@
 #include "core/text.h"
 #include "inputs/files/unreadable.h"
 #include "vectors/osm/osm_collection.h"
+#include "vectors/text/json_part.h"
 
 namespace talus {
 namespace {
 
 using OverpassJson = nlohmann::ordered_json;
-
-/// Null, which has no items, if there is no such member.
-const OverpassJson& member_of(const OverpassJson& object, const char* key) {
-  static const OverpassJson none;
-  const auto found = object.find(key);
-  return found != object.end() ? *found : none;
-}
 
 std::optional<glm::dvec2> overpass_place(const OverpassJson& object) {
   if (!object.contains("lon") || !object.contains("lat")) return std::nullopt;
@@ -24,8 +18,8 @@ std::optional<glm::dvec2> overpass_place(const OverpassJson& object) {
 
 /// The ids and the positions are two lists, and either may be absent.
 std::vector<OsmWayNode> overpass_nodes(const OverpassJson& way) {
-  const OverpassJson& ids = member_of(way, "nodes");
-  const OverpassJson& places = member_of(way, "geometry");
+  const OverpassJson& ids = json_part(way, "nodes");
+  const OverpassJson& places = json_part(way, "geometry");
   std::vector<OsmWayNode> nodes(std::max(ids.size(), places.size()));
   for (size_t i = 0; i < ids.size(); ++i) nodes[i].id = ids[i].get<int64_t>();
   for (size_t i = 0; i < places.size(); ++i) nodes[i].place = overpass_place(places[i]);
@@ -39,12 +33,12 @@ void add_overpass_element(const OverpassJson& element, OsmCollection& collection
                    !element.value("visible", true),
                    overpass_place(element.contains("center") ? element["center"] : element)};
   if (kind == OsmKind::way) object.nodes = overpass_nodes(element);
-  for (const OverpassJson& member : member_of(element, "members")) {
+  for (const OverpassJson& member : json_part(element, "members")) {
     if (kind != OsmKind::relation || member.value("type", "") != "way") continue;
     object.members.push_back(
         {member.at("ref").get<int64_t>(), member.value("role", ""), overpass_nodes(member)});
   }
-  for (const auto& tag : member_of(element, "tags").items())
+  for (const auto& tag : json_part(element, "tags").items())
     object.tags.emplace_back(tag.key(), tag.value().get<std::string>());
   collection.add(object);
 }

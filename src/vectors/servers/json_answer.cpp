@@ -106,12 +106,6 @@ Json parse_json_answer(std::string_view answer, std::string_view wanted) {
   return parsed;
 }
 
-const Json& json_part(const Json& object, const char* key) {
-  static const Json nothing;
-  const auto found = object.find(key);
-  return found == object.end() ? nothing : *found;
-}
-
 std::string json_words(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   return value.is_number() ? value.dump() : "";

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+#include "vectors/text/json_part.h"
 
 namespace talus::servers {
 
@@ -12,9 +13,6 @@ using Json = nlohmann::ordered_json;
 /// An object. Throws a Refusal if the answer is none, or reports an error. `wanted` is what it
 /// should be, as in "a list of layers".
 [[nodiscard]] Json parse_json_answer(std::string_view answer, std::string_view wanted);
-
-/// Null unless `object` is one, and has the key.
-[[nodiscard]] const Json& json_part(const Json& object, const char* key);
 
 /// Text as it is, a number in figures, and anything else as empty.
 [[nodiscard]] std::string json_words(const Json& value);

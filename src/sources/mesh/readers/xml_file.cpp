@@ -11,8 +11,8 @@ namespace {
 
 std::string declared_xml_encoding(const MeshInput& input) {
   const std::string name = lower_case(xml_encoding(text_of(input.bytes())));
-  // .NET declares UTF-16 whatever it saves as, and a declaration in that could not have been read.
-  return name.starts_with("utf-16") || name == "unicode" ? "" : known_encoding(name);
+  // That is UTF-16 to .NET, which declares it whatever it saves as.
+  return name == "unicode" ? "" : known_encoding(name);
 }
 
 }  // namespace
