@@ -16,9 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 9> kind_folders{
-    "cooks",        "view",      "downloads",      "features",      "conversions",
-    "mesh-surveys", "checksums", "folder-sources", "raster-surveys"};
+constexpr std::array<std::string_view, 10> kind_folders{
+    "cooks",        "view",      "downloads",      "features",       "conversions",
+    "mesh-surveys", "checksums", "folder-sources", "raster-surveys", "cloud-surveys"};
 constexpr size_t id_digits = 16;
 constexpr std::chrono::days longest_unused{30};
 constexpr std::string_view lock_name = ".lock";

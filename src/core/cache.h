@@ -24,6 +24,7 @@ enum class Kind : uint8_t {
   checksums,
   folder_sources,
   raster_surveys,
+  cloud_surveys,
 };
 
 /// A folder in the cache, which no run removes while this lives. Several runs may hold it at once.

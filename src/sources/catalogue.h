@@ -9,7 +9,7 @@
 
 namespace talus {
 
-enum class SourceKind : uint8_t { raster, mesh };
+enum class SourceKind : uint8_t { raster, mesh, cloud };
 
 /// One file of ground, not yet opened.
 struct SourceFile {

@@ -57,6 +57,33 @@ void add_mesh_fields(OptionTable& table, MeshOptions& options) {
             {.also_in = "repair"});
 }
 
+void add_cloud_fields(OptionTable& table, CloudOptions& options) {
+  table.section("Point cloud options", "ground");
+  table.choice<CloudSurface>("surface", options.surface,
+                             {{"ground", CloudSurface::ground}, {"top", CloudSurface::top}},
+                             "Take the bare earth, or the highest points");
+  table.add("classes", options.classes, "CLASS,...",
+            "The LAS classes to take, by number or name (default: ground and water)");
+  table.add("widest-gap", options.widest_gap, "METRES", "The widest gap in the data to bridge",
+            {.range = {{0, 2000}}, .also_in = "repair"});
+}
+
+void add_survey_fields(OptionTable& table, SurveyOptions& options) {
+  table.section("Survey options", "ground");
+  table.add("columns", options.columns, "LETTERS",
+            "The order of a table's columns, as in PNEZD or XYZ");
+  table.add("height-field", options.height_field, "NAME",
+            "The attribute with the heights of points and contours");
+  table.choice<SurveyLines>("lines-are", options.lines,
+                            {{"breaklines", SurveyLines::breaklines},
+                             {"contours", SurveyLines::contours},
+                             {"boundary", SurveyLines::boundary},
+                             {"holes", SurveyLines::holes}},
+                            "What lines and polygons stand for (default: as the file says)");
+  table.add("retriangulate", options.retriangulate, "",
+            "Build the surface from points and lines, even where there are faces");
+}
+
 }  // namespace
 
 void add_fields(OptionTable& table, SourceOptions& options) {
@@ -95,6 +122,8 @@ void add_fields(OptionTable& table, SourceOptions& options) {
             {.range = height_limits, .also_in = "repair"});
   add_heightmap_fields(table, options.heightmap);
   add_mesh_fields(table, options.mesh);
+  add_cloud_fields(table, options.cloud);
+  add_survey_fields(table, options.survey);
 }
 
 }  // namespace talus

@@ -9,8 +9,10 @@
 
 #include "talus/core/box.h"
 #include "talus/core/option_fields.h"
+#include "talus/sources/cloud_options.h"
 #include "talus/sources/heightmap_options.h"
 #include "talus/sources/mesh_options.h"
+#include "talus/sources/survey_options.h"
 
 namespace talus {
 
@@ -62,6 +64,9 @@ struct SourceOptions {
   /// The encoding of text in the files, as in "windows-1250". Empty takes the one that each file
   /// declares, or else UTF-8.
   std::string encoding;
+
+  CloudOptions cloud;
+  SurveyOptions survey;
 };
 void add_fields(OptionTable& table, SourceOptions& options);
 

@@ -1,0 +1,269 @@
+// Incremental insertion after Bowyer (1981) and Watson (1981), in the biased order of Amenta, Choi
+// and Rote (2003). Ties are broken as in Edelsbrunner and Mücke's simulation of simplicity (1990).
+
+#include "geometry/scattered/delaunay_triangles.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/vec2.hpp>
+
+#include "geometry/mesh/buckets.h"
+
+namespace talus {
+namespace {
+
+__extension__ using Wide = __int128;
+
+int64_t turn_of(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c) {
+  return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{b.y - a.y} * (c.x - a.x);
+}
+
+/// A point as seen from the one being tested, and its squared distance.
+struct Seen {
+  Seen(glm::ivec2 point, glm::ivec2 origin)
+      : x(int64_t{point.x} - origin.x), y(int64_t{point.y} - origin.y), squared(x * x + y * y) {}
+
+  int64_t x;
+  int64_t y;
+  int64_t squared;
+};
+
+/// Of four points on a circle, the last from west to east counts as just outside it.
+[[gnu::noinline]] bool wins_tie(const Seen& a, const Seen& b, const Seen& c) {
+  const auto key = [](const Seen& point) { return std::pair(point.x, point.y); };
+  const auto last = std::max({key(a), key(b), key(c)});
+  if (last < std::pair<int64_t, int64_t>(0, 0)) return false;
+  if (last == key(a)) return b.x * c.y > c.x * b.y;
+  return last == key(b) ? c.x * a.y > a.x * c.y : a.x * b.y > b.x * a.y;
+}
+
+inline bool holds_origin(const Seen& a, const Seen& b, const Seen& c) {
+  const Wide sum = Wide{a.squared} * (b.x * c.y - c.x * b.y) +
+                   Wide{b.squared} * (c.x * a.y - a.x * c.y) +
+                   Wide{c.squared} * (a.x * b.y - b.x * a.y);
+  if (sum == 0) [[unlikely]]
+    return wins_tie(a, b, c);
+  return sum > 0;
+}
+
+/// The points' numbers in rounds, each eight times as dense as the one before, and each going to
+/// and fro along narrow bands.
+std::vector<uint32_t> insertion_order(std::span<const glm::ivec3> points, glm::ivec2 low,
+                                      glm::ivec2 high) {
+  constexpr int rounds = 6;
+  constexpr double band_in_spacings = 2;
+  const glm::dvec2 size = glm::dvec2(high - low) + 1.0;
+  const auto count = static_cast<double>(points.size());
+  const double spacing =
+      std::max(std::sqrt(size.x * size.y / count), std::max(size.x, size.y) / count);
+
+  struct Round {
+    glm::dvec2 per_step;
+    int64_t columns;
+    int64_t first;
+  };
+  std::array<Round, rounds> layout{};
+  int64_t keys = 0;
+  for (int round = rounds; round-- > 0;) {
+    const double apart = spacing * std::pow(8.0, round / 2.0);
+    const glm::dvec2 per_step(1 / apart, 1 / (band_in_spacings * apart));
+    const glm::dvec2 bins = glm::floor(size * per_step) + 1.0;
+    layout[round] = {per_step, static_cast<int64_t>(bins.x), keys};
+    keys += static_cast<int64_t>(bins.x * bins.y);
+  }
+  std::vector<uint32_t> key_of(points.size());
+  for (size_t i = 0; i < points.size(); ++i) {
+    const auto chance = static_cast<uint32_t>((i + 1) * 0x9e3779b97f4a7c15 >> 32);
+    const Round& round = layout[std::min(std::countl_zero(chance) / 3, rounds - 1)];
+    const auto column = static_cast<int64_t>((points[i].x - low.x) * round.per_step.x);
+    const auto band = static_cast<int64_t>((points[i].y - low.y) * round.per_step.y);
+    key_of[i] = static_cast<uint32_t>(round.first + band * round.columns +
+                                      (band % 2 == 0 ? column : round.columns - 1 - column));
+  }
+  return Buckets<uint32_t>(
+             points.size(), static_cast<size_t>(keys), [&](size_t i) { return key_of[i]; },
+             [](size_t i) { return static_cast<uint32_t>(i); })
+      .items;
+}
+
+/// Each edge of the hull has a triangle outside it, whose third corner is `beyond`.
+class Triangulator {
+ public:
+  /// Starts with the first three points, which must turn left.
+  explicit Triangulator(std::span<const glm::ivec2> points)
+      : points_(points), triangles_(2 * points.size()) {
+    triangles_[0] = {{1, 2, 3}, {4, 8, 12}};
+    triangles_[1] = {{2, 1, beyond}, {0, 14, 9}};
+    triangles_[2] = {{3, 2, beyond}, {1, 6, 13}};
+    triangles_[3] = {{1, 3, beyond}, {2, 10, 5}};
+  }
+
+  void insert(uint32_t vertex) {
+    dig_cavity(points_[vertex], locate(points_[vertex]));
+    fill_cavity(vertex);
+  }
+
+  template <class Visit>
+  void visit_triangles(Visit visit) const {
+    for (uint32_t i = 0; i < count_; ++i) {
+      if (!is_outside(i)) visit(triangles_[i].corners);
+    }
+  }
+
+  static constexpr uint32_t beyond = 0;
+
+ private:
+  /// Edge i of a triangle runs from its corner i to the next, and is named 4 x triangle + i.
+  struct Triangle {
+    std::array<uint32_t, 3> corners;
+    std::array<uint32_t, 3> twins;
+  };
+  /// An edge of the cavity, which runs counter-clockwise round it to the vertex `end`.
+  struct Wall {
+    uint32_t end;
+    uint32_t outside;
+  };
+
+  static uint32_t next(uint32_t i) { return (0b00'10'01 >> (2 * i)) & 3; }
+  static uint32_t previous(uint32_t i) { return (0b01'00'10 >> (2 * i)) & 3; }
+
+  [[nodiscard]] bool is_outside(uint32_t triangle) const {
+    const auto [a, b, c] = triangles_[triangle].corners;
+    return std::min({a, b, c}) == beyond;
+  }
+
+  /// A triangle that must make way for the point.
+  [[nodiscard]] uint32_t locate(glm::ivec2 point) const {
+    uint32_t at = last_;
+    if (is_outside(at)) {
+      const auto [a, b, c] = triangles_[at].corners;
+      at = triangles_[at].twins[a == beyond ? 1 : b == beyond ? 2 : 0] >> 2;
+    }
+    for (;;) {
+      const Triangle& triangle = triangles_[at];
+      const auto [a, b, c] = triangle.corners;
+      const int64_t first = turn_of(points_[a], points_[b], point);
+      const int64_t second = turn_of(points_[b], points_[c], point);
+      const int64_t third = turn_of(points_[c], points_[a], point);
+      if ((first | second | third) >= 0) return at;
+      const int way = int{first >= 0} + (int{first >= 0} & int{second >= 0});
+      at = triangle.twins[way] >> 2;
+      if (is_outside(at)) return at;
+    }
+  }
+
+  /// The circle of a triangle outside the hull is the half-plane beyond its edge, and that edge.
+  [[gnu::noinline]] [[nodiscard]] bool sees_hull(uint32_t a, uint32_t b, uint32_t c,
+                                                 glm::ivec2 point) const {
+    const glm::ivec2 from = points_[a == beyond ? b : b == beyond ? c : a];
+    const glm::ivec2 to = points_[a == beyond ? c : b == beyond ? a : b];
+    const int64_t turn = turn_of(from, to, point);
+    if (turn != 0) return turn > 0;
+    return int64_t{from.x - point.x} * (to.x - point.x) +
+               int64_t{from.y - point.y} * (to.y - point.y) <
+           0;
+  }
+
+  // No vertex lies inside the cavity, so its triangles form a tree, and none is met twice.
+  void dig_cavity(glm::ivec2 point, uint32_t triangle) {
+    const Triangle& first = triangles_[triangle];
+    cavity_.assign(1, triangle);
+    walls_.clear();
+    untested_.push_back({first.corners[0], first.twins[2]});
+    untested_.push_back({first.corners[2], first.twins[1]});
+    Wall wall{first.corners[1], first.twins[0]};
+    uint32_t start = first.corners[0];
+    Seen from(points_[start], point);
+    for (;;) {
+      Seen to(points_[wall.end], point);
+      for (;;) {
+        const Triangle& other = triangles_[wall.outside >> 2];
+        const uint32_t i = wall.outside & 3;
+        const uint32_t far = other.corners[previous(i)];
+        const Seen opposite(points_[far], point);
+        const bool makes_way = std::min({start, far, wall.end}) == beyond
+                                   ? sees_hull(start, far, wall.end, point)
+                                   : holds_origin(from, opposite, to);
+        if (!makes_way) break;
+        cavity_.push_back(wall.outside >> 2);
+        untested_.push_back({wall.end, other.twins[previous(i)]});
+        wall = {far, other.twins[next(i)]};
+        to = opposite;
+      }
+      walls_.push_back(wall);
+      if (untested_.empty()) return;
+      start = wall.end;
+      from = to;
+      wall = untested_.back();
+      untested_.pop_back();
+    }
+  }
+
+  void fill_cavity(uint32_t vertex) {
+    cavity_.push_back(count_++);
+    cavity_.push_back(count_++);
+    uint32_t from = walls_.back().end;
+    uint32_t before = 4 * cavity_.back() + 2;
+    cavity_.push_back(cavity_.front());
+    for (size_t i = 0; i < walls_.size(); ++i) {
+      const auto [end, outside] = walls_[i];
+      const uint32_t triangle = cavity_[i];
+      triangles_[triangle] = {{vertex, from, end}, {before, outside, 4 * cavity_[i + 1]}};
+      triangles_[outside >> 2].twins[outside & 3] = 4 * triangle + 1;
+      from = end;
+      before = 4 * triangle + 2;
+    }
+    last_ = cavity_.front();
+  }
+
+  std::span<const glm::ivec2> points_;
+  std::vector<Triangle> triangles_;
+  uint32_t count_ = 4;
+  uint32_t last_ = 0;
+  std::vector<uint32_t> cavity_;
+  std::vector<Wall> walls_;
+  std::vector<Wall> untested_;
+};
+
+}  // namespace
+
+bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
+  return holds_origin({a, p}, {b, p}, {c, p});
+}
+
+std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points) {
+  if (points.size() < 3) return {};
+  glm::ivec2 low = points[0];
+  glm::ivec2 high = low;
+  for (const glm::ivec2 point : points) {
+    low = glm::min(low, point);
+    high = glm::max(high, point);
+  }
+  std::vector<uint32_t> order = insertion_order(points, low, high);
+  const auto turn_to = [&](uint32_t third) {
+    return turn_of(points[order[0]], points[order[1]], points[third]);
+  };
+  const auto third = std::find_if(order.begin() + 2, order.end(),
+                                  [&](uint32_t number) { return turn_to(number) != 0; });
+  if (third == order.end()) return {};
+  std::swap(order[2], *third);
+  if (turn_to(order[2]) < 0) std::swap(order[0], order[1]);
+
+  // Vertex 0 is the one beyond the hull.
+  std::vector<glm::ivec2> ordered(points.size() + 1);
+  for (size_t i = 0; i < order.size(); ++i) ordered[i + 1] = glm::ivec2(points[order[i]]) - low;
+  Triangulator triangulator(ordered);
+  for (uint32_t vertex = 4; vertex < ordered.size(); ++vertex) triangulator.insert(vertex);
+
+  std::vector<glm::uvec3> triangles;
+  triangles.reserve(2 * points.size());
+  triangulator.visit_triangles([&](const std::array<uint32_t, 3>& corners) {
+    triangles.emplace_back(order[corners[0] - 1], order[corners[1] - 1], order[corners[2] - 1]);
+  });
+  return triangles;
+}
+
+}  // namespace talus

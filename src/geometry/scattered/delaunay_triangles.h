@@ -1,0 +1,22 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+#include <span>
+#include <vector>
+
+namespace talus {
+
+/// The Delaunay triangles of points in plan, counter-clockwise, as places in `points`. There are
+/// none if all lie in one line. No two points may share a place, and they may span at most
+/// `lattice_reach` along x and along y.
+///
+/// Every test is exact, and points on one circle are parted by their coordinates alone. So the set
+/// of triangles depends neither on the points' order nor on their origin, and a triangle is the
+/// same for any subset that holds its corners.
+[[nodiscard]] std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points);
+
+/// Whether `p` lies in the circle of a counter-clockwise triangle, as `delaunay_triangles` decides
+/// it. The four must differ in plan.
+[[nodiscard]] bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p);
+
+}  // namespace talus
