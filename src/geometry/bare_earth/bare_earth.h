@@ -18,6 +18,9 @@ namespace talus {
 class BareEarth {
  public:
   static constexpr double reach = 400;
+  /// The ground is modelled in squares of this side, with a corner at the origin. Points are best
+  /// judged square by square.
+  static constexpr int tile_side = 512;
 
   using Batch = std::span<const glm::dvec3>;
   /// Visits, in batches, at least the points in a box that could be ground. Several threads may

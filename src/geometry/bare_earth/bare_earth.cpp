@@ -1,0 +1,78 @@
+#include "geometry/bare_earth/bare_earth.h"
+
+#include <utility>
+
+#include "core/rounding.h"
+#include "geometry/bare_earth/blocks.h"
+#include "geometry/bare_earth/ground_model.h"
+#include "geometry/bare_earth/ground_points.h"
+#include "geometry/bare_earth/nearby.h"
+#include "geometry/bare_earth/recent_squares.h"
+
+namespace talus {
+
+using bare_earth::BlockWindow;
+using bare_earth::GroundModel;
+using bare_earth::PointBlock;
+using bare_earth::SquareRange;
+
+struct BareEarth::State {
+  static constexpr int tile_blocks = tile_side / PointBlock::side;
+  /// The blocks around a tile in which wide roofs are followed.
+  static constexpr int margin_blocks = 2;
+  /// The metres around a tile that every other step sees.
+  static constexpr int margin = 64;
+
+  explicit State(Points source) : points(std::move(source)) {}
+
+  BlockWindow blocks_around(glm::ivec2 tile) {
+    constexpr int side = tile_blocks + 2 * margin_blocks;
+    const auto place = [&](int i) {
+      return tile * tile_blocks - margin_blocks + glm::ivec2(i % side, i / side);
+    };
+    const auto reader = [&](int i) {
+      return [&, i] { return PointBlock(points, place(i) * PointBlock::side); };
+    };
+    BlockWindow window(side, side);
+    for (int i = 0; i < side * side; ++i) blocks.prepare(place(i), reader(i));
+    for (int i = 0; i < side * side; ++i) window.values()[i] = blocks.get(place(i), reader(i));
+    return window;
+  }
+
+  GroundModel model_of(glm::ivec2 tile) {
+    const BlockWindow window = blocks_around(tile);
+    const glm::ivec2 start(margin_blocks * PointBlock::side);
+    const SquareRange own = occupied_part(window, SquareRange{start, start + tile_side}.grown(1));
+    if (own.empty()) return {};
+    const SquareRange seen = occupied_part(window, own.grown(margin));
+    const bare_earth::LowPoints low = points_of(window, seen, bare_earth::search_radius);
+    const glm::ivec2 corner = seen.low - bare_earth::search_radius;
+    const bare_earth::Marks ground =
+        find_ground_points(low, bare_earth::Marks(low.width(), low.height()));
+    return {low, ground, tile * tile_side - start + corner, own.low - corner, own.end - corner};
+  }
+
+  Points points;
+  /// At most 50 MB each.
+  bare_earth::RecentSquares<PointBlock> blocks{384};
+  bare_earth::RecentSquares<GroundModel> models{12};
+};
+
+BareEarth::BareEarth(Points points) : state_(std::make_shared<State>(std::move(points))) {}
+
+void BareEarth::find_ground(Batch points, std::span<uint8_t> is_ground) const {
+  std::shared_ptr<const GroundModel> model;
+  glm::ivec2 held(0);
+  for (size_t i = 0; i < points.size(); ++i) {
+    is_ground[i] = 0;
+    if (!bare_earth::is_usable(points[i])) continue;
+    const glm::ivec2 tile(floor_int(points[i].x / tile_side), floor_int(points[i].y / tile_side));
+    if (!model || tile != held) {
+      model = state_->models.get(tile, [&] { return state_->model_of(tile); });
+      held = tile;
+    }
+    is_ground[i] = static_cast<uint8_t>(model->is_ground(points[i]));
+  }
+}
+
+}  // namespace talus

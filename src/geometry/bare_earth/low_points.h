@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <limits>
+
+#include "geometry/bare_earth/bare_earth.h"
+#include "talus/core/grid.h"
+
+namespace talus::bare_earth {
+
+/// The point that stands for a square metre. The filter works on these alone.
+struct LowPoint {
+  static constexpr int steps = 256;
+  static constexpr float none = std::numeric_limits<float>::infinity();
+
+  float z = none;
+  /// Its place in the square, in `steps`.
+  uint8_t x = 0;
+  uint8_t y = 0;
+  /// How many points the square holds, up to this type's limit.
+  uint16_t count = 0;
+
+  [[nodiscard]] bool present() const { return count > 0; }
+  /// Metres from the square's corner.
+  [[nodiscard]] glm::vec3 position() const { return {x / float{steps}, y / float{steps}, z}; }
+};
+
+using LowPoints = Grid<LowPoint>;
+/// A flag for each square of a LowPoints.
+using Marks = Grid<uint8_t>;
+
+/// Reads the square of `side` metres at `corner`. Each square metre gives its lowest point, except
+/// that a well-filled one passes over a few that lie alone beneath the rest. Empty if there are no
+/// points.
+[[nodiscard]] LowPoints read_low_points(const BareEarth::Points& points, glm::ivec2 corner,
+                                        int side);
+
+/// False for a point with a NaN, and for one too far out for the grid's integers.
+[[nodiscard]] inline bool is_usable(const glm::dvec3& point) {
+  constexpr double limit = 1e9;
+  return std::abs(point.x) < limit && std::abs(point.y) < limit && std::abs(point.z) < limit;
+}
+
+}  // namespace talus::bare_earth
