@@ -1,7 +1,7 @@
 talus_precompiled_headers(talus_headers)
 
 # Modules depend one way: each may use only those that it names here, and theirs.
-talus_module(core LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash Threads::Threads)
+talus_module(core LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(talus_core PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 talus_module(
   formats

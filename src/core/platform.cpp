@@ -1,5 +1,6 @@
 #include "core/platform.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <malloc.h>
@@ -21,6 +22,7 @@
 #include <array>
 #include <chrono>
 #include "core/fail.h"
+#include "core/platform_library.h"
 
 namespace talus::platform {
 namespace {
@@ -230,5 +232,9 @@ std::optional<int> run_program(const std::vector<std::string>& arguments,
   }
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
+
+void* load_library(const std::string& name) { return dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL); }
+
+void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 
 }  // namespace talus::platform
