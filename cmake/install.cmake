@@ -42,8 +42,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS proj-data)
-# Drawing loads these on first use, so dpkg-shlibdeps cannot see them.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libgl1, libgl1-mesa-dri")
+# Drawing and LAZ files load these on first use, so dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libgl1, libgl1-mesa-dri, liblaszip8")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libdeflate-dev, libfmt-dev, libglm-dev, libhwy-dev, libsqlite3-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev")
 include(CPack)
