@@ -1,13 +1,16 @@
 #include "geometry/bare_earth/bare_earth.h"
 
+#include <atomic>
 #include <utility>
 
 #include "core/rounding.h"
 #include "geometry/bare_earth/blocks.h"
 #include "geometry/bare_earth/ground_model.h"
 #include "geometry/bare_earth/ground_points.h"
+#include "geometry/bare_earth/hillside.h"
 #include "geometry/bare_earth/nearby.h"
 #include "geometry/bare_earth/recent_squares.h"
+#include "geometry/bare_earth/roofs.h"
 
 namespace talus {
 
@@ -20,8 +23,26 @@ struct BareEarth::State {
   static constexpr int tile_blocks = tile_side / PointBlock::side;
   /// The blocks around a tile in which wide roofs are followed.
   static constexpr int margin_blocks = 2;
+  static_assert(margin_blocks * PointBlock::side >= bare_earth::longest_roof + 16);
   /// The metres around a tile that every other step sees.
   static constexpr int margin = 64;
+
+  /// Counts a thread while it works, so that there is room for the tile that each is on. A block
+  /// takes 135 kB and a model 4 MB.
+  class Caller {
+   public:
+    explicit Caller(State& state) : state_(state) {
+      const size_t count = ++state.callers;
+      state.blocks.make_room(256 + 32 * count);
+      state.models.make_room(6 + 2 * count);
+    }
+    Caller(const Caller&) = delete;
+    Caller& operator=(const Caller&) = delete;
+    ~Caller() { --state_.callers; }
+
+   private:
+    State& state_;
+  };
 
   explicit State(Points source) : points(std::move(source)) {}
 
@@ -47,20 +68,21 @@ struct BareEarth::State {
     const SquareRange seen = occupied_part(window, own.grown(margin));
     const bare_earth::LowPoints low = points_of(window, seen, bare_earth::search_radius);
     const glm::ivec2 corner = seen.low - bare_earth::search_radius;
-    const bare_earth::Marks ground =
-        find_ground_points(low, bare_earth::Marks(low.width(), low.height()));
-    return {low, ground, tile * tile_side - start + corner, own.low - corner, own.end - corner};
+    const bare_earth::Marks ground = find_ground_points(
+        low, hillside_slopes(window, range_of(low).moved(corner)), wide_roofs(window, low, corner));
+    return {low, ground, tile * tile_side - start + corner, own.moved(-corner)};
   }
 
   Points points;
-  /// At most 50 MB each.
-  bare_earth::RecentSquares<PointBlock> blocks{384};
-  bare_earth::RecentSquares<GroundModel> models{12};
+  std::atomic<size_t> callers = 0;
+  bare_earth::RecentSquares<PointBlock> blocks;
+  bare_earth::RecentSquares<GroundModel> models;
 };
 
 BareEarth::BareEarth(Points points) : state_(std::make_shared<State>(std::move(points))) {}
 
 void BareEarth::find_ground(Batch points, std::span<uint8_t> is_ground) const {
+  const State::Caller caller(*state_);
   std::shared_ptr<const GroundModel> model;
   glm::ivec2 held(0);
   for (size_t i = 0; i < points.size(); ++i) {

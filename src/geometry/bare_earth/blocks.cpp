@@ -2,56 +2,57 @@
 
 #include <algorithm>
 
-#include "geometry/bare_earth/nearby.h"
-
 namespace talus::bare_earth {
 namespace {
 
-/// Calls `visit` with each block that has points in `range`, its corner, and where they are.
-template <class Visit>
-void for_each_block_in(const BlockWindow& blocks, const SquareRange& range, const Visit& visit) {
-  for (int y = 0; y < blocks.height(); ++y) {
-    for (int x = 0; x < blocks.width(); ++x) {
-      const PointBlock& block = *blocks(x, y);
-      const glm::ivec2 corner = glm::ivec2(x, y) * PointBlock::side;
-      const SquareRange part = range.within({corner + block.low, corner + block.end});
-      if (!part.empty()) visit(block, corner, part);
-    }
-  }
+/// Copies what lies in `range` from a grid at one corner to a grid at another.
+template <class T>
+void copy_range(const Grid<T>& from, glm::ivec2 from_corner, Grid<T>& to, glm::ivec2 to_corner,
+                const SquareRange& range) {
+  const SquareRange part = range.within(range_of(from).moved(from_corner));
+  if (part.empty()) return;
+  for (glm::ivec2 start = part.low; start.y < part.end.y; ++start.y)
+    std::copy_n(&at(from, start - from_corner), part.size().x, &at(to, start - to_corner));
 }
 
 }  // namespace
 
 PointBlock::PointBlock(const BareEarth::Points& cloud, glm::ivec2 corner)
     : points(read_low_points(cloud, corner, side)),
-      coarse(points.width() / coarse_step, points.height() / coarse_step, LowPoint::none) {
+      coarse(points.width() / coarse_step, points.height() / coarse_step, no_height) {
   for_each_point(points, [&](glm::ivec2 square) {
-    low = glm::min(low, square);
-    end = glm::max(end, square + 1);
-    float& lowest = coarse(square.x / coarse_step, square.y / coarse_step);
-    lowest = std::min(lowest, points(square.x, square.y).z);
+    occupied.add({square, square + 1});
+    float& lowest = at(coarse, square / coarse_step);
+    lowest = std::min(lowest, at(points, square).z);
   });
 }
 
 SquareRange occupied_part(const BlockWindow& blocks, const SquareRange& range) {
-  SquareRange occupied{range.end, range.low};
-  for_each_block_in(blocks, range, [&](const PointBlock&, glm::ivec2, const SquareRange& part) {
-    occupied = {glm::min(occupied.low, part.low), glm::max(occupied.end, part.end)};
+  SquareRange occupied;
+  range_of(blocks).for_each([&](glm::ivec2 place) {
+    const SquareRange part =
+        range.within(at(blocks, place)->occupied.moved(place * PointBlock::side));
+    if (!part.empty()) occupied.add(part);
   });
   return occupied;
 }
 
 LowPoints points_of(const BlockWindow& blocks, const SquareRange& range, int border) {
   const SquareRange all = range.grown(border);
-  LowPoints points(all.end.x - all.low.x, all.end.y - all.low.y);
-  for_each_block_in(
-      blocks, range, [&](const PointBlock& block, glm::ivec2 corner, const SquareRange& part) {
-        for (int y = part.low.y; y < part.end.y; ++y) {
-          std::copy_n(&block.points(part.low.x - corner.x, y - corner.y), part.end.x - part.low.x,
-                      &points(part.low.x - all.low.x, y - all.low.y));
-        }
-      });
+  LowPoints points(all.size().x, all.size().y);
+  range_of(blocks).for_each([&](glm::ivec2 place) {
+    copy_range(at(blocks, place)->points, place * PointBlock::side, points, all.low, range);
+  });
   return points;
+}
+
+Grid<float> coarse_heights(const BlockWindow& blocks, const SquareRange& range) {
+  constexpr int side = PointBlock::side / PointBlock::coarse_step;
+  Grid<float> heights(range.size().x, range.size().y, no_height);
+  range_of(blocks).for_each([&](glm::ivec2 place) {
+    copy_range(at(blocks, place)->coarse, place * side, heights, range.low, range);
+  });
+  return heights;
 }
 
 }  // namespace talus::bare_earth

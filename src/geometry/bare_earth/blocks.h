@@ -10,39 +10,34 @@ namespace talus::bare_earth {
 /// The low points of a square of the world. It is the unit in which the cloud is read.
 struct PointBlock {
   static constexpr int side = 128;
-  /// The side of a square of `coarse`.
+  /// The metres in a square of `coarse`.
   static constexpr int coarse_step = 4;
 
   PointBlock(const BareEarth::Points& cloud, glm::ivec2 corner);
 
-  /// Both are empty if the block has no points.
+  /// Both grids are empty if the block has no points.
   LowPoints points;
   /// The lowest heights.
   Grid<float> coarse;
-  /// The squares from `low` up to `end` hold all the points.
-  glm::ivec2 low{side};
-  glm::ivec2 end{0};
+  SquareRange occupied;
 };
 
 /// Blocks that lie side by side. Places are metres from the first one's corner.
 using BlockWindow = Grid<std::shared_ptr<const PointBlock>>;
-
-/// A rectangle of squares.
-struct SquareRange {
-  glm::ivec2 low{0};
-  glm::ivec2 end{0};
-
-  [[nodiscard]] bool empty() const { return low.x >= end.x || low.y >= end.y; }
-  [[nodiscard]] SquareRange grown(int margin) const { return {low - margin, end + margin}; }
-  [[nodiscard]] SquareRange within(const SquareRange& other) const {
-    return {glm::max(low, other.low), glm::min(end, other.end)};
-  }
-};
 
 /// A part of `range` that holds all of its points, and little more.
 [[nodiscard]] SquareRange occupied_part(const BlockWindow& blocks, const SquareRange& range);
 
 /// The points of `range`, inside an empty border.
 [[nodiscard]] LowPoints points_of(const BlockWindow& blocks, const SquareRange& range, int border);
+
+/// The coarse heights of a range of coarse squares, which may pass the window's edge.
+[[nodiscard]] Grid<float> coarse_heights(const BlockWindow& blocks, const SquareRange& range);
+
+/// The coarse squares that cover a range of metres, which may start a little below zero.
+[[nodiscard]] inline SquareRange coarse_range(const SquareRange& range) {
+  static_assert(PointBlock::coarse_step == 4);
+  return {range.low >> 2, (range.end + 3) >> 2};
+}
 
 }  // namespace talus::bare_earth

@@ -4,7 +4,9 @@
 
 namespace talus::bare_earth {
 
-/// Marks the points that are ground. Those in `roofs` are not taken for it by their own shape.
-[[nodiscard]] Marks find_ground_points(const LowPoints& points, const Marks& roofs);
+/// Marks the points that are ground. It starts from those that no opening lowers and that are not
+/// in `roofs`, and then wins back what continues them. `slopes` are those of the hillside.
+[[nodiscard]] Marks find_ground_points(const LowPoints& points, const Grid<float>& slopes,
+                                       const Marks& roofs);
 
 }  // namespace talus::bare_earth

@@ -34,7 +34,14 @@ class LowestFew {
     while (rank < last && is_alone(rank)) ++rank;
     // Where all are alone, as in a thicket, the lowest is the likeliest to be ground.
     LowPoint point = lowest_[rank > 0 && is_alone(rank) ? 0 : rank];
-    point.count = static_cast<uint16_t>(count_);
+    point.count = static_cast<uint8_t>(std::min(count_, 255));
+    if (count_ >= 2 * capacity) {
+      const float spread = lowest_.back().z - lowest_[2 + rank].z;
+      // This fits the tail of a normal distribution, for 50 to 2,000 points.
+      const float deviation =
+          spread * std::sqrt(std::sqrt(static_cast<float>(std::min(count_, 2000)))) / 3.4F;
+      point.spread = static_cast<uint8_t>(std::min(deviation * 1000, 255.0F));
+    }
     return point;
   }
 
@@ -62,13 +69,12 @@ LowPoints read_low_points(const BareEarth::Points& points, glm::ivec2 corner, in
     for (const glm::dvec3& point : batch) {
       if (!is_usable(point)) continue;
       const glm::ivec2 square(floor_int(point.x), floor_int(point.y));
-      const glm::ivec2 at = square - corner;
-      if (at.x < 0 || at.y < 0 || at.x >= side || at.y >= side) continue;
+      if (!SquareRange{corner, corner + side}.contains(square)) continue;
       if (places.empty()) {
         places = Grid<int>(side, side, -1);
         squares.reserve(places.values().size());
       }
-      int& place = places(at.x, at.y);
+      int& place = at(places, square - corner);
       if (place < 0) {
         place = static_cast<int>(squares.size());
         squares.emplace_back();
@@ -86,6 +92,20 @@ LowPoints read_low_points(const BareEarth::Points& points, glm::ivec2 corner, in
     return place < 0 ? LowPoint{} : squares[place].chosen();
   });
   return chosen;
+}
+
+Marks all_points(const LowPoints& points) {
+  Marks marks(points.width(), points.height());
+  std::ranges::transform(points.values(), marks.values().begin(), &LowPoint::present);
+  return marks;
+}
+
+Grid<float> marked_heights(const LowPoints& points, const Marks& marks) {
+  Grid<float> heights(points.width(), points.height());
+  std::ranges::transform(
+      points.values(), marks.values(), heights.values().begin(),
+      [](LowPoint point, uint8_t mark) { return mark != 0 ? point.z : no_height; });
+  return heights;
 }
 
 }  // namespace talus::bare_earth

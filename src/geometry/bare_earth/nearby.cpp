@@ -1,79 +1,57 @@
 #include "geometry/bare_earth/nearby.h"
 
 #include <algorithm>
-#include <glm/geometric.hpp>
-#include <vector>
 
 namespace talus::bare_earth {
 namespace {
 
 int squared_length(glm::ivec2 step) { return step.x * step.x + step.y * step.y; }
 
+const std::vector<glm::ivec2>& steps_nearest_first() {
+  static const std::vector<glm::ivec2> sorted = [] {
+    std::vector<glm::ivec2> steps;
+    SquareRange{{0, 0}, {1, 1}}.grown(search_radius).for_each([&](glm::ivec2 step) {
+      if (step != glm::ivec2(0)) steps.push_back(step);
+    });
+    std::ranges::stable_sort(steps, {}, squared_length);
+    return steps;
+  }();
+  return sorted;
+}
+
 }  // namespace
 
-std::span<const glm::ivec2> steps_within(int radius) {
-  static const std::vector<std::vector<glm::ivec2>> by_radius = [] {
-    std::vector<std::vector<glm::ivec2>> lists(search_radius + 1);
-    for (int y = -search_radius; y <= search_radius; ++y) {
-      for (int x = -search_radius; x <= search_radius; ++x) {
-        if (x != 0 || y != 0) lists.back().emplace_back(x, y);
-      }
-    }
-    std::ranges::stable_sort(lists.back(), {}, squared_length);
-    for (int each = 0; each <= search_radius; ++each) {
-      const auto end = std::ranges::upper_bound(lists.back(), each * each, {}, squared_length);
-      lists[each] = std::vector(lists.back().begin(), end);
-    }
-    return lists;
-  }();
-  return by_radius[radius];
+Neighbourhood::Neighbourhood(const LowPoints& points, int radius) : points_(points) {
+  for (const glm::ivec2 step : steps_nearest_first()) {
+    if (squared_length(step) > radius * radius) break;
+    steps_.push_back(step.y * points.width() + step.x);
+  }
 }
 
-std::span<glm::vec3> nearest_marked(const LowPoints& points, const Marks& marks, glm::ivec2 square,
-                                    int radius, std::span<glm::vec3> found) {
-  const LowPoint* centre = &points(square.x, square.y);
-  const uint8_t* mark = &marks(square.x, square.y);
+Neighbours Neighbourhood::nearest(glm::ivec2 square, int count, const Marks& among,
+                                  const Marks& wanted) const {
+  // Which squares are marked is as good as random, so the search has no branch on it. A disc's
+  // steps come in fours.
+  std::array<size_t, Neighbours::capacity + 4> ranks;
+  const uint8_t* mark = &at(among, square);
+  int found = 0;
+  for (size_t first = 0; first < steps_.size() && found < count; first += 4) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) {
+      ranks[found] = first + i;
+      found += mark[steps_[first + i]];
+    }
+  }
+
+  const std::vector<glm::ivec2>& ways = steps_nearest_first();
+  const LowPoint* centre = &at(points_, square);
   const glm::vec3 origin = centre->position();
-  const int width = points.width();
-  size_t count = 0;
-  for (const glm::ivec2 step : steps_within(radius)) {
-    const int index = step.y * width + step.x;
-    if (mark[index] == 0) continue;
-    found[count] = centre[index].position() - origin + glm::vec3(step, 0);
-    if (++count == found.size()) break;
+  Neighbours neighbours;
+  for (const size_t rank : std::span(ranks).first(std::min(found, count))) {
+    if ((&at(wanted, square))[steps_[rank]] != 0)
+      neighbours.add(centre[steps_[rank]].position() - origin + glm::vec3(ways[rank], 0));
   }
-  return found.first(count);
-}
-
-float LocalPlane::slope() const { return glm::length(gradient); }
-
-LocalPlane fit_plane(std::span<const glm::vec3> offsets, std::span<const float> weights) {
-  float total = 0;
-  glm::vec3 mean(0);
-  for (size_t i = 0; i < offsets.size(); ++i) {
-    total += weights[i];
-    mean += weights[i] * offsets[i];
-  }
-  mean /= total;
-  glm::vec3 with_x(0);
-  glm::vec3 with_y(0);
-  float zz = 0;
-  for (size_t i = 0; i < offsets.size(); ++i) {
-    const glm::vec3 from_mean = offsets[i] - mean;
-    with_x += weights[i] * from_mean.x * from_mean;
-    with_y += weights[i] * from_mean.y * from_mean;
-    zz += weights[i] * from_mean.z * from_mean.z;
-  }
-  const float damping = 0.02F * total;
-  const float xx = with_x.x + damping;
-  const float yy = with_y.y + damping;
-  const float xy = with_x.y;
-  const glm::vec2 gradient =
-      glm::vec2(yy * with_x.z - xy * with_y.z, xx * with_y.z - xy * with_x.z) / (xx * yy - xy * xy);
-  const float unexplained =
-      zz - gradient.x * with_x.z - gradient.y * with_y.z - damping * glm::dot(gradient, gradient);
-  return {mean.z - glm::dot(gradient, glm::vec2(mean)), gradient,
-          std::sqrt(std::max(unexplained, 0.0F) / total)};
+  return neighbours;
 }
 
 }  // namespace talus::bare_earth

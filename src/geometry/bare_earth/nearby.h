@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <span>
+#include <vector>
 
 #include "geometry/bare_earth/low_points.h"
 
@@ -10,42 +12,43 @@ namespace talus::bare_earth {
 
 /// The farthest that any step looks for neighbours, in metres. The grids that the steps are given
 /// have an empty border of this width.
-constexpr int search_radius = 16;
+inline constexpr int search_radius = 16;
 
-/// The steps from a square to all others within `radius`, nearest first.
-[[nodiscard]] std::span<const glm::ivec2> steps_within(int radius);
+/// Some points near one, as offsets from it.
+class Neighbours {
+ public:
+  static constexpr int capacity = 32;
 
-/// Fills `found` with the marked points nearest to the one in `square`, as offsets from it.
-/// Returns the part that was filled.
-[[nodiscard]] std::span<glm::vec3> nearest_marked(const LowPoints& points, const Marks& marks,
-                                                  glm::ivec2 square, int radius,
-                                                  std::span<glm::vec3> found);
-
-/// The ground near a point, with that point as the origin.
-struct LocalPlane {
-  float height = 0;
-  glm::vec2 gradient{0};
-  /// The root mean square of the distances of the points that it was fitted to.
-  float roughness = 0;
-
-  [[nodiscard]] float at(glm::vec2 place) const {
-    return height + gradient.x * place.x + gradient.y * place.y;
+  void add(glm::vec3 offset) { offsets_[size_++] = offset; }
+  void remove(int index) { offsets_[index] = offsets_[--size_]; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] std::span<const glm::vec3> offsets() const {
+    return std::span(offsets_).first(size_);
   }
-  [[nodiscard]] float slope() const;
+
+ private:
+  std::array<glm::vec3, capacity> offsets_;
+  int size_ = 0;
 };
 
-/// Weighted least squares. Points on one line give a plane that is level across it.
-[[nodiscard]] LocalPlane fit_plane(std::span<const glm::vec3> offsets,
-                                   std::span<const float> weights);
+/// Finds the points within a radius of others. `points` must outlive it.
+class Neighbourhood {
+ public:
+  Neighbourhood(const LowPoints& points, int radius);
 
-/// Calls `visit` with each square that holds a point.
-template <class Visit>
-void for_each_point(const LowPoints& points, const Visit& visit) {
-  for (int y = 0; y < points.height(); ++y) {
-    for (int x = 0; x < points.width(); ++x) {
-      if (points(x, y).present()) visit(glm::ivec2(x, y));
-    }
+  /// From a square's place in the grid's values to those of the others, nearest first.
+  [[nodiscard]] std::span<const int> steps() const { return steps_; }
+
+  /// Of the `count` nearest points that are marked in `among`, those that are marked in `wanted`.
+  [[nodiscard]] Neighbours nearest(glm::ivec2 square, int count, const Marks& among,
+                                   const Marks& wanted) const;
+  [[nodiscard]] Neighbours nearest(glm::ivec2 square, int count, const Marks& wanted) const {
+    return nearest(square, count, wanted, wanted);
   }
-}
+
+ private:
+  const LowPoints& points_;
+  std::vector<int> steps_;
+};
 
 }  // namespace talus::bare_earth

@@ -16,7 +16,11 @@ namespace talus::bare_earth {
 template <class Value>
 class RecentSquares {
  public:
-  explicit RecentSquares(size_t capacity) : capacity_(capacity) {}
+  /// Never lowers the capacity.
+  void make_room(size_t capacity) {
+    const std::scoped_lock lock(mutex_);
+    capacity_ = std::max(capacity_, capacity);
+  }
 
   /// If `make` throws, the next caller tries again.
   template <class Make>
@@ -56,7 +60,7 @@ class RecentSquares {
     return slot;
   }
 
-  size_t capacity_;
+  size_t capacity_ = 1;
   std::mutex mutex_;
   std::map<std::pair<int, int>, std::shared_ptr<Slot>> slots_;
   uint64_t uses_ = 0;
