@@ -107,7 +107,7 @@ class WallParter {
       std::ranges::sort(tops);
       const size_t count = stretches_.size();
       for (const uint32_t top : tops) add_stretch(foot, top);
-      allowance.spend(2 * tops.size() + 200 * (stretches_.size() - count));
+      allowance.spend(5 * tops.size() + 200 * (stretches_.size() - count));
     }
   }
 

@@ -8,6 +8,7 @@
 #include <glm/common.hpp>
 #include <queue>
 #include <tuple>
+#include <utility>
 
 #include "geometry/mesh/buckets.h"
 #include "geometry/survey/linked_sets.h"
@@ -19,6 +20,8 @@ namespace {
 /// In spacings: how wide the mouth of a bay must be, and how narrow it may become further in.
 constexpr double bay_mouth = 2.4;
 constexpr double bay_inside = 1.4;
+/// How deep it must be to count as a bay, and not as the ragged edge of scattered points.
+constexpr double bay_depth = 0.7;
 
 /// Tells a patch of points from a row of them.
 class PointScatter {
@@ -68,7 +71,10 @@ class SurveySpacing {
     constexpr int longest_row = 200;
     // A group too small to have a spacing is a site once it lies this many widths from the rest.
     constexpr double lone_group = 12;
+    // A corridor has width from the start, but is broad only as far away as its next bend.
+    constexpr double corridor_strides = 2.5;
     double limit = INFINITY;
+    double stride = 0;
     PointScatter scatter;
     waiting_.assign(1, {0, centre});
     seen_from_[centre] = centre;
@@ -77,25 +83,33 @@ class SurveySpacing {
       const auto [distance, vertex] = waiting_.back();
       waiting_.pop_back();
       scatter.add(mesh_.step(centre, vertex));
-      if (count >= 3 && scatter.is_broad()) {
-        if (count >= neighbours) return std::min(limit, distance);
+      stride = std::max(stride, reach_out(vertex, centre, distance));
+      if (count < 3 || !scatter.is_broad()) continue;
+      if (count < neighbours) {
         limit = std::min(limit, lone_group * distance);
+      } else {
+        return std::isinf(limit) ? distance
+                                 : std::min({limit, distance, corridor_strides * stride});
       }
-      add_neighbours(vertex, centre);
     }
     return limit;
   }
 
-  void add_neighbours(uint32_t vertex, uint32_t centre) {
+  /// Queues a vertex's neighbours, and returns the shortest step to it from nearer the centre.
+  double reach_out(uint32_t vertex, uint32_t centre, double distance) {
     constexpr size_t most_edges = 64;
     const std::span<const uint32_t> edges = edges_[vertex];
+    double stride = distance;
     for (const uint32_t edge : edges.first(std::min(edges.size(), most_edges))) {
       for (const uint32_t other : {mesh_.to(edge), mesh_.apex(edge)}) {
+        const double far = glm::length(mesh_.step(centre, other));
+        if (far < distance) stride = std::min(stride, glm::length(mesh_.step(vertex, other)));
         if (std::exchange(seen_from_[other], centre) == centre) continue;
-        waiting_.emplace_back(glm::length(mesh_.step(centre, other)), other);
+        waiting_.emplace_back(far, other);
         std::ranges::push_heap(waiting_, std::greater<>());
       }
     }
+    return stride;
   }
 
   const SurveyMesh& mesh_;
@@ -161,19 +175,19 @@ class OutlinePeeler {
         triangles_at_(mesh.vertex_count(), 0) {
     for (uint32_t edge = 0; edge < mesh.edge_count(); ++edge) {
       ++triangles_at_[mesh.from(edge)];
-      if (mesh.twins[edge] == no_index) expose(edge, false);
+      if (mesh.twins[edge] == no_index) expose(edge, 0);
     }
   }
 
   std::vector<bool> peel() && {
     while (!outer_.empty()) {
-      const auto [length, edge, in_bay] = outer_.top();
+      const auto [length, edge, inset] = outer_.top();
       outer_.pop();
       if (!kept_[edge / 3] || is_needed(edge / 3)) continue;
-      if (spans_bay(edge, length, in_bay)) {
-        remove(edge / 3, true);
+      if (spans_bay(edge, length, inset)) {
+        remove(edge / 3, inset + depth_of(edge, length) / spacing_.at(mesh_.apex(edge)));
       } else if (is_fin(edge, length)) {
-        remove(edge / 3, in_bay);
+        remove(edge / 3, inset);
       }
     }
     return std::move(kept_);
@@ -184,16 +198,16 @@ class OutlinePeeler {
     return mesh_.twins[edge] == no_index || !kept_[mesh_.twins[edge] / 3];
   }
 
-  void expose(uint32_t edge, bool in_bay) {
+  void expose(uint32_t edge, double inset) {
     exposed_[mesh_.from(edge)] = exposed_[mesh_.to(edge)] = true;
-    if (mesh_.kinds[edge] == SurveyEdge::loose) outer_.emplace(mesh_.length(edge), edge, in_bay);
+    if (mesh_.kinds[edge] == SurveyEdge::loose) outer_.emplace(mesh_.length(edge), edge, inset);
   }
 
-  void remove(uint32_t triangle, bool in_bay) {
+  void remove(uint32_t triangle, double inset) {
     kept_[triangle] = false;
     for (uint32_t edge = 3 * triangle; edge < 3 * triangle + 3; ++edge) {
       --triangles_at_[mesh_.from(edge)];
-      if (!is_outer(edge)) expose(mesh_.twins[edge], in_bay);
+      if (!is_outer(edge)) expose(mesh_.twins[edge], inset);
     }
   }
 
@@ -205,15 +219,20 @@ class OutlinePeeler {
     return false;
   }
 
-  bool spans_bay(uint32_t edge, double length, bool in_bay) {
+  bool spans_bay(uint32_t edge, double length, double inset) {
     const std::array<uint32_t, 3> corners = mesh_.corners_of(edge / 3);
     const bool juts_out = is_outer(SurveyMesh::next(edge)) || is_outer(SurveyMesh::previous(edge));
     const bool between_ends = std::ranges::all_of(
         corners, [&](uint32_t corner) { return reach_.is_contour_end(corner); });
     if (!juts_out && !between_ends && length <= reach_.across(corners)) return false;
-    const double spacings = in_bay ? bay_inside : bay_mouth;
+    const double spacings = inset > bay_depth ? bay_inside : bay_mouth;
     return std::ranges::all_of(
         corners, [&](uint32_t corner) { return length > spacings * spacing_.at(corner); });
+  }
+
+  [[nodiscard]] double depth_of(uint32_t edge, double length) const {
+    return static_cast<double>(mesh_.turn(mesh_.from(edge), mesh_.to(edge), mesh_.apex(edge))) /
+           length;
   }
 
   /// A sliver whose apex lies well above or below its outer edge.
@@ -221,7 +240,7 @@ class OutlinePeeler {
     const uint32_t a = mesh_.from(edge);
     const uint32_t b = mesh_.to(edge);
     const uint32_t apex = mesh_.apex(edge);
-    const double depth = static_cast<double>(mesh_.turn(a, b, apex)) / length;
+    const double depth = depth_of(edge, length);
     const double share = glm::dot(mesh_.step(a, apex), mesh_.step(a, b)) / (length * length);
     if (exposed_[apex] || share <= 0 || share >= 1 || depth > 0.02 * length) return false;
     const double beside = std::lerp(mesh_.heights[a], mesh_.heights[b], share);
@@ -234,7 +253,8 @@ class OutlinePeeler {
   std::vector<bool> kept_;
   std::vector<bool> exposed_;
   std::vector<uint32_t> triangles_at_;
-  std::priority_queue<std::tuple<double, uint32_t, bool>> outer_;
+  /// Each outer edge's length, its number, and how many spacings it lies inside the hull.
+  std::priority_queue<std::tuple<double, uint32_t, double>> outer_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace talus {
 namespace {
 
-constexpr size_t most_survey_vertices = 50'000'000;
+constexpr size_t most_survey_vertices = 30'000'000;
 constexpr double widest_survey = 500e3;
 constexpr double farthest_survey_place = 1e9;
 constexpr double greatest_survey_height = 1e6;
@@ -94,7 +94,7 @@ void SurveyLattice::lay_line(const SurveyLine& line, LaidSurvey& laid) const {
     const size_t after = (i + 1) % line.points.size();
     const SurveyStroke stroke{mark_of(line.points[i]), mark_of(line.points[after]), kind, ring};
     if (stroke.from.place == stroke.to.place) {
-      if (stroke.from.height == stroke.to.height && is_stroked[i]) is_stroked[after] = true;
+      if (stroke.from.height == stroke.to.height && after > 0) is_stroked[after] = true;
     } else if (std::isnan(stroke.from.height + stroke.to.height)) {
       laid.unmeasured.push_back(stroke);
     } else {

@@ -74,7 +74,7 @@ bool SurveyMesh::split(uint32_t edge) {
   std::vector<uint32_t> suspects;
   link(split_side(edge, vertex, suspects), twin, kind);
   if (twin != no_index) link(split_side(twin, vertex, suspects), edge, kind);
-  flip_outwards(suspects);
+  restore_circles(suspects);
   return true;
 }
 
@@ -88,12 +88,12 @@ uint32_t SurveyMesh::split_side(uint32_t edge, uint32_t vertex, std::vector<uint
   corners[after] = vertex;
   link(rest + 1, twins[after], kinds[after]);
   link(rest + 2, after, SurveyEdge::loose);
-  suspects.insert(suspects.end(), {rest + 1, previous(edge)});
+  suspects.insert(suspects.end(), {edge, after, rest, rest + 1, previous(edge)});
   return rest;
 }
 
-// The apex of each suspect edge is the new vertex.
-void SurveyMesh::flip_outwards(std::vector<uint32_t>& suspects) {
+// The new vertex's own edges are suspect too, since rounding may have put it beside the old edge.
+void SurveyMesh::restore_circles(std::vector<uint32_t>& suspects) {
   while (!suspects.empty()) {
     const uint32_t edge = suspects.back();
     suspects.pop_back();
@@ -107,7 +107,7 @@ void SurveyMesh::flip_outwards(std::vector<uint32_t>& suspects) {
     link(edge, twins[previous(twin)], kinds[previous(twin)]);
     link(twin, twins[previous(edge)], kinds[previous(edge)]);
     link(previous(edge), previous(twin), SurveyEdge::loose);
-    suspects.insert(suspects.end(), {edge, next(twin)});
+    suspects.insert(suspects.end(), {edge, next(edge), twin, next(twin)});
   }
 }
 

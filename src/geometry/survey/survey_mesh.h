@@ -84,7 +84,7 @@ struct SurveyMesh {
  private:
   void find_twins();
   uint32_t split_side(uint32_t edge, uint32_t vertex, std::vector<uint32_t>& suspects);
-  void flip_outwards(std::vector<uint32_t>& suspects);
+  void restore_circles(std::vector<uint32_t>& suspects);
 };
 
 }  // namespace talus

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "geometry/survey/contour_ground.h"
 #include "geometry/survey/drape_strokes.h"
 #include "geometry/survey/join_sketch.h"
 #include "geometry/survey/keep_enclosed.h"
@@ -86,6 +87,7 @@ SurveySurface survey_surface(const Survey& survey, Summary& summary) {
   report_conflicts(ground.conflicts, lattice, summary);
   if (ground.mesh.corners.empty()) return {};
   peel_outline(ground.mesh);
+  shape_contour_ground(ground.mesh);
   if (laid.unmeasured.empty() && ground.ring_pieces.empty()) {
     return surface_of_mesh(ground.mesh, lattice);
   }
