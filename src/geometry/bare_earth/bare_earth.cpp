@@ -1,7 +1,9 @@
 #include "geometry/bare_earth/bare_earth.h"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
+#include <vector>
 
 #include "core/rounding.h"
 #include "geometry/bare_earth/blocks.h"
@@ -19,6 +21,32 @@ using bare_earth::GroundModel;
 using bare_earth::PointBlock;
 using bare_earth::SquareRange;
 
+namespace {
+
+/// Points that follow each other and lie in one tile.
+struct RunInTile {
+  glm::ivec2 tile;
+  size_t first;
+  size_t end;
+};
+
+std::vector<RunInTile> runs_by_tile(BareEarth::Batch points) {
+  std::vector<RunInTile> runs;
+  for (size_t i = 0; i < points.size(); ++i) {
+    if (!bare_earth::is_usable(points[i])) continue;
+    const glm::dvec2 place = glm::dvec2(points[i]) / double{BareEarth::tile_side};
+    const glm::ivec2 tile(floor_int(place.x), floor_int(place.y));
+    if (runs.empty() || runs.back().tile != tile || runs.back().end != i)
+      runs.push_back({tile, i, i});
+    ++runs.back().end;
+  }
+  std::ranges::stable_sort(runs, {},
+                           [](const RunInTile& run) { return std::pair(run.tile.y, run.tile.x); });
+  return runs;
+}
+
+}  // namespace
+
 struct BareEarth::State {
   static constexpr int tile_blocks = tile_side / PointBlock::side;
   /// The blocks around a tile in which wide roofs are followed.
@@ -34,7 +62,7 @@ struct BareEarth::State {
     explicit Caller(State& state) : state_(state) {
       const size_t count = ++state.callers;
       state.blocks.make_room(256 + 32 * count);
-      state.models.make_room(6 + 2 * count);
+      state.models.make_room(10 + 2 * count);
     }
     Caller(const Caller&) = delete;
     Caller& operator=(const Caller&) = delete;
@@ -83,17 +111,13 @@ BareEarth::BareEarth(Points points) : state_(std::make_shared<State>(std::move(p
 
 void BareEarth::find_ground(Batch points, std::span<uint8_t> is_ground) const {
   const State::Caller caller(*state_);
-  std::shared_ptr<const GroundModel> model;
-  glm::ivec2 held(0);
-  for (size_t i = 0; i < points.size(); ++i) {
-    is_ground[i] = 0;
-    if (!bare_earth::is_usable(points[i])) continue;
-    const glm::ivec2 tile(floor_int(points[i].x / tile_side), floor_int(points[i].y / tile_side));
-    if (!model || tile != held) {
-      model = state_->models.get(tile, [&] { return state_->model_of(tile); });
-      held = tile;
-    }
-    is_ground[i] = static_cast<uint8_t>(model->is_ground(points[i]));
+  std::ranges::fill(is_ground, 0);
+  // Tile by tile, so that no order of the points makes a model twice.
+  for (const auto& [tile, first, end] : runs_by_tile(points)) {
+    const std::shared_ptr<const GroundModel> model =
+        state_->models.get(tile, [this, place = tile] { return state_->model_of(place); });
+    for (size_t i = first; i < end; ++i)
+      is_ground[i] = static_cast<uint8_t>(model->is_ground(points[i]));
   }
 }
 

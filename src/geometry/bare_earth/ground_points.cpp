@@ -23,7 +23,10 @@ void drop_rough_points(const LowPoints& points, Marks& ground) {
     const Neighbours neighbours = near.nearest(square, 16, before);
     if (neighbours.size() < 3) return;
     const LocalPlane plane = fit_plane(neighbours);
-    if (-plane.height > over.of(plane) || plane.height > under.of(plane)) at(ground, square) = 0;
+    // Between points that are far apart, the ground itself may bend.
+    const float bend = 0.4F * std::max(plane.distance - 5, 0.0F);
+    if (-plane.height > over.of(plane) + bend || plane.height > under.of(plane) + bend)
+      at(ground, square) = 0;
   });
 }
 

@@ -1,28 +1,77 @@
 #include "geometry/bare_earth/hillside.h"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/geometric.hpp>
 #include <vector>
+
+#include "geometry/bare_earth/local_plane.h"
 
 namespace talus::bare_earth {
 namespace {
 
-/// In coarse squares.
+/// In coarse squares: how far a hillside reaches, and how far in a thin cloud.
 constexpr int hillside_radius = 3;
+constexpr int thin_radius = 7;
+/// About the metres that a window widens by at a time.
+constexpr float usual_widening = 3;
 
-/// The median of the rises along `way` between the squares of `range`.
-float median_rise(const Grid<float>& heights, const SquareRange& range, glm::ivec2 way,
-                  std::vector<float>& rises) {
+int count_heights(const Grid<float>& heights, const SquareRange& range) {
+  int count = 0;
+  range.for_each(
+      [&](glm::ivec2 square) { count += static_cast<int>(at(heights, square) != no_height); });
+  return count;
+}
+
+/// The rises along `way` between the squares of `range`.
+void list_rises(const Grid<float>& heights, const SquareRange& range, glm::ivec2 way,
+                std::vector<float>& rises) {
   rises.clear();
   SquareRange{range.low, range.end - way}.for_each([&](glm::ivec2 square) {
     const float from = at(heights, square);
     const float to = at(heights, square + way);
     if (from != no_height && to != no_height) rises.push_back(to - from);
   });
-  if (rises.size() < 5) return 0;
-  const auto middle = rises.begin() + std::ssize(rises) / 2;
-  std::ranges::nth_element(rises, middle);
-  return *middle;
+}
+
+/// A window falls from one point of a thin cloud to the next all at once, so the slope is raised
+/// by their spacing.
+float slope_in_thin_cloud(const Grid<float>& heights, const SquareRange& range) {
+  // In this unit all the points are near, and count about the same.
+  constexpr float unit = 32;
+  const int count = count_heights(heights, range);
+  if (count < 3) return 0;
+  const int stride = (count - 1) / Neighbours::capacity + 1;
+  Neighbours points;
+  int seen = 0;
+  range.for_each([&](glm::ivec2 square) {
+    if (at(heights, square) == no_height || seen++ % stride != 0) return;
+    const glm::vec2 place = glm::vec2(2 * square + 1 - range.low - range.end) / 2.0F;
+    points.add(glm::vec3(place * float{PointBlock::coarse_step}, at(heights, square)) / unit);
+  });
+  const float spacing =
+      range.size().x * PointBlock::coarse_step / std::sqrt(static_cast<float>(count));
+  return fit_plane(points).slope() * spacing / usual_widening;
+}
+
+float slope_around(const Grid<float>& heights, const SquareRange& middle,
+                   std::vector<float>& rises) {
+  const SquareRange range = middle.grown(hillside_radius);
+  const int count = count_heights(heights, range);
+  if (count == 0) return 0;
+  glm::vec2 median(0);
+  bool is_thin = true;
+  for (const int axis : {0, 1}) {
+    list_rises(heights, range, {1 - axis, axis}, rises);
+    // Even at the corner of a full cloud, most squares have a next one.
+    is_thin = is_thin && 2 * std::ssize(rises) <= count;
+    if (rises.size() < 5) continue;
+    const auto half = rises.begin() + std::ssize(rises) / 2;
+    std::ranges::nth_element(rises, half);
+    median[axis] = *half;
+  }
+  if (is_thin) return slope_in_thin_cloud(heights, middle.grown(thin_radius));
+  return glm::length(median) / PointBlock::coarse_step;
 }
 
 }  // namespace
@@ -31,16 +80,13 @@ Grid<float> hillside_slopes(const BlockWindow& blocks, const SquareRange& range)
   // One slope serves two coarse squares each way.
   constexpr int side = 2 * PointBlock::coarse_step;
   const SquareRange groups{range.low / side, (range.end + side - 1) / side};
-  const SquareRange coarse = SquareRange{groups.low * 2, groups.end * 2}.grown(hillside_radius);
+  const SquareRange coarse = SquareRange{groups.low * 2, groups.end * 2}.grown(thin_radius);
   const Grid<float> heights = coarse_heights(blocks, coarse);
   Grid<float> slopes(range.size().x, range.size().y);
   std::vector<float> rises;
   groups.for_each([&](glm::ivec2 group) {
-    const SquareRange around =
-        SquareRange{group * 2, group * 2 + 2}.grown(hillside_radius).moved(-coarse.low);
-    const glm::vec2 rise(median_rise(heights, around, {1, 0}, rises),
-                         median_rise(heights, around, {0, 1}, rises));
-    const float slope = glm::length(rise) / PointBlock::coarse_step;
+    const float slope =
+        slope_around(heights, SquareRange{group * 2, group * 2 + 2}.moved(-coarse.low), rises);
     SquareRange{group * side, (group + 1) * side}.within(range).for_each(
         [&](glm::ivec2 square) { at(slopes, square - range.low) = slope; });
   });

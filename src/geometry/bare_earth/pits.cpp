@@ -33,7 +33,7 @@ bool is_under_surface(Neighbours neighbours) {
     return false;
   for (int left_out = 0; left_out <= most_low_neighbours; ++left_out) {
     const LocalPlane plane = fit_plane(neighbours);
-    if (plane.roughness < smooth) return plane.height > least_depth;
+    if (plane.roughness < smooth) return plane.height > std::max(least_depth, plane.distance / 4);
     const auto lowest = std::ranges::min_element(neighbours.offsets(), {}, [&](glm::vec3 offset) {
       return offset.z - plane.height_at(offset);
     });
@@ -47,16 +47,20 @@ bool is_pit(const Grid<float>& heights, glm::ivec2 square, std::span<const int> 
   const float* centre = &at(heights, square);
   constexpr float depth = 1;
   constexpr int most_level = 3;
+  constexpr int least_above = 8;
   constexpr int above_for_each_level = 25;
   int level = 0;
   int above = 0;
+  int below = 0;
   for (const int step : ring) {
     const float rise = centre[step] - *centre;
     above += static_cast<int>(rise > depth) & static_cast<int>(rise < no_height);
+    below += static_cast<int>(rise < -depth);
     level += static_cast<int>(std::abs(rise) <= depth);
     if (level > most_level) return false;
   }
-  return level * above_for_each_level < above;
+  // On a steep slope in a thin cloud, few are level too, but many are below.
+  return level * above_for_each_level + 3 * below + least_above <= above;
 }
 
 }  // namespace

@@ -76,13 +76,20 @@ class RoofSearch {
     return outlines;
   }
 
+  /// From a square to the next one along `way` that has a height.
+  [[nodiscard]] float drop_beyond(glm::ivec2 square, glm::ivec2 way) const {
+    for (int length = 1; length <= longest_roof_link; ++length) {
+      const glm::ivec2 next = square + way * length;
+      if (range_of(heights_).contains(next) && at(heights_, next) != no_height)
+        return at(heights_, square) - at(heights_, next);
+    }
+    return 0;
+  }
+
   /// Whether the link's drop comes all at once, and is not part of a longer slope.
   [[nodiscard]] bool is_wall(const SquareLink& link) const {
     const glm::ivec2 way = (link.low - link.high) / link.length;
-    const glm::ivec2 beyond = link.low + way;
-    const bool goes_on = range_of(heights_).contains(beyond) &&
-                         at(heights_, link.low) - at(heights_, beyond) > link.drop / 2;
-    if (goes_on || link.drop > highest_wall) return false;
+    if (drop_beyond(link.low, way) > link.drop / 2 || link.drop > highest_wall) return false;
 
     const SquareRange strip{(glm::min(link.high, link.low) + corner_) * roof_step,
                             (glm::max(link.high, link.low) + corner_ + 1) * roof_step};
