@@ -17,7 +17,8 @@ pytestmark = pytest.mark.usefixtures("_in_own_folder")
 @pytest.mark.parametrize(
     ("command", "name", "contents", "words"),
     [
-        ("bake", "a.laz", b"LASF" + bytes(400), "point cloud"),
+        ("bake", "a.tif", b"LASF" + bytes(400), "ends in .las or .laz"),
+        ("bake", "a.e57", b"ASTM-E57" + bytes(400), "Convert it to LAS"),
         ("bake", "a.pmtiles", b"PMTiles\3" + bytes(200), "PMTiles archive"),
         ("bake", "a.tif", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("bake", "a.tif", b"\n<!DOCTYPE html><title>Log in</title>", "web page"),

@@ -22,8 +22,7 @@ constexpr FileSignature read_kind(std::string_view what, std::string_view bytes,
   return {.what = what, .bytes = bytes, .use = use, .driver = driver, .ending = ending};
 }
 
-constexpr std::string_view grid_the_points =
-    "Make a raster of its ground points first, with PDAL or CloudCompare";
+constexpr std::string_view convert_to_las = "Convert it to LAS or LAZ, with PDAL or CloudCompare";
 constexpr std::string_view unpack_it = "Unpack it, and name the files in it";
 constexpr std::string_view convert_to_geotiff =
     "Convert it to a GeoTIFF, in a program that can read it";
@@ -32,9 +31,10 @@ constexpr auto holds_vectors = FileSignature::Use::vectors;
 constexpr auto holds_either = FileSignature::Use::either;
 
 constexpr std::array file_signatures{
-    unread_kind("a LAS or LAZ point cloud", "LASF", grid_the_points),
-    unread_kind("an E57 point cloud", "ASTM-E57", grid_the_points),
-    unread_kind("a PCD point cloud", "# .PCD", grid_the_points),
+    unread_kind("a LAS or LAZ point cloud", "LASF",
+                "talus reads one as ground, if its name ends in .las or .laz"),
+    unread_kind("an E57 point cloud", "ASTM-E57", convert_to_las),
+    unread_kind("a PCD point cloud", "# .PCD", convert_to_las),
     unread_kind("a PMTiles archive", "PMTiles",
                 "Name the data that it was made from, or unpack its tiles into a folder"),
     unread_kind("a 7z archive", "7z\xbc\xaf\x27\x1c", unpack_it),

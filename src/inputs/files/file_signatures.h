@@ -8,7 +8,7 @@ namespace talus {
 /// A kind of file, known by its first bytes.
 struct FileSignature {
   enum class Use : uint8_t {
-    /// talus does not read it, and `advice` says what to do.
+    /// GDAL does not read it, and `advice` says what to do.
     none,
     /// talus reads it through GDAL's `driver`, or unpacks it if there is none.
     raster,

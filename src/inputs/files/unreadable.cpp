@@ -42,7 +42,7 @@ constexpr std::array<NamedFormat, 9> named_formats{{
     {"qml", project_file},
     {"lyrx", project_file},
     {"aprx", project_file},
-    {"zlas", "it seems to be a zLAS point cloud. Make a raster of its ground points first"},
+    {"zlas", "it seems to be a zLAS point cloud. Convert it to LAS, with ArcGIS or Esri's EzLAS"},
     {"terrain", display_tiles},
 }};
 

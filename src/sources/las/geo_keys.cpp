@@ -101,6 +101,19 @@ GeoKeys::GeoKeys(ByteView directory, ByteView numbers, ByteView text)
       is_cut_ = is_cut_ || code(geo_key::projected_crs) == 0;
     }
   }
+  mend();
+}
+
+void GeoKeys::mend() {
+  const auto is_within = [&](uint16_t id, int low, int high) {
+    return code(id) >= low && code(id) <= high;
+  };
+  // libgeotiff prints a complaint about a unit that it does not know.
+  if (code(geo_key::linear_unit) > 9099) keys_.erase(geo_key::linear_unit);
+  // Writers mix up the keys of the vertical CRS and its datum. GDAL takes either code in the first.
+  if (code(geo_key::vertical_crs) == 0 && is_within(geo_key::vertical_datum, 5600, 5799))
+    keys_[geo_key::vertical_crs] = keys_[geo_key::vertical_datum];
+  if (code(geo_key::vertical_crs) != 0) keys_.erase(geo_key::vertical_datum);
   const bool is_projected = code(geo_key::projected_crs) != 0 || code(geo_key::projection) != 0 ||
                             code(geo_key::projection_method) != 0;
   // Some writers leave the model out, or call every CRS geographic.

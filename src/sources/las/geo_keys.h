@@ -34,6 +34,8 @@ class GeoKeys {
     uint16_t value;
   };
 
+  /// Puts right what real files often have wrong.
+  void mend();
   /// Zero if the key is absent or "user-defined".
   [[nodiscard]] uint16_t code(uint16_t id) const;
   [[nodiscard]] Bytes as_tiff() const;

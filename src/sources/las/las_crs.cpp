@@ -63,6 +63,40 @@ LasCrsClaim claim_of_crs(const OGRSpatialReference& crs) {
   return claim;
 }
 
+/// The CRS in the first node of that name, whatever is wrong with the text round it.
+OGRSpatialReference crs_in_wkt_node(const std::string& text, std::string_view name) {
+  OGRSpatialReference crs;
+  const size_t start = text.find(name);
+  int depth = 0;
+  bool is_quoted = false;
+  for (size_t at = start; at < text.size(); ++at) {
+    if (text[at] == '"') is_quoted = !is_quoted;
+    if (!is_quoted && text[at] == '[') ++depth;
+    if (is_quoted || text[at] != ']' || --depth > 0) continue;
+    if (!read_declared_crs(text.substr(start, at + 1 - start), crs)) crs.Clear();
+    break;
+  }
+  return crs;
+}
+
+/// Hand-made compound CRSs often have a bracket astray, or a vertical part that breaks the rules.
+LasCrsClaim claim_of_broken_wkt(const std::string& text) {
+  const OGRSpatialReference horizontal = crs_in_wkt_node(text, "PROJCS");
+  // A wrong unit would turn the projection's degrees into radians.
+  if (horizontal.IsProjected() == 0 || horizontal.GetAngularUnits() > 0.02)
+    return {.unknown = "its CRS " + quoted_excerpt(text)};
+  const OGRSpatialReference vertical = crs_in_wkt_node(text, "VERT");
+  if (OGRSpatialReference both;
+      vertical.IsVertical() != 0 &&
+      both.SetCompoundCS(horizontal.GetName(), &horizontal, &vertical) == OGRERR_NONE) {
+    return claim_of_crs(both);
+  }
+  LasCrsClaim claim = claim_of_crs(horizontal);
+  if (const size_t start = text.find("VERT"); start != std::string::npos)
+    claim.unknown = "its vertical CRS " + quoted_excerpt(text.substr(start));
+  return claim;
+}
+
 LasCrsClaim claim_of_wkt(ByteView record) {
   const std::string_view bytes = text_of(record);
   std::string storage;
@@ -72,8 +106,8 @@ LasCrsClaim claim_of_wkt(ByteView record) {
   // Writers that must give a record and have no CRS leave it empty, or put in two quotes.
   if (text.find_first_not_of("'\"") == std::string::npos) return {};
   OGRSpatialReference crs;
-  if (!read_declared_crs(text, crs) || crs.IsGeocentric() != 0)
-    return {.unknown = "its CRS " + quoted_excerpt(text)};
+  if (!read_declared_crs(text, crs)) return claim_of_broken_wkt(text);
+  if (crs.IsGeocentric() != 0) return {.unknown = "its Earth-centred CRS " + quoted_excerpt(text)};
   return claim_of_crs(crs);
 }
 
@@ -84,7 +118,7 @@ LasCrsClaim claim_of_keys(const GeoKeys& keys) {
   if (unit && crs.IsCompound() != 0 && std::abs(crs.GetTargetLinearUnits("VERT_CS") - *unit) > 1e-9)
     crs.SetTargetLinearUnits("VERT_CS", "unit of the heights", *unit);
   LasCrsClaim claim = claim_of_crs(crs);
-  if (unit) claim.height_unit = unit;
+  if (unit) claim.height_unit = std::copysign(*unit, claim.height_unit.value_or(1));
   if (claim.wkt.empty() && keys.names_crs()) {
     claim.unknown = "the CRS in its GeoTIFF keys";
   } else if (!claim.wkt.empty() && keys.vertical_code() != 0 &&
@@ -148,7 +182,7 @@ LasCrs read_las_crs(LasInput& input, const LasLayout& layout, Summary& summary) 
   for (const LasCrsClaim& claim : claims) {
     if (claim.unknown.empty()) continue;
     summary.warn(fmt::format(
-        "{}: {} is not a known map CRS and was ignored. {}", layout.path, claim.unknown,
+        "{}: {} is not one that talus can use, and was ignored. {}", layout.path, claim.unknown,
         crs.wkt.empty()
             ? "Name one with --source-crs."
             : fmt::format("The points are taken to be in {}; --source-crs names another.",

@@ -6,10 +6,21 @@
 #include <system_error>
 
 #include "core/fail.h"
+#include "inputs/files/input_state.h"
 #include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
+#include "inputs/gdal/remote_files.h"
 
 namespace talus {
+namespace {
+
+[[noreturn]] void fail_las_read(const std::string& path, const GdalSession& session) {
+  if (const std::string fault = remote_fault(outermost_file(path)); !fault.empty())
+    fail("{}: cannot be read: {}.", path, fault);
+  fail_damaged_las(path, "cannot be read: " + session.error());
+}
+
+}  // namespace
 
 LasInput::LasInput(std::string path) : path_(std::move(path)) {
   const GdalSession session;
@@ -27,8 +38,7 @@ LasInput::LasInput(std::string path) : path_(std::move(path)) {
 uint64_t LasInput::size() {
   const GdalSession session;
   auto* file = static_cast<VSILFILE*>(file_.get());
-  if (VSIFSeekL(file, 0, SEEK_END) != 0 || session.failed())
-    fail_unreadable(path_, path_, "a point cloud", session.error());
+  if (VSIFSeekL(file, 0, SEEK_END) != 0 || session.failed()) fail_las_read(path_, session);
   return VSIFTellL(file);
 }
 
@@ -38,7 +48,7 @@ void LasInput::read(uint64_t offset, std::span<uint8_t> bytes) {
   auto* file = static_cast<VSILFILE*>(file_.get());
   const bool is_whole = VSIFSeekL(file, offset, SEEK_SET) == 0 &&
                         VSIFReadL(bytes.data(), 1, bytes.size(), file) == bytes.size();
-  if (session.failed()) fail_unreadable(path_, path_, "a point cloud", session.error());
+  if (session.failed()) fail_las_read(path_, session);
   if (!is_whole)
     fail("{}: reading stopped before byte {}. Try again.", path_, offset + bytes.size());
 }

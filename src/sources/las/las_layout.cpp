@@ -28,8 +28,6 @@ void check_las_signature(const std::string& path, ByteView head) {
   if (text.starts_with("LASF")) return;
   if (text.empty()) fail("{}: is empty. Download or export it again.", path);
   check_is_no_other_kind(path, text);
-  if (text.starts_with("ZLAS") || text.starts_with("EzLAS"))
-    fail("{}: is a zLAS point cloud, whatever its name says. Convert it to LAS or LAZ.", path);
   fail("{}: is no LAS or LAZ file: it starts with {}, not \"LASF\". Download or export it again.",
        path, quoted_excerpt(text.substr(0, 16)));
 }
@@ -113,10 +111,10 @@ void parse_las_axis(const uint8_t* header, int axis, LasLayout& layout) {
   const auto low = las_field<double>(header, las_at::bounds + 16 * axis + 8);
   const double reach = std::abs(scale) * 0x1.001p31;
   if (!(offset - reach <= low && low <= high && high <= offset + reach)) {
-    fail_damaged_las(layout.path,
-                     fmt::format("its header's bounds for {}, {} to {}, are impossible with a "
-                                 "scale of {} and an offset of {}",
-                                 name, low, high, scale, offset));
+    fail(
+        "{}: its header's bounds for {}, {} to {}, are impossible with a scale of {} and an offset "
+        "of {}. {}",
+        layout.path, name, low, high, scale, offset, las_header_advice);
   }
   layout.scale[axis] = scale;
   layout.offset[axis] = offset;
@@ -245,8 +243,8 @@ LasLayout read_las_layout(LasInput& input) {
 void fail_uncounted_points(const LasLayout& layout) {
   fail(
       "{}: its header counts {} points, but more follow, as when a program stops before it has "
-      "finished the file. Export it again, or mend the header with `lasinfo -repair`.",
-      layout.path, layout.point_count);
+      "finished the file. {}",
+      layout.path, layout.point_count, las_header_advice);
 }
 
 }  // namespace talus

@@ -39,6 +39,10 @@ inline constexpr uint8_t las_compressed_bit = 0x80;
 inline constexpr std::string_view laszip_record_owner = "laszip encoded";
 inline constexpr uint16_t laszip_record_id = 22204;
 
+inline constexpr std::string_view las_header_advice =
+    "The file is damaged, or its header is out of date. Download or export it again, or mend the "
+    "header with `lasinfo -repair`.";
+
 /// A variable-length record: before the points, or if extended, after them.
 struct LasRecord {
   std::string owner;

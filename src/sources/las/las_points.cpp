@@ -31,12 +31,9 @@ void check_las_bounds(const LasLayout& layout, const Box3& found) {
   for (int axis = 0; axis < 3; ++axis) {
     const bool is_below = found.low[axis] < allowed.low[axis];
     if (!is_below && found.high[axis] <= allowed.high[axis]) continue;
-    fail(
-        "{}: a point has {} = {:.10g}, outside the bounds in its header, {:.10g} to {:.10g}. The "
-        "file is damaged, or its header is out of date. Download it again, or mend the header with "
-        "`lasinfo -repair` or `pdal translate`.",
-        layout.path, "xyz"[axis], is_below ? found.low[axis] : found.high[axis],
-        layout.bounds.low[axis], layout.bounds.high[axis]);
+    fail("{}: a point has {} = {:.10g}, outside the bounds in its header, {:.10g} to {:.10g}. {}",
+         layout.path, "xyz"[axis], is_below ? found.low[axis] : found.high[axis],
+         layout.bounds.low[axis], layout.bounds.high[axis], las_header_advice);
   }
 }
 

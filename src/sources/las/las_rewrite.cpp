@@ -18,6 +18,39 @@ bool is_storage_record(const LasRecord& record) {
          (record.owner == laszip_record_owner && record.id == laszip_record_id);
 }
 
+/// A file that keeps its first failure for later, since LASzip cannot close a writer that has met
+/// one.
+class LasOutput final : public std::filebuf {
+ public:
+  void note(bool has_succeeded) {
+    if (!has_succeeded && error_ == 0) error_ = errno != 0 ? errno : EIO;
+  }
+  /// The system's number, or zero.
+  [[nodiscard]] int error() const { return error_; }
+
+ private:
+  int_type overflow(int_type byte) override {
+    note(std::filebuf::overflow(byte) != traits_type::eof());
+    return traits_type::not_eof(byte);
+  }
+  std::streamsize xsputn(const char* bytes, std::streamsize count) override {
+    note(std::filebuf::xsputn(bytes, count) == count);
+    return count;
+  }
+  pos_type seekoff(off_type step, std::ios::seekdir from, std::ios::openmode mode) override {
+    return noted(std::filebuf::seekoff(step, from, mode));
+  }
+  pos_type seekpos(pos_type place, std::ios::openmode mode) override {
+    return noted(std::filebuf::seekpos(place, mode));
+  }
+  pos_type noted(pos_type place) {
+    note(place != pos_type(-1));
+    return error_ == 0 ? place : pos_type(0);
+  }
+
+  int error_ = 0;
+};
+
 /// Writes a file like another, with the points that it is given.
 class LasCopy {
  public:
@@ -26,8 +59,7 @@ class LasCopy {
       : input_(input), layout_(layout), path_(path.string()) {
     if (compressed)
       laszip_.emplace(path.filename().string(), layout.point_format, layout.point_size);
-    errno = 0;
-    file_.open(path, std::ios::binary | std::ios::trunc);
+    output_.note(output_.open(path, std::ios::out | std::ios::binary) != nullptr);
     check();
     header_ = input.read(0, layout.header_size);
     write(header_);
@@ -50,16 +82,14 @@ class LasCopy {
     write_extended_records();
     file_.seekp(0);
     write(header_);
-    file_.close();
+    output_.note(output_.close() != nullptr);
     check();
   }
 
  private:
   void check(bool has_laszip_succeeded = true) {
-    if (file_.fail()) {
-      fail("{}: cannot be written: {}.", path_,
-           std::generic_category().message(errno != 0 ? errno : EIO));
-    }
+    if (output_.error() != 0)
+      fail("{}: cannot be written: {}.", path_, std::generic_category().message(output_.error()));
     if (!has_laszip_succeeded) fail("{}: cannot be written: {}.", path_, laszip_->error());
   }
 
@@ -123,7 +153,8 @@ class LasCopy {
   const LasLayout& layout_;
   std::string path_;
   Bytes header_;
-  std::ofstream file_;
+  LasOutput output_;
+  std::ostream file_{&output_};
   std::optional<Laszip> laszip_;
 };
 

@@ -6,6 +6,17 @@
 
 #include "core/fail.h"
 
+#if defined(__SANITIZE_ADDRESS__)
+#define TALUS_CHECKS_LEAKS
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define TALUS_CHECKS_LEAKS
+#endif
+#endif
+#ifdef TALUS_CHECKS_LEAKS
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace talus {
 
 /// Bytes in memory, and then more from a file. Reading past them throws, which stops LASzip at
@@ -180,6 +191,10 @@ bool LazDecoder::reaches(uint64_t point, LasFields fields) const {
 }
 
 void LazDecoder::decode_point() {
+#ifdef TALUS_CHECKS_LEAKS
+  // LASzip 3.4.3 loses 72 bytes for each chunk with layers.
+  const __lsan::ScopedDisabler known_leak;
+#endif
   if (!laszip_.call(&LaszipCalls::read_point)) {
     stream_->rethrow_input_failure();
     fail_chunk(fmt::format("decoding fails after {} of its {} points", next_ - chunk_.first,
