@@ -22,6 +22,7 @@
 #include "inputs/files/unreadable.h"
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/word_lists.h"
+#include "sources/las/las_file.h"
 #include "sources/text_grid/text_grid.h"
 
 namespace talus {
@@ -78,6 +79,7 @@ bool is_tile_pyramid(const std::string& folder, int depth = 3) {
 /// What a file is, judged cheaply. Nothing for a file that is no ground, or only goes with one.
 std::optional<SourceKind> kind_of(const std::string& path, std::optional<TextContent> text) {
   const std::string extension = extension_of(path);
+  if (has_las_name(path)) return SourceKind::cloud;
   if (text) return text != TextContent::other ? std::optional(SourceKind::raster) : std::nullopt;
   // Publishers describe their rasters and draw their sheet lines in GML too.
   if (extension == "gml" && !FileHead(path).has_any({"CityModel", "Triang", ":Tin", "Polyhedral"}))
@@ -190,8 +192,7 @@ class Lister {
     for (const FoundPath& file : found_) candidates.push_back(candidates_.at(file.path));
     std::vector<SourceFile> files;
     for (const size_t i : find_heights(argument, candidates, summary)) {
-      files.push_back(
-          {candidates[i].path, candidates[i].is_mesh ? SourceKind::mesh : SourceKind::raster});
+      files.push_back({candidates[i].path, kinds_.at(candidates[i].path)});
     }
     summary.count("other_files_skipped", seen_ - std::ssize(files));
     return files;
@@ -231,11 +232,14 @@ class Lister {
     ++seen_;
     if (!kind) return;
     found_.push_back(file);
-    candidates_[file.path] = {file.path, trail, *kind == SourceKind::mesh};
+    kinds_[file.path] = *kind;
+    candidates_[file.path] = {file.path, trail, *kind != SourceKind::raster};
+    candidates_[file.path].is_cloud = *kind == SourceKind::cloud;
   }
 
   std::vector<FoundPath> found_;
   std::map<std::string, DownloadFile> candidates_;
+  std::map<std::string, SourceKind> kinds_;
   std::vector<std::string> packed_;
   int64_t seen_ = 0;
 };

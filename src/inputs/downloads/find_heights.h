@@ -28,6 +28,8 @@ struct DownloadFile {
   Doubt doubt = Doubt::none;
   /// Set for a folder of z/x/y images.
   bool is_pyramid = false;
+  /// Set, as well as `is_mesh`, for a point cloud.
+  bool is_cloud = false;
 };
 
 /// The places in `files` of those that are ground, in order. The masks, previews, surface models

@@ -1,0 +1,144 @@
+#include "sources/cloud/point_spill.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "core/fail.h"
+#include "core/platform.h"
+#include "geometry/mesh/buckets.h"
+
+namespace talus {
+namespace {
+
+constexpr size_t usual_group = 512;
+constexpr size_t largest_group = 4 * usual_group;
+constexpr size_t most_read_at_once = 16 * usual_group;
+
+LatticeRect bounds_of_points(std::span<const glm::ivec3> points) {
+  LatticeRect bounds{points[0], points[0]};
+  for (const glm::ivec3& point : points) {
+    bounds.low = {least(bounds.low.x, point.x), least(bounds.low.y, point.y)};
+    bounds.high = {greatest(bounds.high.x, point.x), greatest(bounds.high.y, point.y)};
+  }
+  return bounds;
+}
+
+/// Sorts the points into a grid over their bounds, and again wherever too many fall together.
+void sort_into_groups(std::span<glm::ivec3> points, std::vector<SpilledPoints::Group>& groups) {
+  const LatticeRect bounds = bounds_of_points(points);
+  if (points.size() <= largest_group || bounds.low == bounds.high)
+    return groups.push_back({bounds, static_cast<uint32_t>(points.size())});
+  const glm::dvec2 size = glm::dvec2(bounds.high) - glm::dvec2(bounds.low) + 1.0;
+  const double wanted = static_cast<double>(points.size()) / usual_group;
+  const double side =
+      std::max(std::sqrt(size.x * size.y / wanted), std::max(size.x, size.y) / wanted);
+  const int shift = std::max(std::ilogb(side * 1.4), 0);
+  const auto bin_of = [&](glm::ivec2 place) {
+    return (glm::uvec2(place) - glm::uvec2(bounds.low)) >> static_cast<uint32_t>(shift);
+  };
+  const glm::uvec2 bins = bin_of(bounds.high) + 1U;
+  std::vector<uint32_t> starts;
+  {
+    Buckets<glm::ivec3> sorted(
+        points.size(), size_t{bins.x} * bins.y,
+        [&](size_t i) {
+          const glm::uvec2 bin = bin_of(points[i]);
+          return bin.y * bins.x + bin.x;
+        },
+        [&](size_t i) { return points[i]; });
+    std::ranges::copy(sorted.items, points.begin());
+    starts = std::move(sorted.starts);
+  }
+  for (size_t bin = 0; bin + 1 < starts.size(); ++bin) {
+    if (const size_t count = starts[bin + 1] - starts[bin]; count > 0)
+      sort_into_groups(points.subspan(starts[bin], count), groups);
+  }
+}
+
+/// Moves the points in `rect` to the front, with no branch to mispredict.
+size_t keep_within(std::span<glm::ivec3> points, const LatticeRect& rect) {
+  const glm::uvec2 low(rect.low);
+  const glm::uvec2 size = glm::uvec2(rect.high) - low;
+  size_t kept = 0;
+  for (const glm::ivec3 point : points) {
+    points[kept] = point;
+    const glm::uvec2 offset = glm::uvec2(point) - low;
+    kept += static_cast<size_t>(offset.x <= size.x) & static_cast<size_t>(offset.y <= size.y);
+  }
+  return kept;
+}
+
+}  // namespace
+
+// The system's folder for temporary files is often in memory, so it is only the second choice.
+void PointSpill::open() {
+  std::error_code failure;
+  for (const std::filesystem::path& folder :
+       {platform::cache_folder(), std::filesystem::temp_directory_path(failure)}) {
+    folder_ = folder;
+    std::filesystem::create_directories(folder, failure);
+    std::random_device chance;
+    const std::filesystem::path path = folder / fmt::format("points-{:x}{:x}", chance(), chance());
+    file_.rdbuf()->pubsetbuf(nullptr, 0);
+    file_.open(path, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+    std::filesystem::remove(path, failure);
+    if (file_.is_open()) return;
+  }
+}
+
+SpilledPoints PointSpill::write(std::vector<glm::ivec3> points) {
+  SpilledPoints spilled;
+  if (points.empty()) return spilled;
+  sort_into_groups(points, spilled.groups);
+  spilled.bounds = spilled.groups.front().bounds;
+  for (const SpilledPoints::Group& group : spilled.groups) {
+    spilled.bounds = {glm::min(spilled.bounds.low, group.bounds.low),
+                      glm::max(spilled.bounds.high, group.bounds.high)};
+  }
+  const std::span bytes = std::as_bytes(std::span(points));
+  const std::scoped_lock lock(mutex_);
+  if (!file_.is_open()) open();
+  spilled.offset = size_;
+  file_.seekp(static_cast<std::streamoff>(size_));
+  file_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  if (!file_) {
+    fail(
+        "{}: cannot write a temporary file of points here: {}. Make room, or set TALUS_CACHE to "
+        "another folder, then run the same command again.",
+        folder_.string(), std::generic_category().message(errno));
+  }
+  size_ += bytes.size();
+  return spilled;
+}
+
+void PointSpill::read(const SpilledPoints& points, const LatticeRect& rect,
+                      const Visitor& visit) const {
+  if (!rect.intersects(points.bounds)) return;
+  std::vector<glm::ivec3> batch;
+  uint64_t end = points.offset;
+  size_t pending = 0;
+  const auto flush = [&] {
+    if (pending == 0) return;
+    batch.resize(std::max(batch.size(), pending));
+    const auto bytes = static_cast<std::streamoff>(pending * sizeof(glm::ivec3));
+    {
+      const std::scoped_lock lock(mutex_);
+      file_.seekg(static_cast<std::streamoff>(end) - bytes);
+      if (!file_.read(reinterpret_cast<char*>(batch.data()), bytes))
+        fail("{}: cannot read a temporary file here. Run the same command again.",
+             folder_.string());
+    }
+    const size_t kept = keep_within(std::span(batch).first(std::exchange(pending, 0)), rect);
+    if (kept > 0) visit(std::span(batch).first(kept));
+  };
+  for (const SpilledPoints::Group& group : points.groups) {
+    const bool is_wanted = rect.intersects(group.bounds);
+    if (!is_wanted || pending >= most_read_at_once) flush();
+    if (is_wanted) pending += group.count;
+    end += group.count * sizeof(glm::ivec3);
+  }
+  flush();
+}
+
+}  // namespace talus
