@@ -44,17 +44,17 @@ double round_figure_below(double value) {
   return to_two_digits(power * (value >= 5 * power ? 5 : value >= 2 * power ? 2 : 1));
 }
 
-/// Infinite where there is no mesh.
+/// Infinite where there is no mesh or cloud.
 double spacing_for_meshes(const SourceStack& stack, const Box2& extent) {
   double area = 0;
-  int64_t triangles = 0;
+  double triangles = 0;
   for (const StackedSource& source : stack.sources()) {
-    if (!source.meshes) continue;
-    for (const MeshFile& file : source.meshes->files()) area += file.area;
-    triangles += source.meshes->triangle_count();
+    if (!source.faces) continue;
+    area += source.faces->area;
+    triangles += source.faces->triangles;
   }
   if (triangles == 0) return INFINITY;
-  const double per_triangle = std::sqrt(area / static_cast<double>(triangles));
+  const double per_triangle = std::sqrt(area / triangles);
   const double longest = std::max(extent.size().x, extent.size().y);
   return round_figure_below(std::max(std::min(per_triangle, longest / 256), 1e-3));
 }
@@ -64,7 +64,7 @@ double spacing_for_meshes(const SourceStack& stack, const Box2& extent) {
 double least_default_spacing(const SourceStack& stack, const Box2& extent) {
   double points = 0;
   for (const StackedSource& source : stack.sources()) {
-    if (source.meshes) points += static_cast<double>(source.meshes->triangle_count());
+    if (source.faces) points += source.faces->triangles;
     if (!source.raster) continue;
     for (const Mosaic::Member& member : source.raster->mosaic().members())
       points += static_cast<double>(member.window.width) * member.window.height;
@@ -101,7 +101,7 @@ double reach_beyond(const SourceStack& stack, const Mosaic* finest, double spaci
   if (stack.area()) return 0.5;
   // A mesh is covered to its rim, where the repairs will put it.
   if (std::ranges::any_of(stack.sources(),
-                          [](const StackedSource& source) { return source.meshes.has_value(); }))
+                          [](const StackedSource& source) { return source.faces.has_value(); }))
     return 1 - std::clamp(0.0005 / spacing, sample_tolerance, 0.5);
   // A pixel reaches half way to the next centre.
   return 0.49 * std::min(1.0, finest->shortest_side() / spacing);

@@ -85,7 +85,7 @@ CellHeights CellSampler::sample(const Window& own, int margin) const {
 
 SampledHeights CellSampler::measure_lone_source(const Window& window, const Window& own,
                                                 CellHeights& tally) const {
-  const MeshCells* meshes = lone_meshes();
+  const FaceCells* meshes = lone_meshes();
   return meshes != nullptr ? rasterise_meshes(*meshes, plan_.layout, window, own, tally)
                            : copy_pixels(plan_, window, own, tally);
 }
@@ -134,10 +134,10 @@ uint64_t CellSampler::fingerprint(const Window& own, int margin, Reach reach) co
   if (meshes_.size() > 1) return hash_text(ground_.fingerprint(box, reach));
 
   // Of what lies far off, a lone source's ground depends only on the height that it eases to.
-  const MeshCells* meshes = lone_meshes();
+  const FaceCells* meshes = lone_meshes();
   std::string text =
       meshes != nullptr
-          ? plan_.stack.sources().front().fingerprint + meshes->fingerprint(box)
+          ? plan_.stack.sources().front().fingerprint + meshes->fingerprint(box, reach)
           : ground_.fingerprint(box, resamples() ? std::min(reach, Reach::near) : Reach::own);
   if (reach == Reach::all) text += fmt::format(" {}", ground_.outside_height(reach));
   return hash_text(text);
@@ -147,7 +147,7 @@ double CellSampler::cost(const Window& own) const {
   constexpr double pixels_per_triangle = 20;
   const Box2 box = ground_under(plan_.layout, own);
   double cost = static_cast<double>(own.width) * own.height + ground_.coverage(box).pixels;
-  for (const std::shared_ptr<const MeshCells>& meshes : meshes_) {
+  for (const std::shared_ptr<const FaceCells>& meshes : meshes_) {
     if (meshes) cost += pixels_per_triangle * meshes->triangles_in(box);
   }
   return cost;
@@ -163,7 +163,7 @@ uint64_t CellSampler::memory(int margin) const {
           : 0;
   const bool has_meshes = std::ranges::count(meshes_, nullptr) < std::ssize(meshes_);
   const double rasterising =
-      has_meshes ? piece_triangles * (MeshCells::bytes_per_triangle + 24) : 0;
+      has_meshes ? FaceCells::piece_triangles * (FaceCells::bytes_per_triangle + 24) : 0;
   return static_cast<uint64_t>(12 * square(side) + std::max({filling, resampling, rasterising}));
 }
 

@@ -53,7 +53,7 @@ class CellSampler {
  private:
   /// False where the only source can give its heights at the samples by itself, which is faster.
   [[nodiscard]] bool resamples() const { return !plan_.first_pixel && lone_meshes() == nullptr; }
-  [[nodiscard]] const MeshCells* lone_meshes() const {
+  [[nodiscard]] const FaceCells* lone_meshes() const {
     return meshes_.size() == 1 ? meshes_.front().get() : nullptr;
   }
   [[nodiscard]] SampledHeights measure_lone_source(const Window& window, const Window& own,

@@ -3,24 +3,10 @@
 #include <functional>
 
 #include "geometry/rasterise/top_surface.h"
+#include "sources/raster/windows.h"
 
 namespace talus {
 namespace {
-
-/// Halves `window` until each piece holds at most `most` by the measure of `weigh`.
-void for_each_piece(const Window& window, double most,
-                    const std::function<double(const Window&)>& weigh,
-                    const std::function<void(const Window&)>& visit) {
-  if (window.empty()) return;
-  if (std::max(window.width, window.height) < 2 || weigh(window) <= most) {
-    visit(window);
-    return;
-  }
-  Window first = window;
-  (window.width > window.height ? first.width : first.height) /= 2;
-  for_each_piece(first, most, weigh, visit);
-  for_each_piece(windows_around(window, first)[0], most, weigh, visit);
-}
 
 glm::dvec3 in_samples(const HeightfieldLayout& layout, const glm::dvec3& position) {
   return {(glm::dvec2(position) - layout.south_west) / layout.spacing, position.z};
@@ -69,7 +55,7 @@ void add_point_error(const HeightfieldLayout& layout, const SampledHeights& samp
   if (!std::isnan(gap)) error.add(gap);
 }
 
-void add_counts(const RepairedMesh& repaired, CellHeights& tally) {
+void add_counts(const PlainTriangles& repaired, CellHeights& tally) {
   for (const auto& [key, count] : repaired.counts) tally.counts[key] += count;
 }
 
@@ -91,13 +77,13 @@ void tally_piece(const HeightfieldLayout& layout, const RepairedSources& meshes,
   const Box2 box = ground_under(layout, own);
   for (int rank = 0; rank < std::ssize(meshes); ++rank) {
     if (!meshes[rank] || meshes[rank]->triangles_in(box) == 0) continue;
-    const RepairedMesh repaired = meshes[rank]->load(box);
+    const PlainTriangles repaired = meshes[rank]->load_plain(box);
     add_counts(repaired, tally);
     const SampledHeights visible =
         heights_where(piece.window, piece.points,
                       [rank](const HeightSample& point) { return point.rank == rank; });
-    for (uint32_t i = 0; i < repaired.mesh.vertices.size(); ++i)
-      add_point_error(layout, visible, own, repaired.mesh.position(i), tally.error);
+    for (const glm::dvec3& position : repaired.positions)
+      add_point_error(layout, visible, own, position, tally.error);
   }
 }
 
@@ -110,19 +96,19 @@ void set_sample(CellHeights& cell, int x, int y, const HeightSample& point) {
 
 /// Rasterises one piece. With a `tally`, it also measures the piece's vertices, and leaves those
 /// that need its neighbours' samples in `unmeasured`.
-SampledHeights rasterise_piece(const MeshCells& meshes, const HeightfieldLayout& layout,
-                               const Window& window, CellHeights* tally,
+SampledHeights rasterise_piece(const FaceCells& meshes, const HeightfieldLayout& layout,
+                               const Window& window, CellHeights* tally, Reach& reach,
                                std::vector<glm::dvec3>& unmeasured) {
-  const RepairedMesh repaired = meshes.load(ground_under(layout, window));
-  const auto [positions, triangles] = plain_triangles(repaired.mesh);
+  const PlainTriangles repaired = meshes.load_plain(ground_under(layout, window));
+  widen(reach, repaired.reach);
   TopSurface surface(layout.south_west, layout.spacing, {window.x, window.y},
                      {window.width, window.height});
-  surface.add(positions, triangles);
+  surface.add(repaired.positions, repaired.triangles);
   SampledHeights piece(window, std::move(surface).take());
   if (tally == nullptr) return piece;
 
   add_counts(repaired, *tally);
-  for (const glm::dvec3& position : positions) {
+  for (const glm::dvec3& position : repaired.positions) {
     const glm::dvec3 point = in_samples(layout, position);
     if (!lies_over(window, point)) continue;
     const double gap = piece.gap_above(point, layout.step);
@@ -178,7 +164,8 @@ void resample_stack(const BakePlan& plan, const GroundSamples& ground,
     const Box2 box = ground_under(layout, part);
     double triangles = 0;
     for (const auto& source : meshes) triangles += source ? source->triangles_in(box) : 0;
-    return std::max(ground.coverage(box).pixels / most_loaded_pixels, triangles / piece_triangles);
+    return std::max(ground.coverage(box).pixels / most_loaded_pixels,
+                    triangles / FaceCells::piece_triangles);
   };
   for_each_piece(cell.sampled.window, 1, load_of, [&](const Window& part) {
     // One sample more all round makes the quads under the piece's own pixels whole.
@@ -198,7 +185,7 @@ void resample_stack(const BakePlan& plan, const GroundSamples& ground,
   });
 }
 
-SampledHeights rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout& layout,
+SampledHeights rasterise_meshes(const FaceCells& meshes, const HeightfieldLayout& layout,
                                 const Window& window, const Window& own, CellHeights& tally) {
   SampledHeights sampled(window);
   std::vector<glm::dvec3> unmeasured;
@@ -206,9 +193,9 @@ SampledHeights rasterise_meshes(const MeshCells& meshes, const HeightfieldLayout
     return meshes.triangles_in(ground_under(layout, part));
   };
   const auto rasterise = [&](const Window& over, CellHeights* counted) {
-    for_each_piece(over, piece_triangles, triangles, [&](const Window& part) {
+    for_each_piece(over, FaceCells::piece_triangles, triangles, [&](const Window& part) {
       if (triangles(part) > 0)
-        sampled.paste(rasterise_piece(meshes, layout, part, counted, unmeasured));
+        sampled.paste(rasterise_piece(meshes, layout, part, counted, tally.reach, unmeasured));
     });
   };
   rasterise(own, &tally);

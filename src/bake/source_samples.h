@@ -23,11 +23,8 @@ namespace talus {
 void resample_stack(const BakePlan& plan, const GroundSamples& ground,
                     const RepairedSources& meshes, const Window& own, CellHeights& cell);
 
-[[nodiscard]] SampledHeights rasterise_meshes(const MeshCells& meshes,
+[[nodiscard]] SampledHeights rasterise_meshes(const FaceCells& meshes,
                                               const HeightfieldLayout& layout, const Window& window,
                                               const Window& own, CellHeights& tally);
-
-/// Meshes are loaded in pieces of at most this many triangles.
-inline constexpr double piece_triangles = 3e5;
 
 }  // namespace talus

@@ -68,12 +68,6 @@ PixelCensus take_census(const Mosaic& mosaic, const RunOptions& run) {
   return census;
 }
 
-std::string joined_formats(const std::set<std::string>& formats) {
-  std::string text;
-  for (const std::string& format : formats) text += (text.empty() ? "" : "; ") + format;
-  return text;
-}
-
 Summary describe_mosaic(const Mosaic& mosaic, const RunOptions& run, Summary& remarks) {
   const PixelGrid& grid = mosaic.grid();
   std::set<std::string> formats;
@@ -177,6 +171,12 @@ void describe_meshes(std::span<const SourceFile> files, const SourceOptions& opt
 
 }  // namespace
 
+std::string joined_formats(const std::set<std::string>& formats) {
+  std::string text;
+  for (const std::string& format : formats) text += (text.empty() ? "" : "; ") + format;
+  return text;
+}
+
 Summary describe_sources(const std::string& path, const SourceOptions& options,
                          const RunOptions& run) {
   Summary remarks;
@@ -185,7 +185,15 @@ Summary describe_sources(const std::string& path, const SourceOptions& options,
   give_settings(files, options, remarks);
   const std::vector<SourceFile> rasters = sources_of_kind(files, SourceKind::raster);
   const std::vector<SourceFile> meshes = sources_of_kind(files, SourceKind::mesh);
+  const std::vector<SourceFile> clouds = sources_of_kind(files, SourceKind::cloud);
   Summary summary;
+  if (clouds.size() == files.size()) {
+    summary.set("kind", std::string("point cloud"));
+    describe_clouds(clouds, options, run, summary, remarks);
+    summary.merge(remarks);
+    return summary;
+  }
+  summary.count("point_cloud_files", std::ssize(clouds));
   summary.set("kind", std::string(meshes.empty()    ? "raster"
                                   : rasters.empty() ? "mesh"
                                                     : "rasters and meshes"));

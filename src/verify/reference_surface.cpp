@@ -48,6 +48,9 @@ void for_each_mesh_file(const SourceStack& stack, Visit visit) {
 ReferenceSurface::ReferenceSurface(const Inspection& inspection, Layer layer,
                                    const VerifyOptions& options)
     : run_(inspection.run), layer_(layer), stack_(recall_stack(inspection, layer, options)) {
+  const double steps = inspection.recorded(layer, "steps_per_metre").value_or(1000);
+  for (const StackedSource& source : stack_.sources())
+    clouds_.push_back(source.cloud && !stack_.on_globe() ? source.cloud->cells(steps) : nullptr);
   bool has_samples = false;
   for (int rank = 0; rank < std::ssize(stack_.sources()); ++rank)
     has_samples = has_samples || is_sampled(rank);
@@ -58,13 +61,13 @@ ReferenceSurface::ReferenceSurface(const Inspection& inspection, Layer layer,
         heightfield_layout(inspection.store.table(), inspection.store.path().string());
     view.lattice = {layout.south_west, layout.spacing};
   }
-  const double steps = inspection.recorded(layer, "steps_per_metre").value_or(1000);
   samples_.emplace(stack_, repair_meshes(stack_, {}, steps), view);
 }
 
 bool ReferenceSurface::has_meshes() const {
-  return std::ranges::any_of(stack_.sources(),
-                             [](const StackedSource& source) { return source.meshes.has_value(); });
+  return std::ranges::any_of(stack_.sources(), [this](const StackedSource& source) {
+    return source.meshes || (source.cloud && !stack_.on_globe());
+  });
 }
 
 bool ReferenceSurface::is_sampled(int rank) const {
@@ -83,6 +86,7 @@ double ReferenceSurface::triangles_in(const Box2& box) const {
         const glm::dvec2 share = bounds.intersection(box).size() / bounds.size();
         count += 1 + static_cast<double>(meshes.files()[file].triangles) * share.x * share.y;
       });
+  for (const auto& cloud : clouds_) count += cloud ? cloud->triangles_in(box) : 0;
   return count;
 }
 
@@ -128,6 +132,13 @@ bool ReferenceSurface::read_meshes(const Box2& box, size_t most,
       count += set.triangles.size();
     });
   });
+  for (int rank = 0; rank < std::ssize(clouds_) && count <= most; ++rank) {
+    if (!clouds_[rank] || clouds_[rank]->triangles_in(box) == 0) continue;
+    PlainTriangles ground = clouds_[rank]->load_plain(box);
+    count += ground.triangles.size();
+    found.push_back({rank, {std::move(ground.positions), std::move(ground.triangles)}});
+  }
+  std::ranges::sort(found, {}, &RankedMesh::rank);
   std::erase_if(found, [](const RankedMesh& mesh) { return mesh.set.triangles.empty(); });
   return count <= most;
 }

@@ -40,6 +40,7 @@ class ReferenceSurface {
   ReferenceSurface(const Inspection& inspection, Layer layer, const VerifyOptions& options);
 
   [[nodiscard]] const SourceStack& stack() const { return stack_; }
+  /// Whether some source is compared as triangles. On the globe, a cloud counts only by its points.
   [[nodiscard]] bool has_meshes() const;
   /// Whether the source of this rank counts by its pixels. On the globe, a mesh has those too.
   [[nodiscard]] bool is_sampled(int rank) const;
@@ -68,6 +69,8 @@ class ReferenceSurface {
   const RunOptions& run_;
   Layer layer_;
   SourceStack stack_;
+  /// By rank, for the clouds that are compared as triangles. Null for other sources.
+  RepairedSources clouds_;
   /// Nothing where no source counts by its pixels.
   std::optional<GroundSamples> samples_;
 };

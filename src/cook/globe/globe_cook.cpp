@@ -47,6 +47,9 @@ void report_mesh_step(const SourceStack& stack, Summary& summary) {
   const double step = widest_mesh_step(stack);
   if (step == 0) return;
   summary.set("mesh_step_m", step);
+  if (std::ranges::none_of(stack.sources(),
+                           [](const auto& source) { return source.meshes.has_value(); }))
+    return;
   summary.note(fmt::format(
       "On the globe a mesh's top surface is kept, and walls become slopes {} m wide.", step));
 }

@@ -31,8 +31,8 @@ void require_reachable_bounds(SourceStack& stack, Summary& summary) {
   constexpr const char* floats = "a tile's heights are 32-bit numbers";
   for (size_t rank = 0; rank < stack.sources().size(); ++rank) {
     const StackedSource& source = stack.sources()[rank];
-    if (source.meshes) {
-      const Box3& box = source.meshes->bounds();
+    if (source.faces) {
+      const Box3& box = source.faces->bounds;
       stack.require_bound(rank, least_for_floats(std::max(-box.low.z, box.high.z)), floats,
                           summary);
     } else if (source.raster && source.bound < std::max(source.detail() / 2000, 0.007)) {

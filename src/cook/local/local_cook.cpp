@@ -15,7 +15,7 @@ namespace talus {
 namespace {
 
 /// The memory for each source triangle while a cell is made, and the total for a parent tile.
-constexpr uint64_t cell_bytes_per_triangle = MeshCells::bytes_per_triangle + 100;
+constexpr uint64_t cell_bytes_per_triangle = FaceCells::bytes_per_triangle + 100;
 constexpr uint64_t parent_bytes = uint64_t{48} << 20;
 
 /// The nodes of the shard level under `key` that `has_ground` accepts.

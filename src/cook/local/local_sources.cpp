@@ -27,13 +27,9 @@ SourceMeasures measure_stack(const SourceStack& stack) {
   };
   for (size_t rank = 0; rank < stack.sources().size(); ++rank) {
     const StackedSource& source = stack.sources()[rank];
-    if (const std::optional<MeshSource>& meshes = source.meshes) {
-      double surface = 0;
-      for (const MeshFile& file : meshes->files()) surface += file.area;
-      add({meshes->bounds().low, meshes->bounds().high},
-          static_cast<double>(meshes->triangle_count()), surface, meshes->fine_edge());
-      measures.farthest =
-          std::max({measures.farthest, -meshes->bounds().low.z, meshes->bounds().high.z});
+    if (const std::optional<FaceMeasures>& own = source.faces) {
+      add({own->bounds.low, own->bounds.high}, own->triangles, own->area, own->fine_edge);
+      measures.farthest = std::max({measures.farthest, -own->bounds.low.z, own->bounds.high.z});
     } else if (source.raster) {
       const RasterFaces faces(stack, rank, *source.raster);
       const double count = faces.triangles_in(faces.extent());

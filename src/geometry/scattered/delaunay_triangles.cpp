@@ -101,9 +101,16 @@ class Triangulator {
     triangles_[3] = {{1, 3, beyond}, {2, 10, 5}};
   }
 
-  void insert(uint32_t vertex) {
-    dig_cavity(points_[vertex], locate(points_[vertex]));
+  /// Returns the vertex that has its place, which is an earlier one for a repeat.
+  uint32_t insert(uint32_t vertex) {
+    const glm::ivec2 point = points_[vertex];
+    const uint32_t triangle = locate(point);
+    for (const uint32_t corner : triangles_[triangle].corners) {
+      if (points_[corner] == point) return corner;
+    }
+    dig_cavity(point, triangle);
     fill_cavity(vertex);
+    return vertex;
   }
 
   template <class Visit>
@@ -235,6 +242,12 @@ bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
 }
 
 std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points) {
+  std::vector<RepeatedPoint> repeats;
+  return delaunay_triangles(points, repeats);
+}
+
+std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points,
+                                           std::vector<RepeatedPoint>& repeats) {
   if (points.size() < 3) return {};
   glm::ivec2 low = points[0];
   glm::ivec2 high = low;
@@ -243,6 +256,11 @@ std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points) {
     high = glm::max(high, point);
   }
   std::vector<uint32_t> order = insertion_order(points, low, high);
+  const auto second = std::ranges::find_if(order, [&](uint32_t number) {
+    return glm::ivec2(points[number]) != glm::ivec2(points[order[0]]);
+  });
+  if (second == order.end()) return {};
+  std::swap(order[1], *second);
   const auto turn_to = [&](uint32_t third) {
     return turn_of(points[order[0]], points[order[1]], points[third]);
   };
@@ -253,10 +271,13 @@ std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points) {
   if (turn_to(order[2]) < 0) std::swap(order[0], order[1]);
 
   // Vertex 0 is the one beyond the hull.
-  std::vector<glm::ivec2> ordered(points.size() + 1);
+  std::vector<glm::ivec2> ordered(points.size() + 1, glm::ivec2(-1));
   for (size_t i = 0; i < order.size(); ++i) ordered[i + 1] = glm::ivec2(points[order[i]]) - low;
   Triangulator triangulator(ordered);
-  for (uint32_t vertex = 4; vertex < ordered.size(); ++vertex) triangulator.insert(vertex);
+  for (uint32_t vertex = 4; vertex < ordered.size(); ++vertex) {
+    if (const uint32_t kept = triangulator.insert(vertex); kept != vertex)
+      repeats.push_back({order[vertex - 1], order[kept - 1]});
+  }
 
   std::vector<glm::uvec3> triangles;
   triangles.reserve(2 * points.size());

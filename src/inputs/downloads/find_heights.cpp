@@ -118,6 +118,7 @@ class HeightSearch {
       return one.file->doubt == Doubt::unnamed_values && !one.name.says_heights;
     });
     const bool had_surface = leave_out_surfaces();
+    choose_beside_clouds();
     leave_out_project_meshes(had_surface);
 
     for (const auto& [reason, names] : left_out_) {
@@ -280,6 +281,29 @@ class HeightSearch {
     });
   }
 
+  /// A cloud often comes with rasters that were made of it. Its bare earth is the same ground and
+  /// quicker to read, while the others are no ground at all. A coarser model is a background.
+  void choose_beside_clouds() {
+    const auto is_cloud = [](const Candidate& one) { return one.file->is_cloud; };
+    if (std::ranges::none_of(kept_, is_cloud)) return;
+    leave_out(companions, [this](const Candidate& one) {
+      return !one.file->is_mesh && !one.name.says_heights &&
+             (one.name.suspicion != Suspicion::none || is_narrow(one));
+    });
+    const auto is_fine = [](const Candidate& one) {
+      // Pixels in degrees have far smaller numbers.
+      return !one.file->is_mesh && one.glance().pixel_side > 0.005 && one.glance().pixel_side <= 5;
+    };
+    leave_out("surface models that have a point cloud beside them", [&](const Candidate& one) {
+      return one.name.kind == HeightKind::surface && is_fine(one);
+    });
+    const auto is_bare_earth = [&](const Candidate& one) {
+      return one.name.kind > HeightKind::surface && is_fine(one);
+    };
+    if (std::ranges::any_of(kept_, is_bare_earth))
+      leave_out("point clouds that have bare earth beside them", is_cloud);
+  }
+
   /// A project's mesh shows the same roofs and trees as its surface model. Any other mesh, such as
   /// a road's design, is ground of its own.
   void leave_out_project_meshes(bool had_surface) {
@@ -296,7 +320,7 @@ class HeightSearch {
         models.push_back(&candidate);
     }
     leave_out("other forms of the same survey", [&](const Candidate& candidate) {
-      if (!candidate.file->is_mesh) return false;
+      if (!candidate.file->is_mesh || candidate.file->is_cloud) return false;
       const std::optional<ProjectMesh>& mesh = candidate.name.mesh;
       if (mesh && mesh->rank > best_ranks.at(mesh->project)) return true;
       const std::string& subject = candidate.name.subject;

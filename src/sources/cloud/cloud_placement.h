@@ -22,6 +22,7 @@ class CloudPlacement {
 
   /// A point that has no image becomes NaN.
   void apply(std::span<LasPoint> points) const;
+  [[nodiscard]] double height_of(double stored) const { return stored * scale_.z + lift_; }
   /// Holds the image of a box in the file's own coordinates.
   [[nodiscard]] Box2 apply(const Box2& box) const;
 

@@ -77,6 +77,17 @@ std::vector<Segment> edges_leaving(const LatticeMesh& mesh, const LatticeRect& c
 
 }  // namespace
 
+FaceMeasures measures_of(const MeshSource& source) {
+  FaceMeasures measures{.name = source.files().front().source.path,
+                        .crs = source.crs(),
+                        .bounds = source.bounds(),
+                        .triangles = static_cast<double>(source.triangle_count()),
+                        .mean_edge = source.mean_edge(),
+                        .fine_edge = source.fine_edge()};
+  for (const MeshFile& file : source.files()) measures.area += file.area;
+  return measures;
+}
+
 struct MeshCells::State {
   struct File {
     std::mutex mutex;
@@ -85,6 +96,7 @@ struct MeshCells::State {
 
   State(MeshSource meshes, MeshCellOptions chosen)
       : source(std::move(meshes)),
+        measures(measures_of(source)),
         options(std::move(chosen)),
         files(source.files().size()),
         gap(gap_in_steps(options.weld, options.steps_per_metre)),
@@ -165,6 +177,7 @@ struct MeshCells::State {
   [[nodiscard]] double margin() const { return 2 * reach / frame.steps_per_metre; }
 
   MeshSource source;
+  FaceMeasures measures;
   MeshCellOptions options;
   std::vector<File> files;
   double gap;
@@ -185,6 +198,7 @@ MeshCells::MeshCells(MeshSource source, MeshCellOptions options) {
 }
 
 const MeshSource& MeshCells::source() const { return state_->source; }
+const FaceMeasures& MeshCells::measures() const { return state_->measures; }
 
 double MeshCells::triangles_in(const Box2& box) const {
   double triangles = 0;
@@ -217,7 +231,7 @@ Box2 MeshCells::reach(const Box2& box) const {
   return reached;
 }
 
-std::string MeshCells::fingerprint(const Box2& box) const {
+std::string MeshCells::fingerprint(const Box2& box, Reach /*reach*/) const {
   // A face that meets the box may end far outside it, at a vertex that another file shares.
   const Box2 reached = reach(box);
   std::string text = fmt::format("{} {}", state_->options.steps_per_metre, state_->options.weld);

@@ -137,7 +137,7 @@ void LoadedMosaic::fill() const {
 }
 
 Grid<float> LoadedMosaic::read(const Window& window, Grid<float>* sea) const {
-  Grid<float> heights = placed_->mosaic().read(window);
+  Grid<float> heights = placed_->mosaic().read(window, reach_);
   if (placed_->is_cropped()) cut_to_area(window, heights);
   std::vector<glm::ivec2> level_sea;
   if (setup_.beneath) level_sea = level_zeros(placed_->mosaic(), window, heights);

@@ -46,6 +46,8 @@ class LoadedMosaic {
   [[nodiscard]] bool has_voids() const { return !valid_.empty(); }
   /// Whether any answer so far has needed voids to be filled.
   [[nodiscard]] bool has_filled() const { return !weight_.empty(); }
+  /// What the answers so far have depended on.
+  [[nodiscard]] Reach reach() const { return has_filled() ? Reach::near : reach_; }
   /// How far the position of a pixel centre in `box` may be from the true one.
   [[nodiscard]] double position_error(const Box2& box) const;
 
@@ -139,6 +141,8 @@ class LoadedMosaic {
   std::optional<Warp> to_view_;
   std::optional<Warp> from_view_;
   Window window_;
+  /// Of the pixels that have been read.
+  mutable Reach reach_ = Reach::own;
   /// The grid coordinates of the window's first pixel.
   glm::dvec2 first_{0};
   /// Empty where every pixel is valid.

@@ -110,11 +110,13 @@ Mosaic::Mosaic(PixelGrid grid, std::vector<Member> members)
   phase_ = offset.phase;
 }
 
-std::string Mosaic::Member::fingerprint_in(const Window& part) const {
+std::string Mosaic::Member::fingerprint_in(const Window& part, Reach reach) const {
   // The name tells apart the rasters of one file or zip.
   std::string text = std::filesystem::path(source.path).filename().string();
   for (const std::string& setting : source.settings) text += ' ' + without_folder(setting);
-  return text + fingerprint->of({part.x - window.x, part.y - window.y, part.width, part.height});
+  const RasterFingerprint& own =
+      reach != Reach::own && wide_fingerprint ? *wide_fingerprint : *fingerprint;
+  return text + own.of({part.x - window.x, part.y - window.y, part.width, part.height});
 }
 
 Box2 Mosaic::extent() const {
@@ -144,12 +146,17 @@ double Mosaic::misalignment(const Window& window) const {
 }
 
 Grid<float> Mosaic::read(const Window& window) const {
+  Reach ignored = Reach::own;
+  return read(window, ignored);
+}
+
+Grid<float> Mosaic::read(const Window& window, Reach& reach) const {
   Grid<float> heights;
   for (const Member& member : members_) {
     const Window part = member.window.intersection(window);
     if (part.empty()) continue;
-    Grid<float> own = member.file->read(
-        {part.x - member.window.x, part.y - member.window.y, part.width, part.height});
+    Grid<float> own = member.file->read_reaching(
+        {part.x - member.window.x, part.y - member.window.y, part.width, part.height}, reach);
     if (heights.empty() && part == window) {
       heights = std::move(own);
       continue;

@@ -21,9 +21,11 @@ class Mosaic {
     /// Its pixels in the mosaic's grid.
     Window window;
     std::shared_ptr<const RasterFingerprint> fingerprint;
+    /// In its place for a reading that reached farther. Null if none can.
+    std::shared_ptr<const RasterFingerprint> wide_fingerprint = nullptr;
 
-    /// Changes when its pixels in `part` of the mosaic may have.
-    [[nodiscard]] std::string fingerprint_in(const Window& part) const;
+    /// Changes when its pixels in `part` of the mosaic may have, if reading them had this reach.
+    [[nodiscard]] std::string fingerprint_in(const Window& part, Reach reach) const;
   };
 
   Mosaic(PixelGrid grid, std::vector<Member> members);
@@ -51,6 +53,8 @@ class Mosaic {
 
   /// Heights in metres, NaN for voids. The window may reach beyond the grid.
   [[nodiscard]] Grid<float> read(const Window& window) const;
+  /// As RasterFile::read_reaching.
+  [[nodiscard]] Grid<float> read(const Window& window, Reach& reach) const;
 
  private:
   PixelGrid grid_;

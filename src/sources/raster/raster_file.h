@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/reach.h"
 #include "geometry/rasterise/creases.h"
 #include "sources/catalogue.h"
 #include "talus/core/grid.h"
@@ -82,6 +83,10 @@ class RasterFile {
   /// The heights in `window`, which lies inside the grid: in metres, with every scale and offset
   /// applied, and NaN for voids. Throws an Error that names the file.
   [[nodiscard]] virtual Grid<float> read(const Window& window) const = 0;
+  /// The same for heights that may depend on what lies round the window, which widens `reach`.
+  [[nodiscard]] virtual Grid<float> read_reaching(const Window& window, Reach& /*reach*/) const {
+    return read(window);
+  }
   /// For a mesh's top surface: what its samples miss, as pixel coordinates and metres. The points
   /// reach one pixel east and north of the window.
   [[nodiscard]] virtual MissedPoints missed_points(const Window& /*window*/) const { return {}; }

@@ -16,8 +16,8 @@ RasterFingerprint::RasterFingerprint(Inputs opened, const std::vector<RasterPart
   }
 }
 
-RasterFingerprint::RasterFingerprint(std::string text) {
-  pieces_.emplace_back().take = [text = std::move(text)] { return text; };
+RasterFingerprint::RasterFingerprint(std::function<std::string()> take) {
+  pieces_.emplace_back().take = std::move(take);
 }
 
 std::string RasterFingerprint::of(const Window& window) const {

@@ -19,7 +19,7 @@ class RasterFingerprint {
   /// they lie.
   RasterFingerprint(Inputs opened, const std::vector<RasterPart>& parts);
   /// For heights that are not a file's pixels.
-  explicit RasterFingerprint(std::string text);
+  explicit RasterFingerprint(std::function<std::string()> take);
 
   /// Changes when any pixel in `window`, in the raster's own coordinates, may have.
   [[nodiscard]] std::string of(const Window& window) const;

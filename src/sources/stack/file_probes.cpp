@@ -5,6 +5,7 @@
 
 #include "core/plan_cross.h"
 #include "geometry/interpolate.h"
+#include "geometry/rasterise/top_surface.h"
 
 namespace talus {
 namespace {
@@ -71,6 +72,13 @@ std::vector<double> top_of_mesh(const MeshSource& meshes, size_t file,
   return heights;
 }
 
+double height_in_cloud(const FaceCells& cloud, glm::dvec2 place) {
+  const PlainTriangles near = cloud.load_plain({place, place});
+  TopSurface top(place, {1, 1}, {0, 0}, {1, 1});
+  top.add(near.positions, near.triangles);
+  return std::move(top).take()(0, 0);
+}
+
 /// `pixel` is in the file's own grid.
 double height_in_file(const RasterFile& file, glm::dvec2 pixel) {
   const glm::ivec2 last(file.grid().width - 1, file.grid().height - 1);
@@ -116,6 +124,11 @@ std::vector<double> StackedFile::heights_at(std::span<const glm::dvec2> places) 
     return top_of_mesh(*meshes, index, own);
   }
   std::vector<double> heights;
+  if (const std::optional<CloudSource>& cloud = source->cloud) {
+    Reprojection(stack->crs(), cloud->measures().crs).apply(own);
+    for (const glm::dvec2 place : own)
+      heights.push_back(std::isnan(place.x) ? NAN : height_in_cloud(*cloud->cells(), place));
+  }
   if (const std::optional<PlacedMosaic>& raster = source->raster) {
     raster->view_to_grid(own);
     const Mosaic::Member& member = raster->mosaic().members().at(index);

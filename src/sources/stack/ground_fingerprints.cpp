@@ -19,11 +19,11 @@ std::string place_of_member(const Mosaic& mosaic, const Mosaic::Member& member) 
   return fmt::format("{} {} {} {} ", place.x, place.y, member.window.width, member.window.height);
 }
 
-std::string files_in(const Mosaic& mosaic, const Window& window) {
+std::string files_in(const Mosaic& mosaic, const Window& window, Reach reach) {
   std::string text;
   for (const Mosaic::Member& member : mosaic.members()) {
     if (!member.window.intersection(window).empty())
-      text += place_of_member(mosaic, member) + member.fingerprint_in(window) + '\n';
+      text += place_of_member(mosaic, member) + member.fingerprint_in(window, reach) + '\n';
   }
   return text;
 }
@@ -40,7 +40,9 @@ std::string local_fingerprint(const SampledSources& sources, Box2 box, bool with
       Window read = LoadedMosaic::always_read(placed, turn.window);
       if (with_surroundings)
         read = read.grown(std::max(placed.fill_distance(), source.rims ? small_gap_reach : 0));
-      text += fmt::format("{}\n{}", turn.shift, files_in(placed.mosaic(), read));
+      text += fmt::format(
+          "{}\n{}", turn.shift,
+          files_in(placed.mosaic(), read, with_surroundings ? Reach::near : Reach::own));
       for (const Footprint* footprint : turn.footprints)
         text += place_of_member(placed.mosaic(), placed.mosaic().members()[footprint->member]);
       if (!with_surroundings || !source.has_ground_beneath) continue;
@@ -85,7 +87,7 @@ uint64_t digest_of_layout(const SampledSources& sources) {
 uint64_t digest_of_all(const SampledSources& sources) {
   uint64_t hash = digest_of_layout(sources);
   for (const SampledSource& source : sources.all())
-    hash = hash_text(files_in(source.placed->mosaic(), used_window(source)), hash);
+    hash = hash_text(files_in(source.placed->mosaic(), used_window(source), Reach::all), hash);
   return hash;
 }
 

@@ -38,12 +38,13 @@ GroundTriangles::GroundTriangles(const SourceStack& stack, TriangleView view)
     rasters_[rank].emplace(stack, rank, *raster);
     if (!samples_) samples_.emplace(stack, meshes_, SampleView{.run = view_.run});
   }
-  if (!samples_) return;
+  const auto has_meshes = [](const StackedSource& source) { return source.meshes.has_value(); };
+  if (std::ranges::all_of(stack.sources(), has_meshes)) return;
   const auto place =
       std::ranges::lower_bound(materials_, std::string("default"), {}, &Material::name);
-  raster_material_ = static_cast<uint16_t>(place - materials_.begin());
-  raster_material_added_ = place == materials_.end() || place->name != "default";
-  if (raster_material_added_) materials_.insert(place, Material{"default"});
+  plain_material_ = static_cast<uint16_t>(place - materials_.begin());
+  plain_material_added_ = place == materials_.end() || place->name != "default";
+  if (plain_material_added_) materials_.insert(place, Material{"default"});
 }
 
 double GroundTriangles::triangles_in(const Box2& box) const {
@@ -86,7 +87,7 @@ std::string GroundTriangles::fingerprint(const Box2& box, Reach reach) const {
   std::string text;
   for (size_t rank = rasters_.size(); rank-- > 0;) {
     if (meshes_[rank]) {
-      text += stack_.sources()[rank].fingerprint + meshes_[rank]->fingerprint(read) + '\n';
+      text += stack_.sources()[rank].fingerprint + meshes_[rank]->fingerprint(read, reach) + '\n';
       add_long_faces(rank);
     }
     read = read.grown(3 * face_reach(rasters_[rank], read));
@@ -94,28 +95,31 @@ std::string GroundTriangles::fingerprint(const Box2& box, Reach reach) const {
   return samples_ ? text + samples_->fingerprint(read, reach) : text;
 }
 
-RepairedMesh GroundTriangles::load_meshes(size_t rank, const Box2& box) const {
+RepairedMesh GroundTriangles::load_meshes(size_t rank, const Box2& box, Reach& reach) const {
   RepairedMesh result = meshes_[rank]->load(box);
+  widen(reach, result.reach);
   LatticeMesh& mesh = result.mesh;
   const glm::ivec3 move(mesh.origin - view_.frame.origin);
   for (glm::ivec3& vertex : mesh.vertices) vertex += move;
   mesh.origin = view_.frame.origin;
-  if (raster_material_added_) {
-    for (Face& face : mesh.faces) face.material += face.material >= raster_material_ ? 1 : 0;
+  if (stack_.sources()[rank].cloud) {
+    for (Face& face : mesh.faces) face.material = plain_material_;
+  } else if (plain_material_added_) {
+    for (Face& face : mesh.faces) face.material += face.material >= plain_material_ ? 1 : 0;
   }
   return result;
 }
 
 RepairedMesh GroundTriangles::load(const Box2& box, const LatticeRect& kept,
                                    const LatticeRect& counted, Reach& reach) const {
-  if (rasters_.size() == 1 && meshes_.front()) return load_meshes(0, box);
+  if (rasters_.size() == 1 && meshes_.front()) return load_meshes(0, box, reach);
 
   // The seam splits a mesh's face all along its edges, however far they reach.
   RepairedMesh result{view_.frame, {}};
   Box2 read = box;
   for (size_t rank = 0; rank < meshes_.size(); ++rank) {
     if (!meshes_[rank]) continue;
-    const RepairedMesh own = load_meshes(rank, box);
+    const RepairedMesh own = load_meshes(rank, box, reach);
     read.add(plan_of_faces(own.mesh));
     for (const auto& [key, count] : own.counts) result.counts[key] += count;
   }
@@ -126,7 +130,7 @@ RepairedMesh GroundTriangles::load(const Box2& box, const LatticeRect& kept,
   for (size_t rank = parts.size(); rank-- > 0;) {
     const std::optional<RasterFaces>& raster = rasters_[rank];
     if (!raster || !samples_) {
-      parts[rank] = load_meshes(rank, read).mesh;
+      parts[rank] = load_meshes(rank, read, reach).mesh;
       read.add(plan_of_faces(parts[rank]));
       continue;
     }
@@ -138,7 +142,7 @@ RepairedMesh GroundTriangles::load(const Box2& box, const LatticeRect& kept,
           "choose an area with --bounds, or use --frame globe.",
           raster->mosaic().name());
     }
-    const FaceRequest request{*samples_, raster_material_, view_.keep_holes, counted};
+    const FaceRequest request{*samples_, plain_material_, view_.keep_holes, counted};
     if (const int64_t voids = raster->load(read, request, parts[rank], reach); voids > 0)
       result.counts["void_pixels"] += voids;
     read = covered;

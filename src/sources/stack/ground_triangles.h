@@ -24,10 +24,10 @@ class GroundTriangles {
   /// `stack` must outlive it. Reads nothing.
   GroundTriangles(const SourceStack& stack, TriangleView view);
 
-  /// The meshes' own, and "default" for rasters.
+  /// The meshes' own, and "default" for rasters and clouds.
   [[nodiscard]] const std::vector<Material>& materials() const { return materials_; }
 
-  /// These work like the MeshCells functions of the same names.
+  /// These work like the FaceCells functions of the same names.
   [[nodiscard]] double triangles_in(const Box2& box) const;
   [[nodiscard]] bool may_have_ground(const Box2& box) const;
   /// As GroundSamples::fingerprint.
@@ -39,7 +39,7 @@ class GroundTriangles {
                                   const LatticeRect& counted, Reach& reach) const;
 
  private:
-  [[nodiscard]] RepairedMesh load_meshes(size_t rank, const Box2& box) const;
+  [[nodiscard]] RepairedMesh load_meshes(size_t rank, const Box2& box, Reach& reach) const;
   [[nodiscard]] double margin_round(const Box2& box) const;
 
   const SourceStack& stack_;
@@ -50,9 +50,9 @@ class GroundTriangles {
   /// Nothing if there is no raster.
   std::optional<GroundSamples> samples_;
   std::vector<Material> materials_;
-  /// The rasters' material, and whether it is new to the meshes' numbering.
-  uint16_t raster_material_ = 0;
-  bool raster_material_added_ = false;
+  /// The material of rasters and clouds, and whether it is new to the meshes' numbering.
+  uint16_t plain_material_ = 0;
+  bool plain_material_added_ = false;
 };
 
 }  // namespace talus

@@ -312,7 +312,7 @@ bool LoadedGround::may_have_joins() const {
 
 Reach LoadedGround::reach() const {
   for_each_turn(*state_, [&](size_t /*index*/, const LoadedMosaic& mosaic) {
-    if (mosaic.has_filled()) widen(*state_->reach, Reach::near);
+    widen(*state_->reach, mosaic.reach());
   });
   return *state_->reach;
 }

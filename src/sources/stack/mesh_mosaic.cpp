@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <random>
 
 #include "core/fail.h"
 #include "geometry/rasterise/top_surface.h"
+#include "sources/raster/windows.h"
 
 namespace talus {
 namespace {
@@ -30,24 +32,50 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-struct CellsInFolder {
-  std::shared_ptr<const TemporaryFolder> folder;
-  MeshCells cells;
+/// The vertices in `box`, but for the foot of an edge that is both short and as steep as a wall.
+/// All are in units of the grid.
+MissedPoints points_of_cloud(std::span<const glm::dvec3> positions,
+                             std::span<const glm::uvec3> triangles, const Box2& box) {
+  constexpr double short_edge = 0.5;
+  std::vector<bool> is_foot(positions.size());
+  for (const glm::uvec3 triangle : triangles) {
+    for (int i = 0; i < 3; ++i) {
+      const uint32_t from = triangle[i];
+      const uint32_t to = triangle[(i + 1) % 3];
+      const glm::dvec3 edge = positions[to] - positions[from];
+      const double length = glm::length(glm::dvec2(edge));
+      if (length < short_edge && std::abs(edge.z) > steepest_ground * length)
+        is_foot[edge.z > 0 ? from : to] = true;
+    }
+  }
+  MissedPoints missed;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const glm::dvec3& point = positions[i];
+    if (!is_foot[i] && box.contains(point) && point.x < box.high.x && point.y < box.high.y)
+      missed.creases.push_back(point);
+  }
+  return missed;
+}
+
+/// How a source's triangles are sampled.
+struct Sampling {
+  std::shared_ptr<const FaceCells> cells;
+  SampleLattice lattice;
+  std::optional<double> bound;
+  bool is_cloud = false;
 };
 
 /// One block of the meshes' top surface.
 class TopSurfaceRaster final : public RasterFile {
  public:
   /// `samples` is the block, counted on the lattice.
-  TopSurfaceRaster(std::shared_ptr<const MeshCells> cells, const SampleLattice& lattice,
-                   const Window& samples, std::optional<double> bound)
-      : cells_(std::move(cells)),
+  TopSurfaceRaster(const Sampling& sampling, const Window& samples)
+      : sampling_(sampling),
         grid_{samples.width, samples.height,
-              lattice.origin + lattice.spacing * glm::dvec2(samples.x, samples.y),
-              glm::dmat2(lattice.spacing.x, 0, 0, lattice.spacing.y), cells_->source().crs()},
-        lattice_(lattice),
-        first_(samples.x, samples.y),
-        bound_(bound) {}
+              sampling.lattice.origin + sampling.lattice.spacing * glm::dvec2(samples.x, samples.y),
+              glm::dmat2(sampling.lattice.spacing.x, 0, 0, sampling.lattice.spacing.y),
+              sampling.cells->measures().crs},
+        first_(samples.x, samples.y) {}
 
   [[nodiscard]] const PixelGrid& grid() const override { return grid_; }
   [[nodiscard]] std::string format() const override { return "mesh"; }
@@ -55,37 +83,67 @@ class TopSurfaceRaster final : public RasterFile {
   [[nodiscard]] Box2 box_of(const Window& window) const {
     return Box2{grid_.to_crs({window.x, window.y}),
                 grid_.to_crs({window.x + window.width, window.y + window.height})}
-        .grown(lattice_.spacing.x);
+        .grown(sampling_.lattice.spacing.x);
   }
 
   [[nodiscard]] Grid<float> read(const Window& window) const override {
-    const auto [positions, triangles] = plain_triangles(cells_->load(box_of(window)).mesh);
-    TopSurface top(lattice_.origin, lattice_.spacing, first_ + glm::ivec2(window.x, window.y),
+    Reach ignored = Reach::own;
+    return read_reaching(window, ignored);
+  }
+
+  [[nodiscard]] Grid<float> read_reaching(const Window& window, Reach& reach) const override {
+    const SampleLattice& lattice = sampling_.lattice;
+    TopSurface top(lattice.origin, lattice.spacing, first_ + glm::ivec2(window.x, window.y),
                    {window.width, window.height});
-    top.add(positions, triangles);
+    each_piece(window, [&](const Window& piece) {
+      const PlainTriangles loaded = sampling_.cells->load_plain(box_of(piece));
+      top.add(loaded.positions, loaded.triangles);
+      widen(reach, std::min(loaded.reach, Reach::near));
+    });
     return std::move(top).take();
   }
 
   [[nodiscard]] MissedPoints missed_points(const Window& window) const override {
-    if (!bound_) return {};
-    auto [positions, triangles] = plain_triangles(cells_->load(box_of(window)).mesh);
-    const double step = lattice_.spacing.x;
-    for (glm::dvec3& position : positions)
+    if (!sampling_.bound) return {};
+    if (!sampling_.is_cloud) return missed_in(window);
+    MissedPoints missed;
+    each_piece(window, [&](const Window& piece) {
+      std::ranges::copy(missed_in(piece).creases, std::back_inserter(missed.creases));
+    });
+    std::ranges::sort(missed.creases, {}, [](const glm::dvec3& p) { return std::pair(p.y, p.x); });
+    return missed;
+  }
+
+ private:
+  void each_piece(const Window& window, const std::function<void(const Window&)>& visit) const {
+    const auto triangles = [this](const Window& piece) {
+      return sampling_.cells->triangles_in(box_of(piece));
+    };
+    // A piece is loaded with a sample to spare all round, so halving a tiny one gains nothing.
+    const double most =
+        std::max(FaceCells::piece_triangles, 2 * triangles({window.x, window.y, 1, 1}));
+    for_each_piece(window, most, triangles, visit);
+  }
+
+  [[nodiscard]] MissedPoints missed_in(const Window& window) const {
+    PlainTriangles loaded = sampling_.cells->load_plain(box_of(window));
+    const double step = sampling_.lattice.spacing.x;
+    for (glm::dvec3& position : loaded.positions)
       position = (position - glm::dvec3(grid_.origin, 0)) / step;
     const glm::dvec2 low(window.x, window.y);
-    MissedPoints missed = talus::missed_points(
-        positions, triangles, {low, low + glm::dvec2(window.width, window.height)}, *bound_ / step);
+    const Box2 box{low, low + glm::dvec2(window.width, window.height)};
+    MissedPoints missed = sampling_.is_cloud
+                              ? points_of_cloud(loaded.positions, loaded.triangles, box)
+                              : talus::missed_points(loaded.positions, loaded.triangles, box,
+                                                     *sampling_.bound / step);
     for (glm::dvec3& point : missed.creases) point.z *= step;
     for (glm::dvec3& point : missed.narrows) point.z *= step;
     return missed;
   }
 
- private:
-  std::shared_ptr<const MeshCells> cells_;
+  Sampling sampling_;
   PixelGrid grid_;
-  SampleLattice lattice_;
   glm::ivec2 first_;
-  std::optional<double> bound_;
 };
 
 }  // namespace
@@ -95,40 +153,42 @@ RepairedSources repair_meshes(const SourceStack& stack, const std::filesystem::p
   RepairedSources repaired;
   std::shared_ptr<const TemporaryFolder> folder;
   for (const StackedSource& source : stack.sources()) {
-    std::shared_ptr<const MeshCells>& cells = repaired.emplace_back();
+    std::shared_ptr<const FaceCells>& cells = repaired.emplace_back();
+    if (source.cloud) cells = source.cloud->cells(steps_per_metre);
     if (!source.meshes) continue;
     if (scratch.empty() && !folder) folder = std::make_shared<TemporaryFolder>();
-    const MeshCellOptions options{folder ? folder->path() : scratch, steps_per_metre,
-                                  source.settings.options.mesh.weld,
-                                  fmt::format("{}-", repaired.size())};
-    const auto both =
-        std::make_shared<CellsInFolder>(CellsInFolder{folder, {*source.meshes, options}});
-    cells = {both, &both->cells};
+    cells = std::make_shared<MeshCells>(
+        *source.meshes, MeshCellOptions{folder ? folder->path() : scratch, steps_per_metre,
+                                        source.settings.options.mesh.weld,
+                                        fmt::format("{}-", repaired.size()), folder});
   }
   return repaired;
 }
 
-double mesh_step(const MeshSource& meshes, double bound) {
-  const double edge = meshes.mean_edge();
-  return std::exp2(std::floor(std::log2(std::clamp(4 * bound, edge / 32, edge / 4))));
+// A cloud is held at its points, so its samples need only be about as dense as those.
+double mesh_step(const StackedSource& source) {
+  const double edge = source.detail();
+  const double step = source.cloud ? 1.4 * edge : std::clamp(4 * source.bound, edge / 32, edge / 4);
+  return std::exp2(std::floor(std::log2(step)));
 }
 
 double widest_mesh_step(const SourceStack& stack) {
   double step = 0;
   for (const StackedSource& source : stack.sources()) {
-    if (source.meshes) step = std::max(step, mesh_step(*source.meshes, source.bound));
+    if (source.faces) step = std::max(step, mesh_step(source));
   }
   return step;
 }
 
 // In blocks, so that work follows the meshes and not their bounds.
-Mosaic top_surface_mosaic(const std::shared_ptr<const MeshCells>& cells,
+Mosaic top_surface_mosaic(const StackedSource& source,
+                          const std::shared_ptr<const FaceCells>& cells,
                           const SampleLattice& lattice, std::optional<double> bound,
                           const std::optional<Box2>& wanted) {
   constexpr int block = 1024;
-  const MeshSource& source = cells->source();
+  const FaceMeasures& faces = cells->measures();
   // Rounding in the repairs may move the rim onto the next sample.
-  Box2 plan = Box2{source.bounds().low, source.bounds().high}.grown(0.001);
+  Box2 plan = Box2{faces.bounds.low, faces.bounds.high}.grown(0.001);
   if (wanted) {
     plan = {glm::clamp(wanted->low, plan.low, plan.high),
             glm::clamp(wanted->high, plan.low, plan.high)};
@@ -141,9 +201,12 @@ Mosaic top_surface_mosaic(const std::shared_ptr<const MeshCells>& cells,
         "{}: is too wide to be sampled at a step of {} m. Choose a larger --max-error or "
         "--spacing, "
         "or make it in parts.",
-        source.files().front().source.path, lattice.spacing.x);
+        faces.name, lattice.spacing.x);
   }
-  const SampleLattice own{lattice.origin + first * lattice.spacing, lattice.spacing};
+  const Sampling own{cells,
+                     {lattice.origin + first * lattice.spacing, lattice.spacing},
+                     bound,
+                     source.cloud.has_value()};
   const glm::ivec2 lead(low - first);
   const glm::ivec2 end(size);
   const Window used{lead.x, lead.y, end.x - lead.x, end.y - lead.y};
@@ -152,26 +215,22 @@ Mosaic top_surface_mosaic(const std::shared_ptr<const MeshCells>& cells,
   for (int y = 0; y < end.y; y += block) {
     for (int x = 0; x < end.x; x += block) {
       const Window window = Window{x, y, block, block}.intersection(used);
-      const auto raster = std::make_shared<TopSurfaceRaster>(cells, own, window, bound);
+      const auto raster = std::make_shared<TopSurfaceRaster>(own, window);
       const Box2 box = raster->box_of({0, 0, window.width, window.height});
       const bool is_last = x + block >= end.x && y + block >= end.y;
       if (cells->triangles_in(box) == 0 && !(is_last && members.empty())) continue;
-      members.push_back({{source.files().front().source.path, SourceKind::mesh},
+      const auto fingerprint = [&](Reach reach) {
+        return std::make_shared<RasterFingerprint>(
+            [cells, box, reach] { return cells->fingerprint(box, reach); });
+      };
+      members.push_back({{faces.name, SourceKind::mesh},
                          raster,
                          window,
-                         std::make_shared<RasterFingerprint>(cells->fingerprint(box))});
+                         fingerprint(Reach::own),
+                         fingerprint(Reach::all)});
     }
   }
-  return {TopSurfaceRaster(cells, own, {0, 0, end.x, end.y}, bound).grid(), std::move(members)};
-}
-
-PlainTriangles plain_triangles(const LatticeMesh& mesh) {
-  PlainTriangles plain{std::vector<glm::dvec3>(mesh.vertices.size())};
-  for (uint32_t i = 0; i < plain.positions.size(); ++i) plain.positions[i] = mesh.position(i);
-  plain.triangles.reserve(mesh.faces.size());
-  for (const Face& face : mesh.faces)
-    plain.triangles.emplace_back(face.corners[0], face.corners[1], face.corners[2]);
-  return plain;
+  return {TopSurfaceRaster(own, {0, 0, end.x, end.y}).grid(), std::move(members)};
 }
 
 }  // namespace talus

@@ -35,6 +35,8 @@ std::vector<FilePair> largest_overlaps(std::span<const StackedFile> files, bool 
   std::vector<FilePair> pairs;
   for (auto a = from_south.begin(); a != from_south.end(); ++a) {
     for (auto b = a + 1; b != from_south.end() && files[*b].box.low.y < files[*a].box.high.y; ++b) {
+      // The points of one source are taken together, wherever they lie.
+      if (files[*a].source == files[*b].source && files[*a].source->cloud) continue;
       const Box2& upper = files[std::min(*a, *b)].box;
       const Box2& lower = files[std::max(*a, *b)].box;
       const Box2 shared = shared_part(lower, upper, in_degrees);
@@ -51,8 +53,8 @@ std::vector<FilePair> largest_overlaps(std::span<const StackedFile> files, bool 
 
 /// So much, in metres, can lie between two true surveys of the same ground.
 double expected_difference(const StackedSource& source) {
-  return source.meshes ? std::clamp(source.meshes->fine_edge() / 10, 0.1, 1.0)
-                       : std::max(source.detail() / 4, 0.1);
+  return source.faces ? std::clamp(source.faces->fine_edge / 10, 0.1, 1.0)
+                      : std::max(source.detail() / 4, 0.1);
 }
 
 struct PairFindings {
@@ -77,7 +79,7 @@ PairFindings compare(const StackedFile& upper, const StackedFile& lower, const F
     const double above = on_upper ? points[i].z : others[i];
     const double rise = above - (on_upper ? others[i] : points[i].z);
     // A level sea shows the floor beneath it.
-    const bool is_sea = rise > 0 && upper.source != lower.source && !upper.source->meshes &&
+    const bool is_sea = rise > 0 && upper.source != lower.source && upper.source->raster &&
                         std::abs(above - upper.lift_at(places[i])) < 1e-4;
     if (!std::isnan(rise) && !is_sea) findings.rises.push_back(rise);
   }

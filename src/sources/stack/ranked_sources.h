@@ -10,10 +10,11 @@ struct OpenedSource {
   SourceSettings settings;
   /// With its vertical part. Empty for none.
   std::string declared_crs;
-  /// Nothing for meshes.
+  /// Only for rasters.
   std::optional<Mosaic> mosaic;
   /// Places in the files of RankedSources::meshes.
   std::vector<size_t> mesh_files;
+  std::vector<CloudFile> clouds = {};
 };
 
 struct RankedSources {
@@ -25,8 +26,8 @@ struct RankedSources {
 };
 
 /// Opens the files, joins those that make one source, and puts the sources in order. Those with
-/// Priority::order come first, as they were named. Then come meshes and then rasters, each with the
-/// finest first.
+/// Priority::order come first, as they were named. Then come meshes, and then clouds and rasters
+/// together, each with the finest first.
 [[nodiscard]] RankedSources rank_sources(std::span<const SourceFile> files,
                                          const SourceSettings& run, const StackRequest& request,
                                          Summary& summary);

@@ -46,7 +46,7 @@ Relief relief_in(const Mosaic& mosaic, const Window& window, const std::string& 
   for (const Mosaic::Member& member : mosaic.members()) {
     if (member.window.intersection(window.grown(1)).empty()) continue;
     key += fmt::format("\n{} {} {}", member.window.x - window.x, member.window.y - window.y,
-                       member.fingerprint_in(window.grown(1)));
+                       member.fingerprint_in(window.grown(1), Reach::own));
   }
   const std::optional<Bytes> kept = cache::recall(cache::Kind::raster_surveys, hash_text(key));
   if (kept && kept->size() == sizeof(Relief)) return ByteReader(*kept).get<Relief>("a survey");

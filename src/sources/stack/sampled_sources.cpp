@@ -18,7 +18,7 @@ constexpr double distance_margin = 1.6;
 
 std::unique_ptr<const PlacedMosaic> place_top_surface(const SourceStack& stack,
                                                       const StackedSource& source,
-                                                      const std::shared_ptr<const MeshCells>& cells,
+                                                      const std::shared_ptr<const FaceCells>& cells,
                                                       const SampleView& view) {
   const SourceOptions& options = source.settings.options;
   MosaicView placing{.crs = stack.crs(),
@@ -28,8 +28,8 @@ std::unique_ptr<const PlacedMosaic> place_top_surface(const SourceStack& stack,
   if (stack.on_globe()) placing.cut = source.area;
   if (const std::optional<Box2>& area = stack.area(); area && stack.on_globe())
     placing.cut = shared_part(*area, source.area.value_or(*area), true);
-  const SampleLattice lattice = view.lattice.value_or(
-      SampleLattice{{0, 0}, glm::dvec2(mesh_step(cells->source(), source.bound))});
+  const SampleLattice lattice =
+      view.lattice.value_or(SampleLattice{{0, 0}, glm::dvec2(mesh_step(source))});
   std::optional<double> bound;
   if (stack.on_globe()) bound = stack.request().as_first_method ? INFINITY : source.bound;
   if (const std::optional<Box2>& area = stack.area(); area && !stack.on_globe()) {
@@ -37,8 +37,8 @@ std::unique_ptr<const PlacedMosaic> place_top_surface(const SourceStack& stack,
     placing.wanted = area->grown(4 * widest->join_width() +
                                  (placing.fill_distance + small_gap_reach) * lattice.spacing.x);
   }
-  return std::make_unique<PlacedMosaic>(top_surface_mosaic(cells, lattice, bound, placing.wanted),
-                                        placing);
+  return std::make_unique<PlacedMosaic>(
+      top_surface_mosaic(source, cells, lattice, bound, placing.wanted), placing);
 }
 
 /// The longest run along a side of a piece that is void there and just beyond.
@@ -270,8 +270,8 @@ double SampledSources::lowest_ground() const {
   constexpr int side = 1024;
   double lowest = INFINITY;
   for (size_t rank = 0; rank < sources_.size(); ++rank) {
-    if (const std::optional<MeshSource>& meshes = sources_[rank].stacked->meshes) {
-      lowest = std::min(lowest, meshes->bounds().low.z);
+    if (const std::optional<FaceMeasures>& faces = sources_[rank].stacked->faces) {
+      lowest = std::min(lowest, faces->bounds.low.z);
       continue;
     }
     for (const Window& window : sources_[rank].placed->wanted_windows(0)) {

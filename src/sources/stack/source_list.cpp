@@ -10,6 +10,7 @@
 #include "core/with_origin.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/input_state.h"
+#include "sources/las/las_file.h"
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/mesh_sink.h"
 #include "sources/raster/raster_file.h"
@@ -67,6 +68,7 @@ void add_own_settings(std::span<SourceFile> files, const SourceOptions& options)
 std::string crs_declared_by(SourceFile file, const SourceOptions& run) {
   file.takes_run_crs = false;
   Summary said_again_later;
+  if (file.kind == SourceKind::cloud) return LasFile(file.path, said_again_later).header().crs;
   return file.kind == SourceKind::mesh
              ? declared_mesh_crs(file, run)
              : open_raster(file, options_of(file, run), said_again_later)->grid().crs;

@@ -8,6 +8,7 @@
 #include "core/globe.h"
 #include "core/option_text.h"
 #include "inputs/files/fingerprints.h"
+#include "sources/mesh_cells/mesh_cells.h"
 #include "sources/round_bound.h"
 #include "sources/stack/boxes.h"
 #include "sources/stack/datums.h"
@@ -22,6 +23,7 @@ constexpr double join_pixels = 1.5;
 double default_bound(const StackedSource& source, bool on_globe) {
   constexpr double most_on_globe = 100;
   double bound = 0;
+  if (source.cloud) return source.cloud->natural_bound();
   if (source.raster) {
     const Mosaic& mosaic = source.raster->mosaic();
     bound = on_globe ? mosaic.longest_side() / 4 : mosaic.shortest_side() / 10;
@@ -74,23 +76,59 @@ void place_raster(Mosaic mosaic, const Placing& placing, StackedSource& source) 
   }
 }
 
+/// `plan` and `edge` are the file's bounds and its typical edge, in the source's own CRS.
+void add_placed_file(const SourceFile& file, const Box2& plan, double edge,
+                     const Reprojection& to_stack, const Placing& placing, StackedSource& source) {
+  source.files.push_back(file);
+  Box2 box = to_stack.apply(plan);
+  for (const std::optional<Box2>& area : {source.area, placing.area}) {
+    if (area && placing.on_globe) box = shared_part(box, *area, true);
+  }
+  source.boxes.push_back(box);
+  source.reaches.push_back(to_stack.apply(plan.grown(placing.on_globe ? edge : 0.01)));
+}
+
 void place_meshes(const MeshSource& all, const std::vector<size_t>& files, const Placing& placing,
                   StackedSource& source) {
   // On the globe they are cut as they are sampled.
   source.meshes = all.select(
       {files, placing.ranked.crs, source.geoid, placing.on_globe ? std::nullopt : source.area});
   if (!source.meshes) return;
+  source.faces = measures_of(*source.meshes);
   source.files.clear();
   const Reprojection to_stack(source.meshes->crs(), placing.ranked.crs);
-  for (const MeshFile& file : source.meshes->files()) {
-    source.files.push_back(file.source);
-    const Box2 plan{file.bounds.low, file.bounds.high};
-    Box2 box = to_stack.apply(plan);
-    for (const std::optional<Box2>& area : {source.area, placing.area}) {
-      if (area && placing.on_globe) box = shared_part(box, *area, true);
-    }
-    source.boxes.push_back(box);
-    source.reaches.push_back(to_stack.apply(plan.grown(placing.on_globe ? file.mean_edge : 0.01)));
+  for (const MeshFile& file : source.meshes->files())
+    add_placed_file(file.source, {file.bounds.low, file.bounds.high}, file.mean_edge, to_stack,
+                    placing, source);
+}
+
+void place_cloud(std::vector<CloudFile> files, const Placing& placing, const ForEach& for_each,
+                 StackedSource& source, Summary& summary) {
+  CloudView view{.crs = placing.on_globe ? metric_crs_of(files) : placing.ranked.crs,
+                 .cut = placing.on_globe ? std::nullopt : source.area,
+                 .geoid = source.geoid,
+                 .for_each = for_each};
+  if (const std::optional<Box2>& area = placing.area ? placing.area : source.area)
+    view.wanted = Reprojection(placing.ranked.crs, view.crs).apply(*area);
+  // An area as large as a continent may have no image in a cloud's own CRS.
+  if (view.wanted && placing.on_globe &&
+      std::max(view.wanted->size().x, view.wanted->size().y) > PointStore::widest_span)
+    view.wanted.reset();
+  if (view.wanted && view.wanted->empty()) view.wanted.reset();
+  source.cloud = CloudSource::open(std::move(files), view, summary);
+  if (!source.cloud) return;
+  source.faces = source.cloud->measures();
+  source.files.clear();
+  const PointStore& store = source.cloud->store();
+  const Box2 whole{source.faces->bounds.low, source.faces->bounds.high};
+  const Reprojection to_stack(view.crs, placing.ranked.crs);
+  for (size_t i = 0; i < store.file_count(); ++i) {
+    const Box2 plan = store.box_of_file(i).intersection(view.cut.value_or(store.box_of_file(i)));
+    if (plan.empty()) continue;
+    add_placed_file(store.file(i).source, plan, source.detail(), to_stack, placing, source);
+    // Its ground bridges the gaps between its files.
+    source.reaches.back().add(
+        to_stack.apply(plan.grown(store.options().widest_gap).intersection(whole)));
   }
 }
 
@@ -103,9 +141,9 @@ void place_meshes(const MeshSource& all, const std::vector<size_t>& files, const
         top.files.front().path, box.low.x, box.low.y, box.high.x, box.high.y);
   }
   fail(
-      "{}: no pixel lies in the area asked for. In --bounds and --around, longitude or east comes "
+      "{}: no {} lies in the area asked for. In --bounds and --around, longitude or east comes "
       "first; `talus info` gives the extent.",
-      top.files.front().path);
+      top.files.front().path, top.files.front().kind == SourceKind::cloud ? "point" : "pixel");
 }
 
 void warn_of_missed_area(const StackedSource& source, bool on_globe, Summary& summary) {
@@ -128,7 +166,7 @@ std::string name_of_files(std::span<const SourceFile> files) {
 std::string StackedSource::name() const { return name_of_files(files); }
 
 double StackedSource::detail() const {
-  return raster ? raster->mosaic().longest_side() : meshes ? meshes->mean_edge() : 0;
+  return raster ? raster->mosaic().longest_side() : faces ? faces->mean_edge : 0;
 }
 
 double StackedSource::join_width() const { return raster ? join_pixels * detail() : 0; }
@@ -154,8 +192,10 @@ SourceStack::SourceStack(std::span<const SourceFile> files, const SourceSettings
                          .area = area_for(opened.settings.options, ranked, summary)};
     placing.is_on_top = i == 0;
     if (opened.mosaic) place_raster(*opened.mosaic, placing, source);
-    if (!opened.mosaic && ranked.meshes)
+    if (!opened.mesh_files.empty())
       place_meshes(*ranked.meshes, opened.mesh_files, placing, source);
+    if (!opened.clouds.empty())
+      place_cloud(opened.clouds, placing, request.for_each, source, summary);
     if (std::ranges::all_of(source.boxes, &Box2::empty)) {
       if (source.area) warn_of_missed_area(source, on_globe(), summary);
       continue;
@@ -173,6 +213,10 @@ SourceStack::SourceStack(std::span<const SourceFile> files, const SourceSettings
   if (kept.empty()) fail_outside_area(ranked, on_globe());
   std::ranges::reverse(sources_);
   extent_ = bounds_of_all(std::move(kept), on_globe());
+  for (size_t rank = 0; rank < sources_.size(); ++rank) {
+    if (sources_[rank].cloud)
+      require_bound(rank, CloudSource::least_bound, "points are rounded to millimetres", summary);
+  }
 }
 
 void SourceStack::require_bound(size_t rank, double least, std::string_view cause,
@@ -249,6 +293,10 @@ void SourceStack::report_bounds(Summary& summary) const {
     Summary& row = rows.emplace_back();
     row.set("source", source.name());
     row.set("max_error_m", source.bound);
+    if (source.cloud && sources_.size() == 1) {
+      summary.set("point_spacing_m", source.cloud->grain().spacing);
+      summary.set("point_noise_m", source.cloud->grain().noise);
+    }
     if (source.settings.max_error) continue;
     summary.note(
         sources_.size() > 1
@@ -264,6 +312,7 @@ void SourceStack::report_bounds(Summary& summary) const {
 void SourceStack::report_reading(Summary& summary) const {
   constexpr size_t most_warnings = 20;
   for (const StackedSource& source : sources_) {
+    if (source.cloud) source.cloud->report(summary);
     if (!source.raster) continue;
     for (const Mosaic::Member& member : source.raster->mosaic().members()) {
       if (summary.warnings().size() < most_warnings) member.file->report(summary);
@@ -273,8 +322,8 @@ void SourceStack::report_reading(Summary& summary) const {
 
 void SourceStack::record(const InputLog& opened, bool has_bounds, LayerInfo& layer) const {
   std::vector<SourceFile> files = files_;
-  // The meshes of one source have no order.
-  if (sources_.size() == 1 && sources_.front().meshes)
+  // The meshes or clouds of one source have no order.
+  if (sources_.size() == 1 && sources_.front().faces)
     std::ranges::sort(files, {}, &SourceFile::path);
   describe_inputs(paths_of(files), opened, layer);
 

@@ -7,19 +7,23 @@
 #include <vector>
 
 #include "core/input_log.h"
+#include "sources/cloud/cloud_source.h"
 #include "sources/mesh/mesh_source.h"
 #include "sources/raster/placed_mosaic.h"
 #include "sources/source_settings.h"
 
 namespace talus {
 
-/// One source of a stack: rasters on one grid, or meshes, with the same datum and settings.
+/// One source of a stack: rasters on one grid, meshes or clouds, with the same datum and settings.
 struct StackedSource {
   std::vector<SourceFile> files;
   SourceSettings settings;
-  /// It has exactly one of these. Both give heights in the stack's datum.
+  /// It has exactly one of these. All give heights in the stack's datum.
   std::optional<PlacedMosaic> raster;
   std::optional<MeshSource> meshes;
+  std::optional<CloudSource> cloud;
+  /// For meshes and clouds.
+  std::optional<FaceMeasures> faces;
   /// As the files declare it, with its vertical part.
   std::string declared_crs;
   /// What takes its heights to the stack's datum. Null if they are there already.
