@@ -196,7 +196,7 @@ uint64_t PaintData::fingerprint(const Box2& box) const {
   for (const FeatureChoice* choice : choices_) {
     hash = hash_number(figures(*choice).fingerprint(sampled.grown(2 * choice->fade)), hash);
   }
-  return meshes_ ? hash_text(meshes_->fingerprint(sampled), hash) : hash;
+  return meshes_ ? hash_text(meshes_->fingerprint(sampled, Reach::own), hash) : hash;
 }
 
 }  // namespace talus::painting

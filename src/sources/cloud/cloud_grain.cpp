@@ -49,7 +49,7 @@ int probe_shift(const PointStore& store) {
 
 /// The squares that files reach into, in an order that is as good as random.
 std::vector<ProbeSquare> probe_squares(const PointStore& store, const LatticeRect& within) {
-  constexpr size_t most = 4096;
+  static constexpr size_t most = 4096;
   const int shift = probe_shift(store);
   const glm::i64vec2 origin = store.origin() >> int64_t{shift};
   std::vector<ProbeSquare> squares;

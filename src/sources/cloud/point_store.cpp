@@ -14,7 +14,7 @@ namespace {
 /// Sorts a part's placed points by their use, and rounds them.
 class PointSorter {
  public:
-  /// Points are held to `rect`, from which only their header's rounding can part them.
+  /// Only a header's rounding can leave a point outside `rect`. It is moved in if it is near.
   PointSorter(const PointUses& uses, glm::i64vec2 origin, const LatticeRect& rect, size_t count)
       : uses_(uses),
         origin_(origin),
@@ -28,11 +28,12 @@ class PointSorter {
   void add(const LasPoint& point) {
     PointUse use = uses_[point.classification];
     const glm::dvec3& at = point.position;
-    if (use == PointUse::none || point.is_withheld || std::isnan(at.x) ||
+    const glm::dvec2 exact = glm::dvec2(at) * PointStore::steps_per_metre - origin_;
+    const glm::dvec2 plan = glm::clamp(exact, glm::dvec2(rect_.low), glm::dvec2(rect_.high));
+    const glm::dvec2 moved = glm::abs(plan - exact);
+    if (use == PointUse::none || point.is_withheld || !(moved.x + moved.y <= farthest_move) ||
         !(std::abs(at.z) < PointStore::farthest_height))
       return;
-    const glm::dvec2 plan = glm::clamp(glm::dvec2(at) * PointStore::steps_per_metre - origin_,
-                                       glm::dvec2(rect_.low), glm::dvec2(rect_.high));
     // Nothing here is negative, so the casts round down.
     constexpr int lift = 1 << 27;
     const glm::dvec3 raised = glm::dvec3(plan, at.z * PointStore::steps_per_metre + lift) + 0.5;
@@ -46,6 +47,7 @@ class PointSorter {
 
  private:
   static constexpr int cover_bits = 14;
+  static constexpr double farthest_move = 12;
 
   /// One point says all that is needed of the smallest cell. Most others are caught here.
   bool is_new_cover(const glm::ivec3& point) {
@@ -89,7 +91,12 @@ PointStore::PointStore(std::vector<CloudFile> files, const std::string& crs, Sum
   origin_ = glm::i64vec2(glm::floor(whole.low * steps_per_metre / double{origin_unit})) *
             int64_t{origin_unit};
   extent_ = rect_of(whole);
-  for (File& one : files_) one.rect = rect_of(one.box);
+  for (File& one : files_) {
+    const glm::dvec2 slack = one.file.las.header().bounds_slack;
+    const Box2& bounds = one.file.bounds;
+    one.rect =
+        rect_of(one.placement.apply({bounds.low - slack, bounds.high + slack}).intersection(whole));
+  }
 }
 
 LatticeRect PointStore::rect_of(const Box2& box) const {
