@@ -59,7 +59,7 @@ void add_mesh_fields(OptionTable& table, MeshOptions& options) {
 
 void add_cloud_fields(OptionTable& table, CloudOptions& options) {
   table.section("Point cloud options", "ground");
-  table.choice<CloudSurface>("surface", options.surface,
+  table.choice<CloudSurface>("cloud-surface", options.surface,
                              {{"ground", CloudSurface::ground}, {"top", CloudSurface::top}},
                              "Take the bare earth, or the highest points");
   table.add("classes", options.classes, "CLASS,...",

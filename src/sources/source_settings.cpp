@@ -90,7 +90,7 @@ SourceOptions options_of(const SourceFile& file, const SourceOptions& run) {
 std::string joining_key(const SourceFile& file) {
   constexpr auto shared = std::to_array<std::string_view>(
       {"max-error", "geoid", "bounds", "around", "size", "priority", "blend", "fill-distance",
-       "weld", "surface", "classes", "widest-gap"});
+       "weld", "cloud-surface", "classes", "widest-gap"});
   std::string key;
   for (const std::string_view name : shared)
     key += value_among(file.settings, name).value_or("") + '\n';

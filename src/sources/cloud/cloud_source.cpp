@@ -261,7 +261,7 @@ class CloudCells final : public FaceCells {
 void note_filtering(Summary& summary) {
   summary.note(
       "Unclassified points were filtered to bare earth first. `talus classify` writes the result, "
-      "and --surface top takes roofs and trees too.");
+      "and --cloud-surface top takes roofs and trees too.");
 }
 
 }  // namespace
