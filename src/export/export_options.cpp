@@ -15,14 +15,17 @@ void add_tile_fields(OptionTable& table, TileExportOptions& options) {
             {.targets = "cesium"});
   add_fields(table, options.page);
   table.add("geoid", options.geoid, "egm96|FILE|none",
-            "What a local terrain's heights are above, to place it on the globe",
-            {.means = Meaning::geoid, .targets = "3dtiles site"});
+            "What heights are above: a local terrain's, or those of a globe in landxml and dxf",
+            {.means = Meaning::geoid, .targets = "3dtiles site landxml dxf"});
   table.add("uncompressed", options.uncompressed, "", "3dtiles: plain glTF, without meshopt",
             {.targets = "3dtiles site"});
-  table.section("For obj, gltf and terrain-rgb", "export");
+  table.section("For obj, gltf, landxml, dxf and terrain-rgb", "export");
   table.add("level", options.level, "L",
             "The level of tiles, or the deepest zoom (default: the finest)",
-            {.range = {{0, 1e9}}, .targets = "obj gltf terrain-rgb"});
+            {.range = {{0, 1e9}}, .targets = "obj gltf landxml dxf terrain-rgb"});
+  table.add("bounds", options.bounds, "W,S,E,N",
+            "landxml, dxf: the area to keep, in degrees on the globe and else in metres",
+            {.targets = "landxml dxf"});
   table.choice<RgbEncoding>(
       "rgb-encoding", options.rgb_encoding,
       {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},

@@ -1,5 +1,6 @@
 #include "archive/staleness.h"
 #include "core/fail.h"
+#include "export/cad/cad_exports.h"
 #include "export/cesium/cesium_files.h"
 #include "export/meshes/mesh_exports.h"
 #include "export/targets.h"
@@ -80,6 +81,12 @@ Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem
       break;
     case ExportTarget::gltf:
       write_gltf(store, output, tiles.level, run, summary);
+      break;
+    case ExportTarget::landxml:
+      write_landxml(store, output, tiles, run, summary);
+      break;
+    case ExportTarget::dxf:
+      write_dxf(store, output, tiles, run, summary);
       break;
     default:
       write_terrain_rgb(store, output, tiles, run, summary);

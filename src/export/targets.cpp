@@ -26,7 +26,7 @@ const std::vector<std::pair<std::string, ExportTarget>>& export_targets() {
   static const std::vector<std::pair<std::string, ExportTarget>> targets{
       {"cesium", cesium}, {"3dtiles", tiles_3d}, {"unreal", unreal},           {"unity", unity},
       {"godot", godot},   {"geotiff", geotiff},  {"terrain-rgb", terrain_rgb}, {"gltf", gltf},
-      {"obj", obj},       {"maszyna", maszyna}};
+      {"obj", obj},       {"maszyna", maszyna},  {"landxml", landxml},         {"dxf", dxf}};
   return targets;
 }
 

@@ -19,11 +19,13 @@ enum class ExportTarget : uint8_t {
   unity,
   godot,
   geotiff,
+  landxml,
+  dxf,
 };
 
 struct ExportOptions {
   ExportTarget to = ExportTarget::cesium;
-  /// For cesium, tiles_3d, gltf, obj, maszyna and terrain_rgb.
+  /// For cesium, tiles_3d, gltf, obj, maszyna, terrain_rgb, landxml and dxf.
   TileExportOptions tiles;
   /// For unreal, unity, godot and geotiff.
   EngineExportOptions engine;

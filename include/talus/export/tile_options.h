@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "talus/core/box.h"
 #include "talus/core/option_fields.h"
 #include "talus/formats/rgb_encoding.h"
 
@@ -21,7 +22,7 @@ void add_fields(OptionTable& table, PageOptions& options);
 
 /// Each option is for the targets that it names.
 struct TileExportOptions {
-  /// obj, gltf: the level of mesh tiles, the finest by default.
+  /// obj, gltf, landxml, dxf: the level of mesh tiles, the finest by default.
   /// terrain_rgb: the deepest zoom, by default the first whose pixels are as fine as the terrain.
   std::optional<int> level;
 
@@ -33,6 +34,7 @@ struct TileExportOptions {
   PageOptions page;
 
   /// tiles_3d, and a site of a local terrain: as SourceOptions::geoid.
+  /// landxml and dxf of a globe terrain: what the file's heights are above, EGM96 by default.
   std::string geoid;
   /// tiles_3d: plain glTF, for clients without meshopt.
   bool uncompressed = false;
@@ -43,6 +45,9 @@ struct TileExportOptions {
   int tile_pixels = 512;
   /// terrain_rgb, as a folder: the address that it will have, for its TileJSON.
   std::string base_url;
+
+  /// landxml, dxf: the area to keep, in the terrain's coordinates.
+  std::optional<Box2> bounds;
 };
 
 }  // namespace talus
