@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from clouds import write_las
 from osgeo import gdal
 from workbench import (
     RENAMES,
@@ -34,6 +35,7 @@ def terrains(talus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("terrains")
     source, mesh = dem(folder / "dem.tif"), quad(folder / "quad.obj")
     land(folder / "land.geojson")
+    write_las(folder / "points.las", [(x, y, 0) for x in range(4) for y in range(4)])
     talus.run("bake", source, "-o", folder / "baked.talus")
     talus.run("paint", folder / "baked.talus")
     talus.run("cook", source, "-o", folder / "globe.talus")
@@ -50,6 +52,8 @@ DRAPE_FORMATS = "geojson geojsonl gpkg shp fgb csv kml gml dxf glb gltf"
 # A command, its output, and one of the files that it writes.
 JOBS = [
     ("sample --size 16", "a.tif", "a.tif"),
+    ("classify points.las -o", "a.las", "a.las"),
+    ("classify points.las -o", "out", "out/points.las"),
     ("cook dem.tif -o", "out", "out/layer.json"),
     ("cook dem.tif -o", "out", "out/0/0/0.terrain"),
     ("cook quad.obj -o", "out", "out/tileset.json"),

@@ -186,3 +186,9 @@ def test_the_package_is_the_command_too_and_its_example_runs(tmp_path):
     assert (tmp_path / "volcano.png").stat().st_size > 50_000
     command = [sys.executable, "-m", "talus", "info", tmp_path / "volcano.talus", "--json"]
     assert json.loads(subprocess.check_output(command))["frame"] == "globe"
+
+
+def test_a_cloud_is_classified(data, tmp_path):
+    summary = talus.classify(data / "lidar/autzen/autzen-thin-srs.las", tmp_path, format="las")
+    assert 0 < summary["ground_points"] < summary["points"] == 10653
+    assert (tmp_path / "autzen-thin-srs.las").exists()

@@ -126,6 +126,16 @@ def sample(output: PathLike, **options: Unpack[_options.SampleOptions]) -> Summa
     return _run("sample", [output], options)
 
 
+def classify(
+    clouds: PathLike | Sequence[PathLike],
+    output: PathLike,
+    **options: Unpack[_options.ClassifyOptions],
+) -> Summary:
+    """Copies LAS or LAZ files, with their bare earth as class 2 and the rest as class 1."""
+    files = [clouds] if isinstance(clouds, str | os.PathLike) else clouds
+    return _run("classify", files, options, output=output)
+
+
 def cook(
     sources: AnySource | Sequence[AnySource],
     output: PathLike,
