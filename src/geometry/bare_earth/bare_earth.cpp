@@ -74,7 +74,10 @@ struct BareEarth::State {
 
   explicit State(Points source) : points(std::move(source)) {}
 
-  BlockWindow blocks_around(glm::ivec2 tile) {
+  using HeldBlocks = std::vector<std::shared_ptr<const PointBlock>>;
+
+  /// The window is valid while `held` is.
+  BlockWindow blocks_around(glm::ivec2 tile, HeldBlocks& held) {
     constexpr int side = tile_blocks + 2 * margin_blocks;
     const auto place = [&](int i) {
       return tile * tile_blocks - margin_blocks + glm::ivec2(i % side, i / side);
@@ -84,12 +87,14 @@ struct BareEarth::State {
     };
     BlockWindow window(side, side);
     for (int i = 0; i < side * side; ++i) blocks.prepare(place(i), reader(i));
-    for (int i = 0; i < side * side; ++i) window.values()[i] = blocks.get(place(i), reader(i));
+    for (int i = 0; i < side * side; ++i)
+      window.values()[i] = held.emplace_back(blocks.get(place(i), reader(i))).get();
     return window;
   }
 
   GroundModel model_of(glm::ivec2 tile) {
-    const BlockWindow window = blocks_around(tile);
+    HeldBlocks held;
+    const BlockWindow window = blocks_around(tile, held);
     const glm::ivec2 start(margin_blocks * PointBlock::side);
     const SquareRange own = occupied_part(window, SquareRange{start, start + tile_side}.grown(1));
     if (own.empty()) return {};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <glm/vec2.hpp>
-#include <memory>
 
 #include "geometry/bare_earth/low_points.h"
 
@@ -23,7 +22,7 @@ struct PointBlock {
 };
 
 /// Blocks that lie side by side. Places are metres from the first one's corner.
-using BlockWindow = Grid<std::shared_ptr<const PointBlock>>;
+using BlockWindow = Grid<const PointBlock*>;
 
 /// A part of `range` that holds all of its points, and little more.
 [[nodiscard]] SquareRange occupied_part(const BlockWindow& blocks, const SquareRange& range);
