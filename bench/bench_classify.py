@@ -23,6 +23,8 @@ def classify(source: Path, output: Path) -> Usage:
 def smrf(source: Path, output: Path) -> Usage:
     """With its defaults, and the classes removed."""
     settings = ["--filters.assign.value=Classification=0", "--writers.las.forward=all"]
+    # PDAL's reader for COPC does not keep the order of the points.
+    settings += ["--reader", "readers.las"]
     return measure(PDAL, "translate", source, output, "assign", "smrf", *settings)
 
 
@@ -80,7 +82,9 @@ def speed(name: str, source: Path, folder: Path) -> None:
         else:
             report(f"{name}, {kind}", detail)
         plain = plain or ours.cpu
-    report_floor(ours.cpu, max(ours.cpu - plain, 0.01), ": LASzip's share")
+    # In a small file that share is lost in the noise.
+    if ours.cpu - plain > 0.1:
+        report_floor(ours.cpu, ours.cpu - plain, ": LASzip's share")
 
 
 def main() -> None:
