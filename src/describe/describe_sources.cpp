@@ -120,12 +120,15 @@ void describe_rasters(std::span<const SourceFile> files, bool is_alone,
 }
 
 Summary::Table name_rows(const MeshSource& meshes, MeshName::Kind kind) {
+  const bool has_survey = std::ranges::any_of(
+      meshes.names(), [](const MeshName& name) { return name.points_and_lines > 0; });
   Summary::Table rows;
   for (const MeshName& name : meshes.names()) {
     if (name.kind != kind) continue;
     Summary& row = rows.emplace_back();
     row.set("name", name.name);
     row.set("triangles", name.triangles);
+    if (has_survey) row.set("points_and_lines", name.points_and_lines);
     row.set("taken", name.taken);
     const auto material =
         std::ranges::lower_bound(meshes.materials(), name.name, {}, &Material::name);

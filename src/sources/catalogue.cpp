@@ -23,6 +23,8 @@
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/word_lists.h"
 #include "sources/las/las_file.h"
+#include "sources/survey/survey_listing.h"
+#include "sources/survey/survey_readers.h"
 #include "sources/text_grid/text_grid.h"
 
 namespace talus {
@@ -150,8 +152,10 @@ SourceKind kind_to_try(const std::string& path) {
       is_one_of(extension_of(path), "xml gml json jsonl");
   if (!is_vector && extension_of(path) == "gz" && has_mesh_name(CPLGetBasename(path.c_str())))
     fail("{}: is a mesh that is compressed with gzip. Unpack it first.", path);
-  // A table is a grid, unless it holds surfaces as WKT.
-  const bool is_grid = has_table_name(path) && !FileHead(path).has_any({"(("});
+  // A table is one of points, unless it holds shapes as WKT.
+  const bool is_grid =
+      has_table_name(path) &&
+      !FileHead(path).has_any({"((", "LINESTRING", "POINT(", "POINT (", "POINT Z"});
   return is_vector && !is_grid ? SourceKind::mesh : SourceKind::raster;
 }
 
@@ -176,6 +180,7 @@ class Lister {
       if (is_url) fail_unreachable(argument);
       fail("{}: no such file or folder.", argument);
     }
+    if (seen_ > std::ssize(found_) || found_.size() > 1) find_survey();
     if (const std::string note = drop_outputs(argument, found_); !note.empty()) summary.note(note);
     drop_scenery_parts(found_);
     if (!packed_.empty()) {
@@ -186,13 +191,14 @@ class Lister {
       if (found_.empty()) fail("{}: {}", argument, advice);
       summary.warn(advice);
     }
-    if (found_.empty()) fail("{}: holds no raster or mesh that talus can read.", argument);
+    if (found_.empty()) fail("{}: holds no raster, mesh or survey that talus can read.", argument);
 
     std::vector<DownloadFile> candidates;
     for (const FoundPath& file : found_) candidates.push_back(candidates_.at(file.path));
     std::vector<SourceFile> files;
     for (const size_t i : find_heights(argument, candidates, summary)) {
       files.push_back({candidates[i].path, kinds_.at(candidates[i].path)});
+      files.back().is_table = !candidates[i].is_mesh && texts_.contains(candidates[i].path);
     }
     summary.count("other_files_skipped", seen_ - std::ssize(files));
     return files;
@@ -226,6 +232,52 @@ class Lister {
     const std::optional<SourceKind> kind = kind_of(file.path, text);
     take(file, !kind && file.depth == 0 ? kind_to_try(file.path) : kind, trail);
     if (kind && file.depth > 0) candidates_[file.path].doubt = doubt_about(file.path, text);
+    if (text || has_table_name(file.path)) texts_.insert(file.path);
+    if (!kind && file.depth > 0 && !file.is_output) others_.emplace_back(file, trail);
+  }
+
+  /// Points and lines are the ground of a folder that has no other, or only photographs.
+  void find_survey() {
+    std::vector<std::string> surfaces;
+    bool has_survey = false;
+    for (const FoundPath& file : found_) {
+      DownloadFile& found = candidates_.at(file.path);
+      if (found.is_mesh && is_drawing_without_faces(file.path)) found.doubt = Doubt::no_surface;
+      if (file.is_output) continue;
+      if (found.doubt != Doubt::no_surface) surfaces.push_back(file.path);
+      has_survey = has_survey || found.doubt == Doubt::no_surface;
+    }
+    if (surfaces.size() == 1 && has_table_name(surfaces[0])) return find_breaklines();
+    if (!has_survey && others_.empty()) return;
+    const auto is_photograph = [this](const std::string& path) {
+      return !candidates_.at(path).is_mesh && glance_at(path).samples == Glance::Samples::colours;
+    };
+    if (!std::ranges::all_of(surfaces, is_photograph)) return;
+    std::erase_if(others_, [](const auto& other) { return !may_hold_survey(other.first.path); });
+    // Heights may be coded as colours, and come with an index of their sheets.
+    const auto has_heights = [](const auto& other) { return shows_heights(other.first.path); };
+    if (!surfaces.empty() && !has_survey && std::ranges::none_of(others_, has_heights)) return;
+    std::erase_if(
+        found_, [&](const FoundPath& file) { return std::ranges::count(surfaces, file.path) > 0; });
+    for (const auto& [file, trail] : others_) take_other(file, trail, Doubt::no_surface);
+  }
+
+  /// Those beside one table belong to it, even if its points are on a grid.
+  void find_breaklines() {
+    for (auto& [path, found] : candidates_) {
+      if (found.is_mesh && has_breaklines_name(path)) found.doubt = Doubt::none;
+    }
+    for (const auto& [file, trail] : others_) {
+      if (!texts_.contains(file.path) && has_breaklines_name(file.path) &&
+          may_hold_survey(file.path))
+        take_other(file, trail, Doubt::none);
+    }
+  }
+
+  void take_other(const FoundPath& file, const std::string& trail, Doubt doubt) {
+    found_.push_back(file);
+    kinds_[file.path] = texts_.contains(file.path) ? SourceKind::raster : SourceKind::mesh;
+    candidates_[file.path] = {file.path, trail, !texts_.contains(file.path), doubt};
   }
 
   void take(const FoundPath& file, std::optional<SourceKind> kind, const std::string& trail = {}) {
@@ -240,6 +292,9 @@ class Lister {
   std::vector<FoundPath> found_;
   std::map<std::string, DownloadFile> candidates_;
   std::map<std::string, SourceKind> kinds_;
+  /// The files that are no rasters or meshes, with their trails.
+  std::vector<std::pair<FoundPath, std::string>> others_;
+  std::set<std::string> texts_;
   std::vector<std::string> packed_;
   int64_t seen_ = 0;
 };

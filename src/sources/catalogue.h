@@ -25,6 +25,9 @@ struct SourceFile {
   bool takes_run_crs = true;
   /// Set by `talus info`, which also opens a heightmap that has no scale.
   bool is_only_described = false;
+  /// Set for text that may be a table of points. It is listed as a raster, and `give_settings`
+  /// makes it a mesh if the points lie on no grid.
+  bool is_table = false;
 };
 
 /// Expands folders and zip files, each in name order, and tells rasters from meshes. Other files in

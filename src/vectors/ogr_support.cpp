@@ -83,20 +83,6 @@ void start_ogr_feature(OGRFeatureH source, const std::string& layer, Feature& fe
   add_ogr_geometry(OGR_F_GetGeometryRef(source), feature);
 }
 
-std::string ogr_layer_crs(OGRLayerH layer) {
-  OGRSpatialReferenceH crs = OGR_L_GetSpatialRef(layer);
-  if (crs == nullptr || OSRIsLocal(crs) != 0) return {};
-  // A GeoPackage says "none" with a CRS of this name.
-  const char* name = OSRGetName(crs);
-  if (name != nullptr && lower_case(name).starts_with("undefined")) return {};
-  char* text = nullptr;
-  const char* const options[] = {"FORMAT=WKT2_2019", nullptr};
-  OSRExportToWktEx(crs, &text, options);
-  std::string wkt = text != nullptr ? text : "";
-  CPLFree(text);
-  return wkt;
-}
-
 std::optional<Box2> area_in_source(const std::optional<Box2>& area, const std::string& target_crs,
                                    const std::string& source_crs) {
   if (!area) return std::nullopt;

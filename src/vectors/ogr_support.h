@@ -9,22 +9,10 @@
 #include <vector>
 
 #include "core/feature.h"
+#include "inputs/gdal/ogr_handles.h"
 
 /// What the readers that call GDAL's vector API share.
 namespace talus {
-
-struct CloseOgrDataset {
-  void operator()(GDALDatasetH dataset) const { GDALClose(dataset); }
-};
-struct DestroyOgrFeature {
-  void operator()(OGRFeatureH feature) const { OGR_F_Destroy(feature); }
-};
-struct DestroyOgrGeometry {
-  void operator()(OGRGeometryH geometry) const { OGR_G_DestroyGeometry(geometry); }
-};
-using OgrDataset = std::unique_ptr<void, CloseOgrDataset>;
-using OgrFeature = std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, DestroyOgrFeature>;
-using OgrGeometry = std::unique_ptr<std::remove_pointer_t<OGRGeometryH>, DestroyOgrGeometry>;
 
 /// Sets GDAL options for this thread while it lives.
 class OgrSettings {
@@ -49,9 +37,6 @@ void add_ogr_geometry(OGRGeometryH geometry, Feature& feature);
 
 /// Makes `feature` that of `source`, as yet without attributes, and keeps its memory.
 void start_ogr_feature(OGRFeatureH source, const std::string& layer, Feature& feature);
-
-/// The layer's CRS as WKT, or empty if it declares none.
-[[nodiscard]] std::string ogr_layer_crs(OGRLayerH layer);
 
 /// Converts `area` from `target_crs` to a box in the layer's CRS that contains all of it, for use
 /// as a spatial filter. Returns nothing if no single box will do.

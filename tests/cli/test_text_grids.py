@@ -141,9 +141,6 @@ def cells(heights=HEIGHTS, between=" "):
 
 
 REFUSED = {
-    "scattered.xyz": (SCATTERED, "scattered points"),
-    "whole_metres.csv": ("".join(f"{i},{i * 37 % 101},5\n" for i in range(99)), "scattered points"),
-    "stray.xyz": (rows() + "5 5 0\n", "nearly empty"),
     "offset.xyz": ("500300 5199700 0\n", "a single point"),
     "layers.xyz": (rows() + rows(heights=HEIGHTS + 1), "two heights at (500005, 5199995)"),
     "typo.xyz": (rows() + "500005 5199905 5x\n", "typo.xyz:109: expected a number for the height"),
@@ -164,6 +161,14 @@ def test_a_refusal_gives_the_cause(talus, name):
     assert name in message
     assert cause in message
     assert "damaged" not in message
+
+
+@pytest.mark.parametrize(
+    "text", [SCATTERED, "".join(f"{i},{i * 37 % 101},5\n" for i in range(99)), rows() + "5 5 0\n"],
+    ids=["scattered", "whole metres", "stray"],
+)
+def test_points_on_no_grid_are_a_survey(talus, text):
+    assert talus.json("info", put("a.xyz", text))["survey_points"] >= 80
 
 
 def test_columns_that_cannot_be_told_apart(talus):

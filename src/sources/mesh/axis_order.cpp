@@ -58,20 +58,22 @@ bool is_near_area_of(const std::string& declared_crs, const glm::dvec2& position
   return degrees_outside(*area, places[0]) <= zone_degrees;
 }
 
-bool is_other_way_round(const glm::dvec2& position, const std::string& path, MeshSink& sink) {
+bool fits_only_other_way_round(const std::string& crs, const glm::dvec2& position) {
   const GdalSession quiet;
-  const std::string& given = sink.source_options().crs;
-  const std::string& text = given.empty() ? sink.findings().declared.crs : given;
-  const std::optional<Box2> area = area_of_crs(text);
+  const std::optional<Box2> area = area_of_crs(crs);
   if (!area) return false;
   std::array places{position, glm::dvec2(position.y, position.x)};
-  Reprojection(text, wgs84_crs).apply(places);
+  Reprojection(crs, wgs84_crs).apply(places);
   const double as_declared = degrees_outside(*area, places[0]);
   const double swapped = degrees_outside(*area, places[1]);
-  if (!(as_declared > border_degrees && swapped == 0) &&
-      !(as_declared > zone_degrees && swapped <= zone_degrees)) {
-    return false;
-  }
+  return (as_declared > border_degrees && swapped == 0) ||
+         (as_declared > zone_degrees && swapped <= zone_degrees);
+}
+
+bool is_other_way_round(const glm::dvec2& position, const std::string& path, MeshSink& sink) {
+  const std::string& given = sink.source_options().crs;
+  const std::string& text = given.empty() ? sink.findings().declared.crs : given;
+  if (!fits_only_other_way_round(text, position)) return false;
   sink.findings().summary.note(fmt::format(
       "{}: its axes were taken the other way round, since only that puts it in the area of {}. "
       "--axis-order sets their order.",

@@ -13,8 +13,11 @@ namespace talus {
 /// Whether `position`, with east first, is in or near the area of a CRS. True if it has no area.
 [[nodiscard]] bool is_near_area_of(const std::string& declared_crs, const glm::dvec2& position);
 
-/// Whether `position`, which should be east first, fits the area of its CRS only the other way
-/// round. If so, the sink's summary says so. The CRS is the user's, or else the declared one.
+/// Whether `position`, which should be east first, fits the area of the CRS only the other way
+/// round.
+[[nodiscard]] bool fits_only_other_way_round(const std::string& crs, const glm::dvec2& position);
+
+/// The same for the user's CRS, or else the declared one. If so, the sink's summary says so.
 [[nodiscard]] bool is_other_way_round(const glm::dvec2& position, const std::string& path,
                                       MeshSink& sink);
 

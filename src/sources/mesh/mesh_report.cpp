@@ -69,6 +69,7 @@ std::vector<MeshName> merge_names(std::span<const SurveyedMesh> meshes) {
       const auto [entry, is_new] = merged.try_emplace(key, name);
       if (is_new) continue;
       entry->second.triangles += name.triangles;
+      entry->second.points_and_lines += name.points_and_lines;
       entry->second.taken += name.taken;
     }
   }
@@ -148,7 +149,8 @@ std::string why_no_ground(std::span<const SurveyedMesh> meshes, std::span<const 
   if (meshes.size() > 1) subject += fmt::format(" and {} more", meshes.size() - 1);
   if (any_dropped(&DroppedFaces::hidden)) {
     return fmt::format(
-        "{}: there is no ground, since the faces are hidden: frozen, turned off or invisible. "
+        "{}: there is no ground, since its faces, points or lines are hidden: frozen, turned off "
+        "or invisible. "
         "--include takes them by their whole names, which `talus info` lists.",
         subject);
   }
@@ -172,10 +174,8 @@ std::string why_no_ground(std::span<const SurveyedMesh> meshes, std::span<const 
     return fmt::format(
         "{}: there is no ground, since every face has a corner that is NaN or nodata", subject);
   }
-  return fmt::format(
-      "{}: there is no ground: no faces with heights were found. Points and lines must be "
-      "triangulated first.",
-      subject);
+  return fmt::format("{}: there is no ground: no faces, points or lines with heights were found.",
+                     subject);
 }
 
 }  // namespace talus

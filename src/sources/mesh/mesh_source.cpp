@@ -15,6 +15,7 @@
 #include "sources/mesh/survey_cache.h"
 #include "sources/requested_area.h"
 #include "sources/source_settings.h"
+#include "sources/survey/joined_surveys.h"
 
 namespace talus {
 namespace {
@@ -87,8 +88,13 @@ struct MeshSource::State {
                              meshes[without.front()].file.source.path,
                              describe_crs(declared_crs).name));
     summary.count("files_without_crs", std::ssize(without));
-    for (const size_t i : without)
-      meshes[i] = {.file = meshes[i].file, .options = meshes[i].options};
+    for (const size_t i : without) {
+      if (meshes[i].surface) {
+        meshes[i].placement->crs = declared_crs;
+      } else {
+        meshes[i] = {.file = meshes[i].file, .options = meshes[i].options};
+      }
+    }
     survey(without, view);
   }
 
@@ -209,6 +215,9 @@ MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& o
   std::vector<size_t> all(state->meshes.size());
   for (size_t i = 0; i < all.size(); ++i) all[i] = i;
   state->survey(all, own);
+  const bool has_other_ground = std::ranges::any_of(
+      files, [](const SourceFile& file) { return file.kind != SourceKind::mesh; });
+  const size_t in_surveys = join_surveys(state->meshes, has_other_ground, own);
   state->share_crs(own, summary);
 
   state->names = merge_names(state->meshes);
@@ -220,7 +229,7 @@ MeshSource::MeshSource(std::span<const SourceFile> files, const SourceOptions& o
     summary.warn(reason);
   }
   summary.count("files_without_ground",
-                static_cast<int64_t>(std::erase_if(state->meshes, is_bare)));
+                static_cast<int64_t>(std::erase_if(state->meshes, is_bare) - in_surveys));
   if (state->meshes.empty()) return;
 
   const std::vector<glm::dvec3> moves = plan_moves(state->meshes, own, summary);
@@ -324,7 +333,7 @@ std::string declared_mesh_crs(const SourceFile& file, const SourceOptions& optio
       !find_side_place(file.path, mesh.options.encoding))
     return {};
   survey_or_recall(mesh, {}, {});
-  return mesh.placement ? mesh.placement->crs : "";
+  return mesh.placement ? mesh.placement->crs : declared_survey_crs(mesh);
 }
 
 }  // namespace talus

@@ -30,7 +30,7 @@ struct TriangleBatch {
   std::span<const uint16_t> materials;
 };
 
-/// One file of a MeshSource. Every measure is of the triangles that `read` gives.
+/// One file of a MeshSource, or one survey. Every measure is of the triangles that `read` gives.
 struct MeshFile {
   SourceFile source;
   /// As in "PLY, binary".
@@ -52,6 +52,8 @@ struct MeshFile {
   /// As MeshSource has them, but for this file.
   std::string crs = {};
   std::string declared_crs = {};
+  /// For a survey: its other files, which were triangulated with `source`.
+  std::vector<SourceFile> companions = {};
 };
 
 /// A name that --include and --exclude can match.
@@ -61,8 +63,9 @@ struct MeshName {
   Kind kind = Kind::material;
   std::string name;
   int64_t triangles = 0;
-  /// How many of them the options take.
+  /// How many of them, or of a survey's points and lines, the options take.
   int64_t taken = 0;
+  int64_t points_and_lines = 0;
 };
 
 /// Calls `task` for each number below `count`, on any threads; each call holds about `memory`

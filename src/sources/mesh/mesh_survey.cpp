@@ -163,10 +163,22 @@ void warn_of_long_edge(SurveyedMesh& mesh, const std::array<glm::dvec3, 2>& ends
       mesh.file.longest_edge / 1000));
 }
 
+void read_faces(const SurveyedMesh& mesh, MeshSink& sink) {
+  if (mesh.surface) {
+    sink.vertices() = mesh.surface->positions;
+    for (const glm::uvec3& corners : mesh.surface->triangles) sink.triangle(corners);
+  } else if (!mesh.file.source.is_table) {
+    read_mesh_file(mesh.file.source.path, sink);
+  }
+}
+
 LongParts take_measures(SurveyedMesh& mesh, const std::string& shared_crs) {
   const SourceOptions& options = mesh.options;
   const std::string& path = mesh.file.source.path;
-  mesh.file = {.source = mesh.file.source, .read_memory = mesh.file.read_memory};
+  mesh.file = {.source = mesh.file.source,
+               .format = mesh.file.format,
+               .read_memory = mesh.file.read_memory,
+               .companions = mesh.file.companions};
   mesh.uses.clear();
   mesh.size_classes = {};
   mesh.facing = glm::dvec3(0);
@@ -180,9 +192,9 @@ LongParts take_measures(SurveyedMesh& mesh, const std::string& shared_crs) {
     measure_batch(batch, mesh, {mesh.placement->metres, 1}, long_parts);
   };
   MeshSink sink(path, options, receive, mesh.left_out);
-  read_mesh_file(path, sink);
+  read_faces(mesh, sink);
   mesh.findings = sink.finish();
-  mesh.file.format = mesh.findings.declared.format;
+  if (!mesh.surface) mesh.file.format = mesh.findings.declared.format;
   if (mesh.file.area > 0) mesh.file.mean_edge /= mesh.file.area;
   return long_parts;
 }
@@ -196,7 +208,7 @@ MeshFindings read_placed(const SurveyedMesh& mesh, const MeshSink::Receiver& rec
     receive(batch);
   };
   MeshSink sink(path, mesh.options, place, mesh.left_out);
-  read_mesh_file(path, sink);
+  read_faces(mesh, sink);
   return sink.finish();
 }
 

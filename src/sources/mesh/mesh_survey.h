@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "geometry/survey/survey_surface.h"
 #include "sources/mesh/placement.h"
 
 namespace talus {
@@ -25,6 +27,9 @@ struct SurveyedMesh {
   std::vector<int64_t> left_out;
   /// Notes and warnings from settling the placement and finding stray vertices.
   Summary remarks;
+
+  /// Set for a survey's ground, which is read from here and never cached.
+  std::shared_ptr<const SurveySurface> surface;
 
   /// Changes with the file and with its side files.
   std::string files_fingerprint;

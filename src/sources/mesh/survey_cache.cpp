@@ -15,7 +15,7 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_version = 7;
+constexpr int survey_version = 8;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 
@@ -177,6 +177,7 @@ std::string reading_key(const SurveyedMesh& mesh, const std::string& target_crs)
 
 void survey_or_recall(SurveyedMesh& mesh, const std::string& shared_crs,
                       const std::string& target_crs) {
+  if (mesh.surface || mesh.file.source.is_table) return survey_mesh(mesh, shared_crs);
   const std::string& path = mesh.file.source.path;
   std::error_code not_on_disk;
   const uint64_t size = std::filesystem::file_size(path, not_on_disk);

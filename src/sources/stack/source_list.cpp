@@ -14,6 +14,7 @@
 #include "sources/mesh/mesh_input.h"
 #include "sources/mesh/mesh_sink.h"
 #include "sources/raster/raster_file.h"
+#include "sources/survey/survey_listing.h"
 
 namespace talus {
 namespace {
@@ -126,6 +127,7 @@ std::vector<size_t> records_of(std::span<const SourceFile> files,
 
 void give_settings(std::span<SourceFile> files, const SourceOptions& options, Summary& summary) {
   add_own_settings(files, options);
+  settle_table_kinds(files, options);
   settle_run_crs(files, options, summary);
 }
 
@@ -146,6 +148,7 @@ RecalledGround recall_ground(const LayerInfo& made, std::span<const std::string>
     ground.files.push_back(std::move(file));
   }
   add_own_settings(ground.files, given);
+  settle_table_kinds(ground.files, ground.settings.options);
   Summary said_when_made;
   settle_run_crs(ground.files, ground.settings.options, said_when_made);
   return ground;

@@ -130,6 +130,8 @@ void place_cloud(std::vector<CloudFile> files, const Placing& placing, const For
     source.reaches.back().add(
         to_stack.apply(plan.grown(store.options().widest_gap).intersection(whole)));
   }
+  for (const MeshFile& file : source.meshes->files())
+    source.files.insert(source.files.end(), file.companions.begin(), file.companions.end());
 }
 
 [[noreturn]] void fail_outside_area(const RankedSources& ranked, bool on_globe) {

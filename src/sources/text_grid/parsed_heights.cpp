@@ -25,12 +25,13 @@ struct RecordEnd {
 /// Changes with anything that the heights depend on.
 uint64_t version_of(const GridSource& file) {
   // Raise this when a parser's results change.
-  constexpr uint64_t method = 1;
+  constexpr uint64_t method = 2;
   const std::string outer = outermost_file(file.path);
   const uint64_t contents = is_remote_file(outer)
                                 ? hash_text(state_of({Input::Kind::file, outer}).stamp)
                                 : checksum_of_input(outer);
-  return hash_text(file.encoding, hash_text(version(), hash_number(method, contents)));
+  const std::string choices = file.encoding + '\n' + file.columns + '\n' + file.height_field;
+  return hash_text(choices, hash_text(version(), hash_number(method, contents)));
 }
 
 /// A record that is being written, and is removed unless it is finished.

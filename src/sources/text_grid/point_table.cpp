@@ -10,65 +10,12 @@
 #include "inputs/tables/cell_number.h"
 #include "inputs/text/decoder.h"
 #include "inputs/text/word_lists.h"
+#include "sources/text_grid/point_columns.h"
 
 namespace talus {
 namespace {
 
 using Fields = std::vector<std::string>;
-
-enum class Heading : uint8_t { x, y, longitude, latitude, height, depth, id, other };
-
-/// The words that name each kind of column, between spaces.
-constexpr auto heading_words = std::to_array<std::pair<Heading, std::string_view>>({
-    {Heading::longitude, " lon long lng longitude longitud länge laenge "},
-    {Heading::latitude, " lat latitude latitud breite "},
-    {Heading::x, " x xcoord e east easting eastings rechtswert rechts rw ost ostwert este est "},
-    {Heading::x, " coordx xkoord xpos posx xutm utmx utme "},
-    {Heading::y, " y ycoord n north northing northings hochwert hoch hw nord nordwert norte "},
-    {Heading::y, " coordy ykoord ypos posy yutm utmy utmn "},
-    {Heading::height, " coordz zkoord zpos posz zm "},
-    {Heading::depth, " depth tiefe profondeur "},
-    {Heading::height,
-     " z zcoord h height heights elevation elev ele alt altitude altitud höhe hÖhe hoehe hohe "
-     "hoogte cota quota level rl dem dtm dgm "},
-    {Heading::id, " id fid oid objectid pointid point pt no nr number index row col column "},
-});
-
-/// These make a column of something else, as in "z_error".
-constexpr std::string_view words_of_errors =
-    "err error std stddev sd sigma rmse accuracy uncertainty variance";
-
-/// By the first word that means something, as in "POINT_X" or "Elevation above sea level".
-Heading heading_of(const std::string& heading) {
-  const std::string key = CsvReader::column_key(heading);
-  const auto is_letter = [](char byte) {
-    return (byte >= 'a' && byte <= 'z') || static_cast<uint8_t>(byte) >= 0x80;
-  };
-  Heading found = key.empty() ? Heading::id : Heading::other;
-  for (auto at = key.begin(); at != key.end();) {
-    const auto start = std::find_if(at, key.end(), is_letter);
-    at = std::find_if_not(start, key.end(), is_letter);
-    const std::string word(start, at);
-    if (word.empty()) break;
-    if (is_one_of(word, words_of_errors)) return Heading::other;
-    for (const auto& [meaning, words] : heading_words) {
-      if (found >= Heading::id && is_one_of(word, words)) found = meaning;
-    }
-  }
-  return found;
-}
-
-/// The "ft" of "Z (ft)" or "z_ft".
-std::string unit_of(const std::string& heading) {
-  constexpr std::array units{"ft", "feet", "foot", "usft", "ftus", "cm", "mm", "fathoms", "m"};
-  const size_t open = heading.find_first_of("([");
-  const std::string unit =
-      lower_case(open == std::string::npos
-                     ? heading.substr(heading.find_last_of("_ ") + 1)
-                     : heading.substr(open + 1, heading.find_first_of(")]", open) - open - 1));
-  const bool is_unit = std::ranges::count(units, unit) > 0 || unit.starts_with("us ");
-  return is_unit ? unit : "";
-}
 
 bool is_cell_number(const std::string& field) {
   return !field.ends_with(',') && (cell_number(field, '.') || cell_number(field, ','));
@@ -202,7 +149,12 @@ struct PointHeader {
     return x && y ? std::optional(std::array{*x, *y}) : std::nullopt;
   }
 
-  [[nodiscard]] size_t height_column(std::vector<size_t> numbers, const std::string& path) const {
+  [[nodiscard]] size_t height_column(std::vector<size_t> numbers, const GridSource& file) const {
+    const std::string& path = file.path;
+    for (size_t i = 0; i < names.size() && !file.height_field.empty(); ++i) {
+      const std::string wanted = lower_case(file.height_field);
+      if (lower_case(names[i]) == wanted || CsvReader::column_key(names[i]) == wanted) return i;
+    }
     const Heading wanted = column(Heading::height)  ? Heading::height
                            : column(Heading::depth) ? Heading::depth
                                                     : Heading::other;
@@ -214,7 +166,7 @@ struct PointHeader {
       const size_t named = *column(wanted);
       const std::string key = CsvReader::column_key(names[named]);
       const bool is_one_word = key.find_first_of("_ ") == std::string::npos;
-      if (numbers.size() < 2 || is_one_word || !unit_of(names[named]).empty()) return named;
+      if (numbers.size() < 2 || is_one_word || !unit_in_heading(names[named]).empty()) return named;
     } else if (numbers.size() == 1) {
       return numbers[0];
     }
@@ -222,8 +174,10 @@ struct PointHeader {
     for (const size_t i : numbers) {
       if (i < names.size()) listed += ", " + quoted_excerpt(checked_text(names[i], path));
     }
-    fail("{}: its header does not say which column has the heights{}. Name that column z.", path,
-         listed.empty() ? "" : ", of" + listed.substr(1));
+    fail(
+        "{}: its header does not say which column has the heights{}. Name that column z, or give "
+        "--height-field.",
+        path, listed.empty() ? "" : ", of" + listed.substr(1));
   }
 
   Fields names;
@@ -246,6 +200,25 @@ bool counts_rows(const TextHead& head, const SplitLines& split, size_t column, s
     beside.insert(fields[next]);
   }
   return beside.size() > 1;
+}
+
+/// Whether the first of four or more columns of numbers has those of the points. A scattered x
+/// never repeats either, and surveyors do repeat a number.
+bool has_point_numbers(const TextHead& head, const SplitLines& split, size_t column, size_t next) {
+  int rows = 0;
+  int steps = 0;
+  std::optional<double> last;
+  std::string last_beside;
+  for (const Fields& row : split.rows) {
+    if (row.size() <= next || !is_cell_number(row[column]) || !is_cell_number(row[next])) continue;
+    const std::optional<double> number = cell_number(row[column], '.');
+    if (!number || *number != std::floor(*number)) return false;
+    ++rows;
+    steps += int{last && *number == *last + 1 && row[next] != last_beside};
+    last = number;
+    last_beside = row[next];
+  }
+  return 2 * steps > rows || counts_rows(head, split, column, next);
 }
 
 /// The last line above the numbers that names x and y, in columns that do hold numbers. A row of
@@ -289,9 +262,36 @@ bool is_prose(const Fields& row, const PointTable& table) {
   return !starts_as_number(row[0]) && std::ranges::count_if(table.columns, is_number) < 2;
 }
 
+PointTable table_by_header(const PointHeader& header, const std::vector<size_t>& numbers,
+                           const GridSource& file) {
+  const auto [x, y] = *header.position();
+  const size_t z = header.height_column(numbers, file);
+  const bool is_named = z < header.names.size();
+  PointTable table{.columns = {x, y, z}, .is_in_degrees = !header.has_metres(), .has_header = true};
+  table.has_depths = is_named && header.meanings[z] == Heading::depth;
+  table.has_unnamed_values = !table.has_depths && !header.column(Heading::height);
+  if (is_named) table.unit = unit_in_heading(header.names[z]);
+  table.plan_unit = unit_in_heading(header.names[x]);
+  // Surveyors in many countries call the northing x.
+  table.is_order_known = lower_case(header.names[x]).find('x') == std::string::npos;
+  return table;
+}
+
+PointTable table_by_order(const TextHead& head, const SplitLines& split,
+                          const std::vector<size_t>& numbers, const std::string& path) {
+  const bool has_ids = numbers.size() > 3 && has_point_numbers(head, split, numbers[0], numbers[1]);
+  PointTable table;
+  std::copy_n(numbers.begin() + int{has_ids}, 3, table.columns.begin());
+  table.is_numbered = table.columns[0] > 0;
+  const std::optional<bool> is_north_first = north_first_by_name(path);
+  table.is_order_known = is_north_first.has_value();
+  if (is_north_first == true) std::swap(table.columns[0], table.columns[1]);
+  return table;
+}
+
 }  // namespace
 
-std::optional<PointTable> find_point_table(const TextHead& head, const std::string& path) {
+std::optional<PointTable> find_point_table(const TextHead& head, const GridSource& file) {
   constexpr size_t sampled_lines = 400;
   const std::vector<std::string_view> lines = head.lines(sampled_lines);
   std::optional<SplitLines> split;
@@ -304,23 +304,25 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
     return std::nullopt;
 
   PointTable table;
-  const std::optional<PointHeader> header = header_above(lines, head, *split);
-  if (header) {
+  std::optional<PointHeader> header;
+  if (file.columns.empty()) header = header_above(lines, head, *split);
+  if (!file.columns.empty()) {
+    table = {.columns = columns_in_letters(file.columns, file.path), .is_order_known = true};
+    if (std::ranges::max(table.columns) >= split->numbers.size() ||
+        split->first_with_numbers(table.columns[0], table.columns[1]) == lines.size()) {
+      fail("{}: it has no numbers where --columns {} puts them. --for gives one file its own.",
+           file.path, file.columns);
+    }
+  } else if (header) {
     if (numbers.size() < 3 && header->names.size() < 3) return std::nullopt;
-    const size_t z = header->height_column(numbers, path);
-    table.columns = {(*header->position())[0], (*header->position())[1], z};
-    table.is_in_degrees = !header->has_metres();
-    table.has_depths = z < header->names.size() && header->meanings[z] == Heading::depth;
-    table.has_unnamed_values = !table.has_depths && !header->column(Heading::height);
-    if (z < header->names.size()) table.unit = unit_of(header->names[z]);
+    table = table_by_header(*header, numbers, file);
   } else {
     // The heights may all be empty so far.
     if (numbers.size() == 2 && split->numbers.size() == 3 && !head.is_whole) numbers.push_back(2);
     // So many columns are the heights of a row, with nothing to place them.
     constexpr size_t most_columns = 16;
     if (numbers.size() < 3 || numbers.size() > most_columns) return std::nullopt;
-    const bool has_ids = numbers.size() > 3 && counts_rows(head, *split, numbers[0], numbers[1]);
-    std::copy_n(numbers.begin() + int{has_ids}, 3, table.columns.begin());
+    table = table_by_order(head, *split, numbers, file.path);
   }
   size_t first = header ? header->line_index + 1
                         : split->first_with_numbers(table.columns[0], table.columns[1]);
@@ -334,11 +336,17 @@ std::optional<PointTable> find_point_table(const TextHead& head, const std::stri
     table.has_unnamed_values = rows[first - 1].size() == rows[first].size();
   table.layout = {split->separator, split->decimal_mark(table.columns, first),
                   static_cast<int64_t>(first)};
+  const size_t example = split->first_with_numbers(table.columns[0], table.columns[1]);
+  for (int i = 0; i < 2 && example < rows.size(); ++i) {
+    table.first_place[i] =
+        cell_number(rows[example][table.columns[i]], table.layout.decimal_mark).value_or(0);
+  }
   return table;
 }
 
-void read_points(std::istream& input, const GridSource& file, const PointTable& table,
-                 const std::function<void(glm::dvec2, float)>& take) {
+int64_t read_points(std::istream& input, const GridSource& file, const PointTable& table,
+                    const std::function<void(glm::dvec2, double)>& take) {
+  int64_t without_height = 0;
   const auto [x_column, y_column, z_column] = table.columns;
   Fields names(std::ranges::max(table.columns) + 1);
   names[x_column] = "x";
@@ -367,11 +375,13 @@ void read_points(std::istream& input, const GridSource& file, const PointTable& 
         fail("{}:{}: expected x, y and a height, but {} is missing.", file.path, rows.line(),
              x ? "y" : "x");
       // It may be a count of rows and columns, or the last line of a file that was cut there.
+      without_height += int{row[z_column].empty()};
       if (row[z_column].empty()) continue;
       z = is_void_word(row[z_column]) ? std::nullopt : rows.number(z_column);
     }
-    take({*x, *y}, z ? stored_height(*z) : std::numeric_limits<float>::quiet_NaN());
+    take({*x, *y}, z.value_or(std::numeric_limits<double>::quiet_NaN()));
   }
+  return without_height;
 }
 
 }  // namespace talus

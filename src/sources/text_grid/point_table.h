@@ -22,15 +22,24 @@ struct PointTable {
   std::string unit;
   /// Whether it has a header, and that does not say that a column is heights.
   bool has_unnamed_values = false;
+  bool has_header = false;
+  /// The unit in the name of x.
+  std::string plan_unit;
+  /// Whether it has no header, and starts its rows with the numbers or names of the points.
+  bool is_numbered = false;
+  /// Whether its header, its name or --columns says which column is east.
+  bool is_order_known = false;
+  glm::dvec2 first_place{0};
 };
 
 /// Nothing if the file does not start as a table with three columns of numbers. Throws an Error if
 /// its header leaves open which column has the heights.
 [[nodiscard]] std::optional<PointTable> find_point_table(const TextHead& head,
-                                                         const std::string& path);
+                                                         const GridSource& file);
 
-/// Calls `take` for each row, with NaN for a void. Throws an Error with the line of a bad row.
-void read_points(std::istream& input, const GridSource& file, const PointTable& table,
-                 const std::function<void(glm::dvec2 position, float height)>& take);
+/// Calls `take` for each row, with NaN for a void, and returns how many rows it skipped for an
+/// empty height. Throws an Error with the line of a bad row.
+int64_t read_points(std::istream& input, const GridSource& file, const PointTable& table,
+                    const std::function<void(glm::dvec2 position, double height)>& take);
 
 }  // namespace talus

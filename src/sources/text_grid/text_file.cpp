@@ -73,6 +73,10 @@ std::string GridSource::first_bytes(size_t limit) const {
   return bytes;
 }
 
+GridSource grid_source(const std::string& path, const SourceOptions& options) {
+  return {path, options.encoding, options.survey.columns, options.survey.height_field};
+}
+
 TextHead::TextHead(const GridSource& file) {
   constexpr size_t head_bytes = size_t{1} << 18;
   const std::string bytes = file.first_bytes(head_bytes);

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "talus/sources/source_options.h"
+
 namespace talus {
 
 /// A file that may be in a zip, gzipped or at a URL.
@@ -14,12 +16,17 @@ struct GridSource {
   std::string path;
   /// The user's, or empty.
   std::string encoding;
+  /// For a table, as SurveyOptions has them.
+  std::string columns = {};
+  std::string height_field = {};
 
   /// Its bytes. Throws an Error if it cannot be opened, and so does a read that fails.
   [[nodiscard]] std::unique_ptr<std::istream> open() const;
   /// Up to `limit` bytes from its start.
   [[nodiscard]] std::string first_bytes(size_t limit) const;
 };
+
+[[nodiscard]] GridSource grid_source(const std::string& path, const SourceOptions& options);
 
 /// The start of a file, which is enough to tell its format and its layout.
 struct TextHead {

@@ -39,6 +39,14 @@ constexpr auto text_names = std::to_array<std::pair<std::string_view, TextName>>
     {".csv", TextName::table},
     {".tsv", TextName::table},
     {".txt", TextName::table},
+    {".pts", TextName::table},
+    {".pnt", TextName::table},
+    {".nez", TextName::table},
+    {".enz", TextName::table},
+    {".pnez", TextName::table},
+    {".penz", TextName::table},
+    {".pnezd", TextName::table},
+    {".penzd", TextName::table},
     {".dat", TextName::shared},
     {".grd", TextName::shared},
     {".dem", TextName::shared},
@@ -110,7 +118,7 @@ std::optional<TextContent> text_content(const std::string& path) {
     if (name == TextName::xml) return std::nullopt;
     if (is_ascii_grid(*head)) return TextContent::heights;
     if (is_other_raster(path, name)) return std::nullopt;
-    const std::optional<PointTable> table = find_point_table(*head, path);
+    const std::optional<PointTable> table = find_point_table(*head, {path});
     if (!table) return name == TextName::shared ? std::nullopt : std::optional(by_name);
     const PointPattern pattern = pattern_of(*head, *table);
     if (pattern == PointPattern::few_points) return TextContent::other;
@@ -124,12 +132,24 @@ std::optional<TextContent> text_content(const std::string& path) {
   }
 }
 
+std::optional<HeadedTable> point_table_at(const GridSource& file) {
+  const GdalSession session;
+  const TextName name = name_of_text(file.path);
+  if (name == TextName::xml) return std::nullopt;
+  std::optional<TextHead> head = head_to_try(file, name);
+  if (!head || is_jpgis_dem(*head) || is_ascii_grid(*head) || is_other_raster(file.path, name))
+    return std::nullopt;
+  const std::optional<PointTable> table = find_point_table(*head, file);
+  if (!table) return std::nullopt;
+  return HeadedTable{std::move(*head), *table};
+}
+
 bool has_table_name(const std::string& path) { return name_of_text(path) <= TextName::table; }
 
 DatasetMaker text_grid_at(const std::string& path, const SourceOptions& options, Summary& summary) {
   const GdalSession session;
   const TextName name = name_of_text(path);
-  GridSource file{path, options.encoding};
+  GridSource file = grid_source(path, options);
   const std::optional<TextHead> head = head_to_try(file, name);
   if (!head) return nullptr;
   if (is_jpgis_dem(*head)) return datasets_of(file, open_jpgis_dem(file, *head));
@@ -141,7 +161,7 @@ DatasetMaker text_grid_at(const std::string& path, const SourceOptions& options,
     grid = open_ascii_grid(file, *head);
   } else {
     if (is_other_raster(path, name)) return nullptr;
-    table = find_point_table(*head, path);
+    table = find_point_table(*head, file);
     if (!table && name == TextName::shared) return nullptr;
     if (!table) fail_as_no_grid(file, *head);
     grid = open_xyz_grid(file, *head, *table, options, summary);

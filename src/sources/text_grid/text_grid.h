@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sources/raster/dataset_pool.h"
+#include "sources/text_grid/point_table.h"
 #include "talus/core/summary.h"
 #include "talus/sources/source_options.h"
 
@@ -25,7 +26,15 @@ enum class TextContent : uint8_t {
 /// format, which may be ground too.
 [[nodiscard]] std::optional<TextContent> text_content(const std::string& path);
 
-/// Whether the extension is a table's, which can be ground only as such a grid.
+struct HeadedTable {
+  TextHead head;
+  PointTable table;
+};
+
+/// Nothing if the file is no table of points. Throws an Error as `find_point_table` does.
+[[nodiscard]] std::optional<HeadedTable> point_table_at(const GridSource& file);
+
+/// Whether the extension is a table's.
 [[nodiscard]] bool has_table_name(const std::string& path);
 
 /// Null if the file is of another format. Throws an Error that names the file and the cause, and so

@@ -9,6 +9,7 @@
 
 #include "core/fail.h"
 #include "sources/text_grid/grid_axis.h"
+#include "sources/text_grid/point_columns.h"
 
 namespace talus {
 namespace {
@@ -63,10 +64,12 @@ struct GridAxes {
 
 class GridPoints {
  public:
-  explicit GridPoints(std::string path) : path_(std::move(path)) {}
+  /// `is_scattered` is set just before an Error that says that the points make no grid.
+  explicit GridPoints(std::string path, bool* is_scattered = nullptr)
+      : path_(std::move(path)), is_scattered_(is_scattered) {}
 
-  void add(glm::dvec2 position, float height) {
-    const Point point{x_.number_of(position.x), y_.number_of(position.y), height};
+  void add(glm::dvec2 position, double height) {
+    const Point point{x_.number_of(position.x), y_.number_of(position.y), stored_height(height)};
     if (!points_.empty() && (point.x == points_.back().x || point.y == points_.back().y))
       ++in_line_;
     points_.push_back(point);
@@ -105,13 +108,10 @@ class GridPoints {
   GridShape write(const HeightSink& sink) const {
     if (points_.empty()) fail("{}: has no row with x, y and a height.", path_);
     const std::optional<GridAxes> found = axes(most_cells_per_point);
-    if (!found) fail_without_grid();
+    if (!found || found->is_line()) fail_scattered();
     const auto& [x, y] = *found;
-    if (found->is_line()) {
-      fail("{}: {}, and a grid of heights needs at least two rows and two columns.", path_,
-           found->cells() == 1 ? "holds a single point" : "its points lie in one line");
-    }
     if (found->cells() > most_xyz_cells) {
+      if (!share_coordinates()) fail_scattered();
       fail("{}: its points make a grid of {} by {} cells, and the most is {}. Split it into tiles.",
            path_, x.count, y.count, most_xyz_cells);
     }
@@ -163,26 +163,16 @@ class GridPoints {
     return heights;
   }
 
-  [[noreturn]] void fail_without_grid() const {
-    const std::optional<GridAxes> exact = fitted(false);
-    if (!exact || !share_coordinates()) fail_scattered();
-    const auto [west, east] = std::ranges::minmax(x_.values());
-    const auto [south, north] = std::ranges::minmax(y_.values());
-    fail(
-        "{}: its {} points would make a grid of {} by {} cells, from ({}, {}) to ({}, {}), which "
-        "is nearly empty. Remove any stray point, and put patches that lie far apart in files of "
-        "their own.",
-        path_, size(), exact->x.count, exact->y.count, west, south, east, north);
-  }
-
   [[noreturn]] void fail_scattered() const {
+    if (is_scattered_ != nullptr) *is_scattered_ = true;
     fail(
-        "{}: its points do not lie on a regular grid, and talus does not read scattered points "
-        "yet. Put them on a grid first, as gdal_grid does.",
+        "{}: its points do not lie on a regular grid. Remove any stray point, or give "
+        "--retriangulate to have them read as a survey.",
         path_);
   }
 
   std::string path_;
+  bool* is_scattered_;
   Coordinates x_;
   Coordinates y_;
   std::deque<Point> points_;
@@ -200,7 +190,35 @@ bool is_mostly_positive(const ParsedHeights& heights) {
   return balance > 0;
 }
 
+/// Survey instruments write a point's number, its northing and then its easting.
+bool is_instruments_grid(const PointTable& table) {
+  return table.is_numbered && !table.is_order_known &&
+         north_first_by_sizes(table.first_place, false) == true;
+}
+
+GridShape parse_xyz_grid(const GridSource& file, PointTable table, const HeightSink& sink,
+                         bool* is_scattered = nullptr) {
+  if (is_instruments_grid(table)) std::swap(table.columns[0], table.columns[1]);
+  GridPoints points(file.path, is_scattered);
+  read_points(*file.open(), file, table,
+              [&points](glm::dvec2 at, double height) { points.add(at, height); });
+  return points.write(sink);
+}
+
 }  // namespace
+
+bool are_scattered(const GridSource& file, const TextHead& head, const PointTable& table) {
+  bool is_scattered = false;
+  const auto parse = [&](const HeightSink& sink) {
+    return parse_xyz_grid(file, table, sink, &is_scattered);
+  };
+  try {
+    const ParsedHeights kept_for_opening(file, parse, head.is_whole);
+  } catch (const Error&) {
+    if (!is_scattered) throw;
+  }
+  return is_scattered;
+}
 
 PointPattern pattern_of(const TextHead& head, const PointTable& table) {
   // More than a list of control points has, even if they were set out in rows.
@@ -210,7 +228,7 @@ PointPattern pattern_of(const TextHead& head, const PointTable& table) {
   std::istringstream text(head.text.substr(0, end));
   bool has_fault = false;
   try {
-    read_points(text, {}, table, [&](glm::dvec2 at, float height) { points.add(at, height); });
+    read_points(text, {}, table, [&](glm::dvec2 at, double height) { points.add(at, height); });
   } catch (const Error&) {
     has_fault = true;
   }
@@ -232,12 +250,12 @@ PointPattern pattern_of(const TextHead& head, const PointTable& table) {
 TextGrid open_xyz_grid(const GridSource& file, const TextHead& head, const PointTable& table,
                        const SourceOptions& options, Summary& summary) {
   TextGrid grid{.format = "XYZ grid", .unit = table.unit};
-  grid.parse = [file, table](const HeightSink& sink) {
-    GridPoints points(file.path);
-    read_points(*file.open(), file, table,
-                [&points](glm::dvec2 at, float height) { points.add(at, height); });
-    return points.write(sink);
-  };
+  grid.parse = [file, table](const HeightSink& sink) { return parse_xyz_grid(file, table, sink); };
+  if (is_instruments_grid(table)) {
+    summary.note(
+        "A numbered table's northing was taken to come first, since its numbers have those sizes. "
+        "--columns sets the order.");
+  }
   grid.parsed = std::make_shared<const ParsedHeights>(file, grid.parse, head.is_whole);
   grid.shape = grid.parsed->shape();
   // Many files call their heights depths, and a negative --z-scale turns them over already.

@@ -24,6 +24,10 @@ enum class PointPattern : uint8_t {
 
 [[nodiscard]] PointPattern pattern_of(const TextHead& head, const PointTable& table);
 
+/// Whether the points of the whole file make no grid. Throws an Error for a fault in it.
+[[nodiscard]] bool are_scattered(const GridSource& file, const TextHead& head,
+                                 const PointTable& table);
+
 /// Parses the whole file, unless the cache has its heights. Throws an Error if it is no grid.
 [[nodiscard]] TextGrid open_xyz_grid(const GridSource& file, const TextHead& head,
                                      const PointTable& table, const SourceOptions& options,

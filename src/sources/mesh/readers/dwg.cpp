@@ -40,7 +40,8 @@ std::string last_line_of(ByteView log) {
 
 }  // namespace
 
-void read_dwg(MeshInput& input, MeshSink& sink) {
+void with_dwg_as_dxf(MeshInput& input, Summary& summary,
+                     const std::function<void(MeshInput&)>& read) {
   if (!text_of(input.bytes()).starts_with("AC")) {
     fail("{}: this is not a DWG file, which starts with \"AC\"", input.path());
   }
@@ -62,13 +63,18 @@ void read_dwg(MeshInput& input, MeshSink& sink) {
          last_line_of(read_file(log)));
   }
   if (text_of(read_file(log)).find("ERROR") != std::string_view::npos) {
-    sink.findings().summary.warn(
+    summary.warn(
         input.path() +
         ": LibreDWG met parts that it cannot read. If ground is missing, save the drawing as DXF.");
   }
   const platform::MappedFile bytes(converted);
   MeshInput drawing(input.path() + " (as DXF)", bytes.bytes(), input.encoding());
-  read_converted_dxf(drawing, sink);
+  read(drawing);
+}
+
+void read_dwg(MeshInput& input, MeshSink& sink) {
+  with_dwg_as_dxf(input, sink.findings().summary,
+                  [&sink](MeshInput& drawing) { read_converted_dxf(drawing, sink); });
   sink.findings().declared.format = "DWG";
 }
 

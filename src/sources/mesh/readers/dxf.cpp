@@ -10,28 +10,6 @@
 namespace talus {
 namespace {
 
-/// The metres in a unit of $INSUNITS.
-std::optional<double> dxf_unit(int code) {
-  constexpr double survey_foot = 1200.0 / 3937;
-  static const std::map<int, double> metres{{1, 0.0254},
-                                            {2, 0.3048},
-                                            {3, 1609.344},
-                                            {4, 0.001},
-                                            {5, 0.01},
-                                            {6, 1},
-                                            {7, 1000},
-                                            {10, 0.9144},
-                                            {14, 0.1},
-                                            {15, 10},
-                                            {16, 100},
-                                            {21, survey_foot},
-                                            {22, survey_foot / 12},
-                                            {23, survey_foot * 3},
-                                            {24, survey_foot * 5280}};
-  const auto found = metres.find(code);
-  return found == metres.end() ? std::nullopt : std::optional(found->second);
-}
-
 struct DxfBlock {
   glm::dvec3 base{0};
   std::vector<DxfShape> shapes;
@@ -75,11 +53,7 @@ class DxfReader {
 
  private:
   void read_header() {
-    const std::vector<DxfGroup>& groups = records_.groups();
-    for (size_t i = 0; i + 1 < groups.size(); ++i) {
-      if (groups[i].text == "$INSUNITS")
-        sink_.findings().declared.unit = dxf_unit(records_.integer(groups[i + 1]));
-    }
+    sink_.findings().declared.unit = dxf_header_unit(records_);
     names_.read_header(records_);
   }
 
@@ -150,25 +124,18 @@ class DxfReader {
                                    quoted_excerpt(insert.block), max_mesh_nesting));
   }
 
-  /// What is on layer 0 in a block takes the layer of the insert.
-  static std::string_view layer_within(std::string_view own, std::string_view outer) {
-    return own.empty() || own == "0" ? outer : own;
-  }
-
   void emit(const DxfInsert& insert, const glm::dmat4& outer, std::string_view outer_layer) {
     if (faces_of(insert, 0) == 0) return;
     check_depth(insert, part_.objects.size());
     const DxfBlock& block = blocks_[lower_case(insert.block)];
-    const std::string_view layer = layer_within(insert.layer, outer_layer);
+    const std::string_view layer = dxf_layer_within(insert.layer, outer_layer);
     part_.objects.push_back(names_.name(insert.block));
     const std::string_view hidden_outside = hidden_by_;
     if (const DxfLayer& own = names_.layer(layer); own.is_frozen) hidden_by_ = own.name;
     if (insert.is_invisible) hidden_by_ = invisible_name;
     for (int row = 0; row < insert.copies.y; ++row) {
       for (int column = 0; column < insert.copies.x; ++column) {
-        const glm::dmat4 matrix = outer * insert.placing *
-                                  translation_by({insert.spacing * glm::dvec2(column, row), 0}) *
-                                  scaling_by(insert.scale) * translation_by(-block.base);
+        const glm::dmat4 matrix = insert.matrix_of(outer, {column, row}, block.base);
         for (const DxfShape& shape : block.shapes) emit(shape, matrix, layer);
         for (const DxfInsert& inner : block.inserts) emit(inner, matrix, layer);
       }
@@ -178,7 +145,7 @@ class DxfReader {
   }
 
   void emit(const DxfShape& shape, const glm::dmat4& matrix, std::string_view outer_layer) {
-    const DxfLayer& layer = names_.layer(layer_within(shape.layer, outer_layer));
+    const DxfLayer& layer = names_.layer(dxf_layer_within(shape.layer, outer_layer));
     part_.layer = layer.name;
     part_.hidden_by = hidden_by_;
     if (layer.is_frozen || layer.is_off) part_.hidden_by = layer.name;

@@ -4,20 +4,33 @@
 
 #include <algorithm>
 #include <glm/geometric.hpp>
+#include <map>
 
 #include "sources/mesh/readers/transforms.h"
 
 namespace talus {
 namespace {
 
-/// The axes of an entity whose z axis is `normal`, by DXF's "arbitrary axis algorithm".
-glm::dmat4 dxf_object_axes(const glm::dvec3& normal) {
-  if (normal == glm::dvec3(0)) return glm::dmat4(1);
-  const glm::dvec3 z = glm::normalize(normal);
-  const bool is_near_z = std::abs(z.x) < 1.0 / 64 && std::abs(z.y) < 1.0 / 64;
-  const glm::dvec3 x =
-      glm::normalize(glm::cross(is_near_z ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, 1), z));
-  return glm::dmat4(glm::dmat3(x, glm::cross(z, x), z));
+/// The metres in a unit of $INSUNITS.
+std::optional<double> dxf_unit(int code) {
+  constexpr double survey_foot = 1200.0 / 3937;
+  static const std::map<int, double> metres{{1, 0.0254},
+                                            {2, 0.3048},
+                                            {3, 1609.344},
+                                            {4, 0.001},
+                                            {5, 0.01},
+                                            {6, 1},
+                                            {7, 1000},
+                                            {10, 0.9144},
+                                            {14, 0.1},
+                                            {15, 10},
+                                            {16, 100},
+                                            {21, survey_foot},
+                                            {22, survey_foot / 12},
+                                            {23, survey_foot * 3},
+                                            {24, survey_foot * 5280}};
+  const auto found = metres.find(code);
+  return found == metres.end() ? std::nullopt : std::optional(found->second);
 }
 
 void add_polyface_face(const DxfRecords& records, DxfShape& shape) {
@@ -48,6 +61,30 @@ void add_grid_faces(glm::uvec2 size, glm::bvec2 closed, DxfShape& shape) {
 }
 
 }  // namespace
+
+glm::dmat4 dxf_object_axes(const glm::dvec3& normal) {
+  if (normal == glm::dvec3(0)) return glm::dmat4(1);
+  const glm::dvec3 z = glm::normalize(normal);
+  const bool is_near_z = std::abs(z.x) < 1.0 / 64 && std::abs(z.y) < 1.0 / 64;
+  const glm::dvec3 x =
+      glm::normalize(glm::cross(is_near_z ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, 1), z));
+  return glm::dmat4(glm::dmat3(x, glm::cross(z, x), z));
+}
+
+std::optional<double> dxf_header_unit(const DxfRecords& records) {
+  std::optional<double> unit;
+  const std::vector<DxfGroup>& groups = records.groups();
+  for (size_t i = 0; i + 1 < groups.size(); ++i) {
+    if (groups[i].text == "$INSUNITS") unit = dxf_unit(records.integer(groups[i + 1]));
+  }
+  return unit;
+}
+
+glm::dmat4 DxfInsert::matrix_of(const glm::dmat4& outer, glm::ivec2 copy,
+                                const glm::dvec3& base) const {
+  return outer * placing * translation_by({spacing * glm::dvec2(copy), 0}) * scaling_by(scale) *
+         translation_by(-base);
+}
 
 DxfShape read_dxf_face(const DxfRecords& records) {
   DxfShape shape{.layer = records.text(8), .corners = {0, 1, 2}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/mat4x4.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,9 +31,23 @@ struct DxfInsert {
   glm::ivec2 copies{1};
   glm::dvec2 spacing{0};
   bool is_invisible = false;
+
+  /// For the copy in a column and a row, of a block whose base point is `base`.
+  [[nodiscard]] glm::dmat4 matrix_of(const glm::dmat4& outer, glm::ivec2 copy,
+                                     const glm::dvec3& base) const;
 };
 
-/// Each reads the current record.
+/// The axes of an entity whose z axis is `normal`, by DXF's "arbitrary axis algorithm".
+[[nodiscard]] glm::dmat4 dxf_object_axes(const glm::dvec3& normal);
+
+/// What is on layer 0 in a block takes the layer of the insert.
+[[nodiscard]] inline std::string_view dxf_layer_within(std::string_view own,
+                                                       std::string_view outer) {
+  return own.empty() || own == "0" ? outer : own;
+}
+
+/// Each reads the current record. The header's unit is in metres.
+[[nodiscard]] std::optional<double> dxf_header_unit(const DxfRecords& records);
 [[nodiscard]] DxfShape read_dxf_face(const DxfRecords& records);
 [[nodiscard]] DxfShape read_dxf_mesh(const DxfRecords& records);
 [[nodiscard]] DxfInsert read_dxf_insert(const DxfRecords& records);

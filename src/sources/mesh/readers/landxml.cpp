@@ -30,25 +30,6 @@ std::optional<double> landxml_unit(const XmlFile& file, pugi::xml_node units,
   return found->second;
 }
 
-void declare_landxml(const XmlFile& file, MeshSink& sink) {
-  MeshDeclaration& declared = sink.findings().declared;
-  declared = {.format = "LandXML", .up = UpAxis::z};
-  const pugi::xml_node all_units = child_named(file.root(), "Units");
-  pugi::xml_node units = child_named(all_units, "Metric");
-  if (units.empty()) units = child_named(all_units, "Imperial");
-  if (!sink.options().unit) {
-    declared.unit = landxml_unit(file, units, "linearUnit");
-    declared.height_unit = landxml_unit(file, units, "elevationUnit");
-  }
-  const pugi::xml_node crs = child_named(file.root(), "CoordinateSystem");
-  const std::string code = crs.attribute("epsgCode").value();
-  declared.crs = integer_in(code) ? "EPSG:" + code : code;
-  if (code.empty() || code == "0") declared.crs = crs.attribute("ogcWktCode").value();
-  for (const char* name : {"verticalDatum", "verticalCoordinateSystemName"}) {
-    if (declared.datum.empty()) declared.datum = crs.attribute(name).value();
-  }
-}
-
 void read_landxml_surface(const XmlFile& file, pugi::xml_node definition, MeshSink& sink) {
   sink.release_vertices();
   std::unordered_map<std::string_view, uint32_t> vertex_of;
@@ -93,6 +74,25 @@ void read_landxml_surface(const XmlFile& file, pugi::xml_node definition, MeshSi
 }
 
 }  // namespace
+
+void declare_landxml(const XmlFile& file, MeshSink& sink) {
+  MeshDeclaration& declared = sink.findings().declared;
+  declared = {.format = "LandXML", .up = UpAxis::z};
+  const pugi::xml_node all_units = child_named(file.root(), "Units");
+  pugi::xml_node units = child_named(all_units, "Metric");
+  if (units.empty()) units = child_named(all_units, "Imperial");
+  if (!sink.options().unit) {
+    declared.unit = landxml_unit(file, units, "linearUnit");
+    declared.height_unit = landxml_unit(file, units, "elevationUnit");
+  }
+  const pugi::xml_node crs = child_named(file.root(), "CoordinateSystem");
+  const std::string code = crs.attribute("epsgCode").value();
+  declared.crs = integer_in(code) ? "EPSG:" + code : code;
+  if (code.empty() || code == "0") declared.crs = crs.attribute("ogcWktCode").value();
+  for (const char* name : {"verticalDatum", "verticalCoordinateSystemName"}) {
+    if (declared.datum.empty()) declared.datum = crs.attribute(name).value();
+  }
+}
 
 void read_landxml(const XmlFile& file, const std::string& path, MeshSink& sink) {
   declare_landxml(file, sink);

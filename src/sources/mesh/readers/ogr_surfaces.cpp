@@ -1,15 +1,8 @@
-#include <cpl_conv.h>
-#include <gdal.h>
-#include <ogr_api.h>
-#include <ogr_srs_api.h>
-
 #include "core/fail.h"
-#include "inputs/files/dataset_recording.h"
-#include "inputs/files/unreadable.h"
-#include "inputs/gdal/gdal_session.h"
-#include "inputs/text/decoder.h"
 #include "sources/mesh/axis_order.h"
+#include "sources/mesh/readers/ground_layers.h"
 #include "sources/mesh/readers/readers.h"
+#include "sources/survey/survey_names.h"
 
 namespace talus {
 namespace {
@@ -34,73 +27,42 @@ void add_ogr_surfaces(OGRGeometryH geometry, MeshSink& sink) {
   sink.polygon(rings);
 }
 
-std::string ogr_layer_crs(OGRLayerH layer) {
-  OGRSpatialReferenceH crs = OGR_L_GetSpatialRef(layer);
-  const char* name = crs == nullptr ? nullptr : OSRGetName(crs);
-  // A GeoPackage with no CRS names one that starts with "Undefined".
-  if (name == nullptr || std::string_view(name).starts_with("Undefined ")) return "";
-  char* wkt = nullptr;
-  const std::array<const char*, 2> options{"FORMAT=WKT2", nullptr};
-  OSRExportToWktEx(crs, &wkt, options.data());
-  std::string text = wkt == nullptr ? "" : wkt;
-  CPLFree(wkt);
-  return text;
-}
-
-[[noreturn]] void fail_without_surfaces(const std::string& path, const std::string& format,
-                                        bool has_shapes) {
-  if (!has_shapes) {
-    fail(
-        "{}: is a table ({}), not ground. If its rows are a grid of x, y and height, save it as "
-        "CSV.",
-        path, format);
-  }
-  fail(
-      "{}: holds points, lines or flat polygons ({}), not ground. If they have heights, make a "
-      "raster or a TIN of them first, as with gdal_grid. `talus drape` lays them on other ground.",
-      path, format);
+/// Whether the layer's polygons are a survey's outlines or contours, and no faces.
+bool has_survey_rings(const std::string& layer, const std::string& path, const MeshSink& sink) {
+  return sink.source_options().survey.lines || role_in_name(layer, true) ||
+         role_in_name(bare_file_name(path), true);
 }
 
 }  // namespace
 
 void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
   const GdalSession gdal;
-  // GDAL would otherwise leave a .gfs file beside a GML file, and fetch its schema.
-  std::array<const char*, 4> options{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", nullptr, nullptr};
+  const GroundLayers dataset(path, sink.source_options(), gdal);
   const std::optional<AxisOrder> order = sink.options().axis_order;
-  if (order)
-    options[2] = order == AxisOrder::north_east ? "@SWAP_COORDINATES=YES" : "@SWAP_COORDINATES=NO";
-  const std::unique_ptr<void, void (*)(void*)> dataset(
-      open_recorded(path, GDAL_OF_VECTOR, options.data()), [](void* handle) { GDALClose(handle); });
-  if (!dataset) fail_unreadable_mesh(path, gdal.error());
-
   MeshDeclaration& declared = sink.findings().declared;
-  declared = {.format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get())),
-              .up = UpAxis::z};
+  declared = {.format = dataset.format(), .up = UpAxis::z};
   // It never has heights, and may take an hour to read.
-  if (declared.format == "OSM") fail_without_surfaces(path, declared.format, true);
+  if (declared.format == "OSM")
+    fail("{}: is a map with no heights (OSM), not ground. `talus drape` lays it on ground.", path);
   bool has_features = false;
   bool has_shapes = false;
-  bool has_surfaces = false;
   bool has_crs = false;
   bool swaps = false;
-  for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
-    OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
-    // GDAL decodes what it can, and a layer is often named after its file.
-    const std::string own = OGR_L_GetName(layer);
-    std::string storage;
-    const std::string name(is_text(own) ? std::string_view(own)
-                                        : decoded(own, sink.source_options().encoding, storage));
+  for (OGRLayerH layer : dataset.layers()) {
+    const std::string name = dataset.name_of(layer);
+    const bool has_rings = has_survey_rings(name, path, sink);
     bool needs_crs = sink.select({.layer = name});
-    while (OGRFeatureH next = OGR_L_GetNextFeature(layer)) {
-      const std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, void (*)(OGRFeatureH)> feature(
-          next, OGR_F_Destroy);
-      OGRGeometryH geometry = OGR_F_GetGeometryRef(next);
+    while (const OgrFeature feature{OGR_L_GetNextFeature(layer)}) {
+      OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
       has_features = true;
       if (geometry == nullptr) continue;
       has_shapes = true;
       const bool is_surface = OGR_G_GetDimension(geometry) == 2 && OGR_G_Is3D(geometry) != 0;
-      has_surfaces = has_surfaces || is_surface;
+      const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(geometry));
+      if (has_rings && (type == wkbPolygon || type == wkbMultiPolygon)) {
+        sink.findings().summary.count("other_geometries_skipped");
+        continue;
+      }
       if (needs_crs && is_surface) {
         const std::string crs = ogr_layer_crs(layer);
         if (has_crs && crs != declared.crs) {
@@ -121,9 +83,10 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
     }
     if (gdal.failed()) fail("{}: layer \"{}\" cannot be read: {}", path, name, gdal.error());
   }
-  // A city model comes as many files, of which some have no surfaces.
-  if (has_features && !has_surfaces && declared.format != "GML")
-    fail_without_surfaces(path, declared.format, has_shapes);
+  if (has_features && !has_shapes && declared.format != "GML") {
+    fail("{}: is a table ({}), not ground. If its rows have x, y and a height, save it as CSV.",
+         path, declared.format);
+  }
 }
 
 }  // namespace talus

@@ -23,10 +23,15 @@ void read_dxf(MeshInput& input, MeshSink& sink);
 void read_converted_dxf(MeshInput& input, MeshSink& sink);
 /// Runs LibreDWG's converter.
 void read_dwg(MeshInput& input, MeshSink& sink);
+/// Calls `read` with what that converter makes of the file.
+void with_dwg_as_dxf(MeshInput& input, Summary& summary,
+                     const std::function<void(MeshInput&)>& read);
 void read_cityjson(MeshInput& input, MeshSink& sink);
 void read_cityjson_lines(MeshInput& input, MeshSink& sink);
 /// MaSzyna's .scn, .scm and .inc.
 void read_scenery(MeshInput& input, MeshSink& sink);
+/// Only its units and its CRS.
+void declare_landxml(const XmlFile& file, MeshSink& sink);
 void read_landxml(const XmlFile& file, const std::string& path, MeshSink& sink);
 /// False, having read nothing, if the file has no TINRelief.
 [[nodiscard]] bool read_citygml_relief(const XmlFile& file, MeshSink& sink);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "sources/survey/survey_file.h"
+
+namespace talus {
+
+/// Puts east first in the tables that do not say which column it is, by the area of their CRS, the
+/// places of the other files, or the sizes of their numbers. `shared_crs` is for those with none.
+/// Throws an Error that names --columns where the order stays open.
+void settle_column_orders(std::span<SurveyFile> files, const std::string& shared_crs);
+
+/// A position amid the file's own, whatever strays it has. The file must have one.
+[[nodiscard]] glm::dvec3 middle_of(const SurveyFile& file);
+
+}  // namespace talus
