@@ -120,8 +120,9 @@ void describe_rasters(std::span<const SourceFile> files, bool is_alone,
 }
 
 Summary::Table name_rows(const MeshSource& meshes, MeshName::Kind kind) {
-  const bool has_survey = std::ranges::any_of(
-      meshes.names(), [](const MeshName& name) { return name.points_and_lines > 0; });
+  const bool has_survey = std::ranges::any_of(meshes.names(), [kind](const MeshName& name) {
+    return name.kind == kind && name.points_and_lines > 0;
+  });
   Summary::Table rows;
   for (const MeshName& name : meshes.names()) {
     if (name.kind != kind) continue;

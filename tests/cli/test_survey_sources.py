@@ -50,7 +50,7 @@ def near(*heights):
 
 def assert_is_the_slope(summary):
     assert summary["survey_points"] == len(POINTS)
-    assert summary["extent_m"] == approx([WEST, SOUTH, WEST + 100, SOUTH + 100], abs=0.01)
+    assert summary["extent"] == approx([WEST, SOUTH, WEST + 100, SOUTH + 100], abs=0.01)
     assert (summary["lowest_m"], summary["highest_m"]) == approx((500, 515), abs=0.001)
 
 
@@ -84,12 +84,12 @@ def test_points_in_a_folder(talus, name):
 def test_an_open_order_needs_the_setting(talus):
     source = put("a.csv", rows("{n},{y},{x},{z}", [(x + 1000, y + 5000, z) for x, y, z in POINTS]))
     assert "--columns" in talus.error("info", source)
-    assert talus.json("info", source, "--columns", "PNEZ")["extent_m"] == [1000, 5000, 1100, 5100]
-    assert talus.json("info", source, "--columns", "id,x,y,z")["extent_m"][:2] == [5000, 1000]
+    assert talus.json("info", source, "--columns", "PNEZ")["extent"] == [1000, 5000, 1100, 5100]
+    assert talus.json("info", source, "--columns", "id,x,y,z")["extent"][:2] == [5000, 1000]
     assert "one E or X" in talus.error("info", source, "--columns", "PNZ")
     put("in/a.csv", Path(source).read_text())
     put("in/b.csv", "east,north,z\n1010,5010,501.5\n1090,5090,513.5\n")
-    assert talus.json("info", "in")["extent_m"] == [1000, 5000, 1100, 5100]
+    assert talus.json("info", "in")["extent"] == [1000, 5000, 1100, 5100]
 
 
 @pytest.mark.parametrize("header", ["", "X,Y,Z\n"])
@@ -133,7 +133,7 @@ def test_files_of_three_kinds_make_one_surface(talus):
     assert found[:3] == near(520, nan, nan)
     assert found[3] > 500
     assert talus.json("verify", "a.talus", "--source", *sources[::-1])["passed"]
-    assert len(talus.json("info", "a.talus")["layers"][0]["sources"]) == 4
+    assert all(name in talus.run("info", "a.talus", "--json").stdout for name in sources)
     vectors("higher.geojson", "LineString", [[(20, 20, 530), (80, 80, 530)]])
     Path("higher.geojson").replace("ridge.geojson")
     assert ground(talus, sources, places)[0] == approx(530, abs=0.03)
@@ -196,9 +196,16 @@ def test_fields_that_disagree_or_have_no_known_name(talus):
     assert '--height-field, of "wert"' in talus.error("info", source)
 
 
+def test_filled_contours_are_not_lines(talus):
+    bands = [[ring(10 * k, 0, 10)] for k in range(4)]
+    source = vectors("a.gpkg", "Polygon", bands, [{"elevation": z} for z in LEVELS[:4]])
+    assert "filled contours" in talus.error("info", source)
+
+
 def test_a_folder_with_more_than_its_survey(talus):
     vectors("in/spots.shp", "Point", POINTS)
     vectors("in/cover.gpkg", "Polygon", [[ring(0, 0, 50)], [ring(50, 0, 50)]])
+    vectors("in/parcels.shp", "Polygon", [[[(*corner, 0) for corner in ring(0, 0, 50)]]])
     vectors("in/trees.geojson", "Point", [(5, 5), (9, 9)], [{"height": 12}] * 2)
     put("in/costs.csv", "item,hours,rate,sum\n" + rows("a,{n},{z},{z}"))
     put("in/photo.ppm", b"P6 2 1 255\n\xff\0\0\0\xff\0")

@@ -164,7 +164,8 @@ def test_a_refusal_gives_the_cause(talus, name):
 
 
 @pytest.mark.parametrize(
-    "text", [SCATTERED, "".join(f"{i},{i * 37 % 101},5\n" for i in range(99)), rows() + "5 5 0\n"],
+    "text",
+    [SCATTERED, "".join(f"{i},{i * 37 % 101},5\n" for i in range(99)), rows() + "5 5 0\n"],
     ids=["scattered", "whole metres", "stray"],
 )
 def test_points_on_no_grid_are_a_survey(talus, text):

@@ -39,7 +39,8 @@ struct MeshFile {
   int64_t triangles = 0;
   /// In square metres, on the slope.
   double area = 0;
-  /// The mean of the triangles' edge lengths in metres, weighted by their areas.
+  /// The mean of the triangles' edge lengths in metres, weighted by their areas. A survey's is at
+  /// most twice what it would be if they were all of one size.
   double mean_edge = 0;
   /// In metres, on the slope.
   double longest_edge = 0;

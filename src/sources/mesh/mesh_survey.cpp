@@ -196,6 +196,11 @@ LongParts take_measures(SurveyedMesh& mesh, const std::string& shared_crs) {
   mesh.findings = sink.finish();
   if (!mesh.surface) mesh.file.format = mesh.findings.declared.format;
   if (mesh.file.area > 0) mesh.file.mean_edge /= mesh.file.area;
+  if (mesh.surface) {
+    // A few long triangles to outlying points must not set a survey's detail.
+    const double even = std::sqrt(2 * mesh.file.area / static_cast<double>(mesh.file.triangles));
+    mesh.file.mean_edge = std::min(mesh.file.mean_edge, 2 * even);
+  }
   return long_parts;
 }
 

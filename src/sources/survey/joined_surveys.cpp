@@ -24,9 +24,31 @@ bool has_incidental_faces(const SurveyedMesh& mesh) {
          static_cast<double>(mesh.file.triangles);
 }
 
+/// Whether it is a map whose polygons have a Z, but only zeros in it.
+bool is_flat_map(const SurveyedMesh& mesh) {
+  const Box3& box = mesh.file.bounds;
+  return box.low.z == mesh.options.z_offset && box.high.z == box.low.z &&
+         !has_mesh_name(mesh.file.source.path) && mesh.file.format != "LandXML";
+}
+
+/// Whether a file's faces count, although its points and lines were read too.
+bool keeps_faces(const SurveyedMesh& mesh, const SurveyFile& file, bool any_has_heights) {
+  if (mesh.file.triangles == 0) return false;
+  if (is_flat_map(mesh)) return !any_has_heights;
+  if (mesh.options.survey.retriangulate) return !file.has_heights();
+  int64_t others = 0;
+  for (const SurveyLayer& layer : file.layers) {
+    others += std::ranges::count_if(layer.points, has_height);
+    others += std::ranges::count_if(layer.lines, [](const DrawnLine& line) {
+      return line.has_heights() && (!line.is_closed || line.points.size() > 4);
+    });
+  }
+  return others <= mesh.file.triangles;
+}
+
 bool may_be_survey(const SurveyedMesh& mesh) {
   if (mesh.file.triangles == 0) return mesh.findings.dropped.without_position == 0;
-  return mesh.options.survey.retriangulate || has_incidental_faces(mesh);
+  return mesh.options.survey.retriangulate || has_incidental_faces(mesh) || is_flat_map(mesh);
 }
 
 std::vector<SurveyFile> read_survey_files(std::span<const SurveyedMesh> meshes,
@@ -167,8 +189,14 @@ void keep_findings(const SurveyFile& file, SurveyedMesh& mesh) {
           .findings = std::move(findings)};
 }
 
-void require_heights(std::span<const SurveyFile> files) {
-  for (const SurveyFile& file : files) {
+/// For files of which none has heights.
+void refuse_or_warn(std::span<SurveyFile> files) {
+  for (SurveyFile& file : files) {
+    if (has_part_in_survey(file)) {
+      file.findings.summary.warn(
+          file.source.path +
+          ": its lines were left out, since no points or contours go with them.");
+    }
     const bool is_chosen_away = file.layers.empty() && file.findings.dropped.excluded > 0;
     if (!file.why_no_heights.empty() && !is_chosen_away)
       fail("{}: {}", file.source.path, file.why_no_heights);
@@ -186,8 +214,9 @@ size_t join_surveys(std::vector<SurveyedMesh>& meshes, bool has_other_ground,
   if (which.empty()) return 0;
   std::vector<SurveyFile> files = read_survey_files(meshes, which, view);
   clear_missing_heights(files);
+  const bool any_has_heights = std::ranges::any_of(files, &SurveyFile::has_heights);
   for (size_t i = 0; i < files.size(); ++i) {
-    if (meshes[which[i]].file.triangles > 0 && !files[i].has_heights()) files[i] = {};
+    if (keeps_faces(meshes[which[i]], files[i], any_has_heights)) files[i] = {};
     give_line_roles(files[i]);
   }
   const std::string shared_crs = crs_to_share(files, meshes);
@@ -197,7 +226,7 @@ size_t join_surveys(std::vector<SurveyedMesh>& meshes, bool has_other_ground,
     report_skipped(file);
   }
   const std::vector<SurveyGroup> groups = survey_groups(files);
-  if (groups.empty()) require_heights(files);
+  if (groups.empty()) refuse_or_warn(files);
 
   has_other_ground = has_other_ground || which.size() < meshes.size();
   std::vector<SurveyedMesh> surfaces;

@@ -2,6 +2,8 @@
 #include <ogr_api.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -52,6 +54,13 @@ class OgrSurveyLayer {
       field_ = field_of_heights(fields_, sink_.path() + ": layer " + json_quoted(layer.name));
     layer.zero_may_be_flat = !has_wanted_field_;
     if (field_ == nullptr) return has_z_;
+    if (has_areas_ && !sink_.options().survey.lines && are_bands()) {
+      sink_.file().why_no_heights = fmt::format(
+          "the areas of layer {} share their borders, so their {} is no line's height. If they are "
+          "filled contours, export those as lines.",
+          json_quoted(layer.name), json_quoted(std::exchange(field_, nullptr)->name));
+      return false;
+    }
     layer.height_unit = field_->unit();
     for (FeaturePart& part : parts_) {
       for (glm::dvec3& point : part.line.points) point.z = field_->values[part.feature];
@@ -76,6 +85,25 @@ class OgrSurveyLayer {
   }
 
  private:
+  /// Whether many vertices belong to features of different heights.
+  [[nodiscard]] bool are_bands() const {
+    std::vector<std::array<double, 3>> vertices;
+    for (const FeaturePart& part : parts_) {
+      const double height = field_->values[part.feature];
+      for (const glm::dvec3& point : part.line.points) {
+        if (std::isfinite(point.x + point.y + height))
+          vertices.push_back({point.x, point.y, height});
+      }
+    }
+    std::ranges::sort(vertices);
+    size_t shared = 0;
+    for (size_t i = 1; i < vertices.size(); ++i) {
+      const auto& [x, y, height] = vertices[i - 1];
+      shared += size_t{vertices[i][0] == x && vertices[i][1] == y && vertices[i][2] != height};
+    }
+    return 10 * shared > vertices.size();
+  }
+
   void list_fields(OGRLayerH layer) {
     const std::string wanted = folded_name(sink_.options().survey.height_field);
     OGRFeatureDefnH definition = OGR_L_GetLayerDefn(layer);
@@ -197,6 +225,7 @@ void read_ogr_survey(SurveySink& sink) {
   if (declared.format == "GML" && sink.file().layers.back().points.empty() &&
       sink.file().layers.back().lines.empty())
     return;
+  if (!sink.file().why_no_heights.empty()) return;
   sink.file().why_no_heights = fmt::format(
       "holds points, lines or flat polygons ({}) with no heights, so it is no ground. If a field "
       "has them, name it with --height-field{}. `talus drape` lays them on other ground.",

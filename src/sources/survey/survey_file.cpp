@@ -53,6 +53,9 @@ SurveyLayer& SurveySink::select(const MeshPart& part) {
   for (const std::string& object : part.objects) key += '\n' + object;
   const auto [entry, is_new] = places_.try_emplace(key, tallies_.size());
   if (is_new) {
+    constexpr size_t most_layers = 100'000;
+    if (tallies_.size() == most_layers)
+      fail("{}: it has more than {} layers and blocks with points or lines.", path(), most_layers);
     tallies_.push_back({part});
     file_.layers.push_back({.name = shown_text(part.layer), .is_taken = faces_.select(part)});
   }

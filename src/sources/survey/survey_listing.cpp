@@ -24,20 +24,23 @@ struct FoundTable {
   SourceFile* file;
   GridSource source;
   bool starts_as_grid = false;
+  bool is_short = false;
 };
 
-/// Whether the survey among the files has breaklines or outlines, but no points for them.
-bool lines_lack_points(std::span<const SourceFile> files, const SourceOptions& run) {
+/// What the survey among some files has. Its lines are breaklines and outlines.
+enum class SurveyParts : uint8_t { none, only_lines, points_or_contours };
+
+SurveyParts survey_parts_among(std::span<const SourceFile> files, const SourceOptions& run) {
   bool has_lines = false;
   for (const SourceFile& source : files) {
     if (source.kind != SourceKind::mesh) continue;
-    if (source.is_table) return false;
+    if (source.is_table) return SurveyParts::points_or_contours;
     const bool is_drawing = has_mesh_name(source.path) || lower_case(source.path).ends_with(".xml");
     if (is_drawing && !is_drawing_without_faces(source.path)) continue;
     SurveyFile file = read_survey_file(source, options_of(source, run));
     clear_missing_heights({&file, 1});
     give_line_roles(file);
-    if (file.is_body()) return false;
+    if (file.is_body()) return SurveyParts::points_or_contours;
     // Polygons with heights are a mesh's faces, unless they are an outline.
     const auto has_open_line = [](const SurveyLayer& layer) {
       return std::ranges::any_of(layer.lines,
@@ -47,7 +50,7 @@ bool lines_lack_points(std::span<const SourceFile> files, const SourceOptions& r
                 (file.has_lines(LineRole::breakline) &&
                  (is_drawing || std::ranges::any_of(file.layers, has_open_line)));
   }
-  return has_lines;
+  return has_lines ? SurveyParts::only_lines : SurveyParts::none;
 }
 
 void make_survey_table(SourceFile& file) { file.kind = SourceKind::mesh; }
@@ -109,7 +112,7 @@ void settle_table_kinds(std::span<SourceFile> files, const SourceOptions& option
       make_survey_table(file);
     } else {
       const bool is_grid = pattern_of(found->head, found->table) == PointPattern::clear_grid;
-      tables.push_back({&file, source, is_grid});
+      tables.push_back({&file, source, is_grid, found->head.is_whole});
     }
   }
   const bool are_tiles =
@@ -122,8 +125,14 @@ void settle_table_kinds(std::span<SourceFile> files, const SourceOptions& option
     if (is_scattered) make_survey_table(*table.file);
     has_grid = has_grid || !is_scattered;
   }
-  if (!has_grid || are_tiles || !lines_lack_points(files, options)) return;
-  for (const FoundTable& table : tables) make_survey_table(*table.file);
+  if (!has_grid || are_tiles) return;
+  const SurveyParts parts = survey_parts_among(files, options);
+  for (const FoundTable& table : tables) {
+    // A few spot heights may lie on a grid by chance.
+    const bool is_few = table.is_short && !table.starts_as_grid;
+    if (parts == SurveyParts::only_lines || (parts != SurveyParts::none && is_few))
+      make_survey_table(*table.file);
+  }
 }
 
 }  // namespace talus
