@@ -1,11 +1,14 @@
 """Small stand-ins for the files that the manual's guides name, all in one Andorran valley."""
 
 import json
+import tempfile
 import zipfile
+from pathlib import Path
 
 import numpy as np
-from osgeo import gdal
+from osgeo import gdal, ogr
 from rasters import centres, moved, write
+from survey_files import drawing, entity
 
 UTM = "EPSG:32631"
 LON, LAT = 1.52, 42.5
@@ -58,6 +61,30 @@ def survey(folder):
         )
     roof = "".join(f"v {x} {y} 1250\n" for x, y in square(WEST + 20, SOUTH + 20, 10)[:4])
     (folder / "houses.obj").write_text(f"o Building 1\n{roof}f 1 2 3 4\n")
+
+
+def field_points(path):
+    places = np.random.default_rng(1).uniform(0, 250, (200, 2)) + np.array([WEST, SOUTH])
+    lines = (f"{n},{y:.3f},{x:.3f},{ground(x, y):.3f},TOPO\n" for n, (x, y) in enumerate(places, 1))
+    path.write_text("".join(lines))
+
+
+def field_lines(path):
+    def line(layer, north, lift):
+        ends = [(x, SOUTH + north, ground(x, SOUTH + north) + lift) for x in (WEST + 20, WEST + 40)]
+        return entity("LINE", layer, *zip((10, 11), ends, strict=True))
+
+    drawing(path, line("Bank", 30, 0) + line("Fence", 50, 2))
+
+
+def contours(path):
+    with tempfile.TemporaryDirectory() as folder:
+        dem(Path(folder, "dem.tif"))
+        heights = gdal.Open(f"{folder}/dem.tif")
+        file = ogr.GetDriverByName("GPKG").CreateDataSource(str(path))
+        layer = file.CreateLayer("contours", heights.GetSpatialRef())
+        layer.CreateField(ogr.FieldDefn("elevation", ogr.OFTReal))
+        gdal.ContourGenerate(heights.GetRasterBand(1), 20, 0, [], 0, 0, layer, -1, 0)
 
 
 def world(path):
@@ -113,6 +140,7 @@ def osm(path):
 WRITERS = {
     "N42E001.hgt.zip": srtm,
     "andorra.osm.pbf": osm,
+    "contours.gpkg": contours,
     "data/dem": dem_sheets,
     "dem.tif": dem,
     "design.obj": design,
@@ -121,11 +149,15 @@ WRITERS = {
     "lakes.shp": vector("Polygon", [POND]),
     "landuse.gpkg": vector("Polygon", [WOOD], **{"class": "forest"}),
     "lidar": dem_sheets,
+    "lines.dxf": field_lines,
     "map.osm.pbf": osm,
     "masts.csv": lambda path: path.write_text(f"name,lon,lat\nfirst,{LON},{LAT}\n"),
     "parcels.shp": vector("Polygon", [WOOD], id=7, owner="parish"),
+    "points.csv": field_points,
+    "pond.shp": vector("Polygon", [POND]),
     "region.osm.pbf": osm,
     "roads.shp": vector("LineString", ROAD[:2], tunnel=None),
+    "spot-heights.gpkg": vector("Point", [LON, LAT], elevation=1200),
     "survey": survey,
     "textures/rock.png": texture,
 }

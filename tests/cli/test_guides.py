@@ -38,6 +38,7 @@ NEEDS = {
     "runtime.md": ["dem.tif", "masts.csv", "talus bake dem.tif -o valley.talus"],
     "serving.md": ["dem.tif"],
     "stacks.md": ["lidar", "N42E001.hgt.zip", "etopo.tif", "design.obj", "survey"],
+    "surveys.md": ["points.csv", "lines.dxf", "pond.shp", "contours.gpkg", "spot-heights.gpkg"],
     "verify.md": ["dem.tif"],
     "viewer.md": ["dem.tif", "map.osm.pbf"],
 }

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
 from rasters import crs_of, moved, write
 from survey_files import (
     POINTS,
@@ -45,13 +44,13 @@ def ground(talus, sources, places, *options):
 
 
 def near(*heights):
-    return approx(list(heights), abs=0.03, nan_ok=True)
+    return pytest.approx(list(heights), abs=0.03, nan_ok=True)
 
 
 def assert_is_the_slope(summary):
     assert summary["survey_points"] == len(POINTS)
-    assert summary["extent"] == approx([WEST, SOUTH, WEST + 100, SOUTH + 100], abs=0.01)
-    assert (summary["lowest_m"], summary["highest_m"]) == approx((500, 515), abs=0.001)
+    assert summary["extent"] == pytest.approx([WEST, SOUTH, WEST + 100, SOUTH + 100], abs=0.01)
+    assert (summary["lowest_m"], summary["highest_m"]) == pytest.approx((500, 515), abs=0.001)
 
 
 PLY = f"ply\nformat ascii 1.0\nelement vertex {len(POINTS)}\n" + "".join(
@@ -136,7 +135,7 @@ def test_files_of_three_kinds_make_one_surface(talus):
     assert all(name in talus.run("info", "a.talus", "--json").stdout for name in sources)
     vectors("higher.geojson", "LineString", [[(20, 20, 530), (80, 80, 530)]])
     Path("higher.geojson").replace("ridge.geojson")
-    assert ground(talus, sources, places)[0] == approx(530, abs=0.03)
+    assert ground(talus, sources, places)[0] == pytest.approx(530, abs=0.03)
 
 
 @pytest.mark.parametrize("name", ["outline.shp", "site.geojson"])
@@ -166,7 +165,7 @@ def test_a_survey_over_a_raster(talus, job):
     sources = [dem, table(), vectors("ridge.gpkg", "LineString", [RIDGE])]
     talus.run(job, *sources, *UTM, "--geoid", "none", "-o", "a.talus")
     assert talus.json("verify", "a.talus", "--source", *sources)["passed"]
-    assert talus.json("info", "a.talus")["highest_m"] == approx(520, abs=0.5)
+    assert talus.json("info", "a.talus")["highest_m"] == pytest.approx(520, abs=0.5)
 
 
 FIELDS = {
@@ -184,7 +183,7 @@ def test_contours_with_heights_in_a_field(talus, name):
     lines = [[(*place, 0) for place in line] for line in CONTOURS] if name < "b" else CONTOURS
     summary = talus.json("info", vectors(name, "LineString", lines, [*map(FIELDS[name], LEVELS)]))
     assert summary["survey_contours"] == 16
-    assert (summary["lowest_m"], summary["highest_m"]) == approx((500, 515), abs=0.001)
+    assert (summary["lowest_m"], summary["highest_m"]) == pytest.approx((500, 515), abs=0.001)
 
 
 def test_fields_that_disagree_or_have_no_known_name(talus):
