@@ -1,5 +1,7 @@
 #include "core/option_text.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -126,6 +128,9 @@ std::vector<std::string> settings_for(const Option& option) {
   const OptionValue value = option.get();
   std::vector<std::string> texts{option.text_of(value)};
   if (option.type == OptionType::list) texts = std::get<std::vector<std::string>>(value);
+  if (const auto* names = std::get_if<std::vector<std::string>>(&value);
+      names != nullptr && option.type == OptionType::names)
+    texts = {names->empty() ? "none" : fmt::format("{}", fmt::join(*names, ","))};
   if (option.names_file())
     texts = {std::filesystem::absolute(std::get<std::string>(value)).lexically_normal().string()};
   for (std::string& text : texts) text.insert(0, option.name + '=');

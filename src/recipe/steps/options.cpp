@@ -56,8 +56,12 @@ OptionValue value_of(const Setting& setting, const Option& option, const DataNam
     case OptionType::pairs:
     case OptionType::names: {
       std::vector<std::string> texts;
-      for (const Setting& item : setting.list())
-        texts.push_back(text_for(item, option.traits.means, data));
+      for (const Setting& item : setting.list()) {
+        const bool is_number =
+            option.type == OptionType::names && item.type == Setting::Type::number;
+        texts.push_back(is_number ? fmt::format("{}", item.value)
+                                  : text_for(item, option.traits.means, data));
+      }
       return texts;
     }
     case OptionType::numbers_by_name: {

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "geometry/mesh/buckets.h"
 #include "geometry/scattered/delaunay_triangles.h"
 #include "sources/cloud/cloud_grain.h"
 
@@ -53,6 +54,49 @@ std::vector<glm::dvec3> summed_normals(const CloudPatch& patch) {
   return {sums.begin(), sums.end()};
 }
 
+std::vector<uint32_t> vertices_in_use(const CloudPatch& patch) {
+  std::vector<uint8_t> is_used(patch.vertices.size());
+  for (const glm::uvec3 corners : patch.triangles)
+    is_used[corners.x] = is_used[corners.y] = is_used[corners.z] = 1;
+  std::vector<uint32_t> used;
+  used.reserve(is_used.size());
+  for (uint32_t i = 0; i < is_used.size(); ++i) {
+    if (is_used[i] != 0) used.push_back(i);
+  }
+  return used;
+}
+
+void sort_by_place(std::span<uint32_t> numbers, std::span<const glm::ivec3> vertices) {
+  std::ranges::sort(numbers, {}, [&](uint32_t number) { return key_of_cell(vertices[number]); });
+}
+
+/// Leaves these vertices, in this order.
+void keep_vertices(std::span<const uint32_t> kept, CloudPatch& patch) {
+  std::vector<uint32_t> numbers(patch.vertices.size());
+  std::vector<glm::ivec3> vertices(kept.size());
+  std::vector<glm::vec3> normals(patch.normals.empty() ? 0 : kept.size());
+  for (uint32_t i = 0; i < kept.size(); ++i) {
+    numbers[kept[i]] = i;
+    vertices[i] = patch.vertices[kept[i]];
+    if (!normals.empty()) normals[i] = patch.normals[kept[i]];
+  }
+  for (glm::uvec3& corners : patch.triangles)
+    corners = {numbers[corners.x], numbers[corners.y], numbers[corners.z]};
+  patch.vertices = std::move(vertices);
+  patch.normals = std::move(normals);
+}
+
+void sort_triangles(CloudPatch& patch) {
+  for (glm::uvec3& corners : patch.triangles) {
+    while (corners.x > std::min(corners.y, corners.z)) corners = {corners.y, corners.z, corners.x};
+  }
+  Buckets<glm::uvec3> fans(
+      patch.triangles.size(), patch.vertices.size(), [&](size_t i) { return patch.triangles[i].x; },
+      [&](size_t i) { return patch.triangles[i]; });
+  fans.sort_each([](const glm::uvec3& a, const glm::uvec3& b) { return a.y < b.y; });
+  patch.triangles = std::move(fans.items);
+}
+
 class PatchMaker {
  public:
   PatchMaker(const CoverMap& map, const PatchRequest& request)
@@ -75,6 +119,10 @@ class PatchMaker {
           return wanted.contains(a) || meets(wanted, a, b, c);
         });
     if (request_.with_normals) add_normals(wanted, patch);
+    std::vector<uint32_t> used = vertices_in_use(patch);
+    if (request_.with_normals) sort_by_place(used, patch.vertices);
+    keep_vertices(used, patch);
+    if (request_.with_normals) sort_triangles(patch);
     patch.seen = map_.steps_of(cover_.seen());
     return patch;
   }
@@ -149,9 +197,8 @@ class PatchMaker {
     if (request_.top_shift) keep_highest(vertices, *request_.top_shift);
     patch.counts["water_points_levelled"] = level_water(found.water);
     vertices.insert(vertices.end(), found.water.begin(), found.water.end());
-    patch.is_measured.resize(vertices.size(), true);
+    const size_t measured = vertices.size();
     vertices.insert(vertices.end(), found.stand_ins.begin(), found.stand_ins.end());
-    patch.is_measured.resize(vertices.size(), false);
 
     std::vector<RepeatedPoint> repeats;
     patch.triangles = delaunay_triangles(vertices, repeats);
@@ -165,7 +212,7 @@ class PatchMaker {
       if (is_kept) is_used[corners.x] = is_used[corners.y] = is_used[corners.z] = 1;
       return !is_kept;
     });
-    count_points(repeats, is_used, patch);
+    count_points(repeats, std::span(is_used).first(measured), patch);
     return patch;
   }
 
@@ -177,7 +224,7 @@ class PatchMaker {
       merged += request_.counted.contains(patch.vertices[repeat]) ? 1 : 0;
     }
     std::array<int64_t, 2> by_use{};
-    for (size_t i = 0; i < is_used.size() && patch.is_measured[i]; ++i)
+    for (size_t i = 0; i < is_used.size(); ++i)
       by_use[is_used[i]] += request_.counted.contains(patch.vertices[i]) ? 1 : 0;
     lone_points_left_out.add(patch.counts, by_use[0]);
     ground_points.add(patch.counts, by_use[1]);

@@ -13,13 +13,11 @@ inline constexpr Counter lone_points_left_out("lone_points_left_out");
 
 /// Part of a cloud's ground, in the steps of its PointStore.
 struct CloudPatch {
-  /// Some may belong to no triangle.
+  /// Each belongs to some triangle.
   std::vector<glm::ivec3> vertices;
   std::vector<glm::uvec3> triangles;
-  /// Empty, or a unit vector for each vertex of a triangle.
+  /// Empty, or a unit vector for each vertex.
   std::vector<glm::vec3> normals;
-  /// Whether each vertex is a point of the cloud, and not one that stands in for water.
-  std::vector<bool> is_measured;
   Counts counts;
   /// The steps that it depends on.
   LatticeRect seen;
@@ -29,6 +27,7 @@ struct PatchRequest {
   LatticeRect rect;
   /// Only points in here are counted.
   LatticeRect counted;
+  /// Also puts vertices and triangles in an order that depends on nothing but their places.
   bool with_normals = false;
   /// As in CloudGrain.
   std::optional<int> top_shift;

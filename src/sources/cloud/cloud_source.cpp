@@ -84,27 +84,6 @@ FaceMeasures measure_cloud(const CloudSource::State& cloud) {
   return measures;
 }
 
-/// Leaves only the vertices of triangles, in the order in which those use them.
-void drop_unused_vertices(CloudPatch& patch) {
-  std::vector<uint32_t> numbers(patch.vertices.size(), no_index);
-  std::vector<glm::ivec3> vertices;
-  std::vector<glm::vec3> normals;
-  vertices.reserve(patch.vertices.size());
-  for (glm::uvec3& triangle : patch.triangles) {
-    for (int i = 0; i < 3; ++i) {
-      uint32_t& number = numbers[triangle[i]];
-      if (number == no_index) {
-        number = static_cast<uint32_t>(vertices.size());
-        vertices.push_back(patch.vertices[triangle[i]]);
-        if (!patch.normals.empty()) normals.push_back(patch.normals[triangle[i]]);
-      }
-      triangle[i] = number;
-    }
-  }
-  patch.vertices = std::move(vertices);
-  patch.normals = std::move(normals);
-}
-
 class CloudCells final : public FaceCells {
  public:
   CloudCells(std::shared_ptr<const CloudSource::State> cloud, double steps_per_metre)
@@ -217,7 +196,6 @@ class CloudCells final : public FaceCells {
         with_normals,
         cloud_->grain.top_shift};
     CloudPatch patch = triangulate_cloud(cloud_->map, request);
-    drop_unused_vertices(patch);
     cloud_->lift(patch.vertices);
     return patch;
   }
@@ -284,7 +262,7 @@ const CloudGrain& CloudSource::grain() const { return state_->grain; }
 const PointStore& CloudSource::store() const { return *state_->store; }
 
 double CloudSource::natural_bound() const {
-  return round_bound(std::max(4 * grain().noise, grain().spacing / 10));
+  return round_bound(std::max(5 * grain().noise, grain().spacing / 10));
 }
 
 std::shared_ptr<const FaceCells> CloudSource::cells(double steps_per_metre) const {

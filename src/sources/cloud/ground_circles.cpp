@@ -167,18 +167,13 @@ bool is_ground_triangle(std::array<glm::ivec3, 3> corners, const CircleLimits& l
     const LatticeRect& extent = cover.map().store().extent();
     if (!Box2{extent.low, extent.high}.contains(centre)) return false;
   }
-  const auto is_outside = [&](glm::ivec2 cell) {
-    return !cover.has_returns(cell) && gaps.is_near_outside(cell, 1);
-  };
-  size_t longest = 0;
-  const auto length_of = [&at](size_t edge) { return glm::distance(at[edge], at[(edge + 1) % 3]); };
+  const auto is_outside = [&gaps](glm::ivec2 cell) { return gaps.is_near_outside(cell, 0); };
   for (size_t edge = 0; edge < 3; ++edge) {
     if (is_any_along(at[edge], at[(edge + 1) % 3], shift, is_outside)) return false;
-    if (length_of(edge) > length_of(longest)) longest = edge;
   }
   // A sliver along the outline crosses no bay, but it opens on to the outside.
   bool opens_outwards = false;
-  is_any_along((at[longest] + at[(longest + 1) % 3]) / 2.0, centre, shift, [&](glm::ivec2 cell) {
+  is_any_along((at[0] + at[1] + at[2]) / 3.0, centre, shift, [&](glm::ivec2 cell) {
     if (gaps.has_vertex(cell)) return false;
     opens_outwards = gaps.is_near_outside(cell, 2);
     return true;
