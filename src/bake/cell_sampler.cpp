@@ -162,8 +162,7 @@ uint64_t CellSampler::memory(int margin) const {
           ? 28 * square(side) + 12 * square(std::sqrt(most_loaded_pixels) + 2 * fill_distance_)
           : 0;
   const bool has_meshes = std::ranges::count(meshes_, nullptr) < std::ssize(meshes_);
-  const double rasterising =
-      has_meshes ? FaceCells::piece_triangles * (FaceCells::bytes_per_triangle + 24) : 0;
+  const double rasterising = has_meshes ? FaceCells::piece_bytes : 0;
   return static_cast<uint64_t>(12 * square(side) + std::max({filling, resampling, rasterising}));
 }
 

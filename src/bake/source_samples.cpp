@@ -162,10 +162,10 @@ void resample_stack(const BakePlan& plan, const GroundSamples& ground,
   const HeightfieldLayout& layout = plan.layout;
   const auto load_of = [&](const Window& part) {
     const Box2 box = ground_under(layout, part);
-    double triangles = 0;
-    for (const auto& source : meshes) triangles += source ? source->triangles_in(box) : 0;
-    return std::max(ground.coverage(box).pixels / most_loaded_pixels,
-                    triangles / FaceCells::piece_triangles);
+    double of_faces = 0;
+    for (const auto& source : meshes)
+      of_faces += source ? source->triangles_in(box) / source->piece_triangles() : 0;
+    return std::max(ground.coverage(box).pixels / most_loaded_pixels, of_faces);
   };
   for_each_piece(cell.sampled.window, 1, load_of, [&](const Window& part) {
     // One sample more all round makes the quads under the piece's own pixels whole.
@@ -193,7 +193,7 @@ SampledHeights rasterise_meshes(const FaceCells& meshes, const HeightfieldLayout
     return meshes.triangles_in(ground_under(layout, part));
   };
   const auto rasterise = [&](const Window& over, CellHeights* counted) {
-    for_each_piece(over, FaceCells::piece_triangles, triangles, [&](const Window& part) {
+    for_each_piece(over, meshes.piece_triangles(), triangles, [&](const Window& part) {
       if (triangles(part) > 0)
         sampled.paste(rasterise_piece(meshes, layout, part, counted, tally.reach, unmeasured));
     });

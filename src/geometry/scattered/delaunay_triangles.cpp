@@ -1,16 +1,14 @@
-// Incremental insertion after Bowyer (1981) and Watson (1981), in the biased order of Amenta, Choi
-// and Rote (2003). Ties are broken as in Edelsbrunner and Mücke's simulation of simplicity (1990).
+// Incremental insertion after Bowyer (1981) and Watson (1981). Ties are broken as in Edelsbrunner
+// and Mücke's simulation of simplicity (1990).
 
 #include "geometry/scattered/delaunay_triangles.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
 #include <glm/common.hpp>
-#include <glm/vec2.hpp>
+#include <memory>
 
-#include "geometry/mesh/buckets.h"
+#include "geometry/scattered/insertion_order.h"
 
 namespace talus {
 namespace {
@@ -49,52 +47,16 @@ inline bool holds_origin(const Seen& a, const Seen& b, const Seen& c) {
   return sum > 0;
 }
 
-/// The points' numbers in rounds, each eight times as dense as the one before, and each going to
-/// and fro along narrow bands.
-std::vector<uint32_t> insertion_order(std::span<const glm::ivec3> points, glm::ivec2 low,
-                                      glm::ivec2 high) {
-  constexpr int rounds = 6;
-  constexpr double band_in_spacings = 2;
-  const glm::dvec2 size = glm::dvec2(high - low) + 1.0;
-  const auto count = static_cast<double>(points.size());
-  const double spacing =
-      std::max(std::sqrt(size.x * size.y / count), std::max(size.x, size.y) / count);
-
-  struct Round {
-    glm::dvec2 per_step;
-    int64_t columns;
-    int64_t first;
-  };
-  std::array<Round, rounds> layout{};
-  int64_t keys = 0;
-  for (int round = rounds; round-- > 0;) {
-    const double apart = spacing * std::pow(8.0, round / 2.0);
-    const glm::dvec2 per_step(1 / apart, 1 / (band_in_spacings * apart));
-    const glm::dvec2 bins = glm::floor(size * per_step) + 1.0;
-    layout[round] = {per_step, static_cast<int64_t>(bins.x), keys};
-    keys += static_cast<int64_t>(bins.x * bins.y);
-  }
-  std::vector<uint32_t> key_of(points.size());
-  for (size_t i = 0; i < points.size(); ++i) {
-    const auto chance = static_cast<uint32_t>((i + 1) * 0x9e3779b97f4a7c15 >> 32);
-    const Round& round = layout[std::min(std::countl_zero(chance) / 3, rounds - 1)];
-    const auto column = static_cast<int64_t>((points[i].x - low.x) * round.per_step.x);
-    const auto band = static_cast<int64_t>((points[i].y - low.y) * round.per_step.y);
-    key_of[i] = static_cast<uint32_t>(round.first + band * round.columns +
-                                      (band % 2 == 0 ? column : round.columns - 1 - column));
-  }
-  return Buckets<uint32_t>(
-             points.size(), static_cast<size_t>(keys), [&](size_t i) { return key_of[i]; },
-             [](size_t i) { return static_cast<uint32_t>(i); })
-      .items;
-}
-
 /// Each edge of the hull has a triangle outside it, whose third corner is `beyond`.
 class Triangulator {
  public:
   /// Starts with the first three points, which must turn left.
   explicit Triangulator(std::span<const glm::ivec2> points)
-      : points_(points), triangles_(2 * points.size()) {
+      : points_(points.data()),
+        triangles_(std::make_unique_for_overwrite<Triangle[]>(2 * points.size())),
+        cavity_(std::make_unique_for_overwrite<uint32_t[]>(points.size() + 3)),
+        walls_(std::make_unique_for_overwrite<Wall[]>(points.size() + 3)),
+        untested_(std::make_unique_for_overwrite<Wall[]>(points.size() + 3)) {
     triangles_[0] = {{1, 2, 3}, {4, 8, 12}};
     triangles_[1] = {{2, 1, beyond}, {0, 14, 9}};
     triangles_[2] = {{3, 2, beyond}, {1, 6, 13}};
@@ -104,12 +66,14 @@ class Triangulator {
   /// Returns the vertex that has its place, which is an earlier one for a repeat.
   uint32_t insert(uint32_t vertex) {
     const glm::ivec2 point = points_[vertex];
-    const uint32_t triangle = locate(point);
-    for (const uint32_t corner : triangles_[triangle].corners) {
-      if (points_[corner] == point) return corner;
+    bool is_on_edge = false;
+    const uint32_t triangle = locate(point, is_on_edge);
+    if (is_on_edge) [[unlikely]] {
+      for (const uint32_t corner : triangles_[triangle].corners) {
+        if (points_[corner] == point) return corner;
+      }
     }
-    dig_cavity(point, triangle);
-    fill_cavity(vertex);
+    fill_cavity(vertex, dig_cavity(point, triangle));
     return vertex;
   }
 
@@ -143,7 +107,7 @@ class Triangulator {
   }
 
   /// A triangle that must make way for the point.
-  [[nodiscard]] uint32_t locate(glm::ivec2 point) const {
+  [[nodiscard]] uint32_t locate(glm::ivec2 point, bool& is_on_edge) const {
     uint32_t at = last_;
     if (is_outside(at)) {
       const auto [a, b, c] = triangles_[at].corners;
@@ -155,7 +119,10 @@ class Triangulator {
       const int64_t first = turn_of(points_[a], points_[b], point);
       const int64_t second = turn_of(points_[b], points_[c], point);
       const int64_t third = turn_of(points_[c], points_[a], point);
-      if ((first | second | third) >= 0) return at;
+      if ((first | second | third) >= 0) {
+        is_on_edge = std::min(first, second) == 0;
+        return at;
+      }
       const int way = int{first >= 0} + (int{first >= 0} & int{second >= 0});
       at = triangle.twins[way] >> 2;
       if (is_outside(at)) return at;
@@ -174,65 +141,69 @@ class Triangulator {
            0;
   }
 
-  // No vertex lies inside the cavity, so its triangles form a tree, and none is met twice.
-  void dig_cavity(glm::ivec2 point, uint32_t triangle) {
-    const Triangle& first = triangles_[triangle];
-    cavity_.assign(1, triangle);
-    walls_.clear();
-    untested_.push_back({first.corners[0], first.twins[2]});
-    untested_.push_back({first.corners[2], first.twins[1]});
+  /// Returns the number of its walls. No vertex lies inside the cavity, so its triangles form a
+  /// tree, and none is met twice.
+  size_t dig_cavity(glm::ivec2 point, uint32_t triangle) {
+    const Triangle* const triangles = triangles_.get();
+    const glm::ivec2* const points = points_;
+    const Triangle& first = triangles[triangle];
+    uint32_t* cavity = cavity_.get();
+    Wall* walls = walls_.get();
+    Wall* const tested = untested_.get();
+    Wall* untested = tested;
+    *cavity++ = triangle;
+    *untested++ = {first.corners[0], first.twins[2]};
+    *untested++ = {first.corners[2], first.twins[1]};
     Wall wall{first.corners[1], first.twins[0]};
     uint32_t start = first.corners[0];
-    Seen from(points_[start], point);
     for (;;) {
-      Seen to(points_[wall.end], point);
-      for (;;) {
-        const Triangle& other = triangles_[wall.outside >> 2];
-        const uint32_t i = wall.outside & 3;
-        const uint32_t far = other.corners[previous(i)];
-        const Seen opposite(points_[far], point);
-        const bool makes_way = std::min({start, far, wall.end}) == beyond
-                                   ? sees_hull(start, far, wall.end, point)
-                                   : holds_origin(from, opposite, to);
-        if (!makes_way) break;
-        cavity_.push_back(wall.outside >> 2);
-        untested_.push_back({wall.end, other.twins[previous(i)]});
+      const Triangle& other = triangles[wall.outside >> 2];
+      const uint32_t i = wall.outside & 3;
+      const uint32_t far = other.corners[previous(i)];
+      const bool makes_way = std::min({start, far, wall.end}) == beyond
+                                 ? sees_hull(start, far, wall.end, point)
+                                 : holds_origin({points[start], point}, {points[far], point},
+                                                {points[wall.end], point});
+      if (makes_way) {
+        *cavity++ = wall.outside >> 2;
+        *untested++ = {wall.end, other.twins[previous(i)]};
         wall = {far, other.twins[next(i)]};
-        to = opposite;
+        continue;
       }
-      walls_.push_back(wall);
-      if (untested_.empty()) return;
+      *walls++ = wall;
+      if (untested == tested) return walls - walls_.get();
       start = wall.end;
-      from = to;
-      wall = untested_.back();
-      untested_.pop_back();
+      wall = *--untested;
     }
   }
 
-  void fill_cavity(uint32_t vertex) {
-    cavity_.push_back(count_++);
-    cavity_.push_back(count_++);
-    uint32_t from = walls_.back().end;
-    uint32_t before = 4 * cavity_.back() + 2;
-    cavity_.push_back(cavity_.front());
-    for (size_t i = 0; i < walls_.size(); ++i) {
-      const auto [end, outside] = walls_[i];
-      const uint32_t triangle = cavity_[i];
-      triangles_[triangle] = {{vertex, from, end}, {before, outside, 4 * cavity_[i + 1]}};
-      triangles_[outside >> 2].twins[outside & 3] = 4 * triangle + 1;
+  void fill_cavity(uint32_t vertex, size_t count) {
+    Triangle* const triangles = triangles_.get();
+    uint32_t* const cavity = cavity_.get();
+    const Wall* const walls = walls_.get();
+    cavity[count - 2] = count_++;
+    cavity[count - 1] = count_++;
+    cavity[count] = last_ = cavity[0];
+    uint32_t from = walls[count - 1].end;
+    uint32_t before = 4 * cavity[count - 1] + 2;
+    for (size_t i = 0; i < count; ++i) {
+      const auto [end, outside] = walls[i];
+      const uint32_t triangle = cavity[i];
+      triangles[triangle] = {{vertex, from, end}, {before, outside, 4 * cavity[i + 1]}};
+      triangles[outside >> 2].twins[outside & 3] = 4 * triangle + 1;
       from = end;
       before = 4 * triangle + 2;
     }
-    last_ = cavity_.front();
   }
 
-  std::span<const glm::ivec2> points_;
-  std::vector<Triangle> triangles_;
+  const glm::ivec2* points_;
+  // These are never filled beforehand, since most of the last three is never touched.
+  std::unique_ptr<Triangle[]> triangles_;
+  std::unique_ptr<uint32_t[]> cavity_;
+  std::unique_ptr<Wall[]> walls_;
+  std::unique_ptr<Wall[]> untested_;
   uint32_t count_ = 4;
   uint32_t last_ = 0;
-  std::vector<uint32_t> cavity_;
-  std::vector<Wall> walls_;
-  std::vector<Wall> untested_;
 };
 
 }  // namespace

@@ -22,13 +22,17 @@ struct PatchVertices {
 };
 
 /// Most triangles are so small that their circles need no closer look.
-bool is_plainly_narrow(const glm::ivec3& a, const glm::ivec3& b, const glm::ivec3& c,
-                       double radius) {
-  const glm::dvec2 u = b - a;
-  const glm::dvec2 v = c - a;
-  const double doubled_area = u.x * v.y - u.y * v.x;
-  return glm::dot(u, u) * glm::dot(v, v) * glm::dot(u - v, u - v) <
-         3.9 * doubled_area * doubled_area * radius * radius;
+[[gnu::always_inline]] inline bool is_plainly_narrow(const glm::ivec3& a, const glm::ivec3& b,
+                                                     const glm::ivec3& c, double radius) {
+  const double ux = b.x - a.x;
+  const double uy = b.y - a.y;
+  const double vx = c.x - a.x;
+  const double vy = c.y - a.y;
+  const double doubled_area = ux * vy - uy * vx;
+  const double first = ux * ux + uy * uy;
+  const double second = vx * vx + vy * vy;
+  return first * second * ((ux - vx) * (ux - vx) + (uy - vy) * (uy - vy)) <
+         doubled_area * doubled_area * (3.9 * radius * radius);
 }
 
 /// Points at one place become one, half way between the highest and the lowest.
@@ -204,14 +208,19 @@ class PatchMaker {
     patch.triangles = delaunay_triangles(vertices, repeats);
     merge_heights(repeats, vertices);
     std::vector<uint8_t> is_used(vertices.size());
-    std::erase_if(patch.triangles, [&](const glm::uvec3& corners) {
-      const std::array at{vertices[corners.x], vertices[corners.y], vertices[corners.z]};
-      const bool is_kept = is_wanted(at[0], at[1], at[2]) &&
-                           (is_plainly_narrow(at[0], at[1], at[2], limits_.narrow) ||
-                            is_ground_triangle(at, limits_, gaps_));
-      if (is_kept) is_used[corners.x] = is_used[corners.y] = is_used[corners.z] = 1;
-      return !is_kept;
-    });
+    size_t kept = 0;
+    const glm::ivec3* const at = vertices.data();
+    for (const glm::uvec3 corners : patch.triangles) {
+      const glm::ivec3& a = at[corners.x];
+      const glm::ivec3& b = at[corners.y];
+      const glm::ivec3& c = at[corners.z];
+      if (!is_wanted(a, b, c) || !(is_plainly_narrow(a, b, c, limits_.narrow) ||
+                                   is_ground_triangle({a, b, c}, limits_, gaps_)))
+        continue;
+      is_used[corners.x] = is_used[corners.y] = is_used[corners.z] = 1;
+      patch.triangles[kept++] = corners;
+    }
+    patch.triangles.resize(kept);
     count_points(repeats, std::span(is_used).first(measured), patch);
     return patch;
   }

@@ -106,6 +106,8 @@ class CloudCells final : public FaceCells {
     return triangles;
   }
 
+  [[nodiscard]] double piece_triangles() const override { return 8e5; }
+
   [[nodiscard]] bool may_have_ground(const Box2& box) const override {
     return triangles_in(box) > 0;
   }

@@ -52,8 +52,8 @@ class FaceCells {
  public:
   /// About the most memory that loading takes for each triangle in the box.
   static constexpr uint64_t bytes_per_triangle = 150;
-  /// Callers that can choose keep a box to about this many triangles.
-  static constexpr double piece_triangles = 3e5;
+  /// The memory that callers who can choose allow for one box.
+  static constexpr uint64_t piece_bytes = 52'200'000;
 
   FaceCells() = default;
   FaceCells(const FaceCells&) = delete;
@@ -63,6 +63,8 @@ class FaceCells {
   [[nodiscard]] virtual const FaceMeasures& measures() const = 0;
   /// Roughly how many triangles lie in the box, from the files' bounds. Zero only if none does.
   [[nodiscard]] virtual double triangles_in(const Box2& box) const = 0;
+  /// How many triangles `load_plain` can give within `piece_bytes`.
+  [[nodiscard]] virtual double piece_triangles() const { return 3e5; }
   /// A closer answer than `triangles_in(box) > 0`, for which it may read the files there.
   [[nodiscard]] virtual bool may_have_ground(const Box2& box) const = 0;
   /// The box, grown to hold the faces that meet it. Reads nothing.

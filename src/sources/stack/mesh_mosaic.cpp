@@ -121,7 +121,7 @@ class TopSurfaceRaster final : public RasterFile {
     };
     // A piece is loaded with a sample to spare all round, so halving a tiny one gains nothing.
     const double most =
-        std::max(FaceCells::piece_triangles, 2 * triangles({window.x, window.y, 1, 1}));
+        std::max(sampling_.cells->piece_triangles(), 2 * triangles({window.x, window.y, 1, 1}));
     for_each_piece(window, most, triangles, visit);
   }
 
