@@ -231,14 +231,14 @@ def test_a_lattice_of_points_has_no_seams(talus):
 
 @pytest.mark.parametrize("job", [["cook"], ["bake", "--spacing", 1]])
 def test_an_update_remakes_only_what_a_file_can_change(talus, job):
-    points = scatter(3200, 20, ground=hills)
+    points = scatter(3200, 30, 1, ground=hills)
     for number in range(8):
         cloud(f"sheets/{number}.las", points[points[:, 0] // 400 == number])
     talus.run(*job, "sheets", "-o", "a.talus")
     assert talus.json(*job, "sheets", "-o", "a.talus")["cells_made"] == 0
 
     last = points[points[:, 0] >= 2800]
-    cloud("sheets/7.las", last, np.where(within(last, 2800, 5, 2830, 15), ROOF, GROUND))
+    cloud("sheets/7.las", last, np.where(within(last, 2800, 5, 2830, 25), ROOF, GROUND))
     summary = talus.json(*job, "sheets", "-o", "a.talus")
     assert summary["cells_made"] > 0
     assert summary["cells_kept"] > 0

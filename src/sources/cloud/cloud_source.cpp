@@ -171,7 +171,9 @@ class CloudCells final : public FaceCells {
   [[nodiscard]] double margin_for(Reach reach) const {
     const double own = 64 * cell_metres();
     if (reach == Reach::own) return own;
-    if (reach == Reach::near) return own + widest_face() + BareEarth::reach;
+    // As far as the triangles along an outline are looked for.
+    if (reach == Reach::near) return own + std::min(widest_face(), 256.0);
+    if (reach == Reach::edge) return own + 1.5 * widest_face() + BareEarth::reach;
     // A corner's neighbours across a second gap, the search for those, and a pool that is met
     // there.
     return own + std::ldexp(cell_metres(), GapFinder::square_shift) + 7 * widest_face() +
@@ -181,10 +183,10 @@ class CloudCells final : public FaceCells {
   [[nodiscard]] Reach reach_of(const CloudPatch& patch, const Box2& box) const {
     const Box2 seen =
         store_.box_of(patch.seen).grown(store_.is_filtered_in(patch.seen) ? BareEarth::reach : 0);
-    for (const Reach reach : {Reach::own, Reach::near}) {
+    for (const Reach reach : {Reach::own, Reach::near, Reach::edge}) {
       if (box.grown(margin_for(reach)).intersection(seen) == seen) return reach;
     }
-    return Reach::edge;
+    return Reach::all;
   }
 
   [[nodiscard]] CloudPatch patch_of(const Box2& box, bool with_normals) const {
@@ -221,7 +223,7 @@ class CloudCells final : public FaceCells {
     Box2 plan = kept;
     for (const glm::dvec3& position : around.positions) plan.add(glm::dvec2(position));
     around = load_uncut(plan.intersection(cut));
-    result.reach = Reach::edge;
+    result.reach = Reach::all;
     const ClippedTriangles clipped = clip_to_box(around.positions, around.triangles, cut);
     LatticeMesh& mesh = result.mesh;
     for (const glm::dvec3& position : clipped.positions)
