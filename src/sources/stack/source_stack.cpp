@@ -100,6 +100,8 @@ void place_meshes(const MeshSource& all, const std::vector<size_t>& files, const
   for (const MeshFile& file : source.meshes->files())
     add_placed_file(file.source, {file.bounds.low, file.bounds.high}, file.mean_edge, to_stack,
                     placing, source);
+  for (const MeshFile& file : source.meshes->files())
+    source.files.insert(source.files.end(), file.companions.begin(), file.companions.end());
 }
 
 void place_cloud(std::vector<CloudFile> files, const Placing& placing, const ForEach& for_each,
@@ -130,8 +132,6 @@ void place_cloud(std::vector<CloudFile> files, const Placing& placing, const For
     source.reaches.back().add(
         to_stack.apply(plan.grown(store.options().widest_gap).intersection(whole)));
   }
-  for (const MeshFile& file : source.meshes->files())
-    source.files.insert(source.files.end(), file.companions.begin(), file.companions.end());
 }
 
 [[noreturn]] void fail_outside_area(const RankedSources& ranked, bool on_globe) {
