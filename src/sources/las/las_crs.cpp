@@ -106,7 +106,9 @@ LasCrsClaim claim_of_wkt(ByteView record) {
   // Writers that must give a record and have no CRS leave it empty, or put in two quotes.
   if (text.find_first_not_of("'\"") == std::string::npos) return {};
   OGRSpatialReference crs;
-  if (!read_declared_crs(text, crs)) return claim_of_broken_wkt(text);
+  // PROJ would take a mere word, such as "unknown", for part of some CRS's name.
+  const bool is_definition = text.find_first_of("[(:=") != std::string::npos;
+  if (!is_definition || !read_declared_crs(text, crs)) return claim_of_broken_wkt(text);
   if (crs.IsGeocentric() != 0) return {.unknown = "its Earth-centred CRS " + quoted_excerpt(text)};
   return claim_of_crs(crs);
 }

@@ -107,10 +107,9 @@ TEST_F(LasCrsTest, ACompoundCrsMayHaveABracketAstray) {
 }
 
 TEST_F(LasCrsTest, ARecordThatMakesNoSenseIsNamedAndAPrjFileServes) {
-  EXPECT_EQ(crs_of({.records = {wkt_record("PROJCS[nonsense"), keys_record({{3072, 17}})}}).name,
-            "");
+  EXPECT_EQ(crs_of({.records = {wkt_record("unknown"), keys_record({{3072, 17}})}}).name, "");
   EXPECT_THAT(summary.warnings(),
-              ::testing::ElementsAre(HasSubstr("GeoTIFF keys"), HasSubstr("nonsense")));
+              ::testing::ElementsAre(HasSubstr("GeoTIFF keys"), HasSubstr("unknown")));
   folder.write("cloud.prj", first_wkt_of("EPSG:32633").c_str());
   EXPECT_THAT(crs_of({}).name, StartsWith("EPSG:32633"));
 }
