@@ -63,6 +63,7 @@ TABLES = {
     "instrument.txt": rows("{n},{y},{x},{z},EDGE OF ROAD"),
     "east_first.txt": rows("{n}\t{x}\t{y}\t{z}"),
     "named_points.txt": rows("P{n} {y} {x} {z} 110"),
+    "dotted_numbers.txt": rows("1.{n:03} {y} {x} {z}"),
     "repeated_numbers.csv": re.sub("^9,", "8,", rows("{n},{y},{x},{z}"), flags=re.M),
     "commas.csv": rows("{n};{y};{x};{z}").replace(".", ","),
     "site_nez.txt": rows("{y} {x} {z}"),
@@ -111,6 +112,11 @@ def lattice(side):
 def test_a_table_that_leaves_its_grid_after_its_start(talus):
     assert talus.json("info", table("a.csv", lattice(101)))["kind"] == "raster"
     assert talus.json("info", table("a.csv", lattice(101) + POINTS[4:]))["kind"] == "mesh"
+
+
+def test_the_corners_of_a_site_are_no_grid(talus):
+    corners = [(0, 0, 1), (100, 3, 2), (97, 100, 3), (2, 95, 4)]
+    assert talus.json("info", table("a.csv", corners))["size_m"] == [100, 100]
 
 
 def test_a_grid_takes_its_breaklines(talus):

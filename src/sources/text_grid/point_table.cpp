@@ -277,9 +277,23 @@ PointTable table_by_header(const PointHeader& header, const std::vector<size_t>&
   return table;
 }
 
+/// Whether the third column of numbers is a map's coordinate, and the fourth a height. The first
+/// then names the points, even as 1.001 does.
+bool has_height_fourth(const SplitLines& split, const std::vector<size_t>& numbers) {
+  const size_t first = split.first_with_numbers(numbers[2], numbers[3]);
+  if (first == split.rows.size()) return false;
+  const auto size_in = [&](size_t i) {
+    const std::string& field = split.rows[first][numbers[i]];
+    return std::abs(cell_number(field, '.').value_or(cell_number(field, ',').value_or(0)));
+  };
+  return size_in(0) < 1e5 && size_in(1) > 1e5 && size_in(2) > 1e5 && size_in(3) < 3e4;
+}
+
 PointTable table_by_order(const TextHead& head, const SplitLines& split,
                           const std::vector<size_t>& numbers, const std::string& path) {
-  const bool has_ids = numbers.size() > 3 && has_point_numbers(head, split, numbers[0], numbers[1]);
+  const bool has_ids =
+      numbers.size() > 3 &&
+      (has_point_numbers(head, split, numbers[0], numbers[1]) || has_height_fourth(split, numbers));
   PointTable table;
   std::copy_n(numbers.begin() + int{has_ids}, 3, table.columns.begin());
   table.is_numbered = table.columns[0] > 0;

@@ -108,7 +108,7 @@ class GridPoints {
   GridShape write(const HeightSink& sink) const {
     if (points_.empty()) fail("{}: has no row with x, y and a height.", path_);
     const std::optional<GridAxes> found = axes(most_cells_per_point);
-    if (!found || found->is_line()) fail_scattered();
+    if (!found || found->is_line() || fit_by_chance(*found)) fail_scattered();
     const auto& [x, y] = *found;
     if (found->cells() > most_xyz_cells) {
       if (!share_coordinates()) fail_scattered();
@@ -132,6 +132,16 @@ class GridPoints {
     const std::optional<GridAxis> x = x_.axis(allows_noise);
     const std::optional<GridAxis> y = y_.axis(allows_noise);
     return x && y ? std::optional(GridAxes{*x, *y}) : std::nullopt;
+  }
+
+  /// Any four corners of a site lie roughly on a grid, and any three may lie exactly on one.
+  [[nodiscard]] bool fit_by_chance(const GridAxes& axes) const {
+    const auto strays = [](const Coordinates& own, const GridAxis& axis) {
+      return std::ranges::any_of(own.values(), [&axis](double value) {
+        return std::abs(std::remainder(value - axis.first, axis.step)) > axis.step / 200;
+      });
+    };
+    return size() < 4 || (size() < 16 && (strays(x_, axes.x) || strays(y_, axes.y)));
   }
 
   [[nodiscard]] std::vector<float> heights_on(const GridAxes& axes) const {
