@@ -96,7 +96,7 @@ int grid_coordinate(int level, int index) {
 }
 
 Border trace_border(const LoadedGround& ground, int level, const Box2& line, double tolerance,
-                    std::optional<double> least_flat) {
+                    std::optional<double> least_flat, std::span<const glm::dvec2> beside) {
   const auto position = [&line](double along) {
     return line.low + line.size() * (along / tile_span);
   };
@@ -121,6 +121,12 @@ Border trace_border(const LoadedGround& ground, int level, const Box2& line, dou
     add(next, true);
   }
   if (least_flat) keep_ends_of_flats(profile, levels, *least_flat * tile_span);
+  for (const glm::dvec2 point : beside) {
+    const double along = point.x * tile_span;
+    profile.insert(
+        std::ranges::upper_bound(profile, along, {}, &ProfilePoint::along),
+        {along, {static_cast<uint16_t>(nearest_int(along)), {}, static_cast<float>(point.y)}});
+  }
 
   Border border = thin(std::move(profile), tolerance);
   for (BorderVertex& vertex : border.vertices) {

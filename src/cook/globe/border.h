@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "formats/mesh_tile.h"
@@ -43,8 +44,10 @@ using Borders = std::array<Border, 4>;
 
 /// Thins the ground along `line` to within `tolerance`, keeping the points of the level's grid.
 /// It also keeps the ends of level stretches that are at least `least_flat` of the line's length.
+/// `beside` are as BorderPoints gives them, and count as ground on the line.
 [[nodiscard]] Border trace_border(const LoadedGround& ground, int level, const Box2& line,
-                                  double tolerance, std::optional<double> least_flat);
+                                  double tolerance, std::optional<double> least_flat,
+                                  std::span<const glm::dvec2> beside);
 
 /// Makes a border of `level` from its two halves at the next level.
 [[nodiscard]] Border join_borders(int level, const Border& first, const Border& second);

@@ -28,13 +28,15 @@ bool is_readable(const GroundSamples& ground, int level, const Box2& box) {
   return pixels_across(ground, level, box) <= cell_pixels || level >= TileKey::max_level - 2;
 }
 
-Border border_of(const CellInputs& inputs, const LoadedGround& ground, TileKey key, Side side) {
+Border border_of(const CellInputs& inputs, const LoadedGround& ground, const BorderPoints& points,
+                 TileKey key, Side side) {
   const Box2 line = side_line(key, side);
   const double pixels = pixels_across(inputs.ground, key.level, line);
   const double bound = inputs.stack.bound_along(line, tile_degrees(key.level));
   const bool keeps_shores = inputs.water.wanted() && pixels > 0 && pixels <= shore_tile_pixels;
   return trace_border(ground, key.level, line, border_tolerance(key.level, pixels, bound),
-                      keeps_shores ? std::optional(0.5 / pixels) : std::nullopt);
+                      keeps_shores ? std::optional(0.5 / pixels) : std::nullopt,
+                      points.along(key.level, line));
 }
 
 /// The sides of ancestors that start at a corner of `cell` and are traced from the ground.
@@ -77,7 +79,9 @@ class CellCook {
         ground_(inputs.ground.load(box_)),
         shaping_(shaping_points(ground_, box_, pixels_ > 0 ? 32 : 16,
                                 pixels_ > 0 ? box_.size().x / pixels_ : 0)),
-        samples_(gather_samples(ground_, box_, inputs.ground.coverage(box_), shaping_)),
+        border_points_(cell.level, std::min(cell.level + most_levels_in_cell, TileKey::max_level)),
+        samples_(
+            gather_samples(ground_, box_, inputs.ground.coverage(box_), shaping_, border_points_)),
         water_(inputs.water.in(box_, ground_)),
         store_(store),
         counts_(counts) {}
@@ -124,7 +128,7 @@ class CellCook {
       if (auto known = traced_.extract({beyond, runs_north(side)})) {
         border = std::move(known.mapped());
       } else {
-        border = border_of(inputs_, ground_, key, side);
+        border = border_of(inputs_, ground_, border_points_, key, side);
         if (far_side) traced_[{beyond, runs_north(side)}] = border;
       }
     }
@@ -247,6 +251,7 @@ class CellCook {
   double pixels_;
   LoadedGround ground_;
   std::vector<ShapingPoint> shaping_;
+  BorderPoints border_points_;
   CellSamples samples_;
   CellWater water_;
   const TileSink& store_;
@@ -282,10 +287,15 @@ std::string cell_sources(const CellInputs& inputs, TileKey cell, Reach reach) {
 CookedCell cook_cell(const CellInputs& inputs, TileKey cell, const TileSink& store,
                      Counts& counts) {
   CookedCell cooked = CellCook(inputs, cell, store, counts).cook();
+  const bool has_cloud = std::ranges::any_of(
+      inputs.stack.sources(), [](const StackedSource& source) { return source.cloud.has_value(); });
   for (const auto& [ancestor, side] : ancestor_sides(inputs.ground, cell)) {
     const LoadedGround ground = inputs.ground.load(side_line(ancestor, side));
+    BorderPoints points(ancestor.level, ancestor.level);
+    if (has_cloud)
+      ground.visit_pixels([](const PixelRun&) {}, [&](const PixelRun& run) { points.add(run); });
     cooked.summary.ancestor_borders[{ancestor.level, side}] =
-        border_of(inputs, ground, ancestor, side);
+        border_of(inputs, ground, points, ancestor, side);
     widen(cooked.reach, ground.reach());
   }
   return cooked;

@@ -8,7 +8,7 @@
 namespace talus::globe {
 
 CellSamples gather_samples(const LoadedGround& ground, const Box2& cell, const Coverage& coverage,
-                           std::span<const ShapingPoint> shaping) {
+                           std::span<const ShapingPoint> shaping, BorderPoints& border_points) {
   const double scale = field_span / cell.size().x;
   const auto to_field = [scale](double offset) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): what would round wrongly is clamped to zero
@@ -21,7 +21,7 @@ CellSamples gather_samples(const LoadedGround& ground, const Box2& cell, const C
   std::vector<FieldSample> narrows;
   std::vector<int32_t> xs;
   std::vector<int32_t> ys;
-  ground.visit_pixels([&, low = cell.low](const PixelRun& run) {
+  const auto add_run = [&, low = cell.low](const PixelRun& run) {
     // These loops are kept separate so that they vectorise.
     xs.resize(run.x.size());
     ys.resize(run.x.size());
@@ -31,7 +31,8 @@ CellSamples gather_samples(const LoadedGround& ground, const Box2& cell, const C
     const size_t first = list.size();
     list.resize(first + xs.size());
     for (size_t i = 0; i < xs.size(); ++i) list[first + i] = {xs[i], ys[i], run.height[i]};
-  });
+  };
+  ground.visit_pixels(add_run, [&](const PixelRun& run) { border_points.add(run); });
   const bool has_pixels = !samples.empty();
   for (const ShapingPoint& point : shaping) {
     const glm::dvec2 offset = point.position - cell.low;

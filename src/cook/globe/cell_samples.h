@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "cook/globe/border_points.h"
 #include "cook/globe/shaping.h"
 #include "geometry/tin/sample_field.h"
 #include "sources/stack/ground_samples.h"
@@ -19,9 +20,10 @@ struct CellSamples {
   bool has_pixels = false;
 };
 
-/// `coverage` is that of `cell`.
+/// `coverage` is that of `cell`. It adds to `border_points` too.
 [[nodiscard]] CellSamples gather_samples(const LoadedGround& ground, const Box2& cell,
                                          const Coverage& coverage,
-                                         std::span<const ShapingPoint> shaping);
+                                         std::span<const ShapingPoint> shaping,
+                                         BorderPoints& border_points);
 
 }  // namespace talus::globe

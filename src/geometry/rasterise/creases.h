@@ -18,6 +18,8 @@ struct MissedPoints {
   std::vector<glm::dvec3> creases;
   /// A finer grid in each square where a slot, a fence or a corner passes between the samples.
   std::vector<glm::dvec3> narrows;
+  /// A crease is left out if the way to a sample beside it is as steep as this.
+  double steepest = steepest_ground;
 };
 
 /// All three coordinates are in units of the grid, whose samples lie at whole numbers. What is

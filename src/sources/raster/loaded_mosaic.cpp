@@ -386,7 +386,7 @@ void LoadedMosaic::visit_rows(const RowVisitor& visit) const {
 std::vector<LoadedMosaic::Crease> LoadedMosaic::creases() const {
   const Mosaic& mosaic = placed_->mosaic();
   std::vector<Crease> creases;
-  const auto add = [&](const glm::dvec3& point, bool is_narrow) {
+  const auto add = [&](const glm::dvec3& point, bool is_narrow, double steepest) {
     glm::dvec2 place = point;
     const std::optional<Spot> spot = spot_of(place, 0);
     if (!spot) return;
@@ -396,7 +396,7 @@ std::vector<LoadedMosaic::Crease> LoadedMosaic::creases() const {
       const float rise = crease.height - known(spot->x + side.x, spot->y + side.y);
       const double apart = glm::distance(spot->past, glm::vec2(side)) * mosaic.pixel_metres().x;
       // A wall is left to the pixels, which make it a slope one step wide.
-      if (!is_narrow && std::abs(rise) >= steepest_ground * apart) return;
+      if (!is_narrow && std::abs(rise) >= steepest * apart) return;
       crease.on_rim = crease.on_rim || std::isnan(rise);
     }
     if (to_view_) {
@@ -414,8 +414,8 @@ std::vector<LoadedMosaic::Crease> LoadedMosaic::creases() const {
     const MissedPoints missed =
         member.file->missed_points({part.x - corner.x, part.y - corner.y, part.width, part.height});
     const glm::dvec3 to_grid(mosaic.anchor() + glm::dvec2(corner), 0);
-    for (const glm::dvec3& point : missed.creases) add(point + to_grid, false);
-    for (const glm::dvec3& point : missed.narrows) add(point + to_grid, true);
+    for (const glm::dvec3& point : missed.creases) add(point + to_grid, false, missed.steepest);
+    for (const glm::dvec3& point : missed.narrows) add(point + to_grid, true, missed.steepest);
   }
   return creases;
 }

@@ -49,7 +49,8 @@ bool is_whole_within(const PixelRun& run, Box2 box) {
 }
 
 void visit_creases(const LoadedGround::State& state, size_t index, const LoadedMosaic& mosaic,
-                   const Box2& box, const std::function<void(const PixelRun&)>& visit) {
+                   std::span<const LoadedMosaic::Crease> creases, const Box2& box,
+                   const PixelVisitor& visit) {
   std::vector<double> xs;
   std::vector<double> ys;
   std::vector<float> heights;
@@ -60,7 +61,7 @@ void visit_creases(const LoadedGround::State& state, size_t index, const LoadedM
     ys.clear();
     heights.clear();
   };
-  for (const auto& [position, height, on_rim, is_narrow] : mosaic.creases()) {
+  for (const auto& [position, height, on_rim, is_narrow] : creases) {
     if (is_narrow != are_narrow) flush();
     are_narrow = is_narrow;
     if (!box.contains(position) || is_hidden(state, mosaic, position)) continue;
@@ -218,7 +219,7 @@ std::vector<glm::dvec3> LoadedGround::edges_of_flats() const {
   return points;
 }
 
-void LoadedGround::visit_pixels(const std::function<void(const PixelRun&)>& visit) const {
+void LoadedGround::visit_pixels(const PixelVisitor& visit, const PixelVisitor& visit_cloud) const {
   // A centre on the border belongs to both sides, whichever way its position was rounded.
   const Box2 box = state_->box.grown(position_error());
   for_each_turn(*state_, [&](size_t index, const LoadedMosaic& mosaic) {
@@ -242,7 +243,11 @@ void LoadedGround::visit_pixels(const std::function<void(const PixelRun&)>& visi
       const size_t kept = keep_visible(*state_, index, mosaic, box, {x, y}, height);
       if (kept > 0) visit({x.first(kept), y.first(kept), height.first(kept), rank});
     });
-    visit_creases(*state_, index, mosaic, box, visit);
+    const std::vector<LoadedMosaic::Crease> creases = mosaic.creases();
+    visit_creases(*state_, index, mosaic, creases, box, visit);
+    if (visit_cloud && state_->layers[index].source->stacked->cloud)
+      visit_creases(*state_, index, mosaic, creases, box.grown(mosaic.placed().usual_pixel() / 2),
+                    visit_cloud);
   });
 }
 

@@ -49,6 +49,8 @@ struct PixelRun {
   bool is_narrow = false;
 };
 
+using PixelVisitor = std::function<void(const PixelRun&)>;
+
 /// The sources under one box, in memory. Every answer is a pure function of the position and the
 /// sources, whichever box was loaded, so neighbours agree on their border. For one thread.
 class LoadedGround {
@@ -79,8 +81,9 @@ class LoadedGround {
   [[nodiscard]] std::vector<glm::dvec3> edges_of_flats() const;
 
   /// Visits each valid pixel centre in the box that no source of higher priority hides, and each
-  /// such crease of a mesh.
-  void visit_pixels(const std::function<void(const PixelRun&)>& visit) const;
+  /// such crease of a mesh or point of a cloud. `visit_cloud` gets those points too, and the ones
+  /// that are up to half a pixel outside the box.
+  void visit_pixels(const PixelVisitor& visit, const PixelVisitor& visit_cloud = nullptr) const;
   /// How far a visited position may be from the true one, in the stack's units.
   [[nodiscard]] double position_error() const;
 

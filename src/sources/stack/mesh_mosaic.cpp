@@ -32,10 +32,17 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
+/// The steepest way between two points that tiles of a usual size can follow within the bound.
+double steepest_point(double bound) {
+  constexpr double tile_step = 0.0003;
+  return std::clamp(bound / tile_step, steepest_ground, 300.0);
+}
+
 /// The vertices in `box`, but for the foot of an edge that is both short and as steep as a wall.
 /// All are in units of the grid.
 MissedPoints points_of_cloud(std::span<const glm::dvec3> positions,
-                             std::span<const glm::uvec3> triangles, const Box2& box) {
+                             std::span<const glm::uvec3> triangles, const Box2& box,
+                             double steepest) {
   constexpr double short_edge = 0.5;
   std::vector<bool> is_foot(positions.size());
   for (const glm::uvec3 triangle : triangles) {
@@ -44,7 +51,7 @@ MissedPoints points_of_cloud(std::span<const glm::dvec3> positions,
       const uint32_t to = triangle[(i + 1) % 3];
       const glm::dvec3 edge = positions[to] - positions[from];
       const double length = glm::length(glm::dvec2(edge));
-      if (length < short_edge && std::abs(edge.z) > steepest_ground * length)
+      if (length < short_edge && std::abs(edge.z) > steepest * length)
         is_foot[edge.z > 0 ? from : to] = true;
     }
   }
@@ -106,7 +113,7 @@ class TopSurfaceRaster final : public RasterFile {
   [[nodiscard]] MissedPoints missed_points(const Window& window) const override {
     if (!sampling_.bound) return {};
     if (!sampling_.is_cloud) return missed_in(window);
-    MissedPoints missed;
+    MissedPoints missed{.steepest = steepest_point(*sampling_.bound)};
     each_piece(window, [&](const Window& piece) {
       std::ranges::copy(missed_in(piece).creases, std::back_inserter(missed.creases));
     });
@@ -133,7 +140,8 @@ class TopSurfaceRaster final : public RasterFile {
     const glm::dvec2 low(window.x, window.y);
     const Box2 box{low, low + glm::dvec2(window.width, window.height)};
     MissedPoints missed = sampling_.is_cloud
-                              ? points_of_cloud(loaded.positions, loaded.triangles, box)
+                              ? points_of_cloud(loaded.positions, loaded.triangles, box,
+                                                steepest_point(*sampling_.bound))
                               : talus::missed_points(loaded.positions, loaded.triangles, box,
                                                      *sampling_.bound / step);
     for (glm::dvec3& point : missed.creases) point.z *= step;
