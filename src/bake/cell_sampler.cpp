@@ -10,13 +10,14 @@
 namespace talus {
 namespace {
 
-/// The smallest window that holds every NaN of the window.
-Window window_of_gaps(const SampledHeights& sampled) {
-  glm::ivec2 first(sampled.window.width, sampled.window.height);
+/// The smallest window that holds every NaN in `within`.
+Window window_of_gaps(const SampledHeights& sampled, const Window& within) {
+  const Window part = sampled.window.intersection(within);
+  glm::ivec2 first(part.width, part.height);
   glm::ivec2 last(-1);
   const auto is_gap = [](float height) { return std::isnan(height); };
-  for (int y = 0; y < sampled.window.height; ++y) {
-    const std::span<const float> row = sampled.heights.row(y);
+  for (int y = 0; y < part.height && !part.empty(); ++y) {
+    const std::span<const float> row(&sampled.at(part.x, part.y + y), part.width);
     // Counting vectorises; searching does not.
     if (std::ranges::count_if(row, is_gap) == 0) continue;
     const auto west = std::ranges::find_if(row, is_gap) - row.begin();
@@ -24,8 +25,8 @@ Window window_of_gaps(const SampledHeights& sampled) {
     first = glm::min(first, glm::ivec2(west, y));
     last = glm::max(last, glm::ivec2(east, y));
   }
-  return {sampled.window.x + first.x, sampled.window.y + first.y, last.x - first.x + 1,
-          last.y - first.y + 1};
+  if (last.y < 0) return {};
+  return {part.x + first.x, part.y + first.y, last.x - first.x + 1, last.y - first.y + 1};
 }
 
 void count_gaps(CellHeights& ground, const Window& own) {
@@ -98,13 +99,17 @@ Window CellSampler::surroundings_of(const Window& window) const {
 
 void CellSampler::fill(CellHeights& ground) const {
   SampledHeights& sampled = ground.sampled;
-  const Window gaps = window_of_gaps(sampled);
+  const Window gaps = window_of_gaps(sampled, sampled.window);
   if (gaps.empty()) return;
   widen(ground.reach, Reach::near);
   SampledHeights around(surroundings_of(gaps));
   around.paste(sampled);
-  for (const Window& strip : windows_around(around.window, sampled.window))
-    around.paste(measure_lone_source(strip, {}, ground));
+  for (const Window& strip : windows_around(around.window, sampled.window)) {
+    // The gaps along two sides of a cell need little of what lies beyond the other two.
+    const Window near = window_of_gaps(sampled, strip.grown(fill_distance_));
+    if (!near.empty())
+      around.paste(measure_lone_source(strip.intersection(near.grown(fill_distance_)), {}, ground));
+  }
   const glm::ivec2 first(around.window.x, around.window.y);
   const glm::ivec2 anchor(
       glm::mod(glm::floor(plan_.layout.south_west / plan_.layout.spacing + 0.25), 4096.0));
@@ -161,8 +166,12 @@ uint64_t CellSampler::memory(int margin) const {
       resamples()
           ? 28 * square(side) + 12 * square(std::sqrt(most_loaded_pixels) + 2 * fill_distance_)
           : 0;
-  const bool has_meshes = std::ranges::count(meshes_, nullptr) < std::ssize(meshes_);
-  const double rasterising = has_meshes ? FaceCells::piece_bytes : 0;
+  double rasterising = 0;
+  for (const std::shared_ptr<const FaceCells>& meshes : meshes_) {
+    if (meshes)
+      rasterising =
+          std::max(rasterising, meshes->piece_triangles() * meshes->plain_bytes_per_triangle());
+  }
   return static_cast<uint64_t>(12 * square(side) + std::max({filling, resampling, rasterising}));
 }
 

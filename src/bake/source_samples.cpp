@@ -94,25 +94,27 @@ void set_sample(CellHeights& cell, int x, int y, const HeightSample& point) {
                        point.in_small_void);
 }
 
-/// Rasterises one piece. With a `tally`, it also measures the piece's vertices, and leaves those
-/// that need its neighbours' samples in `unmeasured`.
+/// Rasterises `window`, and measures the vertices over `own`, which lies in it and may be empty.
+/// Those that need other pieces' samples are left in `unmeasured`.
 SampledHeights rasterise_piece(const FaceCells& meshes, const HeightfieldLayout& layout,
-                               const Window& window, CellHeights* tally, Reach& reach,
+                               const Window& window, const Window& own, CellHeights& tally,
                                std::vector<glm::dvec3>& unmeasured) {
-  const PlainTriangles repaired = meshes.load_plain(ground_under(layout, window));
-  widen(reach, repaired.reach);
+  const Box2 box = ground_under(layout, window);
+  const PlainTriangles repaired =
+      meshes.load_plain(box, own.empty() ? box : ground_under(layout, own));
+  widen(tally.reach, repaired.reach);
   TopSurface surface(layout.south_west, layout.spacing, {window.x, window.y},
                      {window.width, window.height});
   surface.add(repaired.positions, repaired.triangles);
   SampledHeights piece(window, std::move(surface).take());
-  if (tally == nullptr) return piece;
+  if (own.empty()) return piece;
 
-  add_counts(repaired, *tally);
+  add_counts(repaired, tally);
   for (const glm::dvec3& position : repaired.positions) {
     const glm::dvec3 point = in_samples(layout, position);
-    if (!lies_over(window, point)) continue;
+    if (!lies_over(own, point)) continue;
     const double gap = piece.gap_above(point, layout.step);
-    std::isnan(gap) ? unmeasured.push_back(point) : tally->error.add(gap);
+    std::isnan(gap) ? unmeasured.push_back(point) : tally.error.add(gap);
   }
   return piece;
 }
@@ -192,14 +194,11 @@ SampledHeights rasterise_meshes(const FaceCells& meshes, const HeightfieldLayout
   const auto triangles = [&](const Window& part) {
     return meshes.triangles_in(ground_under(layout, part));
   };
-  const auto rasterise = [&](const Window& over, CellHeights* counted) {
-    for_each_piece(over, meshes.piece_triangles(), triangles, [&](const Window& part) {
-      if (triangles(part) > 0)
-        sampled.paste(rasterise_piece(meshes, layout, part, counted, tally.reach, unmeasured));
-    });
-  };
-  rasterise(own, &tally);
-  for (const Window& strip : windows_around(window, own)) rasterise(strip, nullptr);
+  for_each_piece(window, meshes.piece_triangles(), triangles, [&](const Window& part) {
+    if (triangles(part) > 0)
+      sampled.paste(
+          rasterise_piece(meshes, layout, part, own.intersection(part), tally, unmeasured));
+  });
   for (const glm::dvec3& point : unmeasured) {
     const double gap = sampled.gap_above(point, layout.step);
     if (!std::isnan(gap)) tally.error.add(gap);

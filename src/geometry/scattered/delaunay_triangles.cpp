@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <glm/common.hpp>
+#include <glm/ext/vector_int2_sized.hpp>
 #include <memory>
 
 #include "geometry/scattered/insertion_order.h"
@@ -19,48 +20,63 @@ int64_t turn_of(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c) {
   return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{b.y - a.y} * (c.x - a.x);
 }
 
-/// A point as seen from the one being tested, and its squared distance.
-struct Seen {
-  Seen(glm::ivec2 point, glm::ivec2 origin)
-      : x(int64_t{point.x} - origin.x), y(int64_t{point.y} - origin.y), squared(x * x + y * y) {}
-
-  int64_t x;
-  int64_t y;
-  int64_t squared;
-};
-
 /// Of four points on a circle, the last from west to east counts as just outside it.
-[[gnu::noinline]] bool wins_tie(const Seen& a, const Seen& b, const Seen& c) {
-  const auto key = [](const Seen& point) { return std::pair(point.x, point.y); };
-  const auto last = std::max({key(a), key(b), key(c)});
-  if (last < std::pair<int64_t, int64_t>(0, 0)) return false;
-  if (last == key(a)) return b.x * c.y > c.x * b.y;
-  return last == key(b) ? c.x * a.y > a.x * c.y : a.x * b.y > b.x * a.y;
+[[gnu::noinline]] bool wins_tie(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
+  const auto key = [](glm::ivec2 point) { return std::pair(point.x, point.y); };
+  const auto last = std::max({key(a), key(b), key(c), key(p)});
+  if (last == key(p)) return false;
+  if (last == key(a)) return turn_of(p, b, c) > 0;
+  return last == key(b) ? turn_of(p, c, a) > 0 : turn_of(p, a, b) > 0;
 }
 
-inline bool holds_origin(const Seen& a, const Seen& b, const Seen& c) {
-  const Wide sum = Wide{a.squared} * (b.x * c.y - c.x * b.y) +
-                   Wide{b.squared} * (c.x * a.y - a.x * c.y) +
-                   Wide{c.squared} * (a.x * b.y - b.x * a.y);
-  if (sum == 0) [[unlikely]]
-    return wins_tie(a, b, c);
-  return sum > 0;
+/// It is so if the angles at `b` and at `p` come to more than a half turn.
+[[gnu::always_inline]] inline bool is_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c,
+                                                glm::ivec2 p) {
+  const int64_t ax = int64_t{a.x} - p.x;
+  const int64_t ay = int64_t{a.y} - p.y;
+  const int64_t cx = int64_t{c.x} - p.x;
+  const int64_t cy = int64_t{c.y} - p.y;
+  const int64_t ux = int64_t{c.x} - b.x;
+  const int64_t uy = int64_t{c.y} - b.y;
+  const int64_t vx = int64_t{a.x} - b.x;
+  const int64_t vy = int64_t{a.y} - b.y;
+  const Wide sine =
+      Wide{ax * cy - ay * cx} * (ux * vx + uy * vy) + Wide{ax * cx + ay * cy} * (ux * vy - uy * vx);
+  if (sine == 0) [[unlikely]]
+    return wins_tie(a, b, c, p);
+  return sine < 0;
 }
 
 /// Each edge of the hull has a triangle outside it, whose third corner is `beyond`.
 class Triangulator {
  public:
-  /// Starts with the first three points, which must turn left.
+  static constexpr uint32_t beyond = 0;
+
+  /// Starts with the points 1, 2 and 3, which must turn left.
   explicit Triangulator(std::span<const glm::ivec2> points)
       : points_(points.data()),
-        triangles_(std::make_unique_for_overwrite<Triangle[]>(2 * points.size())),
+        slots_(std::make_unique_for_overwrite<Slot[]>(8 * points.size())),
         cavity_(std::make_unique_for_overwrite<uint32_t[]>(points.size() + 3)),
         walls_(std::make_unique_for_overwrite<Wall[]>(points.size() + 3)),
-        untested_(std::make_unique_for_overwrite<Wall[]>(points.size() + 3)) {
-    triangles_[0] = {{1, 2, 3}, {4, 8, 12}};
-    triangles_[1] = {{2, 1, beyond}, {0, 14, 9}};
-    triangles_[2] = {{3, 2, beyond}, {1, 6, 13}};
-    triangles_[3] = {{1, 3, beyond}, {2, 10, 5}};
+        tried_(std::make_unique_for_overwrite<Wall[]>(2 * points.size() + 5)),
+        wall_from_(std::make_unique_for_overwrite<uint32_t[]>(points.size() + 1)) {
+    constexpr std::array<Slot, 16> first{{{1, 10},
+                                          {2, 14},
+                                          {3, 6},
+                                          {},
+                                          {2, 13},
+                                          {1, 8},
+                                          {beyond, 2},
+                                          {},
+                                          {3, 5},
+                                          {2, 12},
+                                          {beyond, 0},
+                                          {},
+                                          {1, 9},
+                                          {3, 4},
+                                          {beyond, 1},
+                                          {}}};
+    std::ranges::copy(first, slots_.get());
   }
 
   /// Returns the vertex that has its place, which is an earlier one for a repeat.
@@ -69,8 +85,8 @@ class Triangulator {
     bool is_on_edge = false;
     const uint32_t triangle = locate(point, is_on_edge);
     if (is_on_edge) [[unlikely]] {
-      for (const uint32_t corner : triangles_[triangle].corners) {
-        if (points_[corner] == point) return corner;
+      for (uint32_t slot = triangle; slot < triangle + 3; ++slot) {
+        if (points_[slots_[slot].corner] == point) return slots_[slot].corner;
       }
     }
     fill_cavity(vertex, dig_cavity(point, triangle));
@@ -79,52 +95,47 @@ class Triangulator {
 
   template <class Visit>
   void visit_triangles(Visit visit) const {
-    for (uint32_t i = 0; i < count_; ++i) {
-      if (!is_outside(i)) visit(triangles_[i].corners);
+    for (uint32_t at = 0; at < end_; at += 4) {
+      if (!is_outside(at)) visit(slots_[at].corner, slots_[at + 1].corner, slots_[at + 2].corner);
     }
   }
 
-  static constexpr uint32_t beyond = 0;
-
  private:
-  /// Edge i of a triangle runs from its corner i to the next, and is named 4 x triangle + i.
-  struct Triangle {
-    std::array<uint32_t, 3> corners;
-    std::array<uint32_t, 3> twins;
+  /// A triangle is three slots from a multiple of four, by which it is named. Each has a corner,
+  /// and the slot that faces it across the edge opposite.
+  struct Slot {
+    uint32_t corner;
+    uint32_t facing;
   };
-  /// An edge of the cavity, which runs counter-clockwise round it to the vertex `end`.
+  /// An edge that runs counter-clockwise round the cavity, and the slot that faces it from outside.
   struct Wall {
+    uint32_t start;
     uint32_t end;
     uint32_t outside;
   };
 
-  static uint32_t next(uint32_t i) { return (0b00'10'01 >> (2 * i)) & 3; }
-  static uint32_t previous(uint32_t i) { return (0b01'00'10 >> (2 * i)) & 3; }
-
-  [[nodiscard]] bool is_outside(uint32_t triangle) const {
-    const auto [a, b, c] = triangles_[triangle].corners;
-    return std::min({a, b, c}) == beyond;
+  [[nodiscard]] bool is_outside(uint32_t at) const {
+    return std::min({slots_[at].corner, slots_[at + 1].corner, slots_[at + 2].corner}) == beyond;
   }
 
   /// A triangle that must make way for the point.
   [[nodiscard]] uint32_t locate(glm::ivec2 point, bool& is_on_edge) const {
+    const Slot* const slots = slots_.get();
     uint32_t at = last_;
-    if (is_outside(at)) {
-      const auto [a, b, c] = triangles_[at].corners;
-      at = triangles_[at].twins[a == beyond ? 1 : b == beyond ? 2 : 0] >> 2;
-    }
+    // The last vertex is the first corner, and is not the one beyond.
+    if (is_outside(at)) at = slots[at + (slots[at + 1].corner == beyond ? 1 : 2)].facing & ~3U;
     for (;;) {
-      const Triangle& triangle = triangles_[at];
-      const auto [a, b, c] = triangle.corners;
-      const int64_t first = turn_of(points_[a], points_[b], point);
-      const int64_t second = turn_of(points_[b], points_[c], point);
-      const int64_t third = turn_of(points_[c], points_[a], point);
+      const glm::i64vec2 a = points_[slots[at].corner] - point;
+      const glm::i64vec2 b = points_[slots[at + 1].corner] - point;
+      const glm::i64vec2 c = points_[slots[at + 2].corner] - point;
+      const int64_t first = b.x * c.y - b.y * c.x;
+      const int64_t second = c.x * a.y - c.y * a.x;
+      const int64_t third = a.x * b.y - a.y * b.x;
       if ((first | second | third) >= 0) {
         is_on_edge = std::min(first, second) == 0;
         return at;
       }
-      const int way = int{first >= 0} + (int{first >= 0} & int{second >= 0});
-      at = triangle.twins[way] >> 2;
+      at = slots[at + int{first >= 0} + (int{first >= 0} & int{second >= 0})].facing & ~3U;
       if (is_outside(at)) return at;
     }
   }
@@ -142,74 +153,77 @@ class Triangulator {
   }
 
   /// Returns the number of its walls. No vertex lies inside the cavity, so its triangles form a
-  /// tree, and none is met twice.
+  /// tree, and none is met twice. No test's result is branched on, so that several run at once:
+  /// each turn writes what either result needs, and moves on only the lists that it is true for.
   size_t dig_cavity(glm::ivec2 point, uint32_t triangle) {
-    const Triangle* const triangles = triangles_.get();
+    const Slot* const slots = slots_.get();
     const glm::ivec2* const points = points_;
-    const Triangle& first = triangles[triangle];
     uint32_t* cavity = cavity_.get();
     Wall* walls = walls_.get();
-    Wall* const tested = untested_.get();
-    Wall* untested = tested;
+    Wall* next = tried_.get();
+    Wall* last = next + 3;
+    const Slot* const own = slots + triangle;
     *cavity++ = triangle;
-    *untested++ = {first.corners[0], first.twins[2]};
-    *untested++ = {first.corners[2], first.twins[1]};
-    Wall wall{first.corners[1], first.twins[0]};
-    uint32_t start = first.corners[0];
-    for (;;) {
-      const Triangle& other = triangles[wall.outside >> 2];
-      const uint32_t i = wall.outside & 3;
-      const uint32_t far = other.corners[previous(i)];
-      const bool makes_way = std::min({start, far, wall.end}) == beyond
-                                 ? sees_hull(start, far, wall.end, point)
-                                 : holds_origin({points[start], point}, {points[far], point},
-                                                {points[wall.end], point});
-      if (makes_way) {
-        *cavity++ = wall.outside >> 2;
-        *untested++ = {wall.end, other.twins[previous(i)]};
-        wall = {far, other.twins[next(i)]};
-        continue;
-      }
-      *walls++ = wall;
-      if (untested == tested) return walls - walls_.get();
-      start = wall.end;
-      wall = *--untested;
+    next[0] = {own[1].corner, own[2].corner, own[0].facing};
+    next[1] = {own[2].corner, own[0].corner, own[1].facing};
+    next[2] = {own[0].corner, own[1].corner, own[2].facing};
+    for (; next != last; ++next) {
+      const auto [start, end, outside] = *next;
+      const uint32_t far = slots[outside].corner;
+      const size_t makes_way = std::min({start, far, end}) == beyond
+                                   ? sees_hull(start, far, end, point)
+                                   : is_in_circle(points[start], points[far], points[end], point);
+      const uint32_t other = outside & ~3U;
+      const uint32_t turn = 2 * (outside & 3);
+      *cavity = other;
+      *walls = {start, end, outside};
+      last[0] = {start, far, slots[other + (0b00'10'01 >> turn & 3)].facing};
+      last[1] = {far, end, slots[other + (0b01'00'10 >> turn & 3)].facing};
+      cavity += makes_way;
+      walls += 1 - makes_way;
+      last += 2 * makes_way;
     }
+    return walls - walls_.get();
   }
 
   void fill_cavity(uint32_t vertex, size_t count) {
-    Triangle* const triangles = triangles_.get();
+    Slot* const slots = slots_.get();
     uint32_t* const cavity = cavity_.get();
+    uint32_t* const wall_from = wall_from_.get();
     const Wall* const walls = walls_.get();
-    cavity[count - 2] = count_++;
-    cavity[count - 1] = count_++;
-    cavity[count] = last_ = cavity[0];
-    uint32_t from = walls[count - 1].end;
-    uint32_t before = 4 * cavity[count - 1] + 2;
+    cavity[count - 2] = end_;
+    cavity[count - 1] = end_ + 4;
+    end_ += 8;
+    last_ = cavity[0];
+    for (size_t i = 0; i < count; ++i) wall_from[walls[i].start] = cavity[i];
     for (size_t i = 0; i < count; ++i) {
-      const auto [end, outside] = walls[i];
+      const auto [start, end, outside] = walls[i];
       const uint32_t triangle = cavity[i];
-      triangles[triangle] = {{vertex, from, end}, {before, outside, 4 * cavity[i + 1]}};
-      triangles[outside >> 2].twins[outside & 3] = 4 * triangle + 1;
-      from = end;
-      before = 4 * triangle + 2;
+      const uint32_t after = wall_from[end];
+      slots[triangle] = {vertex, outside};
+      slots[triangle + 1] = {start, after + 2};
+      slots[triangle + 2].corner = end;
+      slots[after + 2].facing = triangle + 1;
+      slots[outside].facing = triangle;
     }
   }
 
   const glm::ivec2* points_;
-  // These are never filled beforehand, since most of the last three is never touched.
-  std::unique_ptr<Triangle[]> triangles_;
+  // These are never filled beforehand, since most of the next three is never touched.
+  std::unique_ptr<Slot[]> slots_;
   std::unique_ptr<uint32_t[]> cavity_;
   std::unique_ptr<Wall[]> walls_;
-  std::unique_ptr<Wall[]> untested_;
-  uint32_t count_ = 4;
+  std::unique_ptr<Wall[]> tried_;
+  /// For each vertex round the cavity, the new triangle on the wall that starts there.
+  std::unique_ptr<uint32_t[]> wall_from_;
+  uint32_t end_ = 16;
   uint32_t last_ = 0;
 };
 
 }  // namespace
 
 bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
-  return holds_origin({a, p}, {b, p}, {c, p});
+  return is_in_circle(a, b, c, p);
 }
 
 std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points) {
@@ -252,8 +266,8 @@ std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points,
 
   std::vector<glm::uvec3> triangles;
   triangles.reserve(2 * points.size());
-  triangulator.visit_triangles([&](const std::array<uint32_t, 3>& corners) {
-    triangles.emplace_back(order[corners[0] - 1], order[corners[1] - 1], order[corners[2] - 1]);
+  triangulator.visit_triangles([&](uint32_t a, uint32_t b, uint32_t c) {
+    triangles.emplace_back(order[a - 1], order[b - 1], order[c - 1]);
   });
   return triangles;
 }

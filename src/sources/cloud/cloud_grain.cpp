@@ -108,25 +108,29 @@ class GrainMeter {
     for (const Ring& ring : rings) {
       if (ring.count > 0) residuals_.push_back(ring.residual());
     }
-    const bool is_telling = triangles.size() >= least_telling_triangles;
-    telling_ += is_telling ? 1 : 0;
-    double& widest = is_telling ? widest_radius_ : widest_doubtful_radius_;
-    widest = std::max(widest, share_up(std::move(radii), is_telling ? 0.75 : 0.5));
+    const double radius = share_up(std::move(radii), 0.5);
+    if (triangles.size() >= least_telling_triangles) {
+      telling_radii_.push_back(radius);
+    } else {
+      doubtful_radius_ = std::max(doubtful_radius_, radius);
+    }
   }
 
-  [[nodiscard]] size_t telling_probes() const { return telling_; }
+  [[nodiscard]] size_t telling_probes() const { return telling_radii_.size(); }
   [[nodiscard]] bool has_ground() const { return !doubled_areas_.empty(); }
 
   [[nodiscard]] CloudGrain grain() const {
     // The median of a normal distribution's sizes, with the neighbours' own noise added.
     constexpr double median_in_deviations = 0.6745 * 1.08;
-    const double radius = telling_ > 0 ? widest_radius_ : widest_doubtful_radius_;
+    const double radius = telling_radii_.empty() ? doubtful_radius_
+                                                 : std::max(share_up(telling_radii_, 0.5),
+                                                            std::ranges::max(telling_radii_) / 2);
     constexpr double steps = PointStore::steps_per_metre;
     return {.spacing = std::sqrt(share_up(doubled_areas_, 0.6)) / steps,
             .noise = share_up(residuals_, 0.5) / median_in_deviations / steps,
             .lowest = heights_.low.x / steps,
             .highest = heights_.high.x / steps,
-            .cell_shift = std::clamp(std::ilogb(3 * radius) + 1, least_cell_shift, 22)};
+            .cell_shift = std::clamp(std::ilogb(3.6 * radius) + 1, least_cell_shift, 22)};
   }
 
  private:
@@ -149,9 +153,9 @@ class GrainMeter {
   std::vector<double> doubled_areas_;
   std::vector<double> residuals_;
   Box2 heights_;
-  size_t telling_ = 0;
-  double widest_radius_ = 0;
-  double widest_doubtful_radius_ = 0;
+  /// Of the triangles' circles, for each probe.
+  std::vector<double> telling_radii_;
+  double doubtful_radius_ = 0;
 };
 
 struct ProbedPoints {

@@ -16,7 +16,8 @@ struct CloudGrain {
   double noise = 0;
   double lowest = 0;
   double highest = 0;
-  /// A cell of two to this power of steps holds a dozen points or more, even in sparse parts.
+  /// A cell of two to this power of steps holds about a dozen points, and two or more in sparse
+  /// parts.
   int cell_shift = least_cell_shift;
   /// For the top surface: only the highest point in each cell of this size counts.
   std::optional<int> top_shift;

@@ -106,7 +106,9 @@ class CloudCells final : public FaceCells {
     return triangles;
   }
 
-  [[nodiscard]] double piece_triangles() const override { return 8e5; }
+  // Each piece is triangulated with a margin, so large ones waste less.
+  [[nodiscard]] double piece_triangles() const override { return 1.5e6; }
+  [[nodiscard]] double plain_bytes_per_triangle() const override { return 75; }
 
   [[nodiscard]] bool may_have_ground(const Box2& box) const override {
     return triangles_in(box) > 0;
@@ -132,20 +134,15 @@ class CloudCells final : public FaceCells {
   }
 
   [[nodiscard]] RepairedMesh load(const Box2& box) const override {
-    const LatticeRect rect = store_.rect_of(box);
-    const auto factor =
-        static_cast<int>(std::lround(steps_per_metre_ / PointStore::steps_per_metre));
-    const glm::ivec3 corner(glm::max(rect.low, store_.extent().low), 0);
-    RepairedMesh result{
-        {steps_per_metre_,
-         (glm::i64vec3(store_.origin(), 0) + glm::i64vec3(corner)) * int64_t{factor}}};
+    if (cloud_->view.cut) return load_cut(box, box);
+    RepairedMesh result{frame_for(box)};
     LatticeMesh& mesh = result.mesh;
-    if (cloud_->view.cut) return load_cut(box, std::move(result));
-    CloudPatch patch = patch_of(box, true);
+    const glm::ivec3 corner(glm::i64vec2(mesh.origin) / int64_t{factor()} - store_.origin(), 0);
+    CloudPatch patch = patch_of(box, box, true);
     result.counts = std::move(patch.counts);
     result.reach = reach_of(patch, box);
     mesh.vertices = std::move(patch.vertices);
-    for (glm::ivec3& vertex : mesh.vertices) vertex = (vertex - corner) * factor;
+    for (glm::ivec3& vertex : mesh.vertices) vertex = (vertex - corner) * factor();
     mesh.normals = std::move(patch.normals);
     mesh.faces.reserve(patch.triangles.size());
     for (const glm::uvec3 corners : patch.triangles)
@@ -153,12 +150,21 @@ class CloudCells final : public FaceCells {
     return result;
   }
 
-  [[nodiscard]] PlainTriangles load_plain(const Box2& box) const override {
-    return cloud_->view.cut ? FaceCells::load_plain(box) : load_uncut(box);
+  [[nodiscard]] PlainTriangles load_plain(const Box2& box, const Box2& counted) const override {
+    return cloud_->view.cut ? plain_triangles(load_cut(box, counted)) : load_uncut(box, counted);
   }
 
  private:
   [[nodiscard]] Box2 plan() const { return {measures().bounds.low, measures().bounds.high}; }
+  /// The lattice's steps in one of the store's.
+  [[nodiscard]] int factor() const {
+    return static_cast<int>(std::lround(steps_per_metre_ / PointStore::steps_per_metre));
+  }
+  /// An empty mesh whose origin is near the box.
+  [[nodiscard]] LatticeMesh frame_for(const Box2& box) const {
+    const glm::i64vec2 corner = glm::max(store_.rect_of(box).low, store_.extent().low);
+    return {steps_per_metre_, {(store_.origin() + corner) * int64_t{factor()}, 0}};
+  }
   [[nodiscard]] double cell_metres() const {
     return std::ldexp(1 / PointStore::steps_per_metre, cloud_->grain.cell_shift);
   }
@@ -189,14 +195,15 @@ class CloudCells final : public FaceCells {
     return Reach::all;
   }
 
-  [[nodiscard]] CloudPatch patch_of(const Box2& box, bool with_normals) const {
+  [[nodiscard]] CloudPatch patch_of(const Box2& box, const Box2& counted, bool with_normals) const {
     const LatticeRect rect = store_.rect_of(box);
     const LatticeRect far = store_.extent().grown(1);
     // Rounding up both ends gives each point to one of two boxes that meet.
-    const LatticeRect counted{store_.rect_of({box.low, box.low}).high, rect.high - 1};
+    const LatticeRect own{store_.rect_of({counted.low, counted.low}).high,
+                          store_.rect_of(counted).high - 1};
     const PatchRequest request{
         {glm::clamp(rect.low, far.low, far.high), glm::clamp(rect.high, far.low, far.high)},
-        counted,
+        own,
         with_normals,
         cloud_->grain.top_shift};
     CloudPatch patch = triangulate_cloud(cloud_->map, request);
@@ -204,25 +211,27 @@ class CloudCells final : public FaceCells {
     return patch;
   }
 
-  [[nodiscard]] PlainTriangles load_uncut(const Box2& box) const {
-    CloudPatch patch = patch_of(box, false);
-    PlainTriangles plain{std::vector<glm::dvec3>(patch.vertices.size()), std::move(patch.triangles),
-                         std::move(patch.counts), reach_of(patch, box)};
-    std::ranges::transform(patch.vertices, plain.positions.begin(),
-                           [this](const glm::ivec3& vertex) { return store_.metres_of(vertex); });
+  [[nodiscard]] PlainTriangles load_uncut(const Box2& box, const Box2& counted) const {
+    CloudPatch patch = patch_of(box, counted, false);
+    PlainTriangles plain{
+        {}, std::move(patch.triangles), std::move(patch.counts), reach_of(patch, box)};
+    plain.positions.reserve(patch.vertices.size());
+    for (const glm::ivec3& vertex : patch.vertices)
+      plain.positions.push_back(store_.metres_of(vertex));
     return plain;
   }
 
-  [[nodiscard]] RepairedMesh load_cut(const Box2& box, RepairedMesh result) const {
+  [[nodiscard]] RepairedMesh load_cut(const Box2& box, const Box2& counted) const {
+    RepairedMesh result{frame_for(box)};
     const Box2& cut = *cloud_->view.cut;
     if (!box.intersects(cut)) return result;
     const Box2 kept = box.intersection(cut);
-    PlainTriangles around = load_uncut(kept);
+    PlainTriangles around = load_uncut(kept, counted.intersection(cut));
     result.counts = std::move(around.counts);
     // The normals of its corners need the faces round those.
     Box2 plan = kept;
     for (const glm::dvec3& position : around.positions) plan.add(glm::dvec2(position));
-    around = load_uncut(plan.intersection(cut));
+    around = load_uncut(plan.intersection(cut), kept);
     result.reach = Reach::all;
     const ClippedTriangles clipped = clip_to_box(around.positions, around.triangles, cut);
     LatticeMesh& mesh = result.mesh;

@@ -44,7 +44,7 @@ struct PlainTriangles {
   Counts counts = {};
   Reach reach = Reach::own;
 };
-[[nodiscard]] PlainTriangles plain_triangles(const LatticeMesh& mesh);
+[[nodiscard]] PlainTriangles plain_triangles(RepairedMesh loaded);
 
 /// A ground of triangles that is handed out box by box, so that memory follows the box and not the
 /// input. Safe to use from several threads: load from the cells' own tasks.
@@ -52,8 +52,6 @@ class FaceCells {
  public:
   /// About the most memory that loading takes for each triangle in the box.
   static constexpr uint64_t bytes_per_triangle = 150;
-  /// The memory that callers who can choose allow for one box.
-  static constexpr uint64_t piece_bytes = 52'200'000;
 
   FaceCells() = default;
   FaceCells(const FaceCells&) = delete;
@@ -63,8 +61,9 @@ class FaceCells {
   [[nodiscard]] virtual const FaceMeasures& measures() const = 0;
   /// Roughly how many triangles lie in the box, from the files' bounds. Zero only if none does.
   [[nodiscard]] virtual double triangles_in(const Box2& box) const = 0;
-  /// How many triangles `load_plain` can give within `piece_bytes`.
+  /// How many triangles to ask of `load_plain` at once, and the memory that each of those takes.
   [[nodiscard]] virtual double piece_triangles() const { return 3e5; }
+  [[nodiscard]] virtual double plain_bytes_per_triangle() const { return bytes_per_triangle + 24; }
   /// A closer answer than `triangles_in(box) > 0`, for which it may read the files there.
   [[nodiscard]] virtual bool may_have_ground(const Box2& box) const = 0;
   /// The box, grown to hold the faces that meet it. Reads nothing.
@@ -75,7 +74,9 @@ class FaceCells {
 
   /// These throw an Error if a file cannot be read or the disk is full.
   [[nodiscard]] virtual RepairedMesh load(const Box2& box) const = 0;
-  [[nodiscard]] virtual PlainTriangles load_plain(const Box2& box) const;
+  /// Its counts are those of `counted`, which lies in the box.
+  [[nodiscard]] virtual PlainTriangles load_plain(const Box2& box, const Box2& counted) const = 0;
+  [[nodiscard]] PlainTriangles load_plain(const Box2& box) const { return load_plain(box, box); }
 };
 
 }  // namespace talus

@@ -242,8 +242,8 @@ std::string MeshCells::fingerprint(const Box2& box, Reach /*reach*/) const {
   return text;
 }
 
-RepairedMesh MeshCells::load(const Box2& box) const {
-  RepairOptions options{state_->gap, state_->rect_of(box, true), state_->rect_of(box, false)};
+RepairedMesh MeshCells::load(const Box2& box, const Box2& counted) const {
+  RepairOptions options{state_->gap, state_->rect_of(box, true), state_->rect_of(counted, false)};
   const std::vector<Material>& materials = source().materials();
   options.unnamed_material = static_cast<int>(
       std::ranges::find(materials, "default", &Material::name) - materials.begin());

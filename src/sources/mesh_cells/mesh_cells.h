@@ -41,9 +41,14 @@ class MeshCells final : public FaceCells {
   /// Every box has Reach::own.
   [[nodiscard]] std::string fingerprint(const Box2& box, Reach reach) const override;
   /// Ignores MeshSource::area.
-  [[nodiscard]] RepairedMesh load(const Box2& box) const override;
+  [[nodiscard]] RepairedMesh load(const Box2& box) const override { return load(box, box); }
+  [[nodiscard]] PlainTriangles load_plain(const Box2& box, const Box2& counted) const override {
+    return plain_triangles(load(box, counted));
+  }
 
  private:
+  [[nodiscard]] RepairedMesh load(const Box2& box, const Box2& counted) const;
+
   struct State;
   std::shared_ptr<State> state_;
 };
