@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+from clouds import write_las
 from osgeo import gdal, ogr
 from rasters import centres, moved, write
 from survey_files import drawing, entity
@@ -44,6 +45,16 @@ def dem(path, column=0):
 def dem_sheets(folder):
     for column in range(2):
         dem(folder / f"{column}.tif", column)
+
+
+def cloud_tiles(folder):
+    """Two tiles of lidar, with a roof across their border."""
+    folder.mkdir()
+    for tile in range(2):
+        x, y = np.random.default_rng(tile).uniform(0, 60, (2, 4000)) + [[WEST + 60 * tile], [SOUTH]]
+        is_roof = (abs(x - WEST - 60) < 8) & (abs(y - SOUTH - 30) < 6)
+        points = np.column_stack([x, y, ground(x, y) + 9 * is_roof])
+        write_las(folder / f"{tile}.las", points, np.where(is_roof, 6, 2), crs=UTM)
 
 
 def survey(folder):
@@ -140,6 +151,7 @@ def osm(path):
 WRITERS = {
     "N42E001.hgt.zip": srtm,
     "andorra.osm.pbf": osm,
+    "clouds": cloud_tiles,
     "contours.gpkg": contours,
     "data/dem": dem_sheets,
     "dem.tif": dem,

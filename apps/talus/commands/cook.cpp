@@ -7,14 +7,15 @@ namespace {
 
 void define_cook(Command& command) {
   auto& sources = command.argument<std::vector<std::string>>(
-      "SOURCE", "Rasters and meshes: files, folders, zip files or URLs");
+      "SOURCE", "Rasters, meshes, clouds and surveys: files, folders, zip files or URLs");
   auto& output = command.output("OUT", "An archive ending in .talus, or a folder for a web server");
   auto& options = command.options_of<CookOptions>();
   command.on_job([&](const RunOptions& run) { return cook(sources, output, options, run); });
 }
 
 const Registration cook_command(
-    "cook", "Make triangle tiles with a guaranteed error from rasters and meshes", define_cook);
+    "cook", "Make triangle tiles with a guaranteed error from rasters, meshes or points",
+    define_cook);
 
 }  // namespace
 }  // namespace talus::cli

@@ -53,6 +53,19 @@ class MeshOptions(TypedDict, total=False):
     mesh_offsets: Text | None
 
 
+class PointOptions(TypedDict, total=False):
+    cloud_surface: Literal["ground", "top"] | None
+    classes: Sequence[str] | None
+    widest_gap: float | None
+
+
+class SurveyOptions(TypedDict, total=False):
+    columns: str | None
+    height_field: str | None
+    lines_are: Literal["breaklines", "contours", "boundary", "holes"] | None
+    retriangulate: bool | None
+
+
 class RunOptions(TypedDict, total=False):
     threads: int | None
     memory: str | None
@@ -66,7 +79,14 @@ class SampleOptions(_Callbacks, RunOptions, total=False):
     size: int | None
 
 
-class CookOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunOptions, total=False):
+class ClassifyOptions(_Callbacks, RunOptions, total=False):
+    source_crs: Text | None
+    unit: float | None
+    z_scale: float | None
+    format: Literal["las", "laz"] | None
+
+
+class CookOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, PointOptions, SurveyOptions, RunOptions, total=False):
     max_error: float | None
     frame: Literal["globe", "local"] | None
     crs: Text | None
@@ -78,7 +98,7 @@ class CookOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunO
     dry_run: bool | None
 
 
-class BakeOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunOptions, total=False):
+class BakeOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, PointOptions, SurveyOptions, RunOptions, total=False):
     spacing: float | None
     crs: Text | None
     height_step: float | None
@@ -86,7 +106,7 @@ class BakeOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunO
     shard: Sequence[int] | str | None
 
 
-class PaintOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunOptions, total=False):
+class PaintOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, PointOptions, SurveyOptions, RunOptions, total=False):
     show_rules: Literal["shape", "osm"] | None
     osm: Text | None
     refresh: bool | None
@@ -124,7 +144,7 @@ class PolygonsOptions(_Callbacks, RunOptions, total=False):
 
 
 class ExportOptions(_Callbacks, RunOptions, total=False):
-    to: Required[Literal["cesium", "3dtiles", "unreal", "unity", "godot", "geotiff", "terrain-rgb", "gltf", "obj", "maszyna"]]
+    to: Required[Literal["cesium", "3dtiles", "unreal", "unity", "godot", "geotiff", "terrain-rgb", "gltf", "obj", "maszyna", "landxml", "dxf"]]
     gzip: bool | None
     site: bool | None
     imagery: str | None
@@ -132,6 +152,7 @@ class ExportOptions(_Callbacks, RunOptions, total=False):
     geoid: Text | None
     uncompressed: bool | None
     level: int | None
+    bounds: Sequence[float] | str | None
     rgb_encoding: Literal["mapbox", "terrarium"] | None
     tile_pixels: Literal[256, 512] | None
     base_url: str | None
@@ -156,16 +177,16 @@ class BuildOptions(_Callbacks, RunOptions, total=False):
     refresh: bool | None
 
 
-class InfoOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunOptions, total=False):
+class InfoOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, PointOptions, SurveyOptions, RunOptions, total=False):
     pass
 
 
-class VerifyOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, RunOptions, total=False):
+class VerifyOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, PointOptions, SurveyOptions, RunOptions, total=False):
     max_error: float | None
     error_map: Text | None
 
 
-class RenderOptions(_Callbacks, HeightmapOptions, MeshOptions, RunOptions, total=False):
+class RenderOptions(_Callbacks, HeightmapOptions, MeshOptions, PointOptions, SurveyOptions, RunOptions, total=False):
     path: Text | None
     frames: int | None
     supersample: int | None
@@ -208,31 +229,33 @@ class RenderOptions(_Callbacks, HeightmapOptions, MeshOptions, RunOptions, total
 # For each job, the options whose one value has parts, and what stands between the parts.
 SEPARATORS: dict[str, dict[str, str]] = {
     "sample": {},
-    "cook": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", },
-    "bake": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", },
-    "paint": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", },
+    "classify": {},
+    "cook": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
+    "bake": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
+    "paint": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
     "drape": {},
     "polygons": {"properties": ",", "bounds": ",", "height_range": ",", },
-    "export": {"height_range": ",", },
+    "export": {"bounds": ",", "height_range": ",", },
     "merge": {},
     "build": {},
-    "info": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", },
-    "verify": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", },
-    "render": {"size": "x", "sun": ",", "eye": ",", "look": ",", "black_white": ",", "raw_size": "x", },
+    "info": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
+    "verify": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
+    "render": {"size": "x", "sun": ",", "eye": ",", "look": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
 }
 
 # For each job, the options that take no value.
 FLAGS: dict[str, list[str]] = {
     "sample": ["--force", "--offline", "--quiet", "--json", ],
-    "cook": ["--gzip", "--keep-holes", "--dry-run", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
-    "bake": ["--keep-holes", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
-    "paint": ["--refresh", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
+    "classify": ["--force", "--offline", "--quiet", "--json", ],
+    "cook": ["--gzip", "--keep-holes", "--dry-run", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
+    "bake": ["--keep-holes", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
+    "paint": ["--refresh", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
     "drape": ["--span", "--outlines", "--force", "--offline", "--quiet", "--json", ],
     "polygons": ["--shown-levels", "--force", "--offline", "--quiet", "--json", ],
     "export": ["--gzip", "--site", "--uncompressed", "--whole-ground", "--force", "--offline", "--quiet", "--json", ],
     "merge": ["--force", "--offline", "--quiet", "--json", ],
     "build": ["--check", "--refresh", "--force", "--offline", "--quiet", "--json", ],
-    "info": ["--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
-    "verify": ["--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
-    "render": ["--wireframe", "--placed", "--keep-strays", "--force", "--offline", "--quiet", "--json", ],
+    "info": ["--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
+    "verify": ["--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
+    "render": ["--wireframe", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
 }
