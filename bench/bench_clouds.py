@@ -11,7 +11,7 @@ import numpy as np
 from measure import BUILD, DATA, ROOT, TALUS, Usage, measure, report, report_floor
 
 sys.path.append(str(ROOT / "tests/cli"))
-from clouds import write_las  # type: ignore[import-not-found]
+from clouds import write_las
 
 TILE = 1000
 POINTS_IN_TILE = 10_000_000
@@ -19,7 +19,7 @@ SPACING = 0.5
 
 
 def write_tile(path: Path, column: int, row: int, side: float = TILE) -> Path:
-    """Ten points a square metre in scan lines: hills, with roofs on a fifth and trees on a sixth."""
+    """Ten points a square metre in scan lines: hills, with roofs on a fifth, and woods."""
     random = np.random.default_rng([column, row])
     count = round(POINTS_IN_TILE * (side / TILE) ** 2)
     x = column * TILE + random.uniform(0, side, count)
@@ -95,10 +95,9 @@ def scale(folder: Path) -> None:
     (folder / "tiles").mkdir()
     tiles = [write_tile(folder / f"tiles/{i}.las", i % 5, i // 5) for i in range(10)]
     for job, options in (("bake", ("--spacing", SPACING)), ("cook", ())):
-        small, large = (run(job, source, folder, *options) for source in (tiles[0], tiles[0].parent))
-        detail = (
-            f"{large.cpu:.1f} s and {small.cpu:.1f} s; {large.peak_mb:.0f} and {small.peak_mb:.0f} MB"
-        )
+        small = run(job, tiles[0], folder, *options)
+        large = run(job, folder / "tiles", folder, *options)
+        detail = f"{large.cpu:.1f} s and {small.cpu:.1f} s; {large.peak_mb:.0f} MB peak"
         report(f"{job}: 100 million points / 10 million", f"{large.cpu / small.cpu:.1f}", detail)
 
 

@@ -51,7 +51,8 @@ def cloud_tiles(folder):
     """Two tiles of lidar, with a roof across their border."""
     folder.mkdir()
     for tile in range(2):
-        x, y = np.random.default_rng(tile).uniform(0, 60, (2, 4000)) + [[WEST + 60 * tile], [SOUTH]]
+        corner = np.array([WEST + 60 * tile, SOUTH])
+        x, y = (corner + np.random.default_rng(tile).uniform(0, 60, (4000, 2))).T
         is_roof = (abs(x - WEST - 60) < 8) & (abs(y - SOUTH - 30) < 6)
         points = np.column_stack([x, y, ground(x, y) + 9 * is_roof])
         write_las(folder / f"{tile}.las", points, np.where(is_roof, 6, 2), crs=UTM)

@@ -19,6 +19,8 @@ pytestmark = pytest.mark.usefixtures("_in_own_folder")
 GROUND, TREE, ROOF, LOW_NOISE, WATER, HIGH_NOISE = 2, 5, 6, 7, 9, 18
 # Points and tiles are both rounded to millimetres.
 ROUNDING = 0.002
+CORNER = np.array([WEST, SOUTH, 0])
+UP = np.array([0, 0, 1])
 
 
 def slope(x, y):
@@ -47,8 +49,7 @@ def grid(west, south, east, north, count=12):
 
 def cloud(path, points, classes=GROUND, crs=UTM, **options):
     Path(path).parent.mkdir(exist_ok=True)
-    placed = points + (WEST, SOUTH, 0)
-    return write_las(path, placed, classes, crs=crs, offset=np.array([WEST, SOUTH, 0]), **options)
+    return write_las(path, points + CORNER, classes, crs=crs, offset=CORNER, **options)
 
 
 def tiles(archive):
@@ -63,7 +64,7 @@ def town(seed, width=400, depth=160, density=1.5):
     classes = np.full(len(points), GROUND)
     for kind in [ROOF] * 12 + [TREE, WATER, 0]:
         west, south = random.uniform(-10, (width - 20, depth - 20))
-        inside = within(points, west, south, *((west, south) + random.uniform(15, 70, 2)))
+        inside = within(points, west, south, *np.add((west, south), random.uniform(15, 70, 2)))
         if kind == TREE:
             inside &= random.random(len(points)) < 0.95
         classes[inside] = kind
@@ -134,7 +135,9 @@ def test_other_classes_and_the_top_surface(talus):
     classes = np.where(within(points, 20, 20, 40, 40), ROOF, GROUND)
     classes[within(points, 60, 60, 80, 80) & (np.arange(len(points)) % 4 > 0)] = TREE
     classes[::50] = HIGH_NOISE
-    points[:, 2] += np.select([classes == ROOF, classes == TREE, classes == HIGH_NOISE], [8, 20, 90])
+    points[:, 2] += np.select(
+        [classes == ROOF, classes == TREE, classes == HIGH_NOISE], [8, 20, 90]
+    )
     places = np.array([(30, 30), (70, 70), (30, 70)])
     for options, rises in [
         (["--classes", "2,building"], [8, 0, 0]),
@@ -152,7 +155,7 @@ def test_points_at_one_place_meet_half_way(talus):
     points = scatter()
     points[0, :2] = 50, 50
     points[0, 2] = slope(50, 50)
-    source = cloud("a.las", np.vstack([points, points[:1] + (0, 0, 1), points[:1] + (0, 0, 0.1)]))
+    source = cloud("a.las", np.vstack([points, points[:1] + UP, points[:1] + 0.1 * UP]))
     summary = talus.json("cook", source, "-o", "a.talus", "--max-error", 0.01)
     assert summary["repeated_points_merged"] == 2
     assert heights(talus, "a.talus", [(50, 50)]) == pytest.approx(slope(50, 50) + 0.5, abs=0.012)
@@ -260,14 +263,14 @@ def test_a_classified_tile_that_is_all_roof_is_not_filtered(talus):
     points = scatter()
     is_roof = within(points, 30, 30, 70, 70)
     cloud("sheets/a.las", points[~is_roof])
-    cloud("sheets/b.las", points[is_roof] + (0, 0, 10), ROOF)
+    cloud("sheets/b.las", points[is_roof] + 10 * UP, ROOF)
     summary = talus.json("cook", "sheets", "-o", "a.talus")
     assert not any("filtered" in note for note in summary["notes"])
     assert heights(talus, "a.talus", [(50, 50)]) == pytest.approx(slope(50, 50), abs=0.06)
 
 
 def test_a_point_at_the_origin_is_left_out(talus):
-    points = np.vstack([scatter() + (WEST, SOUTH, 0), np.zeros((3, 3))])
+    points = np.vstack([scatter() + CORNER, np.zeros((3, 3))])
     source = write_las("a.las", points, GROUND, crs=UTM, scale=0.01)
     summary = talus.json("bake", source, "-o", "a.talus", "--spacing", 1)
     assert summary["stray_points_dropped"] == 3
@@ -276,7 +279,7 @@ def test_a_point_at_the_origin_is_left_out(talus):
 
 @pytest.mark.parametrize(("crs", "foot"), [("EPSG:2992", 0.3048), ("EPSG:2992+5703", 1)])
 def test_feet_become_metres(talus, crs, foot):
-    points = scatter() / (0.3048, 0.3048, foot) + (636_000, 849_000, 0)
+    points = scatter() / (0.3048, 0.3048, foot) + np.array([636_000, 849_000, 0])
     talus.run("cook", write_las("a.las", points, GROUND, crs=crs), "-o", "a.talus")
     middle = np.array([[636_000, 849_000]]) + 50 / 0.3048
     found = query(talus, "a.talus", middle, "--crs", "EPSG:2992")
@@ -288,7 +291,7 @@ def test_a_cloud_in_degrees(talus):
     utm, degrees = osr.SpatialReference(), osr.SpatialReference()
     utm.SetFromUserInput(UTM)
     degrees.SetFromUserInput("OGC:CRS84")
-    placed = osr.CoordinateTransformation(utm, degrees).TransformPoints(points + (WEST, SOUTH, 0))
+    placed = osr.CoordinateTransformation(utm, degrees).TransformPoints(points + CORNER)
     source = write_las("a.las", placed, GROUND, crs=4326, scale=(1e-8, 1e-8, 0.001))
     talus.run("cook", source, "-o", "a.talus", "--max-error", 0.02)
     places = grid(5, 5, 95, 95)
@@ -316,7 +319,9 @@ def test_the_geoid_is_added_on_the_globe(talus):
     sources = [cloud("a.las", scatter(ground=level(100))), dem("dem.tif", level(100))]
     for source in sources:
         talus.run("cook", source, "-o", f"{source}.talus", "--frame", "globe", "--max-error", 0.01)
-    of_cloud, of_dem = (heights(talus, f"{source}.talus", grid(20, 20, 80, 80)) for source in sources)
+    of_cloud, of_dem = (
+        heights(talus, f"{source}.talus", grid(20, 20, 80, 80)) for source in sources
+    )
     assert of_cloud == pytest.approx(of_dem, abs=0.025)
     assert of_cloud.min() > 140
 

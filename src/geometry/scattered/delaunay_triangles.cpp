@@ -9,6 +9,7 @@
 #include <glm/ext/vector_int2_sized.hpp>
 #include <memory>
 
+#include "geometry/mesh/buckets.h"
 #include "geometry/scattered/insertion_order.h"
 
 namespace talus {
@@ -221,6 +222,17 @@ class Triangulator {
 };
 
 }  // namespace
+
+void sort_triangles(std::vector<glm::uvec3>& triangles, size_t vertex_count) {
+  for (glm::uvec3& corners : triangles) {
+    while (corners.x > std::min(corners.y, corners.z)) corners = {corners.y, corners.z, corners.x};
+  }
+  Buckets<glm::uvec3> fans(
+      triangles.size(), vertex_count, [&](size_t i) { return triangles[i].x; },
+      [&](size_t i) { return triangles[i]; });
+  fans.sort_each([](const glm::uvec3& a, const glm::uvec3& b) { return a.y < b.y; });
+  triangles = std::move(fans.items);
+}
 
 bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
   return is_in_circle(a, b, c, p);

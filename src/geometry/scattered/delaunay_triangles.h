@@ -25,6 +25,9 @@ struct RepeatedPoint {
 [[nodiscard]] std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points,
                                                          std::vector<RepeatedPoint>& repeats);
 
+/// Puts a triangulation in an order that follows from its vertices' numbers alone.
+void sort_triangles(std::vector<glm::uvec3>& triangles, size_t vertex_count);
+
 /// Whether `p` lies in the circle of a counter-clockwise triangle, as `delaunay_triangles` decides
 /// it. The four must differ in plan.
 [[nodiscard]] bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p);

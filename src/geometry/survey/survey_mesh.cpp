@@ -1,5 +1,7 @@
 #include "geometry/survey/survey_mesh.h"
 
+#include <utility>
+
 #include "geometry/mesh/buckets.h"
 #include "geometry/scattered/delaunay_triangles.h"
 #include "geometry/survey/force_edges.h"
@@ -10,8 +12,11 @@ void SurveyMesh::triangulate(std::span<const SurveyPiece> pieces) {
   std::vector<glm::ivec3> points;
   points.reserve(places.size());
   for (const glm::ivec2 place : places) points.emplace_back(place, 0);
-  corners.reserve(6 * places.size());
-  for (const glm::uvec3& triangle : delaunay_triangles(points)) {
+  std::vector<glm::uvec3> triangles = delaunay_triangles(points);
+  // Where vertices are added between contours depends on this order.
+  sort_triangles(triangles, points.size());
+  corners.reserve(3 * triangles.size());
+  for (const glm::uvec3& triangle : std::exchange(triangles, {})) {
     corners.insert(corners.end(), {triangle.x, triangle.y, triangle.z});
   }
   find_twins();

@@ -5,7 +5,6 @@
 #include <map>
 #include <unordered_map>
 
-#include "geometry/mesh/buckets.h"
 #include "geometry/scattered/delaunay_triangles.h"
 #include "sources/cloud/cloud_grain.h"
 
@@ -90,17 +89,6 @@ void keep_vertices(std::span<const uint32_t> kept, CloudPatch& patch) {
   patch.normals = std::move(normals);
 }
 
-void sort_triangles(CloudPatch& patch) {
-  for (glm::uvec3& corners : patch.triangles) {
-    while (corners.x > std::min(corners.y, corners.z)) corners = {corners.y, corners.z, corners.x};
-  }
-  Buckets<glm::uvec3> fans(
-      patch.triangles.size(), patch.vertices.size(), [&](size_t i) { return patch.triangles[i].x; },
-      [&](size_t i) { return patch.triangles[i]; });
-  fans.sort_each([](const glm::uvec3& a, const glm::uvec3& b) { return a.y < b.y; });
-  patch.triangles = std::move(fans.items);
-}
-
 class PatchMaker {
  public:
   PatchMaker(const CoverMap& map, const PatchRequest& request)
@@ -126,7 +114,7 @@ class PatchMaker {
     std::vector<uint32_t> used = vertices_in_use(patch);
     if (request_.with_normals) sort_by_place(used, patch.vertices);
     keep_vertices(used, patch);
-    if (request_.with_normals) sort_triangles(patch);
+    if (request_.with_normals) sort_triangles(patch.triangles, patch.vertices.size());
     patch.seen = map_.steps_of(cover_.seen());
     return patch;
   }
