@@ -123,7 +123,7 @@ class GrainMeter {
     // The median of a normal distribution's sizes, with the neighbours' own noise added.
     constexpr double median_in_deviations = 0.6745 * 1.08;
     const double radius = telling_radii_.empty() ? doubtful_radius_
-                                                 : std::max(share_up(telling_radii_, 0.5),
+                                                 : std::max(std::ranges::min(telling_radii_),
                                                             std::ranges::max(telling_radii_) / 2);
     constexpr double steps = PointStore::steps_per_metre;
     return {.spacing = std::sqrt(share_up(doubled_areas_, 0.6)) / steps,

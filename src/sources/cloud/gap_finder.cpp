@@ -21,7 +21,7 @@ bool is_any_near(glm::ivec2 cell, int distance, Test test) {
 }
 
 bool share_square(glm::ivec2 a, glm::ivec2 b) {
-  return a >> GapFinder::square_shift == b >> GapFinder::square_shift;
+  return (a >> GapFinder::square_shift) == (b >> GapFinder::square_shift);
 }
 
 std::optional<int32_t> level_if_still(std::vector<int32_t> heights) {
