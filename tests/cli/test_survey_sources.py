@@ -61,7 +61,11 @@ TABLES = {
     "coloured.xyz": rows("{x} {y} {z} 10 20 {n}"),
     "header.csv": "Point,Northing,Easting,Elevation,Code\n" + rows("{n},{y},{x},{z},TOPO"),
     "instrument.txt": rows("{n},{y},{x},{z},EDGE OF ROAD"),
-    "east_first.txt": rows("{n}\t{x}\t{y}\t{z}"),
+    "site_penz.txt": rows("{n}\t{x}\t{y}\t{z}"),
+    "coded.txt": rows("{n} 110 {y} {x} {z}"),
+    "joined_words.csv": "GridNorthing,GridEasting,OrthoHeight\n" + rows("{y},{x},{z}"),
+    "compass.csv": "X (North),Y (East),Ht,Code\n" + rows("{y},{x},{z},{n}"),
+    "remarks.csv": "Point,Northing,Easting,Elevation,Note\n" + rows("{n},{y},{x},{z},TREE, OAK"),
     "named_points.txt": rows("P{n} {y} {x} {z} 110"),
     "dotted_numbers.txt": rows("1.{n:03} {y} {x} {z}"),
     "repeated_numbers.csv": re.sub("^9,", "8,", rows("{n},{y},{x},{z}"), flags=re.M),
@@ -92,6 +96,64 @@ def test_an_open_order_needs_the_setting(talus):
     assert talus.json("info", "in")["extent"] == [1000, 5000, 1100, 5100]
 
 
+def lattice(side):
+    return [(x, y, slope(x, y)) for y in range(side) for x in range(side)]
+
+
+def shifted(points, east, north):
+    return [(x + east, y + north, z) for x, y, z in points]
+
+
+LOCAL = shifted(POINTS, 1000, 5000)
+OREGON = shifted(POINTS, 7_640_000, 680_000)
+OPEN_ORDERS = {
+    "state plane or UTM": rows("{n},{y},{x},{z}", OREGON),
+    "three numbers": rows("{y},{x},{z}"),
+    "heights first": rows("{z},{y},{x}"),
+    "grid": rows("{n},{y},{x},{z},G", shifted(lattice(9), 1000, 5000)),
+    "dotted numbers": rows("1.{n:03},{y},{x},{z}", LOCAL),
+    "numbers in no order": rows("{n}0,{y},{x},{z}", LOCAL) + "10,5050,1050,507\n",
+}
+
+
+@pytest.mark.parametrize("name", OPEN_ORDERS)
+def test_no_order_is_guessed(talus, name):
+    assert "--columns" in talus.error("info", put("a.csv", OPEN_ORDERS[name]))
+
+
+@pytest.mark.parametrize(
+    ("form", "kind"), [("{n},{y},{x},{z}", "mesh"), ("{n},{x},{y},{z}", "raster")]
+)
+def test_a_crs_orders_a_numbered_grid(talus, form, kind):
+    source = put("a.csv", rows(form, shifted(lattice(9), 1_270_000, 230_000)))
+    summary = talus.json("info", source, "--source-crs", "EPSG:2285")
+    assert summary["kind"] == kind
+    assert summary["extent"][0] > summary["extent"][1]
+
+
+def test_a_raster_lends_its_crs_to_order_a_table(talus):
+    dem = write(Path("dem.tif"), np.full((30, 30), 490), (WEST - 100, 10, 0, SOUTH + 200, 0, -10))
+    source = put("a.csv", rows("{n},{x},{y},{z}"))
+    assert ground(talus, [dem, source], [(30, 60)]) == near(slope(30, 60))
+
+
+def test_whole_metres_are_no_numbers_of_points(talus):
+    points = on_map([(0, 0, 500), (100, 7, 510), (31, 100, 508), (55, 43, 507)])
+    summary = talus.json("info", put("a.txt", rows("{x} {y} {z} 1", points)), *UTM)
+    assert summary["extent"] == [WEST, SOUTH, WEST + 100, SOUTH + 100]
+
+
+def test_measured_points_near_a_grid_are_a_survey(talus):
+    random = np.random.default_rng(4)
+    grid = np.array(lattice(10)) * (10, 10, 1)
+    paced = grid + random.uniform(-1, 1, grid.shape)
+    assert talus.json("info", table("a.csv", paced))["survey_points"] == 100
+    rounded = random.uniform(0, 20, (300, 3)).round()
+    assert talus.json("info", table("b.csv", rounded))["survey_points"] == 300
+    checked = "Point,E,N,Z\n" + rows("{n},{x},{y},{z}", on_map([*grid, grid[55] + (0, 0, 0.05)]))
+    assert talus.json("info", put("c.csv", checked))["survey_points"] == 101
+
+
 @pytest.mark.parametrize("header", ["", "X,Y,Z\n"])
 def test_a_crs_shows_that_north_comes_first(talus, header):
     assert_is_the_slope(talus.json("info", put("a.csv", header + rows("{y},{x},{z}")), *UTM))
@@ -103,10 +165,6 @@ def test_points_in_degrees(talus):
     source = put("a.csv", "lat,lon,alt\n" + rows("{y},{x},{z}", points))
     assert ground(talus, [source], [(30, 60)], "--crs", UTM[1]) == near(slope(30, 60))
     assert "seem to be degrees" in talus.error("info", put("b.xyz", rows("{x} {y} {z}", points)))
-
-
-def lattice(side):
-    return [(x, y, slope(x, y)) for y in range(side) for x in range(side)]
 
 
 def test_a_table_that_leaves_its_grid_after_its_start(talus):
@@ -149,6 +207,21 @@ def test_a_polygon_as_the_boundary(talus, name):
     corners = [(*corner, 0) if name == "outline.shp" else corner for corner in ring(10, 10, 80)]
     sources = [table(), vectors(name, "Polygon", [[corners]])]
     assert ground(talus, sources, [(11, 11), (5, 50)]) == near(slope(11, 11), nan)
+
+
+@pytest.mark.parametrize("field", ["type", "Name", "Layer"])
+def test_a_field_gives_polygons_with_heights_their_roles(talus, field):
+    rings = [ring(10, 10, 80), ring(40, 40, 20)]
+    shapes = [[[(*corner, slope(*corner)) for corner in corners]] for corners in rings]
+    roles = [{field: "Outer boundary"}, {field: "Inner boundary"}]
+    sources = [table(), vectors("lines.gpkg", "Polygon", shapes, roles)]
+    assert ground(talus, sources, [(20, 20), (5, 50), (50, 50)]) == near(503, nan, nan)
+
+
+def test_level_polygons_in_each_other_are_contours(talus):
+    rings = [[[(*corner, k) for corner in ring(10 * k, 10 * k, 100 - 20 * k)]] for k in range(1, 5)]
+    assert ground(talus, [vectors("hill.shp", "Polygon", rings)], [(25, 50)]) == near(2.5)
+    assert talus.json("info", vectors("pads.shp", "Polygon", rings[:2]))["triangles"] == 4
 
 
 def test_settings_for_one_file(talus):

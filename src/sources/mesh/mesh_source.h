@@ -85,6 +85,8 @@ struct MeshView {
   bool allow_empty = false;
   /// Leaves files of different CRSs each in its own, to be taken apart by `select`.
   bool apart = false;
+  /// The CRS of the job's other ground, which shows the order of the columns in a table with none.
+  std::string neighbours_crs = {};
 };
 
 /// Some files of a MeshSource, which share a CRS, and what becomes of their triangles.

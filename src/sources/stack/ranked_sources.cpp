@@ -219,7 +219,8 @@ RankedSources rank_sources(std::span<const SourceFile> files, const SourceSettin
     uncut.bounds.reset();
     uncut.around.reset();
     uncut.size = 0;
-    const MeshView view{on_globe ? "" : ranked.crs, request.for_each, false, on_globe};
+    const MeshView view{on_globe ? "" : ranked.crs, request.for_each, false, on_globe,
+                        ranked.sources.empty() ? "" : ranked.sources.front().declared_crs};
     const MeshSource& meshes = ranked.meshes.emplace(files, uncut, view, summary);
     if (ranked.crs.empty()) ranked.crs = meshes.crs();
     add_mesh_sources(run, ranked);

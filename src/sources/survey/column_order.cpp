@@ -4,7 +4,9 @@
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "inputs/crs/crs.h"
+#include "inputs/files/side_files.h"
 #include "sources/mesh/axis_order.h"
 #include "sources/text_grid/point_columns.h"
 
@@ -46,11 +48,24 @@ std::optional<OrderEvidence> order_by_neighbours(const glm::dvec2& place,
   return std::nullopt;
 }
 
-std::optional<OrderEvidence> order_by_sizes(const glm::dvec2& place, const std::string& crs) {
+/// Without a CRS, the sizes can only bear out the order of survey instruments.
+std::optional<OrderEvidence> order_by_sizes(const glm::dvec2& place, const std::string& crs,
+                                            PlanOrder order) {
   const bool is_utm = !crs.empty() && describe_crs(crs).name.find("UTM") != std::string::npos;
-  const std::optional<bool> is_north_first = north_first_by_sizes(place, is_utm);
-  if (!is_north_first) return std::nullopt;
-  return OrderEvidence{*is_north_first, "its numbers have those sizes"};
+  const bool is_north_first = has_utm_sizes(other_way(place));
+  const bool is_shown =
+      is_north_first ? is_utm || order == PlanOrder::open : is_utm && has_utm_sizes(place);
+  if (!is_shown) return std::nullopt;
+  return OrderEvidence{is_north_first, "its numbers have those sizes"};
+}
+
+[[noreturn]] void fail_as_open_order(const SurveyFile& file) {
+  const glm::dvec3 place = middle_of(file);
+  fail("{}: it has no header, and nothing shows whether {} or {} is the northing. Give {}.",
+       file.source.path, place.x, place.y,
+       file.order == PlanOrder::open
+           ? "--columns PNEZ for point, northing, easting and height, or --columns PENZ"
+           : "--columns NEZ for northing, easting and height, or --columns ENZ");
 }
 
 /// Returns whether there was evidence.
@@ -58,7 +73,7 @@ bool settle_order(SurveyFile& file, std::span<const SurveyFile> files, const std
   const glm::dvec2 place(middle_of(file));
   std::optional<OrderEvidence> found = order_by_area(place, crs);
   if (!found) found = order_by_neighbours(place, files);
-  if (!found && file.order == PlanOrder::open) found = order_by_sizes(place, crs);
+  if (!found) found = order_by_sizes(place, crs, file.order);
   if (!found) return false;
   if (found->is_north_first || file.order == PlanOrder::open) {
     file.findings.summary.note(fmt::format(
@@ -74,6 +89,20 @@ bool settle_order(SurveyFile& file, std::span<const SurveyFile> files, const std
 }
 
 }  // namespace
+
+PlanOrder order_of_table(const PointTable& table, const std::string& path) {
+  if (table.is_order_known) return PlanOrder::known;
+  if (table.has_header) return PlanOrder::presumed;
+  if (table.is_numbered) return PlanOrder::open;
+  return lower_case(unpacked_path(path).extension().string()) == ".xyz" ? PlanOrder::presumed
+                                                                        : PlanOrder::usual;
+}
+
+bool has_east_first(const PointTable& table, const std::string& crs) {
+  if (table.is_order_known) return true;
+  if (const auto found = order_by_area(table.first_place, crs)) return !found->is_north_first;
+  return table.has_header || !table.is_numbered || has_utm_sizes(table.first_place);
+}
 
 glm::dvec3 middle_of(const SurveyFile& file) {
   std::vector<glm::dvec3> all;
@@ -91,9 +120,11 @@ glm::dvec3 middle_of(const SurveyFile& file) {
 
 void settle_column_orders(std::span<SurveyFile> files, const std::string& shared_crs) {
   for (SurveyFile& file : files) {
-    if (file.order != PlanOrder::presumed || !file.has_heights()) continue;
-    if (!settle_order(file, files, crs_in_force(file, shared_crs)) &&
-        north_first_by_sizes(glm::dvec2(middle_of(file)), false) == true) {
+    if (file.order == PlanOrder::known || file.order == PlanOrder::open || !file.has_heights())
+      continue;
+    const std::string crs = crs_in_force(file, shared_crs);
+    if (!settle_order(file, files, crs) && has_utm_sizes(other_way(middle_of(file)))) {
+      if (file.order == PlanOrder::usual && crs.empty()) fail_as_open_order(file);
       file.findings.summary.note(
           file.source.path +
           ": its x was taken to be east, though it has the size of a northing. If it is one, give "
@@ -103,12 +134,7 @@ void settle_column_orders(std::span<SurveyFile> files, const std::string& shared
   }
   for (SurveyFile& file : files) {
     if (file.order != PlanOrder::open || !file.has_heights()) continue;
-    if (settle_order(file, files, crs_in_force(file, shared_crs))) continue;
-    const glm::dvec3 place = middle_of(file);
-    fail(
-        "{}: it has no header, and nothing shows whether {} or {} is the northing. Give --columns "
-        "PNEZ for point, northing, easting and height, or --columns PENZ.",
-        file.source.path, place.x, place.y);
+    if (!settle_order(file, files, crs_in_force(file, shared_crs))) fail_as_open_order(file);
   }
 }
 

@@ -16,7 +16,8 @@ namespace {
 /// Some are cut to the ten letters of a shapefile's names.
 constexpr std::string_view sure_height_words =
     "elevation elevations elevatio elev ele el z zvalue zval zcoord altitude altitud alt alti "
-    "contour contourele contourelevation elevm elevft spotheight spotlevel cota quota elevacion "
+    "contour contourele contourelevation elevm elevft spotheight spotlevel cota cote quota "
+    "elevacion "
     "rl masl ahd navd nap";
 constexpr std::string_view own_height_words =
     "height heights hgt hoehe höhe hohe hoogte høyde hoyde hojd höjd korkeus altura wysokosc";

@@ -220,7 +220,7 @@ size_t join_surveys(std::vector<SurveyedMesh>& meshes, bool has_other_ground,
     give_line_roles(files[i]);
   }
   const std::string shared_crs = crs_to_share(files, meshes);
-  settle_column_orders(files, shared_crs);
+  settle_column_orders(files, shared_crs.empty() ? view.neighbours_crs : shared_crs);
   for (SurveyFile& file : files) {
     take_lone_ring_as_boundary(file, files);
     report_skipped(file);

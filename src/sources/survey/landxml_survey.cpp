@@ -19,6 +19,8 @@ class LandXmlSurvey {
       read_surface(surface);
     // A file's other points include pipes and control points, so a surface's own come first.
     if (has_surface_points_) return;
+    sink_.summary().count("plan_features_skipped",
+                          std::ssize(items(file_.root(), "PlanFeatures", "PlanFeature")));
     walk_elements(file_.root(), [this](pugi::xml_node element) {
       if (local_name(element) == "CgPoint") read_loose_point(element);
       return local_name(element) == "CgPoints" || local_name(element) == "Survey";

@@ -12,6 +12,7 @@
 #include "inputs/text/decoder.h"
 #include "inputs/text/word_lists.h"
 #include "sources/mesh/readers/ground_layers.h"
+#include "sources/survey/feature_roles.h"
 #include "sources/survey/height_fields.h"
 #include "sources/survey/survey_names.h"
 #include "sources/survey/survey_readers.h"
@@ -31,13 +32,14 @@ class OgrSurveyLayer {
   OgrSurveyLayer(OGRLayerH layer, const std::string& name, SurveySink& sink)
       : sink_(sink), name_(name + ' ' + bare_file_name(sink.path())) {
     list_fields(layer);
+    const FeatureRoles roles(layer);
     while (const OgrFeature feature{OGR_L_GetNextFeature(layer)}) {
       OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
       if (geometry == nullptr) continue;
       add_geometry(geometry);
       for (HeightAttribute& field : fields_)
         field.values.push_back(number_in(feature.get(), field));
-      roles_.push_back(role_of(feature.get()));
+      roles_.push_back(roles.of(feature.get()));
       if (positions_ > most_survey_positions) sink.count_positions(positions_);
     }
   }
@@ -111,8 +113,6 @@ class OgrSurveyLayer {
       OGRFieldDefnH field = OGR_FD_GetFieldDefn(definition, i);
       const std::string name = shown_text(OGR_Fld_GetNameRef(field));
       const OGRFieldType type = OGR_Fld_GetType(field);
-      if (type == OFTString && is_one_of(lower_case(name), "type kind role layer"))
-        role_fields_.push_back(i);
       if (type == OFTReal || type == OFTInteger || type == OFTInteger64) {
         number_fields_.push_back(json_quoted(name));
       } else if (type != OFTString) {
@@ -134,17 +134,6 @@ class OgrSurveyLayer {
     std::string_view text = without_outer_space(OGR_F_GetFieldAsString(feature, field.index));
     if (text.ends_with('m')) text.remove_suffix(1);
     return real_in(without_outer_space(text)).value_or(no_height);
-  }
-
-  /// One layer may hold a whole survey, with an attribute that tells its lines apart.
-  [[nodiscard]] std::optional<LineRole> role_of(OGRFeatureH feature) const {
-    if (OGR_G_GetDimension(OGR_F_GetGeometryRef(feature)) == 0) return std::nullopt;
-    for (const int index : role_fields_) {
-      const std::string_view word = OGR_F_GetFieldAsString(feature, index);
-      if (words_in_name(word).size() != 1) continue;
-      if (const std::optional<LineRole> role = role_in_name(word, true)) return role;
-    }
-    return std::nullopt;
   }
 
   void add_geometry(OGRGeometryH geometry) {
@@ -181,7 +170,6 @@ class OgrSurveyLayer {
   std::vector<HeightAttribute> fields_;
   const HeightAttribute* field_ = nullptr;
   std::vector<std::string> number_fields_;
-  std::vector<int> role_fields_;
   std::vector<FeaturePart> parts_;
   /// One for each feature.
   std::vector<std::optional<LineRole>> roles_;

@@ -51,8 +51,10 @@ struct SurveyLayer {
 /// How sure it is that a file's positions have east first.
 enum class PlanOrder : uint8_t {
   known,
-  /// As in a table of x, y and z.
+  /// As in a table that calls its columns x, y and z.
   presumed,
+  /// As in a table of three numbers that nothing names.
+  usual,
   /// As in a table of numbered points with no header.
   open,
 };

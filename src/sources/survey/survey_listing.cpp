@@ -9,6 +9,7 @@
 #include "inputs/gdal/gdal_session.h"
 #include "inputs/text/word_lists.h"
 #include "sources/source_settings.h"
+#include "sources/survey/column_order.h"
 #include "sources/survey/line_roles.h"
 #include "sources/survey/missing_heights.h"
 #include "sources/survey/survey_names.h"
@@ -25,6 +26,7 @@ struct FoundTable {
   GridSource source;
   bool starts_as_grid = false;
   bool is_short = false;
+  PointTable layout;
 };
 
 /// What the survey among some files has. Its lines are breaklines and outlines.
@@ -51,6 +53,13 @@ SurveyParts survey_parts_among(std::span<const SourceFile> files, const SourceOp
                  (is_drawing || std::ranges::any_of(file.layers, has_open_line)));
   }
   return has_lines ? SurveyParts::only_lines : SurveyParts::none;
+}
+
+bool needs_ordering(const FoundTable& table, const SourceOptions& run) {
+  if (table.layout.is_order_known) return false;
+  const SourceOptions own = options_of(*table.file, run);
+  const std::string declared = declared_table_crs(table.file->path, own);
+  return !has_east_first(table.layout, declared.empty() ? own.crs : declared);
 }
 
 void make_survey_table(SourceFile& file) { file.kind = SourceKind::mesh; }
@@ -112,14 +121,20 @@ void settle_table_kinds(std::span<SourceFile> files, const SourceOptions& option
       make_survey_table(file);
     } else {
       const bool is_grid = pattern_of(found->head, found->table) == PointPattern::clear_grid;
-      tables.push_back({&file, source, is_grid, found->head.is_whole});
+      tables.push_back({&file, source, is_grid, found->head.is_whole, found->table});
     }
   }
   const bool are_tiles =
       std::ranges::count(tables, true, &FoundTable::starts_as_grid) > most_doubted_grids;
   bool has_grid = false;
   for (const FoundTable& table : tables) {
-    if (are_tiles && table.starts_as_grid) continue;
+    // Only a survey's columns are put in order.
+    const bool is_tile = are_tiles && table.starts_as_grid;
+    if ((!is_tile || table.layout.is_numbered) && needs_ordering(table, options)) {
+      make_survey_table(*table.file);
+      continue;
+    }
+    if (is_tile) continue;
     const std::optional<HeadedTable> found = point_table_at(table.source);
     const bool is_scattered = found && are_scattered(table.source, found->head, found->table);
     if (is_scattered) make_survey_table(*table.file);

@@ -57,7 +57,8 @@ std::optional<LineRole> role_in_name(std::string_view name, bool has_heights) {
   if (has_heights && is_breakline) return LineRole::breakline;
   if (!name_has_word(name, other_outline_words)) {
     if (name_has_word(name, hole_words)) return LineRole::hole;
-    if (name_has_word(name, boundary_words)) return LineRole::boundary;
+    if (name_has_word(name, boundary_words))
+      return name_has_word(name, "inner interior hide") ? LineRole::hole : LineRole::boundary;
   }
   return is_breakline ? std::optional(LineRole::breakline) : std::nullopt;
 }

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "core/fail.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/recording.h"
 #include "inputs/files/side_files.h"
 #include "sources/raster/declared_heights.h"
+#include "sources/survey/column_order.h"
 #include "sources/survey/survey_readers.h"
 #include "sources/text_grid/point_table.h"
 
@@ -20,6 +23,18 @@ std::string crs_of_table(const std::string& path, const PointTable& table, Summa
   return table.is_in_degrees ? wgs84_crs : "";
 }
 
+/// For a column that only its place in the row makes the heights.
+void check_are_heights(const SurveyLayer& layer, const SurveySink& sink) {
+  constexpr double highest_in_feet = 3e4;
+  if (sink.options().z_scale != 1 || sink.options().mesh.unit || layer.points.empty()) return;
+  const auto is_coordinate = [](const glm::dvec3& p) { return p.z > highest_in_feet; };
+  if (!std::ranges::all_of(layer.points, is_coordinate)) return;
+  fail(
+      "{}: it has no header that talus knows, and {} is too much for a height. Give the order of "
+      "its columns, as in --columns ZEN, or their unit with --mesh-unit.",
+      sink.path(), layer.points.front().z);
+}
+
 }  // namespace
 
 void read_table_survey(SurveySink& sink) {
@@ -34,9 +49,7 @@ void read_table_survey(SurveySink& sink) {
     sink.summary().note(
         "Columns of longitude and latitude are taken to be in WGS 84 (--source-crs).");
   }
-  sink.file().order = table.is_order_known ? PlanOrder::known
-                      : table.is_numbered  ? PlanOrder::open
-                                           : PlanOrder::presumed;
+  sink.file().order = order_of_table(table, file.path);
   sink.file().why_no_heights = "none of its rows has a height.";
 
   // A table has no layers, so the patterns that choose those of other files must not drop it.
@@ -46,6 +59,7 @@ void read_table_survey(SurveySink& sink) {
   const int64_t empty = read_points(*file.open(), file, table,
                                     [&sink](glm::dvec2 at, double z) { sink.point({at, z}); });
   sink.summary().count("points_without_height_skipped", empty);
+  if (!table.has_header && file.columns.empty()) check_are_heights(layer, sink);
   if (table.has_depths) turn_depths_over(layer, sink);
 }
 

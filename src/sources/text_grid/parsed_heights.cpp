@@ -25,7 +25,7 @@ struct RecordEnd {
 /// Changes with anything that the heights depend on.
 uint64_t version_of(const GridSource& file) {
   // Raise this when a parser's results change.
-  constexpr uint64_t method = 2;
+  constexpr uint64_t method = 3;
   const std::string outer = outermost_file(file.path);
   const uint64_t contents = is_remote_file(outer)
                                 ? hash_text(state_of({Input::Kind::file, outer}).stamp)

@@ -1,6 +1,7 @@
 #include "sources/text_grid/point_columns.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "core/fail.h"
@@ -8,6 +9,7 @@
 #include "inputs/files/side_files.h"
 #include "inputs/tables/csv_reader.h"
 #include "inputs/text/word_lists.h"
+#include "sources/survey/survey_names.h"
 
 namespace talus {
 namespace {
@@ -20,37 +22,51 @@ constexpr auto heading_words = std::to_array<std::pair<Heading, std::string_view
     {Heading::x, " coordx xkoord xpos posx xutm utmx utme "},
     {Heading::y, " y ycoord n north northing northings hochwert hoch hw nord nordwert norte "},
     {Heading::y, " coordy ykoord ypos posy yutm utmy utmn "},
-    {Heading::height, " coordz zkoord zpos posz zm "},
+    {Heading::height, " coordz zkoord zpos posz zm ht hgt el elv cote "},
     {Heading::depth, " depth tiefe profondeur "},
     {Heading::height,
-     " z zcoord h height heights elevation elev ele alt altitude altitud höhe hÖhe hoehe hohe "
+     " z zcoord h height heights elevation elev ele alt altitude altitud höhe hoehe hohe "
      "hoogte cota quota level rl dem dtm dgm "},
     {Heading::id, " id fid oid objectid pointid point pt no nr number index row col column "},
 });
 
 /// These make a column of something else, as in "z_error".
 constexpr std::string_view words_of_errors =
-    "err error std stddev sd sigma rmse accuracy uncertainty variance";
+    "err error std stddev sd sigma rmse accuracy uncertainty variance rod antenna prism";
+
+Heading meaning_of_words(std::span<const std::string> words) {
+  Heading found = Heading::other;
+  for (const std::string& word : words) {
+    if (is_one_of(word, words_of_errors)) return Heading::other;
+    for (const auto& [meaning, known] : heading_words) {
+      if (found >= Heading::id && is_one_of(word, known)) found = meaning;
+    }
+  }
+  return found;
+}
 
 }  // namespace
 
 Heading heading_of(const std::string& heading) {
-  const std::string key = CsvReader::column_key(heading);
-  const auto is_letter = [](char byte) {
-    return (byte >= 'a' && byte <= 'z') || static_cast<uint8_t>(byte) >= 0x80;
-  };
-  Heading found = key.empty() ? Heading::id : Heading::other;
-  for (auto at = key.begin(); at != key.end();) {
-    const auto start = std::find_if(at, key.end(), is_letter);
-    at = std::find_if_not(start, key.end(), is_letter);
-    const std::string word(start, at);
-    if (word.empty()) break;
-    if (is_one_of(word, words_of_errors)) return Heading::other;
-    for (const auto& [meaning, words] : heading_words) {
-      if (found >= Heading::id && is_one_of(word, words)) found = meaning;
-    }
-  }
-  return found;
+  if (CsvReader::column_key(heading).empty()) return Heading::id;
+  const std::string name = heading.substr(0, heading.find_first_of("(["));
+  const Heading found = meaning_of_words(words_in_name(lower_case(name)));
+  if (found == Heading::x || found == Heading::y) return compass_heading(heading).value_or(found);
+  if (found != Heading::other) return found;
+  // "GridNorthing" has two words, but "dX" is no x.
+  std::vector<std::string> words = words_in_name(name);
+  std::erase_if(words, [](const std::string& word) { return word.size() < 3; });
+  return meaning_of_words(words);
+}
+
+std::optional<Heading> compass_heading(const std::string& heading) {
+  const bool is_east = name_has_word(heading, "east easting rechts rechtswert ost este");
+  const bool is_north = name_has_word(heading, "north northing hoch hochwert nord norte");
+  // More words name a zone, as in "X (UTM 33 North)".
+  const auto is_long = [](const std::string& word) { return word.size() > 2; };
+  if (is_east == is_north || std::ranges::count_if(words_in_name(heading), is_long) > 1)
+    return std::nullopt;
+  return is_east ? Heading::x : Heading::y;
 }
 
 std::string unit_in_heading(const std::string& heading) {
@@ -101,13 +117,8 @@ std::optional<bool> north_first_by_name(const std::string& path) {
   return std::nullopt;
 }
 
-std::optional<bool> north_first_by_sizes(const glm::dvec2& place, bool is_utm) {
-  const auto [less, more] = std::minmax(place.x, place.y);
-  if (less < 1e5 || less > 9e5 || more < 1e6 || more > 1e7) return std::nullopt;
-  // Many of the United States' grids have eastings of two or three million feet.
-  constexpr double most_state_easting = 3.3e6;
-  if (place.y > place.x && !is_utm && more < most_state_easting) return std::nullopt;
-  return place.x > place.y;
+bool has_utm_sizes(const glm::dvec2& place) {
+  return place.x >= 1e5 && place.x <= 9e5 && place.y >= 1e6 && place.y <= 1e7;
 }
 
 }  // namespace talus

@@ -14,6 +14,9 @@ enum class Heading : uint8_t { x, y, longitude, latitude, height, depth, id, oth
 /// By the first word that means something, as in "POINT_X" or "Elevation above sea level".
 [[nodiscard]] Heading heading_of(const std::string& heading);
 
+/// `x` for a heading that says east in a word, and `y` for north, as "X (North)" does.
+[[nodiscard]] std::optional<Heading> compass_heading(const std::string& heading);
+
 /// The "ft" of "Z (ft)" or "z_ft".
 [[nodiscard]] std::string unit_in_heading(const std::string& heading);
 
@@ -24,8 +27,8 @@ enum class Heading : uint8_t { x, y, longitude, latitude, height, depth, id, oth
 /// Whether north comes first, by a name such as "site_penzd.txt".
 [[nodiscard]] std::optional<bool> north_first_by_name(const std::string& path);
 
-/// Whether north comes first, if one number has the size of a UTM northing and the other that of
-/// an easting.
-[[nodiscard]] std::optional<bool> north_first_by_sizes(const glm::dvec2& place, bool is_utm);
+/// Whether x has the size of a UTM easting and y that of a northing. In many of the United States'
+/// grids those are the sizes of a northing and an easting.
+[[nodiscard]] bool has_utm_sizes(const glm::dvec2& place);
 
 }  // namespace talus

@@ -10,6 +10,7 @@
 #include "inputs/tables/cell_number.h"
 #include "inputs/text/decoder.h"
 #include "inputs/text/word_lists.h"
+#include "sources/survey/survey_names.h"
 #include "sources/text_grid/point_columns.h"
 
 namespace talus {
@@ -116,7 +117,9 @@ struct PointHeader {
     std::optional<size_t> best;
     const auto rank = [this](size_t i) {
       const std::string key = CsvReader::column_key(names[i]);
-      return std::pair(is_one_of(key, "e n h level"), key.size());
+      const bool is_weak = is_one_of(key, "e n h level") || name_has_word(key, "el ht hgt") ||
+                           heading_of(key) != meanings[i];
+      return std::pair(is_weak, key.size());
     };
     for (size_t i = 0; i < names.size(); ++i) {
       if (meanings[i] == meaning && (!best || rank(i) < rank(*best))) best = i;
@@ -165,7 +168,8 @@ struct PointHeader {
       // Nothing tells "canopy_height" from "ground_elevation".
       const size_t named = *column(wanted);
       const std::string key = CsvReader::column_key(names[named]);
-      const bool is_one_word = key.find_first_of("_ ") == std::string::npos;
+      const bool is_one_word =
+          key.find_first_of("_ ") == std::string::npos && heading_of(key) == wanted;
       if (numbers.size() < 2 || is_one_word || !unit_in_heading(names[named]).empty()) return named;
     } else if (numbers.size() == 1) {
       return numbers[0];
@@ -202,23 +206,46 @@ bool counts_rows(const TextHead& head, const SplitLines& split, size_t column, s
   return beside.size() > 1;
 }
 
-/// Whether the first of four or more columns of numbers has those of the points. A scattered x
-/// never repeats either, and surveyors do repeat a number.
-bool has_point_numbers(const TextHead& head, const SplitLines& split, size_t column, size_t next) {
+bool is_whole_number(const std::string& field) {
+  const std::optional<double> number = cell_number(field, '.');
+  return number && *number == std::floor(*number);
+}
+
+/// Whether a column mostly counts up by one, as 7 and 8 or 1.001 and 1.002 do, while the next
+/// moves.
+bool counts_up(const SplitLines& split, size_t column, size_t next) {
   int rows = 0;
   int steps = 0;
   std::optional<double> last;
   std::string last_beside;
   for (const Fields& row : split.rows) {
     if (row.size() <= next || !is_cell_number(row[column]) || !is_cell_number(row[next])) continue;
-    const std::optional<double> number = cell_number(row[column], '.');
-    if (!number || *number != std::floor(*number)) return false;
+    std::string digits = row[column];
+    if (digits.find('.') <= 3 && !is_whole_number(digits)) std::erase(digits, '.');
+    const std::optional<double> number = cell_number(digits, '.');
     ++rows;
-    steps += int{last && *number == *last + 1 && row[next] != last_beside};
+    steps += int{last && number == *last + 1 && row[next] != last_beside};
     last = number;
     last_beside = row[next];
   }
-  return 2 * steps > rows || counts_rows(head, split, column, next);
+  return 2 * steps > rows;
+}
+
+/// Whether the first of four or more columns of numbers has those of the points, in any order.
+/// Surveyors do repeat a number, but no x is in whole metres beside a y that is not.
+bool has_point_numbers(const TextHead& head, const SplitLines& split, size_t column, size_t next) {
+  std::set<std::string> fractions;
+  size_t rows = 0;
+  std::set<std::string> seen;
+  for (const Fields& row : split.rows) {
+    if (row.size() <= next || !is_cell_number(row[column]) || !is_cell_number(row[next])) continue;
+    if (!is_whole_number(row[column])) return false;
+    ++rows;
+    seen.insert(row[column]);
+    if (!is_whole_number(row[next])) fractions.insert(row[next]);
+  }
+  return (2 * fractions.size() > rows && 4 * seen.size() > 3 * rows) ||
+         counts_rows(head, split, column, next);
 }
 
 /// The last line above the numbers that names x and y, in columns that do hold numbers. A row of
@@ -236,12 +263,13 @@ std::optional<PointHeader> header_above(std::span<const std::string_view> lines,
       const size_t width = std::max({split.rows[first].size(), numbers.back() + 1, size_t{3}});
       if (separator == ' ' && !header.join_names(width)) continue;
       // R leaves its column of row numbers without a heading.
+      const std::optional<size_t> height = header.column(Heading::height);
+      const auto holds_numbers = [&](size_t c) { return std::ranges::count(numbers, c) > 0; };
       if (header.position() && header.names.size() + 1 == width && numbers.size() > 3 &&
-          counts_rows(head, split, 0, 1)) {
+          (!height || holds_numbers(*height + 1)) && counts_rows(head, split, 0, 1)) {
         header.names.insert(header.names.begin(), "");
         header.meanings.insert(header.meanings.begin(), Heading::id);
       }
-      const auto holds_numbers = [&](size_t c) { return std::ranges::count(numbers, c) > 0; };
       const auto position = header.position();
       if (position && std::ranges::all_of(*position, holds_numbers)) return header;
     }
@@ -273,29 +301,34 @@ PointTable table_by_header(const PointHeader& header, const std::vector<size_t>&
   if (is_named) table.unit = unit_in_heading(header.names[z]);
   table.plan_unit = unit_in_heading(header.names[x]);
   // Surveyors in many countries call the northing x.
-  table.is_order_known = lower_case(header.names[x]).find('x') == std::string::npos;
+  table.is_order_known = compass_heading(header.names[x]) ||
+                         lower_case(header.names[x]).find('x') == std::string::npos;
+  table.is_numbered = header.meanings[0] == Heading::id;
   return table;
 }
 
-/// Whether the third column of numbers is a map's coordinate, and the fourth a height. The first
-/// then names the points, even as 1.001 does.
-bool has_height_fourth(const SplitLines& split, const std::vector<size_t>& numbers) {
-  const size_t first = split.first_with_numbers(numbers[2], numbers[3]);
-  if (first == split.rows.size()) return false;
-  const auto size_in = [&](size_t i) {
-    const std::string& field = split.rows[first][numbers[i]];
-    return std::abs(cell_number(field, '.').value_or(cell_number(field, ',').value_or(0)));
-  };
-  return size_in(0) < 1e5 && size_in(1) > 1e5 && size_in(2) > 1e5 && size_in(3) < 3e4;
+/// How many columns of numbers come before x and y, as a point's number and its code may.
+size_t numbers_before_place(const TextHead& head, const SplitLines& split,
+                            const std::vector<size_t>& numbers) {
+  if (numbers.size() < 4) return 0;
+  const bool is_counted = counts_up(split, numbers[0], numbers[1]);
+  // Two coordinates of a map and a height are known by their sizes.
+  for (size_t i = is_counted ? 1 : 0; i + 2 < numbers.size() && i < 3; ++i) {
+    const size_t row = split.first_with_numbers(numbers[i + 1], numbers[i + 2]);
+    if (row == split.rows.size()) continue;
+    const auto size_in = [&](size_t column) {
+      const std::string& field = split.rows[row][numbers[column]];
+      return std::abs(cell_number(field, '.').value_or(cell_number(field, ',').value_or(0)));
+    };
+    if (size_in(i) > 1e5 && size_in(i + 1) > 1e5 && size_in(i + 2) < 3e4) return i;
+  }
+  return is_counted || has_point_numbers(head, split, numbers[0], numbers[1]) ? 1 : 0;
 }
 
 PointTable table_by_order(const TextHead& head, const SplitLines& split,
                           const std::vector<size_t>& numbers, const std::string& path) {
-  const bool has_ids =
-      numbers.size() > 3 &&
-      (has_point_numbers(head, split, numbers[0], numbers[1]) || has_height_fourth(split, numbers));
   PointTable table;
-  std::copy_n(numbers.begin() + int{has_ids}, 3, table.columns.begin());
+  std::copy_n(&numbers[numbers_before_place(head, split, numbers)], 3, table.columns.begin());
   table.is_numbered = table.columns[0] > 0;
   const std::optional<bool> is_north_first = north_first_by_name(path);
   table.is_order_known = is_north_first.has_value();

@@ -25,7 +25,7 @@ struct PointTable {
   bool has_header = false;
   /// The unit in the name of x.
   std::string plan_unit;
-  /// Whether it has no header, and starts its rows with the numbers or names of the points.
+  /// Whether it starts its rows with the numbers or names of the points.
   bool is_numbered = false;
   /// Whether its header, its name or --columns says which column is east.
   bool is_order_known = false;

@@ -9,7 +9,6 @@
 
 #include "core/fail.h"
 #include "sources/text_grid/grid_axis.h"
-#include "sources/text_grid/point_columns.h"
 
 namespace talus {
 namespace {
@@ -46,6 +45,17 @@ class Coordinates {
     std::vector<int64_t> indices;
     for (const double value : values_) indices.push_back(axis.index_of(value));
     return indices;
+  }
+
+  /// Whether the values of one row or column differ by more than noise, as those of points that
+  /// were paced out do. Rounding moves them all alike.
+  [[nodiscard]] bool wander_on(const GridAxis& axis) const {
+    constexpr double most_noise = 0.025;
+    std::unordered_map<int64_t, double> first;
+    return std::ranges::any_of(values_, [&](double value) {
+      const double other = first.try_emplace(axis.index_of(value), value).first->second;
+      return std::abs(value - other) > most_noise * axis.step;
+    });
   }
 
  private:
@@ -105,7 +115,8 @@ class GridPoints {
     return std::nullopt;
   }
 
-  GridShape write(const HeightSink& sink) const {
+  /// Points that `are_numbered` were measured one by one, and some perhaps twice.
+  GridShape write(const HeightSink& sink, bool are_numbered) const {
     if (points_.empty()) fail("{}: has no row with x, y and a height.", path_);
     const std::optional<GridAxes> found = axes(most_cells_per_point);
     if (!found || found->is_line() || fit_by_chance(*found)) fail_scattered();
@@ -115,7 +126,8 @@ class GridPoints {
       fail("{}: its points make a grid of {} by {} cells, and the most is {}. Split it into tiles.",
            path_, x.count, y.count, most_xyz_cells);
     }
-    sink(heights_on(*found));
+    if (x_.wander_on(x) || y_.wander_on(y)) fail_scattered();
+    sink(heights_on(*found, are_numbered));
     const double north = y.first + static_cast<double>(y.count - 1) * y.step;
     return {x.count, y.count, {x.first - x.step / 2, north + y.step / 2}, {x.step, y.step}};
   }
@@ -144,7 +156,7 @@ class GridPoints {
     return size() < 4 || (size() < 16 && (strays(x_, axes.x) || strays(y_, axes.y)));
   }
 
-  [[nodiscard]] std::vector<float> heights_on(const GridAxes& axes) const {
+  [[nodiscard]] std::vector<float> heights_on(const GridAxes& axes, bool are_numbered) const {
     // Tiles that were joined may have rounded their shared edge differently.
     constexpr float same_height = 0.011F;
     const std::vector<int64_t> columns = x_.indices_on(axes.x);
@@ -165,8 +177,13 @@ class GridPoints {
     for (const Point& point : points_) {
       float& height = heights[cell_of(point)];
       if (std::abs(height - point.height) > same_height) {
-        fail("{}: has two heights at ({}, {}): {} and {}. Keep one for each point of the grid.",
-             path_, x_.values()[point.x], y_.values()[point.y], height, point.height);
+        // A cloud that was rounded to whole metres is in no order, and leaves gaps.
+        const bool has_gaps = 100 * std::ranges::count(is_listed, true) < 99 * axes.cells();
+        if (are_numbered || (2 * in_line_ < size() && has_gaps)) fail_scattered();
+        fail(
+            "{}: has two heights at ({}, {}): {} and {}. Keep one for each point of the grid, or "
+            "give --retriangulate to have them read as a survey.",
+            path_, x_.values()[point.x], y_.values()[point.y], height, point.height);
       }
       if (std::isnan(height)) height = point.height;
     }
@@ -200,19 +217,12 @@ bool is_mostly_positive(const ParsedHeights& heights) {
   return balance > 0;
 }
 
-/// Survey instruments write a point's number, its northing and then its easting.
-bool is_instruments_grid(const PointTable& table) {
-  return table.is_numbered && !table.is_order_known &&
-         north_first_by_sizes(table.first_place, false) == true;
-}
-
-GridShape parse_xyz_grid(const GridSource& file, PointTable table, const HeightSink& sink,
+GridShape parse_xyz_grid(const GridSource& file, const PointTable& table, const HeightSink& sink,
                          bool* is_scattered = nullptr) {
-  if (is_instruments_grid(table)) std::swap(table.columns[0], table.columns[1]);
   GridPoints points(file.path, is_scattered);
   read_points(*file.open(), file, table,
               [&points](glm::dvec2 at, double height) { points.add(at, height); });
-  return points.write(sink);
+  return points.write(sink, table.is_numbered);
 }
 
 }  // namespace
@@ -261,11 +271,6 @@ TextGrid open_xyz_grid(const GridSource& file, const TextHead& head, const Point
                        const SourceOptions& options, Summary& summary) {
   TextGrid grid{.format = "XYZ grid", .unit = table.unit};
   grid.parse = [file, table](const HeightSink& sink) { return parse_xyz_grid(file, table, sink); };
-  if (is_instruments_grid(table)) {
-    summary.note(
-        "A numbered table's northing was taken to come first, since its numbers have those sizes. "
-        "--columns sets the order.");
-  }
   grid.parsed = std::make_shared<const ParsedHeights>(file, grid.parse, head.is_whole);
   grid.shape = grid.parsed->shape();
   // Many files call their heights depths, and a negative --z-scale turns them over already.

@@ -2,6 +2,7 @@
 #include "sources/mesh/axis_order.h"
 #include "sources/mesh/readers/ground_layers.h"
 #include "sources/mesh/readers/readers.h"
+#include "sources/survey/feature_roles.h"
 #include "sources/survey/survey_names.h"
 
 namespace talus {
@@ -50,7 +51,8 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
   bool swaps = false;
   for (OGRLayerH layer : dataset.layers()) {
     const std::string name = dataset.name_of(layer);
-    const bool has_rings = has_survey_rings(name, path, sink);
+    const bool has_rings = has_survey_rings(name, path, sink) || has_contour_rings(layer);
+    const FeatureRoles roles(layer);
     bool needs_crs = sink.select({.layer = name});
     while (const OgrFeature feature{OGR_L_GetNextFeature(layer)}) {
       OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
@@ -59,7 +61,8 @@ void read_ogr_surfaces(const std::string& path, MeshSink& sink) {
       has_shapes = true;
       const bool is_surface = OGR_G_GetDimension(geometry) == 2 && OGR_G_Is3D(geometry) != 0;
       const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(geometry));
-      if (has_rings && (type == wkbPolygon || type == wkbMultiPolygon)) {
+      if ((type == wkbPolygon || type == wkbMultiPolygon) &&
+          (has_rings || roles.of(feature.get()))) {
         sink.findings().summary.count("other_geometries_skipped");
         continue;
       }
