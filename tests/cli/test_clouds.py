@@ -195,6 +195,45 @@ def test_still_water_is_level(talus, water):
     assert summary["water_points_levelled"] == np.sum(is_water & kept)
 
 
+def test_a_puddle_does_not_flood_the_gap_that_it_touches(talus):
+    points = scatter(200, 200, 1)
+    points = points[~within(points, 40, 40, 160, 160)]
+    puddle = [40.5, 40.5, slope(40, 40)]
+    source = cloud("a.las", np.vstack([points, puddle]), [GROUND] * len(points) + [WATER])
+    talus.run("cook", source, "-o", "a.talus", "--max-error", 0.01)
+    places = grid(50, 50, 150, 150)
+    assert heights(talus, "a.talus", places) == pytest.approx(slope(*places.T), abs=0.1)
+
+
+def test_ponds_beside_a_dike_keep_their_own_levels(talus):
+    points = scatter(100, 60, ground=level(101))
+    upper, lower = within(points, 10, 10, 48, 50), within(points, 50, 10, 90, 50)
+    points[:, 2] -= 0.6 * upper + lower
+    talus.run(
+        "cook", cloud("a.las", points, np.where(upper | lower, WATER, GROUND)), "-o", "a.talus"
+    )
+    assert heights(talus, "a.talus", [(30, 30), (70, 30)]) == pytest.approx([100.4, 100], abs=0.06)
+
+
+def test_a_sparse_part_is_neither_a_bay_nor_water(talus):
+    dense = scatter(60, 100, 16, ground=level(100))
+    sparse = scatter(40, 100, 1 / 16, ground=level(100)) + np.array([60, 0, 0])
+    points = np.vstack([dense, sparse])
+    is_water = within(points, 40, 40, 60, 60)
+    points[is_water, 2] = 99
+    talus.run("cook", cloud("a.las", points, np.where(is_water, WATER, GROUND)), "-o", "a.talus")
+    assert heights(talus, "a.talus", grid(68, 12, 90, 88)) == pytest.approx(100, abs=0.05)
+
+
+def test_two_sites_in_one_file_are_not_joined(talus):
+    site = scatter(50, 50)
+    points = np.vstack([site, site + np.array([20_000, 20_000, 0])])
+    summary = talus.json("cook", cloud("a.las", points), "-o", "a.talus")
+    found = heights(talus, "a.talus", [(25, 25), (20_025, 20_025), (100, 100)])
+    assert found == pytest.approx([slope(25, 25)] * 2 + [np.nan], abs=0.06, nan_ok=True)
+    assert summary["cells_made"] < 200
+
+
 def test_a_river_keeps_its_fall(talus):
     points = scatter(200, 60)
     is_water = within(points, 0, 20, 200, 40)
@@ -257,6 +296,25 @@ def test_an_unclassified_cloud_is_filtered(talus):
     places = grid(5, 5, 95, 95)
     assert heights(talus, "a.talus", places) == pytest.approx(slope(*places.T), abs=0.1)
     talus.run("verify", "a.talus", "--source", "a.las")
+
+
+@pytest.mark.parametrize(("stray_class", "count"), [(GROUND, 5), (WATER, 3), (ROOF, 400)])
+def test_a_tile_with_hardly_any_classes_is_filtered(talus, stray_class, count):
+    points = scatter(200, 50)
+    raw = points[points[:, 0] >= 100]
+    cloud("sheets/a.las", points[points[:, 0] < 100])
+    cloud("sheets/b.las", raw, np.where(np.arange(len(raw)) < count, stray_class, 1))
+    summary = talus.json("cook", "sheets", "-o", "a.talus")
+    assert summary["ground_points"] > 0.99 * len(points)
+
+
+def test_an_update_sees_that_another_file_decides_on_the_filter(talus):
+    cloud("sheets/a.las", scatter(50, 50), 3)
+    far = scatter(50, 50) + np.array([6000, 0, 0])
+    for classes in (1, GROUND):
+        cloud("sheets/b.las", far, classes)
+        summary = talus.json("cook", "sheets", "-o", "a.talus", "--max-error", 0.1)
+    assert summary["ground_points"] <= len(far)
 
 
 def test_a_classified_tile_that_is_all_roof_is_not_filtered(talus):

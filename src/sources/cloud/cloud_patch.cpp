@@ -136,7 +136,7 @@ class PatchMaker {
     };
     map_.store().visit(PointUse::taken, map_.steps_of(cells), appending(found.taken));
     map_.store().visit(PointUse::water, map_.steps_of(cells), appending(found.water));
-    for (const glm::ivec2 cell : cover_.voids_in(cells)) add_stand_in(cell, found);
+    for (const glm::ivec2 cell : gaps_.empty_water_in(cells)) add_stand_in(cell, found);
     return found;
   }
 

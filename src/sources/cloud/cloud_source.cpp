@@ -95,13 +95,11 @@ class CloudCells final : public FaceCells {
     const Box2 part = box.intersection(plan().grown(0.002));
     double triangles = 0;
     for (size_t i = 0; i < store_.file_count() && !part.empty(); ++i) {
-      const Box2 own = store_.box_of_file(i).grown(0.001);
-      // A gap between files may be bridged.
-      if (own.grown(widest_face()).intersects(part)) triangles = std::max(triangles, 1.0);
-      if (!own.intersects(part)) continue;
-      const glm::dvec2 share = own.intersection(part).size() / own.size();
-      triangles +=
-          2 * static_cast<double>(store_.file(i).las.header().point_count) * share.x * share.y;
+      const double points = points_of_file(i, part);
+      triangles += 2 * points;
+      // A gap may be bridged.
+      if (triangles < 1 && (points > 0 || points_of_file(i, part.grown(widest_face())) > 0))
+        triangles = 1;
     }
     return triangles;
   }
@@ -156,6 +154,21 @@ class CloudCells final : public FaceCells {
 
  private:
   [[nodiscard]] Box2 plan() const { return {measures().bounds.low, measures().bounds.high}; }
+  /// The bounds of a corridor, or of two sites, are mostly empty, and only reading it tells where.
+  [[nodiscard]] double points_of_file(size_t i, const Box2& box) const {
+    constexpr double widest_taken_as_even = 1000;
+    const Box2 own = store_.box_of_file(i).grown(0.001);
+    if (!own.intersects(box)) return 0;
+    const LasFile& las = store_.file(i).las;
+    const auto points = static_cast<double>(las.header().point_count);
+    const glm::dvec2 size = own.size();
+    const double spacing = cloud_->grain.spacing;
+    if (!las.is_indexed() && std::max(size.x, size.y) > widest_taken_as_even &&
+        4 * points * spacing * spacing < size.x * size.y)
+      return store_.count_of_file(i, store_.rect_of(box));
+    const glm::dvec2 share = (own.intersection(box).size() + 1e-6) / size;
+    return points * share.x * share.y;
+  }
   /// The lattice's steps in one of the store's.
   [[nodiscard]] int factor() const {
     return static_cast<int>(std::lround(steps_per_metre_ / PointStore::steps_per_metre));

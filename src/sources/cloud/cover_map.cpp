@@ -36,18 +36,32 @@ CoverBlock CoverMap::survey(const LatticeRect& steps) const {
     block.water_heights.push_back(water.y > 0 ? static_cast<int32_t>(water.x / water.y) : 0);
 
   block.taken = block.wet;
-  store_.visit(PointUse::taken, steps, marking(block.taken));
+  store_.visit(PointUse::taken, steps, [&](std::span<const glm::ivec3> points) {
+    block.ground_heights.resize(size_t{CoverBlock::side} * CoverBlock::side, CoverBlock::no_ground);
+    for (const glm::ivec3& point : points) {
+      int32_t& lowest =
+          block.ground_heights[cell_of(point).y * CoverBlock::side + cell_of(point).x];
+      lowest = least(lowest, point.z);
+    }
+  });
+  for (size_t i = 0; i < block.ground_heights.size(); ++i) {
+    block.taken[i >> CoverBlock::shift] |=
+        uint64_t{block.ground_heights[i] != CoverBlock::no_ground} << (i & last);
+  }
   block.returns = block.taken;
   if (std::ranges::count(block.taken, UINT64_MAX) < CoverBlock::side)
     store_.visit(PointUse::cover, steps, marking(block.returns));
   for (int y = 0; y <= last; ++y) {
+    if (block.returns[y] == 0) continue;
+    block.rows_with_returns |= uint64_t{1} << y;
+    block.columns_with_returns |= block.returns[y];
     for (int x = 0; x <= last; ++x) block.returns_by_column[x] |= (block.returns[y] >> x & 1) << y;
   }
   return block;
 }
 
 std::shared_ptr<const CoverBlock> CoverMap::block(glm::ivec2 place) const {
-  constexpr size_t most_recent = 2048;
+  constexpr size_t most_recent = 1024;
   static const auto nothing = std::make_shared<const CoverBlock>();
   const glm::ivec2 first = place * CoverBlock::side;
   const LatticeRect steps = steps_of({first, first + (CoverBlock::side - 1)});

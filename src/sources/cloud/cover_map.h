@@ -15,6 +15,7 @@ namespace talus {
 struct CoverBlock {
   static constexpr int shift = 6;
   static constexpr int side = 1 << shift;
+  static constexpr int32_t no_ground = INT32_MAX;
   using Bits = std::array<uint64_t, side>;
 
   /// Points that are vertices, water included.
@@ -23,6 +24,12 @@ struct CoverBlock {
   Bits returns{};
   Bits returns_by_column{};
   Bits wet{};
+  /// A bit for each row, and for each column, that has any returns.
+  uint64_t rows_with_returns = 0;
+  uint64_t columns_with_returns = 0;
+  /// The lowest point of each cell that is taken and no water, or else `no_ground`, row by row.
+  /// Empty if there is none.
+  std::vector<int32_t> ground_heights;
   /// The mean height of each wet cell's water, row by row. Empty if none is wet.
   std::vector<int32_t> water_heights;
 };

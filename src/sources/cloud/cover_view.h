@@ -28,9 +28,13 @@ class CoverView {
   /// The mean height of its water points, if it has any.
   [[nodiscard]] std::optional<int32_t> water_height(glm::ivec2 cell);
 
+  /// The height of its lowest point that is taken and no water, if it has any.
+  [[nodiscard]] std::optional<int32_t> ground_height(glm::ivec2 cell);
+
   [[nodiscard]] bool is_any_taken(const LatticeRect& cells);
-  /// Those of the cells that lie in the extent and have no returns.
-  [[nodiscard]] std::vector<glm::ivec2> voids_in(const LatticeRect& cells);
+  [[nodiscard]] bool has_any_returns(const LatticeRect& cells);
+  /// Those of the cells that have no returns, but for some that cannot lie between returns.
+  [[nodiscard]] std::vector<glm::ivec2> enclosed_voids_in(const LatticeRect& cells, int widest);
   /// Whether a cell with no returns has some on both sides, along its row or its column, with at
   /// most `widest` cells between them.
   [[nodiscard]] bool lies_between_returns(glm::ivec2 cell, int widest);
@@ -46,6 +50,10 @@ class CoverView {
   /// the part, until it returns false.
   template <class Visit>
   bool visit_rows(const LatticeRect& cells, Visit visit);
+  /// For each row of a block: its cells that have returns on both sides along `axis`, within whole
+  /// blocks of `widest` cells. For axis 1, the rows are its columns.
+  [[nodiscard]] CoverBlock::Bits cells_between(glm::ivec2 first, int axis, int widest);
+  [[nodiscard]] const CoverBlock::Bits& maybe_between(glm::ivec2 first, int widest);
   /// More than `most` if there are none so near.
   [[nodiscard]] int distance_to_returns(glm::ivec2 cell, int axis, int step, int most);
 
@@ -53,6 +61,7 @@ class CoverView {
   LatticeRect extent_;
   LatticeRect seen_{glm::ivec2(INT32_MAX), glm::ivec2(INT32_MIN)};
   std::unordered_map<uint64_t, std::shared_ptr<const CoverBlock>> blocks_;
+  std::unordered_map<uint64_t, CoverBlock::Bits> maybe_between_;
   const CoverBlock* last_ = nullptr;
   glm::ivec2 last_place_{0};
 };

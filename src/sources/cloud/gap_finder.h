@@ -18,7 +18,7 @@ class GapFinder {
   static constexpr int square_shift = 8;
 
   /// `cover` must outlive it. `widest` is the widest gap, in cells.
-  GapFinder(CoverView& cover, int widest) : cover_(cover), widest_(widest) {}
+  GapFinder(CoverView& cover, int widest);
 
   [[nodiscard]] CoverView& cover() const { return cover_; }
 
@@ -30,12 +30,18 @@ class GapFinder {
   }
   [[nodiscard]] bool has_any_vertex(const LatticeRect& cells);
 
-  /// Whether a cell at most `distance` away is outside the data, or in a bay of its outline.
-  [[nodiscard]] bool is_near_outside(glm::ivec2 cell, int distance);
+  /// The cells with no returns that have a water level.
+  [[nodiscard]] std::vector<glm::ivec2> empty_water_in(const LatticeRect& cells);
+
+  /// Whether the cell is well outside the data, or well inside a bay of its outline.
+  [[nodiscard]] bool is_open(glm::ivec2 cell);
+  /// Whether it is outside the data at all, or among the outermost cells.
+  [[nodiscard]] bool is_near_outside(glm::ivec2 cell);
 
  private:
   /// Wet cells, and the cells without returns that are joined to them.
   struct Pool {
+    /// Whether its empty cells are water too.
     bool is_water = false;
     /// Nothing where the water runs downhill.
     std::optional<int32_t> level;
@@ -45,7 +51,9 @@ class GapFinder {
     Answer is_between = Answer::unknown;
     Answer is_inner = Answer::unknown;
     Answer is_clear = Answer::unknown;
+    Answer is_hemmed_in = Answer::unknown;
     Answer is_open = Answer::unknown;
+    Answer is_near_outside = Answer::unknown;
     /// Its place in `pools_`.
     uint32_t pool = 0;
   };
@@ -60,12 +68,16 @@ class GapFinder {
   [[nodiscard]] bool is_between(glm::ivec2 cell);
   [[nodiscard]] bool is_inner_void(glm::ivec2 cell);
   [[nodiscard]] Pool pool_of(glm::ivec2 cell);
+  [[nodiscard]] bool share_water(glm::ivec2 a, glm::ivec2 b);
+  [[nodiscard]] bool is_lone_ground(glm::ivec2 cell);
   void trace_pool(glm::ivec2 start);
   [[nodiscard]] bool is_clear(glm::ivec2 cell);
-  [[nodiscard]] bool is_open(glm::ivec2 cell);
+  [[nodiscard]] bool is_hemmed_in(glm::ivec2 cell);
 
   CoverView& cover_;
   int widest_;
+  /// A cell is clear if it has no returns within so many cells.
+  int clearance_;
   CellValues<Findings> findings_;
   /// The first stands for none.
   std::vector<Pool> pools_ = std::vector<Pool>(1);

@@ -167,7 +167,7 @@ bool is_ground_triangle(std::array<glm::ivec3, 3> corners, const CircleLimits& l
     const LatticeRect& extent = cover.map().store().extent();
     if (!Box2{extent.low, extent.high}.contains(centre)) return false;
   }
-  const auto is_outside = [&gaps](glm::ivec2 cell) { return gaps.is_near_outside(cell, 0); };
+  const auto is_outside = [&gaps](glm::ivec2 cell) { return gaps.is_open(cell); };
   for (size_t edge = 0; edge < 3; ++edge) {
     if (is_any_along(at[edge], at[(edge + 1) % 3], shift, is_outside)) return false;
   }
@@ -175,7 +175,7 @@ bool is_ground_triangle(std::array<glm::ivec3, 3> corners, const CircleLimits& l
   bool opens_outwards = false;
   is_any_along((at[0] + at[1] + at[2]) / 3.0, centre, shift, [&](glm::ivec2 cell) {
     if (gaps.has_vertex(cell)) return false;
-    opens_outwards = gaps.is_near_outside(cell, 2);
+    opens_outwards = gaps.is_near_outside(cell);
     return true;
   });
   return !opens_outwards;

@@ -112,25 +112,36 @@ PointUses uses_for(const CloudOptions& options) {
   return uses;
 }
 
-PointUses uses_for_filtering() { return all_but_noise(PointUse::filtered); }
+PointUses uses_for_filtering() {
+  PointUses uses = all_but_noise(PointUse::filtered);
+  uses[las_class::water] = PointUse::water;
+  return uses;
+}
 
 Classified how_classified(const LasFile& file) {
+  // Even under a rain forest, more of the points than that reach the ground.
+  constexpr uint64_t most_for_each_ground_point = 500;
   const PointUses uses = uses_for({});
-  Classified found = Classified::not_at_all;
-  for (const LasPart& run : sample_runs(file)) {
+  const std::vector<LasPart> runs = sample_runs(file);
+  uint64_t sampled = 0;
+  for (const LasPart& run : runs) sampled += run.count;
+  uint64_t ground = 0;
+  uint64_t other_classes = 0;
+  const auto has_ground = [&] { return ground * most_for_each_ground_point > sampled; };
+  for (const LasPart& run : runs) {
     file.read(run, [&](std::span<LasPoint> points) {
       for (const LasPoint& point : points) {
         const uint8_t own = point.classification;
-        if (point.is_withheld || own <= las_class::unclassified || own == las_class::overlap)
+        if (point.is_withheld || own <= las_class::unclassified || own == las_class::overlap ||
+            is_noise(own))
           continue;
-        if (uses[own] == PointUse::taken) found = Classified::with_ground;
-        if (!is_noise(own)) found = std::max(found, Classified::without_ground);
+        ++(uses[own] == PointUse::taken ? ground : other_classes);
       }
-      return found != Classified::with_ground;
+      return !has_ground();
     });
-    if (found == Classified::with_ground) break;
+    if (has_ground()) return Classified::with_ground;
   }
-  return found;
+  return 10 * other_classes > sampled ? Classified::without_ground : Classified::hardly;
 }
 
 }  // namespace talus

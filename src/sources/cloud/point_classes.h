@@ -45,9 +45,9 @@ using PointUses = std::array<PointUse, 256>;
 
 /// How far a file has been classified.
 enum class Classified : uint8_t {
-  /// None of its points has a class that means anything.
-  not_at_all,
-  /// Some have, but none is ground.
+  /// Next to none of its points is ground, and few have any class that means something.
+  hardly,
+  /// Many have such a class, but next to none is ground.
   without_ground,
   with_ground,
 };

@@ -71,6 +71,20 @@ size_t keep_within(std::span<glm::ivec3> points, const LatticeRect& rect) {
 
 }  // namespace
 
+double SpilledPoints::count_in(const LatticeRect& rect) const {
+  double count = 0;
+  if (!rect.intersects(bounds)) return count;
+  for (const Group& group : groups) {
+    const LatticeRect& own = group.bounds;
+    if (!rect.intersects(own)) continue;
+    const glm::dvec2 share =
+        (glm::dvec2(glm::min(rect.high, own.high) - glm::max(rect.low, own.low)) + 1.0) /
+        (glm::dvec2(own.high - own.low) + 1.0);
+    count += group.count * share.x * share.y;
+  }
+  return count;
+}
+
 // The system's folder for temporary files is often in memory, so it is only the second choice.
 void PointSpill::open() {
   std::error_code failure;

@@ -19,6 +19,9 @@ struct SpilledPoints {
     uint32_t count = 0;
   };
 
+  /// Judged by the groups' bounds. Zero only if there is none.
+  [[nodiscard]] double count_in(const LatticeRect& rect) const;
+
   LatticeRect bounds{glm::ivec2(0), glm::ivec2(-1)};
   uint64_t offset = 0;
   std::vector<Group> groups;

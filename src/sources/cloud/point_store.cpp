@@ -116,12 +116,16 @@ Box2 PointStore::box_of(const LatticeRect& rect) const {
 
 // The name tells apart the files of one zip.
 std::string PointStore::fingerprint_of_file(size_t i) const {
+  // Other files have a say in whether it is filtered.
+  const char* beside = wants_bare_earth(options()) && files_.size() > 1 && !has_classified_file()
+                           ? " among raw"
+                           : "";
   File& one = files_[i];
   const std::scoped_lock lock(one.mutex);
   if (!one.contents) {
     const std::string& path = one.file.source.path;
     one.contents = path.substr(path.rfind('/') + 1, path.find('?') - path.rfind('/') - 1) +
-                   fingerprint_of(one.file.opened) + one.placement.fingerprint();
+                   fingerprint_of(one.file.opened) + one.placement.fingerprint() + beside;
   }
   return *one.contents;
 }
@@ -149,7 +153,7 @@ bool PointStore::needs_filter(const CloudFile& one) const {
   const Classified classified = how_classified(one.las);
   if (classified == Classified::with_ground) return false;
   const bool is_raw =
-      classified == Classified::not_at_all && one.las.header().point_count > most_in_sliver;
+      classified == Classified::hardly && one.las.header().point_count > most_in_sliver;
   return is_raw || files_.size() == 1 || !has_classified_file();
 }
 
@@ -258,6 +262,18 @@ void PointStore::visit(PointUse use, const LatticeRect& rect,
     if (use == PointUse::taken) spill_.read(judged, rect, visit_ground);
     if (use == PointUse::cover) spill_.read(judged, rect, visit);
   }
+}
+
+double PointStore::count_of_file(size_t i, const LatticeRect& rect) const {
+  File& one = files_[i];
+  open(one);
+  double count = 0;
+  for (Part& part : one.parts) {
+    const std::scoped_lock lock(part.mutex);
+    read_part(one, part);
+    for (const SpilledPoints& points : *part.spilled) count += points.count_in(rect);
+  }
+  return count;
 }
 
 bool PointStore::is_filtered_in(const LatticeRect& rect) const {

@@ -63,6 +63,10 @@ class PointStore {
   /// finds to be ground, and `cover` includes all that it judges.
   void visit(PointUse use, const LatticeRect& rect, const PointSpill::Visitor& visit) const;
 
+  /// Roughly how many of a file's points lie in `rect`, and zero only if none does. It reads the
+  /// file.
+  [[nodiscard]] double count_of_file(size_t i, const LatticeRect& rect) const;
+
   /// Whether the filter decides on the points of a file that meets `rect`.
   [[nodiscard]] bool is_filtered_in(const LatticeRect& rect) const;
   /// Whether a file that has been looked into so far needs the filter.

@@ -1,5 +1,6 @@
 #include "sources/cloud/cloud_patch.h"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <map>
