@@ -12,6 +12,7 @@
 #include "inputs/files/side_files.h"
 #include "schedule/parallel.h"
 #include "sources/las/las_rewrite.h"
+#include "sources/las/laszip_library.h"
 
 namespace talus {
 namespace {
@@ -76,6 +77,7 @@ Summary classify_clouds(std::span<const std::string> arguments, const std::files
   const std::vector<CloudFile> clouds = open_clouds(sources, source_options_for(options), summary);
   const std::vector<CloudCopy> copies = copies_of(paths, clouds, summary);
   for (size_t i = 0; i < paths.size(); ++i) {
+    if (outputs.is_compressed(i)) require_laszip(outputs.path(i).filename().string());
     if (const std::optional<PrjFile> prj = prj_beside(paths[i], summary))
       outputs.write_crs(i, prj->crs);
   }

@@ -38,6 +38,7 @@ void require_no_cloud_in(const fs::path& output, std::span<const std::string> cl
 fs::path path_for_copy(const std::string& cloud, std::optional<CloudFormat> format) {
   const bool is_url = cloud.find("://") != std::string::npos;
   fs::path path = is_url ? fs::path(cloud.substr(0, cloud.find('?'))) : fs::absolute(cloud);
+  if (lower_case(path.extension().string()) == ".gz") path.replace_extension();
   const bool is_laz = format ? format == CloudFormat::laz : has_laz_name(path);
   if (has_copc_name(path)) path.replace_extension();
   return path.replace_extension(is_laz ? ".laz" : ".las").lexically_normal();
