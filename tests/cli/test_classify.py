@@ -1,5 +1,7 @@
 """`talus classify`: what it takes for bare earth, and what it does with files."""
 
+import gzip
+import os
 import zipfile
 from pathlib import Path
 
@@ -40,6 +42,23 @@ def clusters(x, y, random):
     return -6.0 * (inside(x, y, 20, 1.5, 1.5) | inside(x, y, 50, 3, 3))
 
 
+def block(middle, half_width, half_depth, height):
+    return lambda x, y, _: height * inside(x, y, middle, half_width, half_depth)
+
+
+def together(*parts):
+    return lambda *given: sum(part(*given) for part in parts)
+
+
+def gable(x, y, random):
+    return inside(x, y, 80, 55, 35) * (26 - 0.6 * abs(y - 80))
+
+
+def dug_in(x, y, random):
+    """A flat roof that is 1.5 m above the ground on its upper side."""
+    return inside(x, y, 40, 12, 12) * (1.5 + 0.5 * (52 - x))
+
+
 def village(side=60):
     def above(x, y, random):
         return 6.0 * inside(x, y, side / 2, 12, 8) + strewn(0.3, 0.1, 9)(x, y, random)
@@ -64,6 +83,30 @@ SCENES = {
     "flat-topped mound": (140, 1, lambda x, y: np.clip(45 - np.hypot(x - 70, y - 70), 0, 5)),
     "wide roof": (220, 0.6, level, lambda x, y, _: 5.0 * inside(x, y, 110, 80, 55)),
     "sparse roof": (300, 0.1, level, lambda x, y, _: 8.0 * inside(x, y, 150, 100, 60)),
+    "wide roof and low noise": (
+        140,
+        3,
+        level,
+        together(block(70, 40, 40, 8.0), strewn(0.01, -30, -10)),
+    ),
+    "tower": (120, 1, level, block(60, 32, 32, 80.0)),
+    "tower on a podium": (
+        200,
+        0.6,
+        level,
+        together(block(100, 75, 60, 8.0), block(100, 55, 40, 8.0)),
+    ),
+    "wide gable": (160, 1, level, gable),
+    # Across a line between tiles, from which its far end is out of the usual window.
+    "long hall": (560, 0.2, level, block(280, 240, 50, 10.0)),
+    "butte": (160, 1, lambda x, y: 60.0 * (np.hypot(x - 80, y - 80) < 45)),
+    "quays": (160, 1, lambda x, y: 2.5 * inside(x, y, 80, 50, 50)),
+    "house on a slope": (80, 2, lambda x, y: 0.6 * x, block(40, 15, 15, 4.0)),
+    "house dug into a slope": (80, 2, lambda x, y: 0.5 * x, dug_in),
+    "smooth canopy": (40, 15, lambda x, y: 0.4 * x, strewn(0.9, 15, 15)),
+    "low noise in most squares": (40, 30, lambda x, y: 0.3 * x, strewn(0.03, -5, -1)),
+    "low noise at one depth": (40, 20, level, strewn(0.015, -8, -8)),
+    "noisy lidar": (40, 30, level, None, 0.07),
     "forest": (80, 5, lambda x, y: 0.7 * x + 3 * np.sin(y / 9), strewn(0.9, 1.5, 25)),
     "low noise": (80, 4, level, strewn(0.01, -15, -1)),
     "low noise on a slope": (80, 4, lambda x, y: 0.6 * x, strewn(0.005, -15, -1.5)),
@@ -152,6 +195,19 @@ def test_clouds_are_taken_whatever_lies_beside_them(talus):
     dem(Path("download/tile_dtm.tif"))
     assert talus.json("classify", "download", "-o", "out", "--format", "laz")["files"] == 1
     assert talus.json("cook", "out", "--frame", "local", "-o", "a.talus")
+
+
+def test_a_gzipped_cloud_keeps_its_name(talus):
+    Path("a.las.gz").write_bytes(gzip.compress(write_las(Path("in.las"), village(10)).read_bytes()))
+    talus.run("classify", "a.las.gz", "-o", "out")
+    assert len(read_las("out/a.las").xyz) == 300
+
+
+def test_laszip_is_missed_before_any_point_is_read(talus):
+    path = write_las(Path("in.las"), village(10))
+    path.write_bytes(path.read_bytes()[:-20] + b"\x7f" * 20)
+    without = {**os.environ, "TALUS_LASZIP": "/nowhere/liblaszip.so.8"}
+    assert "LASzip" in talus.error("classify", path, "-o", "out.laz", env=without)
 
 
 def test_files_of_one_name_keep_their_folders(talus):

@@ -49,9 +49,10 @@ std::vector<RunInTile> runs_by_tile(BareEarth::Batch points) {
 
 struct BareEarth::State {
   static constexpr int tile_blocks = tile_side / PointBlock::side;
-  /// The blocks around a tile in which wide roofs are followed.
+  /// The blocks around a tile in which wide roofs are followed, and those for the rare long one.
   static constexpr int margin_blocks = 2;
-  static_assert(margin_blocks * PointBlock::side >= bare_earth::longest_roof + 16);
+  static constexpr int wide_margin_blocks = 4;
+  static_assert(wide_margin_blocks * PointBlock::side >= bare_earth::longest_roof + 16);
   /// The metres around a tile that every other step sees.
   static constexpr int margin = 64;
 
@@ -77,10 +78,10 @@ struct BareEarth::State {
   using HeldBlocks = std::vector<std::shared_ptr<const PointBlock>>;
 
   /// The window is valid while `held` is.
-  BlockWindow blocks_around(glm::ivec2 tile, HeldBlocks& held) {
-    constexpr int side = tile_blocks + 2 * margin_blocks;
+  BlockWindow blocks_around(glm::ivec2 tile, int around, HeldBlocks& held) {
+    const int side = tile_blocks + 2 * around;
     const auto place = [&](int i) {
-      return tile * tile_blocks - margin_blocks + glm::ivec2(i % side, i / side);
+      return tile * tile_blocks - around + glm::ivec2(i % side, i / side);
     };
     const auto reader = [&](int i) {
       return [&, i] { return PointBlock(points, place(i) * PointBlock::side); };
@@ -94,15 +95,20 @@ struct BareEarth::State {
 
   GroundModel model_of(glm::ivec2 tile) {
     HeldBlocks held;
-    const BlockWindow window = blocks_around(tile, held);
+    const BlockWindow window = blocks_around(tile, margin_blocks, held);
     const glm::ivec2 start(margin_blocks * PointBlock::side);
     const SquareRange own = occupied_part(window, SquareRange{start, start + tile_side}.grown(1));
     if (own.empty()) return {};
     const SquareRange seen = occupied_part(window, own.grown(margin));
     const bare_earth::LowPoints low = points_of(window, seen, bare_earth::search_radius);
     const glm::ivec2 corner = seen.low - bare_earth::search_radius;
+    bare_earth::WideRoofs roofs = wide_roofs(window, low, corner);
+    if (roofs.needs_wider_window) {
+      roofs = wide_roofs(blocks_around(tile, wide_margin_blocks, held), low,
+                         corner + (wide_margin_blocks - margin_blocks) * PointBlock::side);
+    }
     const bare_earth::Marks ground = find_ground_points(
-        low, hillside_slopes(window, range_of(low).moved(corner)), wide_roofs(window, low, corner));
+        low, hillside_gradients(window, range_of(low).moved(corner)), roofs.marks);
     return {low, ground, tile * tile_side - start + corner, own.moved(-corner)};
   }
 

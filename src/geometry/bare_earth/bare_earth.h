@@ -17,7 +17,7 @@ namespace talus {
 /// from several threads.
 class BareEarth {
  public:
-  static constexpr double reach = 400;
+  static constexpr double reach = 640;
   /// The ground is modelled in squares of this side, with a corner at the origin. Points are best
   /// judged square by square.
   static constexpr int tile_side = 512;

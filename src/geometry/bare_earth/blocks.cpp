@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "geometry/bare_earth/lowest_few.h"
+
 namespace talus::bare_earth {
 namespace {
 
@@ -20,10 +22,18 @@ void copy_range(const Grid<T>& from, glm::ivec2 from_corner, Grid<T>& to, glm::i
 PointBlock::PointBlock(const BareEarth::Points& cloud, glm::ivec2 corner)
     : points(read_low_points(cloud, corner, side)),
       coarse(points.width() / coarse_step, points.height() / coarse_step, no_height) {
-  for_each_point(points, [&](glm::ivec2 square) {
-    occupied.add({square, square + 1});
-    float& lowest = at(coarse, square / coarse_step);
-    lowest = std::min(lowest, at(points, square).z);
+  constexpr float thickest_layer = 2.5F;
+  // Among fewer points, a low one is as likely to be ground in the shadow of a roof or a tree.
+  constexpr int least_squares = 12;
+  range_of(coarse).for_each([&](glm::ivec2 place) {
+    LowestFew few;
+    SquareRange{place * coarse_step, (place + 1) * coarse_step}.for_each([&](glm::ivec2 square) {
+      if (!at(points, square).present()) return;
+      occupied.add({square, square + 1});
+      few.add(at(points, square));
+    });
+    at(coarse, place) =
+        few.height(few.count() >= least_squares ? few.rank_of_layer(thickest_layer) : 0);
   });
 }
 

@@ -16,7 +16,7 @@ struct PointBlock {
 
   /// Both grids are empty if the block has no points.
   LowPoints points;
-  /// The lowest heights.
+  /// The lowest heights, but for a few that lie far beneath the rest.
   Grid<float> coarse;
   SquareRange occupied;
 };

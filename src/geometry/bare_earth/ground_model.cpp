@@ -23,7 +23,11 @@ float crowd_around(const LowPoints& points, glm::ivec2 square) {
 /// The thickness of the layer that a dense cloud's noise makes of bare ground. Zero among plants.
 float noise_around(const LowPoints& points, glm::ivec2 square) {
   constexpr int widest_spread = 130;
-  constexpr float thickness_for_spread = 0.006F;
+  // A few points reach less far from their mean, and are more easily taken for noise when they are
+  // grass.
+  const bool are_many = at(points, square).count >= LowPoint::many;
+  const float thickness_for_spread = are_many ? 0.006F : 0.0045F;
+  const int least_squares = are_many ? 4 : 7;
   int sum = 0;
   int squares = 0;
   SquareRange{square - 1, square + 2}.for_each([&](glm::ivec2 other) {
@@ -31,8 +35,9 @@ float noise_around(const LowPoints& points, glm::ivec2 square) {
     sum += at(points, other).spread;
     ++squares;
   });
-  return squares < 4 ? 0
-                     : thickness_for_spread * static_cast<float>(sum) / static_cast<float>(squares);
+  return squares < least_squares
+             ? 0
+             : thickness_for_spread * static_cast<float>(sum) / static_cast<float>(squares);
 }
 
 }  // namespace

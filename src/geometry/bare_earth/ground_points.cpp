@@ -7,6 +7,7 @@
 #include "geometry/bare_earth/local_plane.h"
 #include "geometry/bare_earth/openings.h"
 #include "geometry/bare_earth/pits.h"
+#include "geometry/bare_earth/walled_patches.h"
 
 // The allowances here act together. After changing one, run `scripts/bench classify`.
 namespace talus::bare_earth {
@@ -146,9 +147,14 @@ class GroundGrowth {
 
 }  // namespace
 
-Marks find_ground_points(const LowPoints& points, const Grid<float>& slopes, const Marks& roofs) {
+Marks find_ground_points(const LowPoints& points, const Grid<glm::vec2>& gradients,
+                         const Marks& roofs) {
+  Grid<float> slopes(points.width(), points.height());
+  std::ranges::transform(gradients.values(), slopes.values().begin(),
+                         [](glm::vec2 gradient) { return glm::length(gradient); });
   Marks ground = all_but_pits(points);
   const Grid<float> prominence = prominences(marked_heights(points, ground), slopes);
+  drop_walled_patches(points, gradients, ground);
   for_each_marked(ground, [&](glm::ivec2 square) {
     if (at(prominence, square) > 0 || at(roofs, square) != 0) at(ground, square) = 0;
   });

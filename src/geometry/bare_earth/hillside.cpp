@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <glm/geometric.hpp>
 #include <vector>
 
 #include "geometry/bare_earth/local_plane.h"
@@ -36,11 +35,11 @@ void list_rises(const Grid<float>& heights, const SquareRange& range, glm::ivec2
 
 /// A window falls from one point of a thin cloud to the next all at once, so the slope is raised
 /// by their spacing.
-float slope_in_thin_cloud(const Grid<float>& heights, const SquareRange& range) {
+glm::vec2 gradient_in_thin_cloud(const Grid<float>& heights, const SquareRange& range) {
   // In this unit all the points are near, and count about the same.
   constexpr float unit = 32;
   const int count = count_heights(heights, range);
-  if (count < 3) return 0;
+  if (count < 3) return glm::vec2(0);
   const int stride = (count - 1) / Neighbours::capacity + 1;
   Neighbours points;
   int seen = 0;
@@ -51,14 +50,14 @@ float slope_in_thin_cloud(const Grid<float>& heights, const SquareRange& range) 
   });
   const float spacing =
       range.size().x * PointBlock::coarse_step / std::sqrt(static_cast<float>(count));
-  return fit_plane(points).slope() * spacing / usual_widening;
+  return fit_plane(points).gradient * spacing / usual_widening;
 }
 
-float slope_around(const Grid<float>& heights, const SquareRange& middle,
-                   std::vector<float>& rises) {
+glm::vec2 gradient_around(const Grid<float>& heights, const SquareRange& middle,
+                          std::vector<float>& rises) {
   const SquareRange range = middle.grown(hillside_radius);
   const int count = count_heights(heights, range);
-  if (count == 0) return 0;
+  if (count == 0) return glm::vec2(0);
   glm::vec2 median(0);
   bool is_thin = true;
   for (const int axis : {0, 1}) {
@@ -70,27 +69,27 @@ float slope_around(const Grid<float>& heights, const SquareRange& middle,
     std::ranges::nth_element(rises, half);
     median[axis] = *half;
   }
-  if (is_thin) return slope_in_thin_cloud(heights, middle.grown(thin_radius));
-  return glm::length(median) / PointBlock::coarse_step;
+  if (is_thin) return gradient_in_thin_cloud(heights, middle.grown(thin_radius));
+  return median / float{PointBlock::coarse_step};
 }
 
 }  // namespace
 
-Grid<float> hillside_slopes(const BlockWindow& blocks, const SquareRange& range) {
+Grid<glm::vec2> hillside_gradients(const BlockWindow& blocks, const SquareRange& range) {
   // One slope serves two coarse squares each way.
   constexpr int side = 2 * PointBlock::coarse_step;
   const SquareRange groups{range.low / side, (range.end + side - 1) / side};
   const SquareRange coarse = SquareRange{groups.low * 2, groups.end * 2}.grown(thin_radius);
   const Grid<float> heights = coarse_heights(blocks, coarse);
-  Grid<float> slopes(range.size().x, range.size().y);
+  Grid<glm::vec2> gradients(range.size().x, range.size().y, glm::vec2(0));
   std::vector<float> rises;
   groups.for_each([&](glm::ivec2 group) {
-    const float slope =
-        slope_around(heights, SquareRange{group * 2, group * 2 + 2}.moved(-coarse.low), rises);
+    const glm::vec2 gradient =
+        gradient_around(heights, SquareRange{group * 2, group * 2 + 2}.moved(-coarse.low), rises);
     SquareRange{group * side, (group + 1) * side}.within(range).for_each(
-        [&](glm::ivec2 square) { at(slopes, square - range.low) = slope; });
+        [&](glm::ivec2 square) { at(gradients, square - range.low) = gradient; });
   });
-  return slopes;
+  return gradients;
 }
 
 }  // namespace talus::bare_earth

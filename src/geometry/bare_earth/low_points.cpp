@@ -1,62 +1,89 @@
 #include "geometry/bare_earth/low_points.h"
 
 #include <algorithm>
-#include <array>
-#include <tuple>
 #include <vector>
 
 #include "core/rounding.h"
+#include "geometry/bare_earth/local_plane.h"
+#include "geometry/bare_earth/lowest_few.h"
 
 namespace talus::bare_earth {
 namespace {
 
-/// One point in this many may be passed over as noise. More would lose the ground under trees.
-constexpr int points_for_each_stray = 40;
-/// A point is not alone if `company` others lie within `company_height` metres above it.
-constexpr int company = 3;
-constexpr float company_height = 0.15F;
-
-/// The lowest few points of a square, in an order that does not depend on how they came.
-class LowestFew {
+/// Chooses the points of a few squares. A point beneath a thin layer of others is noise under the
+/// ground, or ground under leaves, and only the squares round it tell which.
+class SquareGroup {
  public:
-  void add(LowPoint point) {
-    int place = std::min(count_, capacity);
-    count_ += static_cast<int>(count_ < std::numeric_limits<uint16_t>::max());
-    for (; place > 0 && is_below(point, lowest_[place - 1]); --place) {
-      if (place < capacity) lowest_[place] = lowest_[place - 1];
-    }
-    if (place < capacity) lowest_[place] = point;
+  static constexpr int side = 8;
+
+  SquareGroup(std::span<const LowestFew> squares, const Grid<int>& places, glm::ivec2 corner,
+              LowPoints& chosen)
+      : range_{corner, corner + side}, chosen_(chosen) {
+    constexpr float thin = 0.7F;
+    range_.for_each([&](glm::ivec2 square) {
+      if (at(places, square) < 0) return;
+      const LowestFew& few = squares[at(places, square)];
+      const int usual = few.usual_rank();
+      const int layer = few.rank_of_layer(thin);
+      at(chosen, square) = few.chosen(usual);
+      points_ += few.count();
+      if (few.thickness_above(layer) <= thin) points_on_surface_ += few.count();
+      if (layer <= usual) return;
+      points_beneath_ += layer;
+      covered_.push_back({square, few.chosen(layer)});
+    });
   }
 
-  [[nodiscard]] LowPoint chosen() const {
-    const int last = std::min(count_ / points_for_each_stray, capacity - company - 1);
-    int rank = 0;
-    while (rank < last && is_alone(rank)) ++rank;
-    // Where all are alone, as in a thicket, the lowest is the likeliest to be ground.
-    LowPoint point = lowest_[rank > 0 && is_alone(rank) ? 0 : rank];
-    point.count = static_cast<uint8_t>(std::min(count_, 255));
-    if (count_ >= 2 * capacity) {
-      const float spread = lowest_.back().z - lowest_[2 + rank].z;
-      // This fits the tail of a normal distribution, for 50 to 2,000 points.
-      const float deviation =
-          spread * std::sqrt(std::sqrt(static_cast<float>(std::min(count_, 2000)))) / 3.4F;
-      point.spread = static_cast<uint8_t>(std::min(deviation * 1000, 255.0F));
+  void pass_over_noise() {
+    constexpr int points_for_each_stray = 30;
+    // Ground under a ragged canopy is too rare to lose.
+    if (points_on_surface_ < 0.7 * points_) return;
+    const bool are_many = points_beneath_ * points_for_each_stray > points_;
+    std::vector<Covered> noise;
+    for (const Covered& one : covered_) {
+      if (!adjoins_open_ground(one.square) && !(are_many && fits_the_others(one.square)))
+        noise.push_back(one);
     }
-    return point;
+    for (const auto& [square, layer] : noise) at(chosen_, square) = layer;
   }
 
  private:
-  static constexpr int capacity = 19;
+  struct Covered {
+    glm::ivec2 square;
+    LowPoint layer;
+  };
 
-  static bool is_below(LowPoint a, LowPoint b) {
-    return a.z != b.z ? a.z < b.z : std::tie(a.x, a.y) < std::tie(b.x, b.y);
-  }
-  [[nodiscard]] bool is_alone(int rank) const {
-    return lowest_[rank + company].z - lowest_[rank].z > company_height;
+  /// As at the edge of a roof.
+  [[nodiscard]] bool adjoins_open_ground(glm::ivec2 square) const {
+    bool adjoins = false;
+    SquareRange{square - 1, square + 2}.within(range_).for_each([&](glm::ivec2 other) {
+      adjoins = adjoins || (std::abs(at(chosen_, other).z - at(chosen_, square).z) < 0.3F &&
+                            std::ranges::count(covered_, other, &Covered::square) == 0);
+    });
+    return adjoins;
   }
 
-  int count_ = 0;
-  std::array<LowPoint, capacity> lowest_;
+  [[nodiscard]] bool fits_the_others(glm::ivec2 square) const {
+    constexpr float smooth = 0.4F;
+    const glm::vec3 origin = at(chosen_, square).position();
+    Neighbours others;
+    for (const Covered& other : covered_) {
+      const glm::ivec2 step = other.square - square;
+      if (step == glm::ivec2(0) || std::abs(step.x) + std::abs(step.y) > 5) continue;
+      if (others.size() < Neighbours::capacity)
+        others.add(at(chosen_, other.square).position() - origin + glm::vec3(step, 0));
+    }
+    if (others.size() < 4) return true;
+    const LocalPlane plane = fit_plane(others);
+    return plane.roughness < smooth && std::abs(plane.height) < smooth;
+  }
+
+  SquareRange range_;
+  LowPoints& chosen_;
+  std::vector<Covered> covered_;
+  int points_ = 0;
+  int points_on_surface_ = 0;
+  int points_beneath_ = 0;
 };
 
 }  // namespace
@@ -88,8 +115,8 @@ LowPoints read_low_points(const BareEarth::Points& points, glm::ivec2 corner, in
   });
 
   LowPoints chosen(places.width(), places.height());
-  std::ranges::transform(places.values(), chosen.values().begin(), [&](int place) {
-    return place < 0 ? LowPoint{} : squares[place].chosen();
+  SquareRange{{0, 0}, range_of(places).end / SquareGroup::side}.for_each([&](glm::ivec2 group) {
+    SquareGroup(squares, places, group * SquareGroup::side, chosen).pass_over_noise();
   });
   return chosen;
 }

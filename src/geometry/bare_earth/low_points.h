@@ -15,6 +15,8 @@ namespace talus::bare_earth {
 /// The point that stands for a square metre. The filter works on these alone.
 struct LowPoint {
   static constexpr int steps = 256;
+  /// From this count on, `spread` is found from the lowest points alone.
+  static constexpr int many = 38;
 
   float z = no_height;
   /// Its place in the square, in `steps`.
@@ -35,9 +37,8 @@ using LowPoints = Grid<LowPoint>;
 /// Zero or one for each square of a LowPoints.
 using Marks = Grid<uint8_t>;
 
-/// Reads the square of `side` metres at `corner`. Each square metre gives its lowest point, except
-/// that a well-filled one passes over a few that lie alone beneath the rest. Empty if there are no
-/// points.
+/// Reads the square of `side` metres at `corner`. Each square metre gives its lowest point that is
+/// not noise beneath the rest. `side` is a multiple of 8. Empty if there are no points.
 [[nodiscard]] LowPoints read_low_points(const BareEarth::Points& points, glm::ivec2 corner,
                                         int side);
 

@@ -2,6 +2,7 @@
 
 #include <glm/common.hpp>
 #include <glm/vec2.hpp>
+#include <numeric>
 #include <vector>
 
 #include "geometry/bare_earth/square_range.h"
@@ -51,16 +52,29 @@ class SmoothPatches {
     }
   };
 
-  /// A link of at most `longest` squares joins them if it drops less than `step`, and `slope` for
-  /// each square.
-  SmoothPatches(const Grid<float>& heights, int longest, float step, float slope);
+  /// `joins` is asked about each link of at most `longest` squares.
+  template <class Joins>
+  SmoothPatches(const Grid<float>& heights, int longest, const Joins& joins)
+      : numbers_(heights.width(), heights.height()) {
+    std::iota(numbers_.values().begin(), numbers_.values().end(), 0);
+    for_each_link(heights, longest, [&](const SquareLink& link) {
+      if (joins(link)) join(link);
+    });
+    number(heights);
+  }
 
-  /// The patch of a square that has a height.
+  /// The patch of a square, or -1 if it has no height.
   [[nodiscard]] int number_at(glm::ivec2 square) const { return numbers_(square.x, square.y); }
   [[nodiscard]] const Patch& operator[](int number) const { return patches_[number]; }
   [[nodiscard]] size_t size() const { return patches_.size(); }
+  /// Whether a patch nearly fills a rectangle, at any angle.
+  [[nodiscard]] bool is_rectangle(int patch) const;
 
  private:
+  void join(const SquareLink& link);
+  void number(const Grid<float>& heights);
+
+  /// Until they are numbered, squares point to an earlier one of their patch.
   Grid<int> numbers_;
   std::vector<Patch> patches_;
 };

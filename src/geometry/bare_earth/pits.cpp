@@ -90,7 +90,8 @@ void drop_sunken_patches(const LowPoints& points, Marks& ground) {
     int rising = 0;
   };
   const Grid<float> heights = marked_heights(points, ground);
-  const SmoothPatches patches(heights, 5, 0.3F, 0.2F);
+  const SmoothPatches patches(
+      heights, 5, [](const SquareLink& link) { return link.drop < 0.3F + 0.2F * link.length; });
   std::vector<Sides> sides(patches.size());
   for_each_link(heights, widest_gap, [&](const SquareLink& link) {
     const int high = patches.number_at(link.high);
