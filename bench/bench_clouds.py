@@ -15,7 +15,6 @@ from clouds import write_las
 
 TILE = 1000
 POINTS_IN_TILE = 10_000_000
-SPACING = 0.5
 
 
 def write_tile(path: Path, column: int, row: int, side: float = TILE) -> Path:
@@ -44,19 +43,19 @@ def run(job: str, source: Path, folder: Path, *options: object) -> Usage:
     return measure(TALUS, job, source, "-o", folder / "out.talus", "--quiet", *options)
 
 
-def bake(source: Path, folder: Path) -> Usage:
+def bake(source: Path, spacing: float, folder: Path) -> Usage:
     """The best of three, as for PDAL."""
-    runs = [run("bake", source, folder, "--spacing", SPACING) for _ in range(3)]
+    runs = [run("bake", source, folder, "--spacing", spacing) for _ in range(3)]
     return min(runs, key=lambda usage: usage.cpu)
 
 
-def pdal_raster(source: Path, folder: Path) -> Usage:
+def pdal_raster(source: Path, spacing: float, folder: Path) -> Usage:
     """PDAL's way to the same heights: ground and water, Delaunay, and a raster of the faces."""
     pipeline = [
         str(source),
         {"type": "filters.range", "limits": "Classification[2:2],Classification[9:9]"},
         {"type": "filters.delaunay"},
-        {"type": "filters.faceraster", "resolution": SPACING},
+        {"type": "filters.faceraster", "resolution": spacing},
         {"type": "writers.raster", "filename": str(folder / "pdal.tif"), "data_type": "float32"},
     ]
     (folder / "pipeline.json").write_text(json.dumps(pipeline))
@@ -64,13 +63,13 @@ def pdal_raster(source: Path, folder: Path) -> Usage:
     return min(runs, key=lambda usage: usage.cpu)
 
 
-def compare(name: str, source: Path, folder: Path) -> None:
+def compare(name: str, source: Path, spacing: float, folder: Path) -> None:
     """One file's bake beside PDAL's. Its floor is reading the points."""
-    ours, theirs = bake(source, folder), pdal_raster(source, folder)
+    ours, theirs = bake(source, spacing, folder), pdal_raster(source, spacing, folder)
     detail = (
         f"{theirs.cpu:.2f} s and {ours.cpu:.2f} s; {theirs.peak_mb:.0f} and {ours.peak_mb:.0f} MB"
     )
-    report(f"{name} to a heightfield: PDAL / talus", f"{theirs.cpu / ours.cpu:.1f}", detail)
+    report(f"{name} baked at {spacing} m: PDAL / talus", f"{theirs.cpu / ours.cpu:.1f}", detail)
     reading = float(measure(BUILD / "bench/bench_read_points", source).output)
     report_floor(ours.cpu, reading, ": reading the points")
 
@@ -81,20 +80,21 @@ def heightfield(folder: Path) -> None:
         report("heightfield beside PDAL", "skipped", "pdal is not on PATH")
         return
     source = write_tile(folder / "tile.las", 0, 0)
-    compare("10 million points of LAS", source, folder)
+    for spacing in (1, 0.5):
+        compare("10 million points of LAS", source, spacing, folder)
     measure("pdal", "translate", source, folder / "tile.laz", "--writers.las.forward=all")
-    compare("the same as LAZ", folder / "tile.laz", folder)
+    compare("the same as LAZ", folder / "tile.laz", 0.5, folder)
     real = DATA / "lidar/ign/merged.copc.laz"
     if real.exists():
         measure("pdal", "translate", real, folder / "ign.las", "--writers.las.forward=all")
-        compare("IGN's 0.4 million points as LAS", folder / "ign.las", folder)
+        compare("IGN's 0.4 million points as LAS", folder / "ign.las", 0.5, folder)
 
 
 def scale(folder: Path) -> None:
     """Ten tiles beside one."""
     (folder / "tiles").mkdir()
     tiles = [write_tile(folder / f"tiles/{i}.las", i % 5, i // 5) for i in range(10)]
-    for job, options in (("bake", ("--spacing", SPACING)), ("cook", ())):
+    for job, options in (("bake", ("--spacing", 0.5)), ("cook", ())):
         small = run(job, tiles[0], folder, *options)
         large = run(job, folder / "tiles", folder, *options)
         detail = f"{large.cpu:.1f} s and {small.cpu:.1f} s; {large.peak_mb:.0f} MB peak"

@@ -57,10 +57,17 @@ std::vector<glm::dvec3> summed_normals(const CloudPatch& patch) {
   return {sums.begin(), sums.end()};
 }
 
-std::vector<uint32_t> vertices_in_use(const CloudPatch& patch) {
-  std::vector<uint8_t> is_used(patch.vertices.size());
+/// 1 for each vertex that some triangle has.
+std::vector<uint8_t> vertex_uses(const CloudPatch& patch) {
+  std::vector<uint8_t> uses(patch.vertices.size());
+  uint8_t* const is_used = uses.data();
   for (const glm::uvec3 corners : patch.triangles)
     is_used[corners.x] = is_used[corners.y] = is_used[corners.z] = 1;
+  return uses;
+}
+
+std::vector<uint32_t> vertices_in_use(const CloudPatch& patch) {
+  const std::vector<uint8_t> is_used = vertex_uses(patch);
   std::vector<uint32_t> used;
   used.reserve(is_used.size());
   for (uint32_t i = 0; i < is_used.size(); ++i) {
@@ -107,7 +114,7 @@ class PatchMaker {
     add_vertices(cells_round_gaps({&seed, 1}, known, limits_, gaps_), found);
     const LatticeRect wanted = request_.with_normals ? map_.steps_of(seed) : request_.rect;
     CloudPatch patch =
-        triangulate(std::move(found), [&](const auto& a, const auto& b, const auto& c) {
+        triangulate(std::move(found), [wanted](const auto& a, const auto& b, const auto& c) {
           return wanted.contains(a) || meets(wanted, a, b, c);
         });
     if (request_.with_normals) add_normals(wanted, patch);
@@ -183,6 +190,22 @@ class PatchMaker {
   }
 
   template <class Wanted>
+  void keep_ground(Wanted is_wanted, CloudPatch& patch) {
+    const glm::ivec3* const at = patch.vertices.data();
+    const double narrow = limits_.narrow;
+    glm::uvec3* kept = patch.triangles.data();
+    for (const glm::uvec3 corners : patch.triangles) {
+      const glm::ivec3 a = at[corners.x];
+      const glm::ivec3 b = at[corners.y];
+      const glm::ivec3 c = at[corners.z];
+      if (is_wanted(a, b, c) &&
+          (is_plainly_narrow(a, b, c, narrow) || is_ground_triangle({a, b, c}, limits_, gaps_)))
+        *kept++ = corners;
+    }
+    patch.triangles.resize(kept - patch.triangles.data());
+  }
+
+  template <class Wanted>
   CloudPatch triangulate(PatchVertices found, const Wanted& is_wanted) {
     CloudPatch patch{std::move(found.taken)};
     std::vector<glm::ivec3>& vertices = patch.vertices;
@@ -195,20 +218,8 @@ class PatchMaker {
     std::vector<RepeatedPoint> repeats;
     patch.triangles = delaunay_triangles(vertices, repeats);
     merge_heights(repeats, vertices);
-    std::vector<uint8_t> is_used(vertices.size());
-    size_t kept = 0;
-    const glm::ivec3* const at = vertices.data();
-    for (const glm::uvec3 corners : patch.triangles) {
-      const glm::ivec3& a = at[corners.x];
-      const glm::ivec3& b = at[corners.y];
-      const glm::ivec3& c = at[corners.z];
-      if (!is_wanted(a, b, c) || !(is_plainly_narrow(a, b, c, limits_.narrow) ||
-                                   is_ground_triangle({a, b, c}, limits_, gaps_)))
-        continue;
-      is_used[corners.x] = is_used[corners.y] = is_used[corners.z] = 1;
-      patch.triangles[kept++] = corners;
-    }
-    patch.triangles.resize(kept);
+    keep_ground(is_wanted, patch);
+    std::vector<uint8_t> is_used = vertex_uses(patch);
     count_points(repeats, std::span(is_used).first(measured), patch);
     return patch;
   }
