@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import talus
+from clouds import write_las
 
 EAST, NORTH = np.meshgrid(np.arange(300) * 10 + 5.0, np.arange(200)[::-1] * 10 + 5.0)
 PLANE = talus.Raster(
@@ -188,7 +189,12 @@ def test_the_package_is_the_command_too_and_its_example_runs(tmp_path):
     assert json.loads(subprocess.check_output(command))["frame"] == "globe"
 
 
-def test_a_cloud_is_classified(data, tmp_path):
-    summary = talus.classify(data / "lidar/autzen/autzen-thin-srs.las", tmp_path, format="las")
-    assert 0 < summary["ground_points"] < summary["points"] == 10653
-    assert (tmp_path / "autzen-thin-srs.las").exists()
+def test_a_cloud_is_classified_and_baked(tmp_path):
+    x, y = np.random.default_rng(1).uniform(0, 60, (2, 7000))
+    is_roof = (abs(x - 30) < 6) & (abs(y - 30) < 6)
+    source = write_las(tmp_path / "raw.las", np.column_stack([x, y, 100 + 8 * is_roof]))
+    summary = talus.classify(source, tmp_path / "classified.las")
+    assert summary["ground_points"] == np.sum(~is_roof)
+    assert summary["points"] == len(x)
+    baked = talus.bake(tmp_path / "classified.las", tmp_path / "a.talus", classes=["1", "ground"])
+    assert baked["highest_m"] == pytest.approx(108)
