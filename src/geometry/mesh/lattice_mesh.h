@@ -5,6 +5,7 @@
 #include <glm/ext/vector_int3_sized.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <span>
 #include <vector>
 
 #include "talus/core/box.h"
@@ -75,6 +76,16 @@ struct LatticeRect {
                                              const glm::ivec3& c) {
   return {{least(a.x, least(b.x, c.x)), least(a.y, least(b.y, c.y))},
           {greatest(a.x, greatest(b.x, c.x)), greatest(a.y, greatest(b.y, c.y))}};
+}
+
+/// There must be at least one point.
+[[nodiscard]] inline LatticeRect plan_bounds(std::span<const glm::ivec3> points) {
+  LatticeRect bounds{points[0], points[0]};
+  for (const glm::ivec3& point : points) {
+    bounds.low = {least(bounds.low.x, point.x), least(bounds.low.y, point.y)};
+    bounds.high = {greatest(bounds.high.x, point.x), greatest(bounds.high.y, point.y)};
+  }
+  return bounds;
 }
 
 /// Twice the area of a triangle in plan, positive if it is counter-clockwise.

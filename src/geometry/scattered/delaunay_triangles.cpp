@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <glm/common.hpp>
 #include <glm/ext/vector_int2_sized.hpp>
 #include <memory>
+#include <numeric>
 
 #include "geometry/mesh/buckets.h"
+#include "geometry/mesh/lattice_mesh.h"
 #include "geometry/scattered/insertion_order.h"
 
 namespace talus {
@@ -239,20 +240,24 @@ bool lies_in_circle(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
 }
 
 std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points) {
+  const std::vector<uint32_t> order = insertion_order(points);
+  std::vector<glm::ivec3> ordered;
+  ordered.reserve(points.size());
+  for (const uint32_t number : order) ordered.push_back(points[number]);
   std::vector<RepeatedPoint> repeats;
-  return delaunay_triangles(points, repeats);
+  std::vector<glm::uvec3> triangles = delaunay_of_ordered(ordered, repeats);
+  for (glm::uvec3& corners : triangles)
+    corners = {order[corners.x], order[corners.y], order[corners.z]};
+  return triangles;
 }
 
-std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points,
-                                           std::vector<RepeatedPoint>& repeats) {
+std::vector<glm::uvec3> delaunay_of_ordered(std::span<const glm::ivec3> points,
+                                            std::vector<RepeatedPoint>& repeats) {
   if (points.size() < 3) return {};
-  glm::ivec2 low = points[0];
-  glm::ivec2 high = low;
-  for (const glm::ivec2 point : points) {
-    low = glm::min(low, point);
-    high = glm::max(high, point);
-  }
-  std::vector<uint32_t> order = insertion_order(points, low, high);
+  const glm::ivec2 low = plan_bounds(points).low;
+  // The first three must make a triangle.
+  std::vector<uint32_t> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
   const auto second = std::ranges::find_if(order, [&](uint32_t number) {
     return glm::ivec2(points[number]) != glm::ivec2(points[order[0]]);
   });

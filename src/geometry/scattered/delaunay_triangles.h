@@ -21,9 +21,10 @@ struct RepeatedPoint {
 /// of triangles depends neither on the points' order nor on their origin, and a triangle is the
 /// same for any subset that holds its corners.
 [[nodiscard]] std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points);
-/// The same, and lists the points that no triangle uses because they are repeats.
-[[nodiscard]] std::vector<glm::uvec3> delaunay_triangles(std::span<const glm::ivec3> points,
-                                                         std::vector<RepeatedPoint>& repeats);
+/// The same for points that are in their `insertion_order` already, which keeps each triangle's
+/// corners near each other in memory. It lists the points that no triangle uses, as repeats.
+[[nodiscard]] std::vector<glm::uvec3> delaunay_of_ordered(std::span<const glm::ivec3> points,
+                                                          std::vector<RepeatedPoint>& repeats);
 
 /// Puts a triangulation in an order that follows from its vertices' numbers alone.
 void sort_triangles(std::vector<glm::uvec3>& triangles, size_t vertex_count);

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <memory>
 #include <numeric>
+
+#include "geometry/mesh/lattice_mesh.h"
 
 namespace talus {
 namespace {
@@ -66,8 +67,9 @@ void radix_sort(std::vector<uint64_t>& keys) {
 
 }  // namespace
 
-std::vector<uint32_t> insertion_order(std::span<const glm::ivec3> points, glm::ivec2 low,
-                                      glm::ivec2 high) {
+std::vector<uint32_t> insertion_order(std::span<const glm::ivec3> points) {
+  if (points.empty()) return {};
+  const auto [low, high] = plan_bounds(points);
   constexpr int last_round = 7;
   const auto span = static_cast<uint32_t>(std::max(high.x - low.x, high.y - low.y));
   const auto shift =

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "geometry/scattered/delaunay_triangles.h"
+#include "geometry/scattered/insertion_order.h"
 #include "sources/cloud/cloud_grain.h"
 
 namespace talus {
@@ -207,25 +208,31 @@ class PatchMaker {
 
   template <class Wanted>
   CloudPatch triangulate(PatchVertices found, const Wanted& is_wanted) {
-    CloudPatch patch{std::move(found.taken)};
-    std::vector<glm::ivec3>& vertices = patch.vertices;
-    if (request_.top_shift) keep_highest(vertices, *request_.top_shift);
+    CloudPatch patch;
+    std::vector<glm::ivec3> all = std::move(found.taken);
+    if (request_.top_shift) keep_highest(all, *request_.top_shift);
     patch.counts["water_points_levelled"] = level_water(found.water);
-    vertices.insert(vertices.end(), found.water.begin(), found.water.end());
-    const size_t measured = vertices.size();
-    vertices.insert(vertices.end(), found.stand_ins.begin(), found.stand_ins.end());
+    all.insert(all.end(), found.water.begin(), found.water.end());
+    const size_t measured = all.size();
+    all.insert(all.end(), found.stand_ins.begin(), found.stand_ins.end());
+    const std::vector<uint32_t> order = insertion_order(all);
+    std::vector<glm::ivec3>& vertices = patch.vertices;
+    vertices.reserve(all.size());
+    for (const uint32_t number : order) vertices.push_back(all[number]);
+    all = std::vector<glm::ivec3>();
 
     std::vector<RepeatedPoint> repeats;
-    patch.triangles = delaunay_triangles(vertices, repeats);
+    patch.triangles = delaunay_of_ordered(vertices, repeats);
     merge_heights(repeats, vertices);
     keep_ground(is_wanted, patch);
-    std::vector<uint8_t> is_used = vertex_uses(patch);
-    count_points(repeats, std::span(is_used).first(measured), patch);
+    count_points(repeats, [&](size_t vertex) { return order[vertex] < measured; }, patch);
     return patch;
   }
 
-  void count_points(std::span<const RepeatedPoint> repeats, std::span<uint8_t> is_used,
+  template <class IsMeasured>
+  void count_points(std::span<const RepeatedPoint> repeats, IsMeasured is_measured,
                     CloudPatch& patch) const {
+    std::vector<uint8_t> is_used = vertex_uses(patch);
     int64_t& merged = patch.counts["repeated_points_merged"];
     for (const auto& [repeat, first] : repeats) {
       is_used[repeat] = is_used[first];
@@ -233,7 +240,7 @@ class PatchMaker {
     }
     std::array<int64_t, 2> by_use{};
     for (size_t i = 0; i < is_used.size(); ++i)
-      by_use[is_used[i]] += request_.counted.contains(patch.vertices[i]) ? 1 : 0;
+      by_use[is_used[i]] += is_measured(i) && request_.counted.contains(patch.vertices[i]) ? 1 : 0;
     lone_points_left_out.add(patch.counts, by_use[0]);
     ground_points.add(patch.counts, by_use[1]);
     std::erase_if(patch.counts, [](const auto& count) { return count.second == 0; });

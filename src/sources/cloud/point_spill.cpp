@@ -15,18 +15,9 @@ constexpr size_t usual_group = 512;
 constexpr size_t largest_group = 4 * usual_group;
 constexpr size_t most_read_at_once = 16 * usual_group;
 
-LatticeRect bounds_of_points(std::span<const glm::ivec3> points) {
-  LatticeRect bounds{points[0], points[0]};
-  for (const glm::ivec3& point : points) {
-    bounds.low = {least(bounds.low.x, point.x), least(bounds.low.y, point.y)};
-    bounds.high = {greatest(bounds.high.x, point.x), greatest(bounds.high.y, point.y)};
-  }
-  return bounds;
-}
-
 /// Sorts the points into a grid over their bounds, and again wherever too many fall together.
 void sort_into_groups(std::span<glm::ivec3> points, std::vector<SpilledPoints::Group>& groups) {
-  const LatticeRect bounds = bounds_of_points(points);
+  const LatticeRect bounds = plan_bounds(points);
   if (points.size() <= largest_group || bounds.low == bounds.high)
     return groups.push_back({bounds, static_cast<uint32_t>(points.size())});
   const glm::dvec2 size = glm::dvec2(bounds.high) - glm::dvec2(bounds.low) + 1.0;

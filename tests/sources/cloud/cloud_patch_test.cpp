@@ -105,7 +105,7 @@ TEST(DelaunayTriangles, ListsRepeatsAndUsesNone) {
   const std::vector<glm::ivec3> points{{0, 0, 1}, {0, 0, 2}, {9, 0, 3},
                                        {0, 9, 4}, {9, 0, 5}, {0, 0, 6}};
   std::vector<RepeatedPoint> repeats;
-  const std::vector<glm::uvec3> triangles = delaunay_triangles(points, repeats);
+  const std::vector<glm::uvec3> triangles = delaunay_of_ordered(points, repeats);
   ASSERT_EQ(triangles.size(), 1);
   const std::set<uint32_t> corners{triangles[0].x, triangles[0].y, triangles[0].z};
   ASSERT_EQ(repeats.size(), 3);
