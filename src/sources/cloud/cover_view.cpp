@@ -53,15 +53,9 @@ bool CoverView::visit_rows(const LatticeRect& cells, Visit visit) {
   return true;
 }
 
-bool CoverView::is_any_taken(const LatticeRect& cells) {
-  return !visit_rows(cells, [](glm::ivec2 first, const CoverBlock& block, uint64_t part) {
-    return (block.taken[first.y & last_in_block] & part) == 0;
-  });
-}
-
-bool CoverView::has_any_returns(const LatticeRect& cells) {
-  return !visit_rows(cells, [](glm::ivec2 first, const CoverBlock& block, uint64_t part) {
-    return (block.returns[first.y & last_in_block] & part) == 0;
+bool CoverView::any_bit(CoverBlock::Bits CoverBlock::* bits, const LatticeRect& cells) {
+  return !visit_rows(cells, [bits](glm::ivec2 first, const CoverBlock& block, uint64_t part) {
+    return ((block.*bits)[first.y & last_in_block] & part) == 0;
   });
 }
 

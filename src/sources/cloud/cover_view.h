@@ -31,8 +31,12 @@ class CoverView {
   /// The height of its lowest point that is taken and no water, if it has any.
   [[nodiscard]] std::optional<int32_t> ground_height(glm::ivec2 cell);
 
-  [[nodiscard]] bool is_any_taken(const LatticeRect& cells);
-  [[nodiscard]] bool has_any_returns(const LatticeRect& cells);
+  [[nodiscard]] bool is_any_taken(const LatticeRect& cells) {
+    return any_bit(&CoverBlock::taken, cells);
+  }
+  [[nodiscard]] bool has_any_returns(const LatticeRect& cells) {
+    return any_bit(&CoverBlock::returns, cells);
+  }
   /// Those of the cells that have no returns, but for some that cannot lie between returns.
   [[nodiscard]] std::vector<glm::ivec2> enclosed_voids_in(const LatticeRect& cells, int widest);
   /// Whether a cell with no returns has some on both sides, along its row or its column, with at
@@ -46,6 +50,7 @@ class CoverView {
     see({cell, cell});
     return ((block_of(cell).*bits)[cell.y & last] >> (cell.x & last) & 1) != 0;
   }
+  [[nodiscard]] bool any_bit(CoverBlock::Bits CoverBlock::* bits, const LatticeRect& cells);
   /// Calls `visit` with the first cell of each block's part of a row, the block, and the bits of
   /// the part, until it returns false.
   template <class Visit>

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "sources/mesh/readers/dxf_names.h"
 #include "sources/mesh/readers/dxf_shapes.h"
+#include "sources/mesh/readers/dxf_walk.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"
 #include "sources/survey/dxf_curves.h"
@@ -50,26 +51,9 @@ class DxfSurvey {
 
   void read() {
     sink_.declared() = {.format = records_.is_binary() ? "DXF, binary" : "DXF", .up = UpAxis::z};
-    std::string_view section;
-    DxfMarks* block = nullptr;
-    while (records_.next()) {
-      const std::string_view type = records_.type();
-      if (type == "SECTION") {
-        section = records_.text(2);
-        if (section == "HEADER") read_header();
-      } else if (type == "ENDSEC") {
-        section = {};
-      } else if (section == "TABLES" && type == "LAYER") {
-        names_.read_layer(records_);
-      } else if (section == "BLOCKS" && type == "BLOCK") {
-        block = &blocks_[lower_case(records_.text(2))];
-        block->base = records_.point(10);
-      } else if (type == "ENDBLK") {
-        block = nullptr;
-      } else if (section == "ENTITIES" || block != nullptr) {
-        read_entity(block != nullptr ? *block : drawing_);
-      }
-    }
+    walk_dxf(
+        records_, names_, blocks_, [this] { read_header(); },
+        [this](DxfMarks* block) { read_entity(block != nullptr ? *block : drawing_); });
     drop_unit_of_template();
     emit(drawing_, glm::dmat4(1), "0", {});
     emit_symbols();

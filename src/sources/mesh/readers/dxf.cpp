@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "sources/mesh/readers/dxf_names.h"
 #include "sources/mesh/readers/dxf_shapes.h"
+#include "sources/mesh/readers/dxf_walk.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"
 
@@ -29,25 +30,9 @@ class DxfReader {
   void read() {
     sink_.findings().declared = {.format = records_.is_binary() ? "DXF, binary" : "DXF",
                                  .up = UpAxis::z};
-    std::string_view section;
-    while (records_.next()) {
-      const std::string_view type = records_.type();
-      if (type == "SECTION") {
-        section = records_.text(2);
-        if (section == "HEADER") read_header();
-      } else if (type == "ENDSEC") {
-        section = {};
-      } else if (section == "TABLES" && type == "LAYER") {
-        names_.read_layer(records_);
-      } else if (section == "BLOCKS" && type == "BLOCK") {
-        block_ = &blocks_[lower_case(records_.text(2))];
-        block_->base = records_.point(10);
-      } else if (type == "ENDBLK") {
-        block_ = nullptr;
-      } else if (section == "ENTITIES" || block_ != nullptr) {
-        read_entity();
-      }
-    }
+    walk_dxf(
+        records_, names_, blocks_, [this] { read_header(); },
+        [this](DxfBlock* block) { read_entity(block); });
     sink_.findings().summary.count("other_entities_skipped", skipped_);
   }
 
@@ -57,11 +42,11 @@ class DxfReader {
     names_.read_header(records_);
   }
 
-  void read_entity() {
+  void read_entity(DxfBlock* block) {
     const std::string_view type = records_.type();
     if (type == "VERTEX" || type == "SEQEND" || type == "ATTRIB") return;
     const bool is_on_paper = records_.integer(67) == 1;
-    if (type == "INSERT" && !is_on_paper) return add_insert(read_dxf_insert(records_));
+    if (type == "INSERT" && !is_on_paper) return add_insert(read_dxf_insert(records_), block);
     if (type.starts_with("AECC_") && type.ends_with("_SURFACE")) {
       sink_.findings().summary.warn(
           path_ +
@@ -74,17 +59,17 @@ class DxfReader {
                                           : DxfShape{};
     shape.is_invisible = is_invisible;
     if (shape.face_ends.empty() || is_on_paper) {
-      if (block_ == nullptr) ++skipped_;
-    } else if (block_ != nullptr) {
-      block_->shapes.push_back(std::move(shape));
+      if (block == nullptr) ++skipped_;
+    } else if (block != nullptr) {
+      block->shapes.push_back(std::move(shape));
     } else {
       sink_.add_origin(glm::dvec3(0));
       emit(shape, glm::dmat4(1), "0");
     }
   }
 
-  void add_insert(const DxfInsert& insert) {
-    if (block_ != nullptr) return block_->inserts.push_back(insert);
+  void add_insert(const DxfInsert& insert, DxfBlock* block) {
+    if (block != nullptr) return block->inserts.push_back(insert);
     const double faces = faces_of(insert, 0);
     if (faces == 0) {
       ++skipped_;
@@ -168,7 +153,6 @@ class DxfReader {
   DxfNames names_;
   std::map<std::string, DxfBlock> blocks_;
   /// The one being defined.
-  DxfBlock* block_ = nullptr;
   MeshPart part_;
   /// What hides the insert that is being read.
   std::string_view hidden_by_;
