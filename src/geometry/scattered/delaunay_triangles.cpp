@@ -11,6 +11,7 @@
 
 #include "geometry/mesh/buckets.h"
 #include "geometry/mesh/lattice_mesh.h"
+#include "geometry/polygon/sweep.h"
 #include "geometry/scattered/insertion_order.h"
 
 namespace talus {
@@ -18,17 +19,13 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-int64_t turn_of(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c) {
-  return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{b.y - a.y} * (c.x - a.x);
-}
-
 /// Of four points on a circle, the last from west to east counts as just outside it.
 [[gnu::noinline]] bool wins_tie(glm::ivec2 a, glm::ivec2 b, glm::ivec2 c, glm::ivec2 p) {
   const auto key = [](glm::ivec2 point) { return std::pair(point.x, point.y); };
   const auto last = std::max({key(a), key(b), key(c), key(p)});
   if (last == key(p)) return false;
-  if (last == key(a)) return turn_of(p, b, c) > 0;
-  return last == key(b) ? turn_of(p, c, a) > 0 : turn_of(p, a, b) > 0;
+  if (last == key(a)) return twice_area(p, b, c) > 0;
+  return last == key(b) ? twice_area(p, c, a) > 0 : twice_area(p, a, b) > 0;
 }
 
 /// It is so if the angles at `b` and at `p` come to more than a half turn.
@@ -147,7 +144,7 @@ class Triangulator {
                                                  glm::ivec2 point) const {
     const glm::ivec2 from = points_[a == beyond ? b : b == beyond ? c : a];
     const glm::ivec2 to = points_[a == beyond ? c : b == beyond ? a : b];
-    const int64_t turn = turn_of(from, to, point);
+    const int64_t turn = twice_area(from, to, point);
     if (turn != 0) return turn > 0;
     return int64_t{from.x - point.x} * (to.x - point.x) +
                int64_t{from.y - point.y} * (to.y - point.y) <
@@ -264,7 +261,7 @@ std::vector<glm::uvec3> delaunay_of_ordered(std::span<const glm::ivec3> points,
   if (second == order.end()) return {};
   std::swap(order[1], *second);
   const auto turn_to = [&](uint32_t third) {
-    return turn_of(points[order[0]], points[order[1]], points[third]);
+    return twice_area(points[order[0]], points[order[1]], points[third]);
   };
   const auto third = std::find_if(order.begin() + 2, order.end(),
                                   [&](uint32_t number) { return turn_to(number) != 0; });
