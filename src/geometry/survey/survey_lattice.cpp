@@ -15,10 +15,6 @@ constexpr double greatest_survey_height = 1e6;
 /// Room for the foot of a wall, and for the places where its sides are read.
 constexpr double survey_margin = 1000;
 
-bool is_survey_ring(const SurveyLine& line) {
-  return line.role == LineRole::boundary || line.role == LineRole::hole;
-}
-
 void check_survey_point(const glm::dvec3& point) {
   if (std::abs(point.x) <= farthest_survey_place && std::abs(point.y) <= farthest_survey_place &&
       !(std::abs(point.z) > greatest_survey_height)) {
@@ -32,7 +28,7 @@ void check_survey_point(const glm::dvec3& point) {
 
 size_t survey_segment_count(const SurveyLine& line) {
   if (line.points.empty()) return 0;
-  return line.points.size() - (line.is_closed || is_survey_ring(line) ? 0 : 1);
+  return line.points.size() - (line.is_closed || is_outline_role(line.role) ? 0 : 1);
 }
 
 SurveyLattice::SurveyLattice(const Survey& survey) {
@@ -85,7 +81,7 @@ void SurveyLattice::lay_line(const SurveyLine& line, LaidSurvey& laid) const {
   const SurveyEdge kind =
       line.role == LineRole::contour ? SurveyEdge::contour : SurveyEdge::breakline;
   uint32_t ring = no_index;
-  if (is_survey_ring(line)) {
+  if (is_outline_role(line.role)) {
     ring = static_cast<uint32_t>(laid.rings.size());
     laid.rings.push_back(line.role == LineRole::hole ? SurveyRing::hole : SurveyRing::boundary);
   }

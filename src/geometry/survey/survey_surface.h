@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <glm/vec3.hpp>
+#include <optional>
 #include <vector>
 
 #include "talus/core/summary.h"
@@ -18,6 +19,10 @@ enum class LineRole : uint8_t {
   /// A closed line, inside which there is no ground.
   hole,
 };
+
+[[nodiscard]] constexpr bool is_outline_role(std::optional<LineRole> role) {
+  return role == LineRole::boundary || role == LineRole::hole;
+}
 
 struct SurveyLine {
   LineRole role = LineRole::breakline;

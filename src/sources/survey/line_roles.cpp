@@ -9,10 +9,6 @@
 namespace talus {
 namespace {
 
-bool is_outline_role(std::optional<LineRole> role) {
-  return role == LineRole::boundary || role == LineRole::hole;
-}
-
 LineRole role_for_option(SurveyLines lines) {
   constexpr std::array roles{LineRole::breakline, LineRole::contour, LineRole::boundary,
                              LineRole::hole};

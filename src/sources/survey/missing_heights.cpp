@@ -86,7 +86,7 @@ void clear_zeros(SurveyLayer& layer, const std::string& file_name, const SureHei
   if (!keeps_points) clear(layer.points);
   for (DrawnLine& line : layer.lines) {
     // Formats that name a boundary write zeros for one that is only drawn in plan.
-    const bool is_outline = line.role == LineRole::boundary || line.role == LineRole::hole;
+    const bool is_outline = is_outline_role(line.role);
     const bool is_drawn_round =
         is_outline || (is_frame(line) && layer.zero_may_be_flat && !has_raised_frames && !is_named);
     const bool is_kept = lies_at_zero(line) ? keeps_lines && !is_drawn_round : keeps_points;

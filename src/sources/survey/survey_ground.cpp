@@ -85,9 +85,7 @@ void check_are_no_degrees(const Box3& box, const std::string& name) {
 }
 
 [[noreturn]] void fail_without_area(const Survey& survey, const std::string& name) {
-  const auto is_outline = [](const SurveyLine& line) {
-    return line.role == LineRole::boundary || line.role == LineRole::hole;
-  };
+  const auto is_outline = [](const SurveyLine& line) { return is_outline_role(line.role); };
   if (std::ranges::any_of(survey.lines, is_outline)) {
     fail(
         "{}: the survey's boundaries and holes leave no ground. Check their CRS, or leave them out "
