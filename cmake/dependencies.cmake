@@ -13,6 +13,7 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 if(TALUS_TOOLS)
   find_package(CLI11 REQUIRED)
+  find_package(Eigen3 REQUIRED)
   find_package(FastFloat REQUIRED)
   find_package(GDAL CONFIG REQUIRED)
   find_package(meshoptimizer REQUIRED)

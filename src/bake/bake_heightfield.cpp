@@ -87,16 +87,18 @@ class HeightCells {
   void make(TileKey key, CellOutput& output) const {
     CellHeights ground = sampler_.sample(own_samples(key), margin_);
     const glm::ivec2 first(ground.sampled.window.x, ground.sampled.window.y);
-    if (edit_.apply) edit_.apply(ground.sampled.heights, layout_.position(first), layout_.spacing);
+    GroundMoves moves;
+    const Grid<uint8_t> opened = reshape(ground.sampled, own_samples(key), moves);
     HeightWindow window{first, to_codes(ground.sampled.heights)};
     if (keep_holes_) {
       window.holes = ground.mask_from(SampleKind::in_small_void);
     } else {
       window.invented = ground.mask_from(SampleKind::filled);
     }
+    add_holes(opened, window);
     const HeightNode top = add_height_tiles(layout_, key, window, output);
 
-    output.summary = HeightCellSummary{top.entry, top.spans, ground.error}.encode();
+    output.summary = HeightCellSummary{top.entry, top.spans, ground.error, moves}.encode();
     output.counts = std::move(ground.counts);
     output.reach = ground.reach;
   }
@@ -112,6 +114,38 @@ class HeightCells {
     const glm::ivec2 last = layout_.finest_sample(key, glm::ivec2(height_tile_quads));
     const glm::ivec2 size = last - first + glm::ivec2(glm::equal(last, layout_.size - 1));
     return {first.x, first.y, size.x, size.y};
+  }
+
+  /// Returns the holes that the edit opens.
+  Grid<uint8_t> reshape(SampledHeights& sampled, const Window& own, GroundMoves& moves) const {
+    if (!edit_.apply) return {};
+    const SampledHeights before = sampled;
+    const Window& all = sampled.window;
+    Grid<uint8_t> holes =
+        edit_.apply({layout_.south_west, layout_.spacing, {all.x, all.y}, {all.width, all.height}},
+                    sampled.heights);
+    for (int y = own.y; y < own.y + own.height; ++y) {
+      for (int x = own.x; x < own.x + own.width; ++x) {
+        const double rise = sampled.at(x, y) - before.at(x, y);
+        if (rise > moves.fill.z) moves.fill = {layout_.position({x, y}), rise};
+        if (-rise > moves.cut.z) moves.cut = {layout_.position({x, y}), -rise};
+      }
+    }
+    return holes;
+  }
+
+  void add_holes(const Grid<uint8_t>& opened, HeightWindow& window) const {
+    const bool drops_invented = edit_.invents_only_in && !window.invented.empty();
+    if (opened.empty() && !drops_invented) return;
+    if (window.holes.empty()) window.holes = {window.codes.width(), window.codes.height()};
+    for (int y = 0; y < window.holes.height(); ++y) {
+      for (int x = 0; x < window.holes.width(); ++x) {
+        const bool is_dropped =
+            drops_invented && window.invented(x, y) != 0 &&
+            !edit_.invents_only_in->contains(layout_.position(window.first + glm::ivec2(x, y)));
+        if (is_dropped || (!opened.empty() && opened(x, y) != 0)) window.holes(x, y) = 1;
+      }
+    }
   }
 
   [[nodiscard]] Grid<int32_t> to_codes(const Grid<float>& heights) const {
@@ -196,6 +230,11 @@ void finish_heightfield(WorkingCopy& working_copy, const RunOptions& run, Summar
   summary.set("highest_m", heights.highest);
   summary.set("max_error_m", top.error.largest);
   summary.set("rms_error_m", std::sqrt(top.error.squares / std::max(top.error.points, 1.0)));
+  for (const auto& [name, move] : {std::pair("cut", top.moves.cut), {"fill", top.moves.fill}}) {
+    if (move.z <= 0) continue;
+    summary.set(fmt::format("largest_{}_m", name), move.z);
+    summary.set(fmt::format("largest_{}_at", name), std::vector{move.x, move.y});
+  }
   uint64_t bytes = 0;
   const std::vector<TileEntry> tiles = working_copy.index(Layer::height);
   for (const TileEntry& tile : tiles) bytes += tile.stored_size;
@@ -205,7 +244,7 @@ void finish_heightfield(WorkingCopy& working_copy, const RunOptions& run, Summar
 
 Summary bake_heightfield(const std::vector<std::string>& sources,
                          const std::filesystem::path& output, const BakeOptions& given,
-                         const RunOptions& run, const MakeHeightEdit& make_edit) {
+                         const RunOptions& run, const HeightEdit& edit) {
   if (!is_archive_path(output)) {
     fail(
         "{}: a heightfield is baked into an archive, whose name ends in .talus. `talus export` "
@@ -220,7 +259,6 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   give_settings(files, options.source, summary);
   const BakePlan plan = plan_bake(files, options, run, summary);
   if (options.shard.index == 1) warn_of_overlaps(plan.stack, summary);
-  HeightEdit edit = make_edit ? make_edit(plan.layout, plan.stack.crs()) : HeightEdit{};
 
   WorkingCopy working_copy(output,
                            {.job = Layer::height, .shard = options.shard, .force = run.force});
@@ -235,7 +273,7 @@ Summary bake_heightfield(const std::vector<std::string>& sources,
   report_grid(table, plan.layout, summary);
 
   const CellSampler sampler(plan, working_copy.scratch_folder(), run);
-  const HeightCells cells(plan.layout, sampler, std::move(edit), options.keep_holes, files[0].path);
+  const HeightCells cells(plan.layout, sampler, edit, options.keep_holes, files[0].path);
   run_cells(working_copy, cells.list(hash_text(choices), options.shard, run),
             {"baking", cells.memory(), [&](TileKey key, CellOutput& out) { cells.make(key, out); }},
             run, summary);

@@ -10,10 +10,10 @@
 
 namespace talus {
 
-/// `bake`, with the ground reshaped by the edit that `make_edit` gives, if there is one.
+/// `bake`, with the ground reshaped by `edit`.
 Summary bake_heightfield(const std::vector<std::string>& sources,
                          const std::filesystem::path& output, const BakeOptions& options,
-                         const RunOptions& run = {}, const MakeHeightEdit& make_edit = {});
+                         const RunOptions& run = {}, const HeightEdit& edit = {});
 
 /// Builds the coarser levels above the working copy's cells and reports on the heightfield. It
 /// reads only their tiles and the table, and does not publish.

@@ -30,6 +30,7 @@ Bytes HeightCellSummary::encode() const {
   writer.put(entry);
   writer.put_counted(spans);
   writer.put(error);
+  if (moves.cut.z > 0 || moves.fill.z > 0) writer.put(moves);
   return writer.take();
 }
 
@@ -37,7 +38,8 @@ HeightCellSummary HeightCellSummary::decode(ByteView bytes) {
   constexpr std::string_view what = "a heightfield cell's summary";
   ByteReader reader(bytes);
   return {reader.get<TileEntry>(what), reader.get_counted<int32_t>(what),
-          reader.get<SourceError>(what)};
+          reader.get<SourceError>(what),
+          reader.remaining() > 0 ? reader.get<GroundMoves>(what) : GroundMoves()};
 }
 
 HeightNode add_height_tiles(const HeightfieldLayout& layout, TileKey key,
@@ -54,6 +56,7 @@ HeightNode add_height_tiles(const HeightfieldLayout& layout, TileKey key,
 void add_parent_height_tile(const WorkingCopy& working_copy, const HeightfieldLayout& layout,
                             TileKey key, const ChildSummaries& children, CellOutput& output) {
   SourceError error;
+  GroundMoves moves;
   const HeightNode node = parent_of(layout, key, [&](int quadrant) {
     const std::optional<Bytes>& bytes = children[quadrant];
     if (!bytes) {
@@ -62,10 +65,11 @@ void add_parent_height_tile(const WorkingCopy& working_copy, const HeightfieldLa
     }
     const HeightCellSummary child = HeightCellSummary::decode(*bytes);
     error.add(child.error);
+    moves.add(child.moves);
     return read_height_node(working_copy, layout, child);
   });
   store_node(node, output);
-  output.summary = HeightCellSummary{node.entry, node.spans, error}.encode();
+  output.summary = HeightCellSummary{node.entry, node.spans, error, moves}.encode();
 }
 
 HeightNode read_height_node(const WorkingCopy& working_copy, const HeightfieldLayout& layout,

@@ -13,6 +13,8 @@ struct HeightCellSummary {
   TileEntry entry;
   std::vector<int32_t> spans;
   SourceError error;
+  /// Stored only where the ground was shaped.
+  GroundMoves moves = {};
 
   [[nodiscard]] Bytes encode() const;
   [[nodiscard]] static HeightCellSummary decode(ByteView bytes);

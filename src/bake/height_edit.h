@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
+#include <optional>
 
-#include "formats/height_tile.h"
+#include "geometry/coverage/canvas.h"
+#include "talus/core/grid.h"
 
 namespace talus {
 
@@ -15,12 +16,11 @@ struct HeightEdit {
   double margin = 0;
   /// Returns a hash that changes whenever the effect of `apply` inside the box would change.
   std::function<uint64_t(const Box2&)> fingerprint;
-  /// Gets a cell's heights, with `margin` all round where the terrain has it. Neighbours agree on
-  /// their border if positions are worked out from whole sample numbers, as in the layout.
-  std::function<void(Grid<float>& heights, glm::dvec2 south_west, glm::dvec2 spacing)> apply;
+  /// Gets a cell's heights, with `margin` all round where the terrain has it. Returns nothing, or 1
+  /// for each sample that is to be a hole.
+  std::function<Grid<uint8_t>(const SampleWindow&, Grid<float>& heights)> apply;
+  /// If set, ground that no source has is a hole outside this box.
+  std::optional<Box2> invents_only_in;
 };
-
-/// Called once the grid and its CRS (WKT, or empty) are settled.
-using MakeHeightEdit = std::function<HeightEdit(const HeightfieldLayout&, const std::string& crs)>;
 
 }  // namespace talus

@@ -26,6 +26,17 @@ struct SourceError {
   }
 };
 
+/// Where shaping lowered and raised the ground most, with the metres that it did so as z.
+struct GroundMoves {
+  glm::dvec3 cut{0};
+  glm::dvec3 fill{0};
+
+  void add(const GroundMoves& other) {
+    if (other.cut.z > cut.z) cut = other.cut;
+    if (other.fill.z > fill.z) fill = other.fill;
+  }
+};
+
 /// Heights over a window of the heightfield's samples, NaN where there is no ground.
 struct SampledHeights {
   Window window;

@@ -45,6 +45,8 @@ struct Feature {
   std::vector<glm::dvec2> points;
   std::vector<std::vector<glm::dvec2>> lines;
   std::vector<Polygon> polygons;
+  /// If they were asked for: those vertices of its lines that have a height, with it in metres.
+  std::vector<glm::dvec3> line_heights;
 
   /// Null when the attribute is not set. An exact match wins over one in another case.
   [[nodiscard]] const AttributeValue* find(std::string_view name) const;

@@ -9,6 +9,7 @@
 #include "formats/height_tile.h"
 #include "formats/instance_tile.h"
 #include "formats/splat_tile.h"
+#include "formats/world_tile.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/fingerprints.h"
 
@@ -92,6 +93,12 @@ void describe_contents(Layer layer, const LayerInfo& info, Summary& summary) {
     for (const InstanceKind& kind : decode_instance_details(info.details))
       names.push_back(kind.name);
     summary.set("instance_kinds", names);
+  } else if (layer == Layer::world) {
+    for (const WorldMaterial& material : decode_world_details(info.details)) {
+      if (names.empty() || names.back() != to_string(material.part))
+        names.emplace_back(to_string(material.part));
+    }
+    if (!names.empty()) summary.set("world_parts", names);
   }
 }
 

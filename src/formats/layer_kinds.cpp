@@ -8,7 +8,7 @@ namespace talus {
 namespace {
 
 /// In the order of Layer's numbers.
-constexpr std::array<LayerKind, 6> all_layer_kinds{{
+constexpr std::array<LayerKind, 7> all_layer_kinds{{
     {.layer = Layer::mesh,
      .name = "mesh",
      .command = "cook",
@@ -52,6 +52,14 @@ constexpr std::array<LayerKind, 6> all_layer_kinds{{
      .job = Layer::polygons,
      .method_version = 1,
      .made_from = {Layer::mesh, Layer::height},
+     .heights_from_tiles = true},
+    {.layer = Layer::world,
+     .name = "world",
+     .command = "build",
+     .job = Layer::world,
+     .method_version = 1,
+     .made_from = {Layer::height},
+     .follows_grid = true,
      .heights_from_tiles = true},
 }};
 

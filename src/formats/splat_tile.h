@@ -23,4 +23,10 @@ namespace talus {
 /// Throws Error if the text is damaged.
 [[nodiscard]] std::vector<Material> decode_splat_details(std::string_view details);
 
+/// The built-in layer that may be drawn in place of this one where there is no room for both. Empty
+/// for most.
+[[nodiscard]] inline std::string_view stand_in_layer(std::string_view name) {
+  return name == "track" ? "field" : name == "rail" ? "road" : "";
+}
+
 }  // namespace talus

@@ -1,7 +1,6 @@
 #include "talus/jobs/build.h"
 
 #include "bake/bake_heightfield.h"
-#include "bake/bake_shaped.h"
 #include "core/option_table.h"
 #include "inputs/gdal/gdal_session.h"
 #include "jobs/cook_output.h"
@@ -23,12 +22,20 @@ struct StepJob {
     return sample(output, work.options, run);
   }
   Summary operator()(const recipes::BakeWork& work) const {
-    if (work.shapes.empty()) return bake_heightfield(work.sources, output, work.options, run);
-    return bake_shaped(work.sources, output, work.unshaped, work.options, work.shapes, run);
+    return bake_heightfield(work.sources, output, work.options, run);
   }
+  Summary operator()(const recipes::ShapedBakeWork& work) const {
+    return work.bake->bake(output, run);
+  }
+  Summary operator()(const recipes::WorldWork& work) const { return work.bake->build(output, run); }
   Summary operator()(const recipes::CookWork& work) const {
     Summary summary;
-    cook_output(request_cook(work.sources, output, work.options, summary), output, run, summary);
+    CookRequest request =
+        work.shaped.empty()
+            ? request_cook(work.sources, output, work.options, summary)
+            : request_shaped_cook(work.sources[0], work.shaped, output, work.options, summary);
+    if (work.is_painted) request.painted = work.shaped;
+    cook_output(request, output, run, summary);
     return summary;
   }
   Summary operator()(const recipes::PaintWork& work) const {

@@ -34,6 +34,7 @@ std::vector<const FeatureChoice*> feature_choices(const Rules& rules) {
   });
   for (const ScatterRule& rule : rules.scatter) {
     for (const FeatureChoice& choice : rule.avoid) choices.push_back(&choice);
+    if (rule.points) choices.push_back(&*rule.points);
   }
   return choices;
 }

@@ -19,6 +19,7 @@
 #include "paint/splat_pyramid.h"
 #include "schedule/cells.h"
 #include "schedule/parallel.h"
+#include "talus/runtime/world.h"
 
 namespace talus::painting {
 namespace {
@@ -247,15 +248,26 @@ void report(const WorkingCopy& working_copy, const Rules& rules, const Heightfie
   warn_of_idle(rules.scatter, RuleTally::scatter_placed, "places nothing");
 }
 
+/// A bridge that has a mesh is not painted on the ground beneath it.
+Rules suited_to_world(Rules rules, const std::filesystem::path& archive) {
+  const std::optional<World> world = World::open(archive);
+  if (!world || !world->has(WorldPart::roads)) return rules;
+  for (PaintRule& rule : rules.paint) {
+    for (FeatureChoice& choice : rule.conditions.features) choice.with_bridges = false;
+  }
+  return rules;
+}
+
 }  // namespace
 
-Summary paint_terrain(const std::filesystem::path& archive, const Rules& rules,
+Summary paint_terrain(const std::filesystem::path& archive, const Rules& given,
                       const MeshChoice& meshes, const RunOptions& run) {
   // Refuses what is no heightfield before a working copy of it is made.
   (void)FinestHeights(TileStore::open(archive));
   WorkingCopy working_copy(archive, {.job = Layer::splat, .force = run.force});
   const FinestHeights heights(TileStore::open(archive));
   const HeightfieldLayout& layout = heights.layout();
+  const Rules rules = suited_to_world(given, archive);
 
   Summary summary;
   summary.set("output", archive.string());

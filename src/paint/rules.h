@@ -101,6 +101,8 @@ struct ScatterRule {
   std::vector<Share> kinds;
   /// For each hectare, where the rule applies fully.
   double density = 0;
+  /// In place of a density: one stands at each of these.
+  std::optional<FeatureChoice> points;
   /// Their summed weight scales the density. Empty is everywhere.
   std::vector<int> layers;
   Conditions conditions;

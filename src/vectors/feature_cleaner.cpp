@@ -113,6 +113,7 @@ FeatureCleaner::FeatureCleaner(Setup setup)
   if (setup_.source_crs.empty()) return;
   const CrsInfo source = describe_crs(setup_.source_crs);
   from_degrees_ = source.geographic && std::abs(source.unit - 1) < 1e-9;
+  height_unit_ = source.vertical_unit.value_or(source.geographic ? 1 : source.unit);
   to_degrees_ =
       setup_.target_crs.empty() ? from_degrees_ : describe_crs(setup_.target_crs).geographic;
   // A chord of this length is within about a centimetre of its curve.
@@ -128,6 +129,11 @@ bool FeatureCleaner::clean(Feature& feature, FeatureTally& tally) const {
   };
   if (!feature.has_geometry()) return skip(Flaw::no_geometry);
   if (!has_finite_coordinates(feature)) return skip(Flaw::not_finite);
+  for (glm::dvec3& point : feature.line_heights) point.z *= height_unit_;
+  // Some programs write a huge number for a height that is not known.
+  constexpr double farthest_height = 9000;
+  std::erase_if(feature.line_heights,
+                [](const glm::dvec3& point) { return !(std::abs(point.z) < farthest_height); });
   Flaws flaws = tidy_paths(feature);
   if (!feature.has_geometry()) return skip(Flaw::no_extent);
   if (!place(feature, flaws)) {
@@ -182,6 +188,10 @@ bool FeatureCleaner::reproject(Feature& feature) const {
     }
   }
   reprojection_.apply(feature.points);
+  std::vector<glm::dvec2> places(feature.line_heights.begin(), feature.line_heights.end());
+  reprojection_.apply(places);
+  for (size_t i = 0; i < places.size(); ++i)
+    feature.line_heights[i] = {places[i], feature.line_heights[i].z};
   for_each_path(feature, [&](FeaturePath& path, bool closed) {
     cut_long_edges(path, closed, longest_edge_);
     reprojection_.apply(path);

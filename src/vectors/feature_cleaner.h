@@ -40,6 +40,7 @@ class FeatureCleaner {
 
   Setup setup_;
   Reprojection reprojection_;
+  double height_unit_ = 1;
   bool from_degrees_ = false;
   bool to_degrees_ = false;
   /// In source units.

@@ -52,6 +52,8 @@ void add_ogr_geometry(OGRGeometryH geometry, Feature& feature) {
       break;
     case wkbLineString:
       feature.lines.push_back(ogr_points(geometry));
+      for (int i = 0; OGR_G_Is3D(geometry) != 0 && i < OGR_G_GetPointCount(geometry); ++i)
+        feature.line_heights.emplace_back(feature.lines.back()[i], OGR_G_GetZ(geometry, i));
       break;
     case wkbPolygon:
     case wkbTriangle: {
@@ -79,6 +81,7 @@ void start_ogr_feature(OGRFeatureH source, const std::string& layer, Feature& fe
   feature.attributes.clear();
   feature.points.clear();
   feature.lines.clear();
+  feature.line_heights.clear();
   feature.polygons.clear();
   add_ogr_geometry(OGR_F_GetGeometryRef(source), feature);
 }

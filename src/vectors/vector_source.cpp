@@ -23,13 +23,14 @@ namespace {
 /// Tags that a filter may name although an extract happens to lack them.
 const std::vector<std::string>& common_osm_keys() {
   static const std::vector<std::string> keys{
-      "access",   "aerialway", "aeroway",   "amenity",   "area",    "barrier", "boundary",
-      "bridge",   "building",  "covered",   "crop",      "ele",     "ford",    "height",
-      "highway",  "historic",  "landcover", "landuse",   "lanes",   "layer",   "leaf_type",
-      "leisure",  "man_made",  "military",  "name",      "natural", "oneway",  "osm_id",
-      "place",    "power",     "railway",   "ref",       "route",   "service", "shop",
-      "sport",    "surface",   "tourism",   "tracktype", "tunnel",  "type",    "water",
-      "waterway", "wetland",   "width",     "wood"};
+      "access",   "aerialway", "aeroway",   "amenity",   "area",         "barrier", "boundary",
+      "bridge",   "building",  "covered",   "crop",      "ele",          "ford",    "height",
+      "highway",  "historic",  "landcover", "landuse",   "lanes",        "layer",   "leaf_type",
+      "leisure",  "man_made",  "military",  "name",      "natural",      "oneway",  "osm_id",
+      "place",    "power",     "railway",   "ref",       "route",        "service", "shop",
+      "sport",    "surface",   "tourism",   "tracktype", "tunnel",       "type",    "water",
+      "waterway", "wetland",   "width",     "wood",      "area:highway", "indoor",  "location",
+      "parking"};
   return keys;
 }
 
@@ -215,6 +216,7 @@ bool VectorSource::State::keep_wanted_kinds(Feature& feature) const {
   if (!feature.has_geometry()) return true;
   if (!options.points) feature.points.clear();
   if (!options.lines) feature.lines.clear();
+  if (!options.line_heights) feature.line_heights.clear();
   if (!options.polygons) feature.polygons.clear();
   return feature.has_geometry();
 }

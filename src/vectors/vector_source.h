@@ -43,6 +43,8 @@ struct VectorOptions {
   bool points = true;
   bool lines = true;
   bool polygons = true;
+  /// Fills Feature::line_heights.
+  bool line_heights = false;
 
   /// For a server: the number of features in each request, and when a cached answer may be used.
   int page_size = 1000;

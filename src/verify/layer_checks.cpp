@@ -5,6 +5,7 @@
 #include "formats/normal_tile.h"
 #include "formats/splat_tile.h"
 #include "formats/vctr/vctr.h"
+#include "formats/world_tile.h"
 #include "talus/core/error.h"
 #include "verify/inspection.h"
 
@@ -112,8 +113,10 @@ void check_other_layer(const Inspection& inspection, Layer layer, const TileTree
     check_all_present(inspection, layer, *layout, tree);
   }
   const size_t kinds = layer == Layer::instances ? decode_instance_details(info.details).size() : 0;
+  const size_t materials = layer == Layer::world ? decode_world_details(info.details).size() : 0;
   inspection.each_tile(layer, tree, [&](const TileEntry& entry) {
     const Bytes bytes = inspection.bytes(layer, entry.key);
+    if (layer == Layer::world) std::ignore = decode_world_tile(bytes, materials);
     if (layer == Layer::polygons) std::ignore = decode_vctr(bytes, table.frame);
     if (layer == Layer::splat) std::ignore = decode_splat_tile(bytes);
     if (layer == Layer::instances) std::ignore = decode_instance_tile(bytes, kinds);

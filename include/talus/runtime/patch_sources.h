@@ -6,6 +6,7 @@
 
 #include "talus/runtime/patches.h"
 #include "talus/runtime/terrain.h"
+#include "talus/runtime/water_surface.h"
 
 namespace talus {
 
@@ -41,6 +42,9 @@ struct WaterOptions {
   /// The wave height in metres above `level` at a point, clamped to `wave_height`. It is used only
   /// for height queries on the CPU, so it should match the shader. Empty for still water.
   std::function<double(glm::dvec2 point)> waves;
+  /// A world's sea, lakes and rivers. If set, there are patches only where it has water, at its
+  /// heights, and `level` is added to those.
+  std::shared_ptr<const WaterSurface> surface;
 };
 
 /// Endless water as a PatchSource: a window that slides with the eye in steps of one root node, so
@@ -63,6 +67,8 @@ class WaterSource {
  private:
   WaterOptions options_;
   PatchGrid grid_;
+  /// The heights of all of the options' surface.
+  HeightRange whole_{0, 0};
 };
 
 }  // namespace talus

@@ -30,11 +30,17 @@ class Splatmaps {
   /// Throws an Error that names the terrain and the tile if it is damaged.
   [[nodiscard]] std::optional<SplatTile> read(TileKey key) const;
 
+  /// The same with at most `most` layers, as far as built-in ones can stand in for others: "field"
+  /// for "track", and "road" for "rail".
+  [[nodiscard]] Splatmaps with_fewer_layers(size_t most) const;
+
  private:
   Splatmaps() = default;
 
   std::shared_ptr<const TileStore> store_;
   std::vector<Material> layers_;
+  /// In turn, each first layer is added to the second and taken out.
+  std::vector<std::pair<size_t, size_t>> folds_;
 };
 
 }  // namespace talus

@@ -108,7 +108,7 @@ void describe_local_layer(WorkingCopy& working_copy, const LocalSources& ground,
 
 void cook_local(std::span<const SourceFile> files, const std::filesystem::path& archive,
                 const CookOptions& options, const RunOptions& run, Summary& summary,
-                const LocalSizes& sizes) {
+                const LocalSizes& sizes, const std::filesystem::path& painted) {
   if (options.dry_run) {
     const LocalSources ground(files, options, sizes, {}, run, summary);
     describe_local_plan(ground, summary);
@@ -119,7 +119,8 @@ void cook_local(std::span<const SourceFile> files, const std::filesystem::path& 
                            {.job = Layer::mesh, .shard = options.shard, .force = run.force});
   {
     const InputLog opened;
-    const LocalSources ground(files, options, sizes, working_copy.scratch_folder(), run, summary);
+    LocalSources ground(files, options, sizes, working_copy.scratch_folder(), run, summary);
+    if (!painted.empty()) ground.take_materials_from(painted, run);
     describe_local_plan(ground, summary);
     if (options.shard.index == 1) warn_of_overlaps(ground.stack(), summary);
     describe_local_layer(working_copy, ground, summary);

@@ -10,10 +10,11 @@
 
 namespace talus {
 
-/// Cooks rasters and meshes into the local frame, and publishes `archive`.
+/// Cooks rasters and meshes into the local frame, and publishes `archive`. If `painted` names a
+/// terrain, its layers take the place of their materials.
 void cook_local(std::span<const SourceFile> files, const std::filesystem::path& archive,
                 const CookOptions& options, const RunOptions& run, Summary& summary,
-                const LocalSizes& sizes = {});
+                const LocalSizes& sizes = {}, const std::filesystem::path& painted = {});
 
 /// Builds the coarser levels above the working copy's cells, using only their summaries and the
 /// table.

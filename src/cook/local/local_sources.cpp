@@ -101,6 +101,7 @@ bool LocalSources::may_have_ground(TileKey key) const {
 
 std::string LocalSources::fingerprint(TileKey key, Reach reach) const {
   return ground_.fingerprint(kept_box(key), reach) +
+         (paint_ ? paint_->fingerprint(kept_box(key)) : "") +
          stack_.bounds_fingerprint(plan_.box(key).grown(plan_.cell / plan_.steps_per_metre));
 }
 
@@ -108,7 +109,9 @@ RepairedMesh LocalSources::load(TileKey key, Reach& reach) const {
   const LatticeRect rect = plan_.rect(key);
   const LatticeRect counted{glm::max(rect.low, plan_.area.low),
                             glm::min(rect.high - 1, plan_.area.high)};
-  return ground_.load(kept_box(key), rect, counted, reach);
+  RepairedMesh loaded = ground_.load(kept_box(key), rect, counted, reach);
+  if (paint_) paint_->apply(loaded.mesh);
+  return loaded;
 }
 
 }  // namespace talus

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cook/local/local_plan.h"
+#include "cook/local/painted_materials.h"
 #include "sources/stack/ground_triangles.h"
 #include "talus/cook/cook_options.h"
 
@@ -22,7 +23,12 @@ class LocalSources {
 
   [[nodiscard]] const SourceStack& stack() const { return stack_; }
   [[nodiscard]] const LocalPlan& plan() const { return plan_; }
-  [[nodiscard]] const std::vector<Material>& materials() const { return ground_.materials(); }
+  [[nodiscard]] const std::vector<Material>& materials() const {
+    return paint_ ? paint_->materials() : ground_.materials();
+  }
+  void take_materials_from(const std::filesystem::path& painted, const RunOptions& run) {
+    paint_.emplace(painted, run);
+  }
 
   /// These work like the GroundTriangles functions of the same names, on the part of a tile that is
   /// kept.
@@ -38,6 +44,7 @@ class LocalSources {
   SourceStack stack_;
   LocalPlan plan_;
   GroundTriangles ground_;
+  std::optional<PaintedMaterials> paint_;
 };
 
 }  // namespace talus

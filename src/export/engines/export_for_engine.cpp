@@ -10,6 +10,7 @@
 #include "export/engines/feature_files.h"
 #include "export/engines/geotiff.h"
 #include "export/engines/instance_tables.h"
+#include "export/engines/world_files.h"
 #include "export/targets.h"
 #include "export/texture_file.h"
 #include "inputs/crs/crs.h"
@@ -30,7 +31,8 @@ std::optional<glm::dvec2> exported_spacing(const TileStore& store, const ExportO
 }
 
 /// Paint on an earlier heightfield can be exported while it still lies on the same tiles.
-std::optional<Splatmaps> open_current_paint(const BlockReader& ground, Summary& summary) {
+std::optional<Splatmaps> open_current_paint(const BlockReader& ground, const ExportOptions& options,
+                                            Summary& summary) {
   std::optional<Splatmaps> splat = Splatmaps::open(ground.store());
   if (!splat) {
     summary.note("The terrain has no layers or instances; `talus paint` adds them.");
@@ -42,7 +44,13 @@ std::optional<Splatmaps> open_current_paint(const BlockReader& ground, Summary& 
     fail("{}: it was painted before it was baked on another grid. Run `talus paint` again.",
          ground.store()->path().string());
   }
-  return splat;
+  Splatmaps drawn = splat->with_fewer_layers(most_drawn_layers(options.to, options.engine));
+  if (drawn.layers().size() < splat->layers().size()) {
+    summary.note(
+        "To keep within the layers that the engine draws, \"rail\" is painted as \"road\", and if "
+        "need be \"track\" as \"field\". --max-layers keeps them apart.");
+  }
+  return drawn;
 }
 
 void check_layer_count(const EngineSource& source, ExportTarget engine) {
@@ -124,10 +132,13 @@ std::string copy_layer_texture(const EngineSource& source, size_t index, const S
 OrderedJson write_features(const ExportOptions& options, const BlockReader& ground,
                            glm::dvec2 origin, const std::filesystem::path& folder,
                            const RunOptions& run, Summary& summary) {
-  OrderedJson files = OrderedJson::array();
+  OrderedJson files = write_world_files(ground.store(), options.to, origin, folder, run, summary);
   if (options.engine.features.empty()) return files;
   const Terrain terrain = Terrain::open(ground.store());
   std::set<std::string> taken;
+  for (const OrderedJson& file : files)
+    taken.insert(
+        std::filesystem::path(file["gltf"].get<std::string>()).replace_extension().string());
   for (const std::filesystem::path file : options.engine.features) {
     std::string stem = "features/" + safe_file_word(file.stem().string());
     while (!taken.insert(stem).second) stem += '_';
@@ -149,6 +160,14 @@ void add_last_steps(ExportTarget engine, const OrderedJson& json, std::vector<st
   if (engine == ExportTarget::unity) {
     steps.back() += " Unity's glTF importers mirror X, so turn them 180 degrees about Y.";
   }
+  if (!json["features"][0].contains("part")) return;
+  steps.emplace_back(
+      engine == ExportTarget::unreal ? "To drive on the roads, set their meshes' Collision "
+                                       "Complexity to Use Complex Collision "
+                                       "As Simple, and the buildings' too."
+      : engine == ExportTarget::unity
+          ? "To drive on the roads, give their meshes and the buildings' a Mesh Collider."
+          : "The nodes of roads and buildings end in -col, so Godot gives them collision shapes.");
 }
 
 void report_plan(const EngineSource& source, const BlockReader& ground, const EnginePlan& plan,
@@ -167,7 +186,8 @@ void report_plan(const EngineSource& source, const BlockReader& ground, const En
   if (std::ranges::any_of(plan.images, is_padded)) {
     summary.note("To reach a size that the engine takes, the east and north edges are repeated.");
   }
-  if (ground.is_resampled() && !source.options.features.empty()) {
+  if (ground.is_resampled() &&
+      (!source.options.features.empty() || ground.store()->table().layers.contains(Layer::world))) {
     summary.warn(
         "Features keep the heights that they were draped at, but the ground was resampled.");
   }
@@ -187,7 +207,7 @@ void warn_of_false_metres(const std::string& crs, const EngineSource& source, Su
 void export_engine_folder(const BlockReader& ground, const std::filesystem::path& output,
                           const ExportOptions& options, const RunOptions& run, Summary& summary) {
   const std::string& crs = ground.store()->table().crs;
-  const std::optional<Splatmaps> splat = open_current_paint(ground, summary);
+  const std::optional<Splatmaps> splat = open_current_paint(ground, options, summary);
   const std::optional<Instances> instances = Instances::open(ground.store());
   const EngineSource source{ground.store()->path().string(),
                             options.engine,
@@ -232,7 +252,7 @@ Summary export_for_engine(const std::filesystem::path& terrain, const std::files
                           const ExportOptions& options, const RunOptions& run) {
   Summary summary;
   const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
-  const LayerSet paint{Layer::splat, Layer::instances};
+  const LayerSet paint{Layer::splat, Layer::instances, Layer::world};
   require_current_layers(*store, is_engine(options.to) ? paint : LayerSet(), run.force, summary);
   const bool only_data = options.to == ExportTarget::geotiff && !options.engine.whole_ground;
   const BlockReader ground(store, exported_spacing(*store, options, summary),

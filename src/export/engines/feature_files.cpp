@@ -10,6 +10,7 @@
 
 #include "core/files.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "export/drapes/drape_files.h"
 #include "export/engines/conventions.h"
 #include "export/engines/row_files.h"
@@ -28,34 +29,6 @@ std::vector<uint32_t> triangles_facing_up(const DrapedSurface& surface, ExportTa
     if (is_clockwise == (engine == ExportTarget::unreal)) std::swap(indices[i + 1], indices[i + 2]);
   }
   return indices;
-}
-
-OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
-                                const glm::dvec3& origin) {
-  // The product is exact in a long double, so the value is rounded only once.
-  const auto to_millimetre = [steps = engine == ExportTarget::unreal ? 10 : 1000](double value) {
-    return static_cast<double>(std::rint(static_cast<long double>(value) * steps)) / steps;
-  };
-  const auto points = [&](const std::vector<glm::dvec3>& positions) {
-    OrderedJson list = OrderedJson::array();
-    for (const glm::dvec3& position : positions) {
-      const glm::dvec3 p = to_engine_axes(engine, position - origin);
-      list.push_back(std::array{to_millimetre(p.x), to_millimetre(p.y), to_millimetre(p.z)});
-    }
-    return list;
-  };
-  OrderedJson json{
-      {"layer", feature.layer}, {"id", feature.id}, {"attributes", attributes_json(feature)}};
-  if (!feature.points.empty()) json["points"] = points(feature.points);
-  if (!feature.lines.empty()) {
-    json["width"] = to_millimetre(to_engine_axes(engine, {feature.width, 0, 0}).x);
-    for (const std::vector<glm::dvec3>& line : feature.lines) json["paths"].push_back(points(line));
-  }
-  if (!feature.surface.indices.empty()) {
-    json["vertices"] = points(feature.surface.positions);
-    json["triangles"] = triangles_facing_up(feature.surface, engine);
-  }
-  return json;
 }
 
 GlbPrimitive shaded_primitive(DrapedSurface surface, int material) {
@@ -115,31 +88,69 @@ void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
 
 }  // namespace
 
+OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
+                                const glm::dvec3& origin) {
+  // The product is exact in a long double, so the value is rounded only once.
+  const auto to_millimetre = [steps = engine == ExportTarget::unreal ? 10 : 1000](double value) {
+    return static_cast<double>(std::rint(static_cast<long double>(value) * steps)) / steps;
+  };
+  const auto points = [&](const std::vector<glm::dvec3>& positions) {
+    OrderedJson list = OrderedJson::array();
+    for (const glm::dvec3& position : positions) {
+      const glm::dvec3 p = to_engine_axes(engine, position - origin);
+      list.push_back(std::array{to_millimetre(p.x), to_millimetre(p.y), to_millimetre(p.z)});
+    }
+    return list;
+  };
+  OrderedJson json{
+      {"layer", feature.layer}, {"id", feature.id}, {"attributes", attributes_json(feature)}};
+  if (!feature.points.empty()) json["points"] = points(feature.points);
+  if (!feature.lines.empty()) {
+    json["width"] = to_millimetre(to_engine_axes(engine, {feature.width, 0, 0}).x);
+    for (const std::vector<glm::dvec3>& line : feature.lines) json["paths"].push_back(points(line));
+  }
+  if (!feature.surface.indices.empty()) {
+    json["vertices"] = points(feature.surface.positions);
+    json["triangles"] = triangles_facing_up(feature.surface, engine);
+  }
+  return json;
+}
+
+FeatureListFile::FeatureListFile(std::filesystem::path path) : path_(std::move(path)) {}
+
+void FeatureListFile::add(const OrderedJson& feature) {
+  text_.append(count_++ == 0 ? "\n" : ",\n").append(compact_text(feature));
+  if (text_.size() > 1 << 20) flush();
+}
+
+void FeatureListFile::finish(const OrderedJson& more) {
+  text_ += "\n]";
+  for (const auto& member : more.items())
+    text_ += fmt::format(",\n{}:{}", json_quoted(member.key()), compact_text(member.value()));
+  text_ += "}\n";
+  flush();
+}
+
+void FeatureListFile::flush() {
+  write_at(path_, written_, bytes_of(text_));
+  written_ += std::exchange(text_, {}).size();
+}
+
 int64_t write_feature_files(const std::filesystem::path& file, const std::string& encoding,
                             const Terrain& terrain, ExportTarget engine, glm::dvec2 origin,
                             const std::filesystem::path& stem, const RunOptions& run) {
   GlbWriter scene;
   const int material =
       scene.add_material({.name = stem.filename().string(), .colour{0.2, 0.2, 0.2, 1}});
-  // The list is written a feature at a time, since it may be too long to hold as values.
-  std::string json = R"({"features":[)";
-  uint64_t written = 0;
-  const auto flush = [&] {
-    write_at(std::filesystem::path(stem) += ".json", written, bytes_of(json));
-    written += std::exchange(json, {}).size();
-  };
-  int64_t count = 0;
+  FeatureListFile list(std::filesystem::path(stem) += ".json");
   read_draped_features(file, terrain.table().crs, encoding, [&](const DrapedFeature& feature) {
     check_cancelled(run);
-    json.append(count++ == 0 ? "\n" : ",\n")
-        .append(compact_text(engine_feature_json(feature, engine, {origin, 0})));
-    if (json.size() > 1 << 20) flush();
+    list.add(engine_feature_json(feature, engine, {origin, 0}));
     add_feature_nodes(feature, terrain, {origin, 0}, material, scene);
   });
-  json += "\n]}\n";
-  flush();
+  list.finish();
   write_file(std::filesystem::path(stem) += ".glb", scene.finish());
-  return count;
+  return list.count();
 }
 
 }  // namespace talus

@@ -3,8 +3,10 @@
 #include <filesystem>
 #include <functional>
 #include <glm/vec2.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 
+#include "formats/ordered_json.h"
 #include "talus/core/run_options.h"
 #include "talus/export/export_options.h"
 #include "talus/formats/draped_feature.h"
@@ -17,6 +19,29 @@ namespace talus {
 void read_draped_features(const std::filesystem::path& file, const std::string& crs,
                           const std::string& encoding,
                           const std::function<void(const DrapedFeature&)>& visit);
+
+/// One item of a feature list, in the engine's axes and units from `origin`.
+[[nodiscard]] OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
+                                              const glm::dvec3& origin);
+
+/// Writes such a list a feature at a time, since it may be too long to hold as values.
+class FeatureListFile {
+ public:
+  explicit FeatureListFile(std::filesystem::path path);
+
+  void add(const OrderedJson& feature);
+  /// `more` holds the file's other members.
+  void finish(const OrderedJson& more = OrderedJson::object());
+  [[nodiscard]] int64_t count() const { return count_; }
+
+ private:
+  void flush();
+
+  std::filesystem::path path_;
+  std::string text_ = R"({"features":[)";
+  uint64_t written_ = 0;
+  int64_t count_ = 0;
+};
 
 /// Writes `stem`.glb and `stem`.json from such a file, relative to `origin`, and returns how many
 /// features they hold. The JSON is in the engine's axes and units; its importer converts the glTF.

@@ -108,6 +108,19 @@ class TileScatter {
     }
   }
 
+  void place_at(const FeatureChoice& points, std::vector<RankedInstance>& instances) {
+    wanted_here_ = wanted_;
+    avoided_here_ = avoided_;
+    for (const Figure* point : evaluator_.data().figures(points).near(box_)) {
+      const glm::dvec2 millimetres = glm::round(point->points()[0] * 1000.0);
+      const std::optional<double> height = stand(millimetres / 1000.0, 0.5);
+      if (!height) continue;
+      const glm::i64vec2 whole(millimetres);
+      instances.push_back(
+          {dress({millimetres / 1000.0, *height}, scramble(seed_, whole.x, whole.y))});
+    }
+  }
+
  private:
   [[nodiscard]] std::vector<const Figure*> near(std::span<const FeatureChoice> choices) const {
     std::vector<const Figure*> figures;
@@ -228,8 +241,12 @@ std::vector<Instance> Scatterer::scatter(const SplatTile& splat, double thinning
       continue;
     }
     const size_t before = ranked.size();
-    TileScatter(evaluator_, rule, mask_, !features.empty() && !soft)
-        .run(rule.density * thinning, ranked);
+    TileScatter tile(evaluator_, rule, mask_, !features.empty() && !soft);
+    if (rule.points) {
+      tile.place_at(*rule.points, ranked);
+    } else {
+      tile.run(rule.density * thinning, ranked);
+    }
     placed_[i] += static_cast<int64_t>(ranked.size() - before);
   }
 

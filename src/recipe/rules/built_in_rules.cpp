@@ -180,10 +180,21 @@ colour = "#58585c"
 name = "built"
 colour = "#b39c90"
 
+[[layer]]
+name = "track"
+colour = "#9a8562"
+
+[[layer]]
+name = "rail"
+colour = "#73655a"
+
 [data]
 osm_areas = { source = "osm", layer = "multipolygons" }
 osm_lines = { source = "osm", layer = "lines", where = "NOT tunnel" }
 osm_buildings = { source = "osm_areas", where = "building" }
+osm_sea = { source = "osm", where = "natural = 'coastline'", side = "sea" }
+osm_land = { source = "osm_sea", side = "land" }
+osm_trees = { source = "osm", layer = "points", where = "natural = 'tree'" }
 
 [data.osm_water]
 source = "osm_areas"
@@ -193,25 +204,30 @@ where = """natural IN ('water', 'bay') OR landuse IN ('reservoir', 'basin') OR
 [data.osm_streams]
 source = "osm_lines"
 where = "waterway IN ('river', 'canal', 'stream', 'ditch', 'drain')"
-width = 1.5
+width = "mapped"
 width_from = "waterway"
-widths = { river = 12, canal = 8, stream = 3 }
 
 [data.osm_roads]
-source = "osm_lines"
+source = "osm"
+layer = "lines"
 where = """highway IN ('motorway', 'trunk', 'primary', 'secondary', 'tertiary', 'unclassified',
   'residential', 'living_street', 'pedestrian', 'service', 'road', 'cycleway') OR
   highway LIKE '%link' OR railway IN ('rail', 'light_rail', 'narrow_gauge')"""
-width = 5
+network = true
+width = "mapped"
 width_from = "highway"
-widths = { motorway = 13, trunk = 11, primary = 9, secondary = 7.5, tertiary = 6.5, service = 3.5, cycleway = 2.5 }
 
 [data.osm_tracks]
 source = "osm_lines"
-where = "highway IN ('track', 'path', 'footway', 'bridleway')"
-width = 1.5
+where = "highway IN ('track', 'path', 'footway', 'bridleway', 'steps')"
+width = "mapped"
 width_from = "highway"
-widths = { track = 3.5 }
+
+# Where there is a coastline, it counts over the heights.
+[[paint]]
+layer = "grass"
+areas = "osm_land"
+height = { above = -0.2, below = 0.2, fade = 0.1 }
 
 [[paint]]
 layer = "grass"
@@ -261,18 +277,24 @@ layer = "grass"
 areas = { source = "osm_areas", where = "leisure IN ('park', 'garden', 'pitch', 'golf_course')" }
 
 [[paint]]
-layer = "field"
-lines = "osm_tracks"
-
-[[paint]]
 layer = "water"
-areas = "osm_water"
+areas = ["osm_sea", "osm_water"]
 lines = "osm_streams"
 
 [[paint]]
+layer = "track"
+lines = "osm_tracks"
+
+[[paint]]
+layer = "rail"
+lines = { source = "osm_roads", where = "railway" }
+
+[[paint]]
 layer = "road"
-areas = { source = "osm_areas", where = "amenity = 'parking' OR aeroway IN ('apron', 'runway')" }
-lines = "osm_roads"
+areas.source = "osm_areas"
+areas.where = """amenity = 'parking' OR aeroway IN ('apron', 'runway') OR place = 'square' OR
+  highway IN ('pedestrian', 'footway', 'service', 'residential', 'platform') OR "area:highway\""""
+lines = { source = "osm_roads", where = "highway" }
 
 [[paint]]
 layer = "built"
@@ -315,6 +337,27 @@ density = 60
 layer = "grass"
 patches = { size = 60, cover = 0.06 }
 avoid = AVOIDED
+
+# What is mapped one by one stands where it was mapped.
+[[scatter]]
+kind = "broadleaf"
+points = { source = "osm_trees", where = "NOT leaf_type = 'needleleaved'" }
+scale = [0.5, 0.9]
+avoid = "osm_roads"
+
+[[scatter]]
+kind = "conifer"
+points = { source = "osm_trees", where = "leaf_type = 'needleleaved'" }
+scale = [0.5, 0.9]
+avoid = "osm_roads"
+
+[[scatter]]
+kind = "bush"
+points = { source = "osm", layer = "points", where = "natural = 'shrub'" }
+
+[[scatter]]
+kind = "boulder"
+points = { source = "osm", layer = "points", where = "natural IN ('stone', 'rock')" }
 )toml";
 
 constexpr std::string_view built_in_avoided = R"([

@@ -63,7 +63,7 @@ FeatureChoice DataNames::features(const Setting& setting, FeatureChoice::Take ta
   if (!is_built_in(setting)) choice.source.origin = setting.origin;
   refine(setting, choice, 0);
   if (take == FeatureChoice::Take::lines && choice.width + choice.grow == 0 &&
-      choice.width_from.empty()) {
+      !choice.mapped_width && choice.width_from.empty()) {
     setting.refuse(R"(lines need a "width" in metres)");
   }
   return choice;
@@ -105,13 +105,32 @@ void DataNames::select(TableReader& reader, FeatureChoice& choice, int depth) {
     with_data_origin({encoding->origin}, [&] { check_encoding(encoding->words); });
   }
   reader.read("layer", choice.layer);
-  reader.read("width", choice.width, width_limits);
+  if (const Setting* width = reader.take("width")) {
+    choice.mapped_width = width->type == Setting::Type::text && width->words == "mapped";
+    choice.width = choice.mapped_width ? 0 : width->number(width_limits);
+  }
   const Setting* where = reader.take("where");
   if (where == nullptr || where->text().empty()) return;
   with_origin(where->origin, [&] { return AttributeFilter(where->words); });
   choice.where =
       choice.where.empty() ? where->words : "(" + choice.where + ") AND (" + where->words + ")";
   if (!is_built_in(*where)) choice.source.origin = where->origin;
+}
+
+void DataNames::read_widths(TableReader& reader, FeatureChoice& choice) {
+  reader.read("width_from", choice.width_from);
+  const Setting* widths = reader.take("widths");
+  if (widths == nullptr) return;
+  for (const Setting& width : widths->entries())
+    choice.widths[width.key] = width.number(width_limits);
+  if (choice.width_from.empty())
+    widths->refuse(R"(widths needs "width_from", the attribute that it looks up)");
+}
+
+void DataNames::follow_osm(const Setting& table, FeatureChoice& choice) {
+  follow(
+      {.type = Setting::Type::text, .origin = table.origin, .folder = table.folder, .words = "osm"},
+      choice, 0);
 }
 
 void DataNames::refine(const Setting& setting, FeatureChoice& choice, int depth) {
@@ -121,13 +140,9 @@ void DataNames::refine(const Setting& setting, FeatureChoice& choice, int depth)
   }
   TableReader reader(setting);
   select(reader, choice, depth);
-  reader.read("width_from", choice.width_from);
-  if (const Setting* widths = reader.take("widths")) {
-    for (const Setting& width : widths->entries())
-      choice.widths[width.key] = width.number(width_limits);
-    if (choice.width_from.empty())
-      widths->refuse(R"(widths needs "width_from", the attribute that it looks up)");
-  }
+  read_widths(reader, choice);
+  reader.read("network", choice.is_network);
+  reader.choose<FeatureChoice::CoastSide>("side", {"sea", "land"}, choice.side);
   reader.read("grow", choice.grow, width_limits);
   if (choice.take == FeatureChoice::Take::all) reader.read("distance", choice.grow, width_limits);
   reader.read("fade", choice.fade, width_limits);

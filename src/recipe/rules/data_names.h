@@ -30,6 +30,10 @@ class DataNames {
   /// Reads `source`, `crs`, `encoding`, `layer`, `where` and `width` from a table that has other
   /// keys too.
   void select(TableReader& reader, FeatureChoice& choice, int depth = 0);
+  /// Reads `width_from` and `widths`.
+  static void read_widths(TableReader& reader, FeatureChoice& choice);
+  /// Takes the data named "osm", for a table that names no source.
+  void follow_osm(const Setting& table, FeatureChoice& choice);
 
   /// Changes with each named entry that has been used so far.
   [[nodiscard]] uint64_t fingerprint() const { return fingerprint_; }

@@ -6,11 +6,13 @@
 #include <charconv>
 #include <cmath>
 #include <deque>
+#include <set>
 
 #include "core/hash.h"
 #include "core/text.h"
 #include "core/with_origin.h"
 #include "formats/instance_tile.h"
+#include "formats/splat_tile.h"
 #include "recipe/rules/conditions.h"
 #include "talus/recipe/built_in_rules.h"
 
@@ -129,7 +131,9 @@ class RulesReader {
     if (const Setting* seed = reader.take("seed"))
       rules_.seed = static_cast<uint64_t>(seed->number({0, 9e15}));
     reader.read("instance_limit", rules_.instance_limit, {1, 1e9});
-    for (const Setting& layer : reader.each("layer")) read_layer(layer);
+    for (const Setting& layer : reader.each("layer")) {
+      if (!built_in || !is_crowded_out(layer.find("name")->words)) read_layer(layer);
+    }
     for (const Setting& kind : reader.each("kind")) read_kind(kind);
     for (const Setting& rule : reader.each("paint")) {
       rules_.paint.push_back(read_paint(rule));
@@ -139,6 +143,17 @@ class RulesReader {
       rules_.scatter.push_back(read_scatter(rule));
       rules_.scatter.back().built_in = built_in;
     }
+  }
+
+  /// A built-in layer that another can stand in for gives way to the user's own.
+  [[nodiscard]] bool is_crowded_out(const std::string& name) const {
+    std::set<std::string> names;
+    for (const auto& [file, built_in] : files_) {
+      for (const Setting& layer : TableReader(*file).each("layer")) {
+        if (const Setting* own = layer.find("name")) names.insert(own->words);
+      }
+    }
+    return names.size() > max_splat_layers && !stand_in_layer(name).empty();
   }
 
   void read_layer(const Setting& setting) {
@@ -173,7 +188,12 @@ class RulesReader {
   }
 
   [[nodiscard]] int layer_named(const Setting& name) const {
-    return static_cast<int>(name.choice("layer", names_of(rules_.layers)));
+    const std::vector<std::string> names = names_of(rules_.layers);
+    const auto stand_in = std::ranges::find(names, stand_in_layer(name.text()));
+    if (name.folder.empty() && std::ranges::count(names, name.words) == 0 &&
+        stand_in != names.end())
+      return static_cast<int>(stand_in - names.begin());
+    return static_cast<int>(name.choice("layer", names));
   }
 
   /// Counts the rule, and gives it a seed that does not change when rules for other things are
@@ -250,7 +270,11 @@ class RulesReader {
     }
     reader.read("scale", rule.scale, {0.001, 63});
     reader.read("turn", rule.turn, {-360, 360});
-    reader.finish({"kind", "density"});
+    if (const Setting* points = reader.take("points"))
+      rule.points = data_.features(*points, FeatureChoice::Take::points);
+    reader.finish({"kind", rule.points ? "points" : "density"});
+    if (rule.points && rule.density > 0)
+      setting.refuse(R"(a scatter rule has either "density" or "points")");
     return rule;
   }
 

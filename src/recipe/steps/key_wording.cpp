@@ -90,7 +90,8 @@ FlagWording as_recipe_keys(const std::string& step) {
       [kind = step.substr(0, step.find(' '))](const NamedFlag& flag) -> std::optional<FlagWords> {
         if (is_run_option(flag.name)) return std::nullopt;
         if (flag.name == "o")
-          return FlagWords{kind == "bake" || kind == "paint" ? R"("archive")" : R"("output")"};
+          return FlagWords{kind == "bake" || kind == "world" || kind == "paint" ? R"("archive")"
+                                                                                : R"("output")"};
         if (flag.name == "for") return as_source_table(flag);
         if (kind == "drape" || kind == "polygons") {
           if (std::optional<FlagWords> key = as_selection_key(flag)) return key;

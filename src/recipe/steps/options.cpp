@@ -167,36 +167,4 @@ ExportOptions read_export_options(TableReader& reader, const DataNames& data) {
   return options;
 }
 
-ShapeRule read_shape_rule(const Setting& table, DataNames& data) {
-  using Take = FeatureChoice::Take;
-  TableReader reader(table);
-  ShapeRule rule;
-  rule.origin = table.origin;
-  const Setting* lines = reader.take("lines");
-  const Setting* areas = reader.take("areas");
-  reader.read("bank", rule.bank, {0, 1000});
-  reader.read("offset", rule.offset, {-1000, 1000});
-  if (lines != nullptr) {
-    rule.features = data.features(*lines, Take::lines);
-    reader.read("smooth", rule.smooth, {0, 1e5});
-    reader.read("downhill", rule.downhill);
-  }
-  if (areas != nullptr) {
-    rule.features = data.features(*areas, Take::areas);
-    const Setting* level = reader.take("level");
-    if (level != nullptr && level->type == Setting::Type::number) {
-      rule.height = level->number();
-    } else {
-      reader.choose<ShapeRule::Level>("level", {"median", "lowest", "highest"}, rule.level);
-    }
-    reader.read("max_relief", rule.max_relief, {0, 1e8});
-  }
-  reader.finish();
-  if ((lines == nullptr) == (areas == nullptr))
-    table.refuse(R"(a shape rule needs either "lines" or "areas")");
-  // Features are read as far beyond the terrain as their edge reaches.
-  rule.features.fade = rule.bank;
-  return rule;
-}
-
 }  // namespace talus::recipes

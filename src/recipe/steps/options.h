@@ -6,7 +6,6 @@
 #include "recipe/rules/data_names.h"
 #include "talus/export/export_options.h"
 #include "talus/sources/source_options.h"
-#include "world/earthworks/shape_rule.h"
 
 namespace talus::recipes {
 
@@ -26,7 +25,5 @@ void read_source_options(TableReader& ground, const Setting& recipe, const DataN
 [[nodiscard]] ExportTarget read_export_target(const Setting& table);
 /// Takes only the keys that suit the target, which is the key `to`.
 [[nodiscard]] ExportOptions read_export_options(TableReader& reader, const DataNames& data);
-
-[[nodiscard]] ShapeRule read_shape_rule(const Setting& table, DataNames& data);
 
 }  // namespace talus::recipes

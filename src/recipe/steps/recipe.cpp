@@ -18,6 +18,7 @@
 #include "paint/paint_terrain.h"
 #include "recipe/rules/rules_file.h"
 #include "recipe/steps/options.h"
+#include "recipe/steps/world_tables.h"
 #include "sources/catalogue.h"
 #include "vectors/figures/figure_set.h"
 
@@ -60,9 +61,9 @@ class RecipePlanner {
   Recipe plan() {
     TableReader reader(file_);
     for (const char* key :
-         {"ground", "area", "repair", "bake", "shape", "cook", "polygons", "drape", "export"}) {
+         {"ground", "area", "repair", "bake", "cook", "polygons", "drape", "export"})
       reader.take(key);
-    }
+    for (const char* key : world_tables) reader.take(key);
     reader.read("archive", archive_);
     painting::Rules rules = read_rules(reader, data_);
     reader.finish({"ground"});
@@ -73,14 +74,21 @@ class RecipePlanner {
     std::vector<ExportTarget> targets;
     std::ranges::transform(reader.each("export"), std::back_inserter(targets), read_export_target);
     has_engine_ = std::ranges::any_of(targets, is_engine);
-    const bool paints = has_rules(file_) || has_engine_;
-    bakes_ = paints || std::ranges::count(targets, ExportTarget::geotiff) > 0 ||
-             file_.find("bake") != nullptr || file_.find("shape") != nullptr ||
-             file_.find("cook") == nullptr;
     plan_ground(*file_.find("ground"));
-    if (bakes_) plan_bake(reader.each("shape"));
-    if (const Setting* cook = file_.find("cook")) plan_cook(*cook);
+    WorldRules world = read_world_rules(reader, data_);
+    builds_roads_ = world.roads.has_value();
+    const bool is_shaped = !world.empty();
+    const bool paints = has_rules(file_) || has_engine_ || world.builds();
+    bakes_ = paints || std::ranges::count(targets, ExportTarget::geotiff) > 0 ||
+             file_.find("bake") != nullptr || is_shaped || file_.find("cook") == nullptr;
+    if (bakes_) plan_bake(std::move(world));
+    // A cook that follows the shaped ground takes its paint too.
+    const Setting* cook = file_.find("cook");
+    const Setting* shaped = cook != nullptr ? cook->find("shaped") : nullptr;
+    const bool follows = is_shaped && (shaped == nullptr || shaped->flag());
+    if (cook != nullptr && !follows) plan_cook(*cook, {sources_, {.source = source_options_}});
     if (paints) plan_paint(std::move(rules));
+    if (cook != nullptr && follows) plan_cook(*cook, plan_shaped_source(*cook, paints));
     for (const Setting& table : reader.each("polygons")) plan_polygons(table);
     for (const Setting& table : reader.each("drape")) plan_drape(table);
     for (const Setting& table : reader.each("export")) plan_export(table);
@@ -147,7 +155,7 @@ class RecipePlanner {
         table);
   }
 
-  void plan_bake(std::span<const Setting> shape_tables) {
+  void plan_bake(WorldRules world) {
     BakeOptions options{.source = source_options_};
     uint64_t hash = ground_hash_;
     if (const Setting* table = file_.find("bake")) {
@@ -156,26 +164,58 @@ class RecipePlanner {
       reader.finish();
       hash = table->fingerprint(hash);
     }
-    std::vector<ShapeRule> shapes;
-    shapes.reserve(shape_tables.size());
-    for (const Setting& table : shape_tables) {
-      shapes.push_back(read_shape_rule(table, data_));
-      hash = choice_fingerprint(shapes.back().features, table.fingerprint(hash));
+    for (const char* key : world_tables) {
+      if (const Setting* table = file_.find(key)) hash = table->fingerprint(hash);
     }
+    for (const FeatureChoice* choice : world.choices()) hash = choice_fingerprint(*choice, hash);
     Step step{.name = "bake", .output = archive_, .layer = Layer::height};
-    step.check = [shapes, check_ground = check_ground_] {
+    step.check = [world, check_ground = check_ground_] {
       check_ground();
-      for (const ShapeRule& shape : shapes) check_choices(std::array{&shape.features});
+      check_choices(world.choices());
     };
     step.settings = [hash] { return hash; };
-    step.work = BakeWork{sources_, options, shapes, recipe_.work / "unshaped.talus"};
+    step.work = BakeWork{sources_, options};
+    if (world.empty()) return add(std::move(step), file_);
+
+    const auto shapes_roads = [](const ShapeRule& rule) {
+      return rule.features.take == FeatureChoice::Take::lines && !rule.downhill;
+    };
+    const bool has_layer = world.builds() || std::ranges::any_of(world.shapes, shapes_roads);
+    const auto bake = std::make_shared<ShapedBake>(sources_, options, std::move(world),
+                                                   recipe_.work / "unshaped.talus");
+    step.work = ShapedBakeWork{bake};
     add(std::move(step), file_);
+    if (!has_layer) return;
+    add({.name = "world",
+         .output = archive_,
+         .layer = Layer::world,
+         .settings =
+             [hash, archive = archive_] {
+               return hash_number(terrain_fingerprint(archive, Layer::height), hash);
+             },
+         .work = WorldWork{bake}},
+        file_);
   }
 
-  void plan_cook(const Setting& table) {
+  /// The shaped heightfield becomes a raster, which is a source like any other.
+  CookWork plan_shaped_source(const Setting& cook, bool is_painted) {
+    const fs::path raster = recipe_.work / "shaped.tif";
+    add({.name = "shaped ground",
+         .origin = cook.origin,
+         .output = raster,
+         .job = export_job(ExportTarget::geotiff),
+         .settings = [archive = archive_] { return terrain_fingerprint(archive, Layer::height); },
+         .work =
+             ExportWork{archive_, {.to = ExportTarget::geotiff, .engine = {.whole_ground = true}}}},
+        cook);
+    return {{raster.string()}, {.source = {.geoid = source_options_.geoid}}, archive_, is_painted};
+  }
+
+  void plan_cook(const Setting& table, CookWork work) {
     TableReader reader(table);
-    CookOptions options{.source = source_options_};
+    CookOptions& options = work.options;
     cooked_ = archive_;
+    if (const Setting* shaped = reader.take("shaped")) std::ignore = shaped->flag();
     reader.read("output", cooked_);
     read_options(reader, "cook", table_of(options), data_);
     reader.finish();
@@ -190,20 +230,24 @@ class RecipePlanner {
               .job = "cook",
               .layer = Layer::mesh,
               .check = check_ground_};
-    step.settings = [hash = hash_text(options.water, table.fingerprint(ground_hash_))] {
-      return hash;
+    step.settings = [hash = hash_text(options.water, table.fingerprint(ground_hash_)),
+                     painted = work.is_painted ? archive_ : ""] {
+      return painted.empty() ? hash : hash_number(terrain_fingerprint(painted, Layer::splat), hash);
     };
-    step.work = CookWork{sources_, options};
+    step.work = std::move(work);
     add(std::move(step), table);
   }
 
   void plan_paint(painting::Rules read) {
-    layer_count_ = static_cast<int>(read.layers.size());
+    layer_count_ = static_cast<int>(std::ranges::count_if(read.layers, [&](const Material& layer) {
+      return std::ranges::count(read.layers, stand_in_layer(layer.name), &Material::name) == 0;
+    }));
     const auto rules = std::make_shared<const painting::Rules>(std::move(read));
     Step step{.name = "paint", .output = archive_, .layer = Layer::splat};
     step.check = [rules] { painting::check_data(*rules); };
-    step.settings = [rules, archive = archive_, ground = ground_hash_] {
-      uint64_t hash = hash_number(rules->fingerprint, terrain_fingerprint(archive, Layer::height));
+    step.settings = [rules, archive = archive_, ground = ground_hash_, decks = builds_roads_] {
+      uint64_t hash = hash_number(rules->fingerprint + (decks ? 1 : 0),
+                                  terrain_fingerprint(archive, Layer::height));
       hash = hash_text(fmt::format("{}{}{}", encode_splat_details(rules->layers),
                                    encode_instance_details(rules->kinds), rules->instance_limit),
                        hash);
@@ -227,7 +271,9 @@ class RecipePlanner {
     Step step{.origin = table.origin};
     step.check = [choice] { check_choices(std::array{&choice}); };
     step.settings = [hash = choice_fingerprint(choice, table.fingerprint()), terrain] {
-      return hash_number(ground_fingerprint(terrain), hash);
+      const uint64_t spans =
+          is_archive_path(terrain) ? terrain_fingerprint(terrain, Layer::world) : 0;
+      return hash_number(ground_fingerprint(terrain) + spans, hash);
     };
     return step;
   }
@@ -275,6 +321,8 @@ class RecipePlanner {
       options.widths = choice.widths;
     }
     read_options(reader, "drape", table_of(options), data_);
+    if (choice.is_network && !options.span)
+      options.where = "(" + options.where + ") AND NOT tunnel";
     if (!options.widths.empty() && options.width_from.empty())
       table.refuse(R"(widths needs "width_from", the attribute that it looks up)");
     std::string name;
@@ -370,6 +418,7 @@ class RecipePlanner {
   fs::path cooked_;
   bool bakes_ = false;
   bool has_engine_ = false;
+  bool builds_roads_ = false;
   int layer_count_ = 0;
   std::vector<std::string> sources_;
   SourceOptions source_options_;

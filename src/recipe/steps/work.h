@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "bake/shaped_bake.h"
 #include "paint/paint_terrain.h"
 #include "talus/bake/bake_options.h"
 #include "talus/bake/drape.h"
@@ -13,7 +14,6 @@
 #include "talus/cook/polygon_options.h"
 #include "talus/export/export_options.h"
 #include "talus/sample/sample_options.h"
-#include "world/earthworks/shape_rule.h"
 
 namespace talus::recipes {
 
@@ -24,14 +24,22 @@ struct SampleWork {
 struct BakeWork {
   std::vector<std::string> sources;
   BakeOptions options;
-  std::vector<ShapeRule> shapes;
-  /// If there are shapes: where the ground is baked before it is shaped.
-  std::filesystem::path unshaped;
+};
+
+/// The two steps share it, so that its heights are solved once.
+struct ShapedBakeWork {
+  std::shared_ptr<ShapedBake> bake;
+};
+struct WorldWork {
+  std::shared_ptr<ShapedBake> bake;
 };
 
 struct CookWork {
   std::vector<std::string> sources;
   CookOptions options;
+  /// If the source is a shaped heightfield: the archive that it was written from.
+  std::filesystem::path shaped;
+  bool is_painted = false;
 };
 
 struct PaintWork {
@@ -58,7 +66,7 @@ struct ExportWork {
 };
 
 /// The job that a step runs, with its arguments.
-using Work =
-    std::variant<SampleWork, BakeWork, CookWork, PaintWork, PolygonWork, DrapeWork, ExportWork>;
+using Work = std::variant<SampleWork, BakeWork, ShapedBakeWork, WorldWork, CookWork, PaintWork,
+                          PolygonWork, DrapeWork, ExportWork>;
 
 }  // namespace talus::recipes

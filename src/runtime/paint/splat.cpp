@@ -1,5 +1,7 @@
 #include "talus/runtime/splat.h"
 
+#include <algorithm>
+
 #include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/splat_tile.h"
@@ -29,13 +31,32 @@ int Splatmaps::finest_level() const {
   return static_cast<int>(store_->table().layers.at(Layer::splat).levels.size()) - 1;
 }
 
+Splatmaps Splatmaps::with_fewer_layers(size_t most) const {
+  Splatmaps fewer = *this;
+  std::vector<Material>& layers = fewer.layers_;
+  for (size_t i = layers.size(); i-- > 0 && layers.size() > most;) {
+    const auto into = std::ranges::find(layers, stand_in_layer(layers[i].name), &Material::name);
+    if (into == layers.end()) continue;
+    fewer.folds_.emplace_back(i, into - layers.begin());
+    layers.erase(layers.begin() + static_cast<ptrdiff_t>(i));
+  }
+  return fewer;
+}
+
 std::optional<SplatTile> Splatmaps::read(TileKey key) const {
   const std::optional<Bytes> bytes = store_->read(Layer::splat, key);
   if (!bytes) return std::nullopt;
   try {
     SplatTile tile = decode_splat_tile(*bytes);
-    if (tile.layers.size() != layers_.size()) {
-      fail("it has {} layers, but the terrain has {}", tile.layers.size(), layers_.size());
+    if (const size_t stored = layers_.size() + folds_.size(); tile.layers.size() != stored) {
+      fail("it has {} layers, but the terrain has {}", tile.layers.size(), stored);
+    }
+    for (const auto& [from, into] : folds_) {
+      Grid<uint8_t>& sum = tile.layers[into];
+      const std::span<const uint8_t> weights = tile.layers[from].values();
+      if (sum.empty() && !weights.empty()) sum = {SplatTile::side, SplatTile::side};
+      std::ranges::transform(weights, sum.values(), sum.values().begin(), std::plus<uint8_t>());
+      tile.layers.erase(tile.layers.begin() + static_cast<ptrdiff_t>(from));
     }
     return tile;
   } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #include "talus/runtime/patch_sources.h"
 
 #include <cmath>
+#include <glm/geometric.hpp>
 
 #include "core/fail.h"
 #include "runtime/selection/placed_heightfield.h"
@@ -90,6 +91,8 @@ WaterSource::WaterSource(WaterOptions options) : options_(std::move(options)) {
                narrowest_water_root);
   grid_.quads = glm::ivec2(grid_.widest_node * window_roots);
   follow({0, 0, 0});
+  if (options_.surface)
+    whole_ = options_.surface->height_range({glm::dvec2(-INFINITY), glm::dvec2(INFINITY)});
 }
 
 void WaterSource::follow(const glm::dvec3& eye) {
@@ -97,18 +100,30 @@ void WaterSource::follow(const glm::dvec3& eye) {
   grid_.origin = (glm::round(glm::dvec2(eye) / step) - window_roots / 2.0) * step;
 }
 
-HeightRange WaterSource::heights(const PatchNode& /*node*/) const {
-  return {options_.level - options_.wave_height, options_.level + options_.wave_height};
+HeightRange WaterSource::heights(const PatchNode& node) const {
+  HeightRange still = whole_;
+  if (options_.surface) {
+    const glm::dvec2 first = grid_.origin + grid_.spacing * glm::dvec2(node.first);
+    const Box2 box{first, first + grid_.spacing * static_cast<double>(node.size)};
+    if (options_.surface->height_range(box).empty()) return {};
+    // A vertex on land takes the height of the nearest water, which is within the box's diagonal.
+    still = options_.surface->height_range(box.grown(glm::length(box.size())));
+  }
+  return {still.low + options_.level - options_.wave_height,
+          still.high + options_.level + options_.wave_height};
 }
 
 double WaterSource::largest_span(const PatchNode& /*node*/) const {
-  return 2 * options_.wave_height;
+  return (whole_.empty() ? 0 : whole_.high - whole_.low) + 2 * options_.wave_height;
 }
 
 double WaterSource::height(const PatchNode& /*node*/, glm::ivec2 sample) const {
-  if (!options_.waves) return options_.level;
-  const double wave = options_.waves(grid_.origin + grid_.spacing * glm::dvec2(sample));
-  return options_.level + std::clamp(wave, -options_.wave_height, options_.wave_height);
+  const glm::dvec2 point = grid_.origin + grid_.spacing * glm::dvec2(sample);
+  const double still =
+      options_.level +
+      (options_.surface ? options_.surface->height_near(point, INFINITY).value_or(0) : 0);
+  if (!options_.waves) return still;
+  return still + std::clamp(options_.waves(point), -options_.wave_height, options_.wave_height);
 }
 
 }  // namespace talus

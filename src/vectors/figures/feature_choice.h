@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace talus {
@@ -20,7 +21,8 @@ struct DataSource {
 
 /// Some of a vector source's features.
 struct FeatureChoice {
-  enum class Take : uint8_t { areas, lines, all };
+  enum class Take : uint8_t { areas, lines, all, points };
+  enum class CoastSide : uint8_t { sea, land };
 
   DataSource source;
   /// Empty takes every layer that the filter suits.
@@ -37,6 +39,16 @@ struct FeatureChoice {
   /// The width of the soft edge in metres, and how much of it is ragged, from 0 to 1.
   double fade = 0;
   double ragged = 0;
+  /// Gives lines the width that their tags say or suggest, in place of `width`.
+  bool mapped_width = false;
+  /// If set, the features are coastlines, and the areas are those on this side of them.
+  std::optional<CoastSide> side;
+  /// Marks the ways of a network, whose tunnels are draped only where they can be spanned.
+  bool is_network = false;
+  /// Cleared for paint, once bridges are meshes of their own.
+  bool with_bridges = true;
+  /// One more attribute that the rule reads, and that the source must have.
+  std::string other_field;
 };
 
 }  // namespace talus

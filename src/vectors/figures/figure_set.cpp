@@ -4,124 +4,53 @@
 #include <bit>
 
 #include "core/hash.h"
-#include "core/with_origin.h"
-#include "inputs/files/web_address.h"
-#include "vectors/feature_server.h"
-#include "vectors/figures/line_tags.h"
-#include "vectors/figures/selection_keys.h"
-#include "vectors/vector_source.h"
+#include "vectors/figures/coastline.h"
+#include "vectors/tags/way_tags.h"
 
 namespace talus {
 namespace {
 
-/// Features this far outside the terrain are read, since their width or soft edge may reach it.
-double reach_beyond(const FeatureChoice& choice) {
-  double width = choice.width_from.empty() ? choice.width : std::max(choice.width, 100.0);
-  for (const auto& [value, metres] : choice.widths) width = std::max(width, metres);
-  return width / 2 + choice.grow + choice.fade;
-}
-
-double width_of(const Feature& feature, const FeatureChoice& choice) {
-  return width_from_attribute(feature, choice.width_from, choice.widths).value_or(choice.width);
-}
-
-std::vector<std::string> fields_of(const FeatureChoice& choice) {
-  std::vector<std::string> fields = AttributeFilter(choice.where).fields();
-  if (!choice.width_from.empty()) fields.push_back(choice.width_from);
-  return fields;
-}
-
 /// Gathers the figures of choices that take the same features.
 struct Gatherer {
   std::vector<const FeatureChoice*> choices;
-  /// As the source spells it, which may be in another case or with a namespace.
-  std::string layer;
-  AttributeFilter filter;
-  std::vector<Figure> figures;
+  std::vector<Figure> figures = {};
+  Coastline coast = {};
 
-  void offer(const Feature& feature) {
+  void offer(const ChosenFeature& chosen) {
+    const Feature& feature = chosen.feature;
     const FeatureChoice& choice = *choices.front();
     using Take = FeatureChoice::Take;
-    if (choice.take == Take::areas && feature.polygons.empty()) return;
-    if (choice.take == Take::lines && feature.lines.empty()) return;
-    if (!layer.empty() && layer != feature.layer) return;
-    if (!filter.matches(feature)) return;
+    const auto takes = [&](Take kind, const auto& parts) {
+      return !parts.empty() && (choice.take == kind || choice.take == Take::all || choice.side);
+    };
+    const bool areas = takes(Take::areas, feature.polygons);
+    const bool lines = takes(Take::lines, feature.lines);
+    const bool points = takes(Take::points, feature.points);
+    if (!(areas || lines || points) || !chosen.is_taken_by(choice)) return;
+    if (choice.side) return coast.add(feature);
+    if (chosen.is_hidden_from(choice) ||
+        (lines && !choice.with_bridges && span_kind(feature) == SpanKind::bridge))
+      return;
 
-    const double reach = width_of(feature, choice) / 2 + choice.grow;
-    if (choice.take != Take::lines) {
-      for (const Polygon& polygon : feature.polygons) {
-        figures.push_back(Figure::area(polygon.rings, choice.grow));
-      }
+    const double reach = chosen_width(feature, choice) / 2 + choice.grow;
+    for (size_t i = 0; areas && i < feature.polygons.size(); ++i)
+      figures.push_back(Figure::area(feature.polygons[i].rings, choice.grow));
+    for (size_t i = 0; lines && i < feature.lines.size(); ++i)
+      figures.push_back(Figure::line(feature.lines[i], reach));
+    for (size_t i = 0; points && i < feature.points.size(); ++i)
+      figures.push_back(Figure::line({&feature.points[i], 1}, reach));
+  }
+
+  std::shared_ptr<const FigureSet> finish(const Box2& extent, Summary& summary) {
+    const FeatureChoice& choice = *choices.front();
+    if (choice.side) {
+      for (const Polygon& area :
+           coast.side(*choice.side, extent.grown(least_reading_margin), summary))
+        figures.push_back(Figure::area(area.rings, choice.grow));
     }
-    if (choice.take != Take::areas) {
-      for (const auto& line : feature.lines) figures.push_back(Figure::line(line, reach));
-    }
-    if (choice.take == Take::all) {
-      for (const glm::dvec2& point : feature.points)
-        figures.push_back(Figure::line({&point, 1}, reach));
-    }
+    return std::make_shared<const FigureSet>(std::move(figures));
   }
 };
-
-VectorOptions options_for(std::span<const FeatureChoice* const> choices, const std::string& crs,
-                          const Box2& extent, const RunOptions& run) {
-  VectorOptions options;
-  options.source_crs = choices.front()->source.crs;
-  options.asking = asking_for(choices.front()->source.refresh, run.offline);
-  options.cancelled = run.cancelled;
-  options.encoding = choices.front()->source.encoding;
-  options.used_fields.emplace();
-  options.target_crs = crs;
-  options.assume_target_crs = true;
-  options.points = options.lines = options.polygons = false;
-  double reach = 0;
-  for (const FeatureChoice* choice : choices) {
-    options.points |= choice->take == FeatureChoice::Take::all;
-    options.lines |= choice->take != FeatureChoice::Take::areas;
-    options.polygons |= choice->take != FeatureChoice::Take::lines;
-    std::ranges::copy(fields_of(*choice), std::back_inserter(*options.used_fields));
-    reach = std::max(reach, reach_beyond(*choice));
-    if (std::ranges::count(options.layers, choice->layer) == 0)
-      options.layers.push_back(choice->layer);
-  }
-  if (std::ranges::count(options.layers, "") > 0) options.layers.clear();
-  // Rounded up, so that a small change of width finds the same answer in the cache.
-  options.area = extent.grown(std::bit_ceil(static_cast<unsigned>(std::max(reach, 100.0)) + 1));
-  return options;
-}
-
-void read_source(std::span<const FeatureChoice* const> choices, const std::string& crs,
-                 const Box2& extent, FigureSets& sets, Summary& summary, const RunOptions& run) {
-  const DataSource& data = choices.front()->source;
-  VectorSource source = with_origin(
-      data.origin, [&] { return VectorSource(data.path, options_for(choices, crs, extent, run)); });
-  const std::vector<std::string> layers = source.layers();
-  std::vector<Gatherer> gatherers;
-  for (const FeatureChoice* choice : choices) {
-    if (is_remote(data.path)) {
-      with_origin(choice->source.origin, [&] { source.check_fields(fields_of(*choice)); });
-    }
-    const auto same = std::ranges::find_if(gatherers, [&](const Gatherer& gatherer) {
-      return fingerprint(*gatherer.choices.front()) == fingerprint(*choice);
-    });
-    if (same == gatherers.end()) {
-      std::string layer = choice->layer;
-      if (!layer.empty()) layer = layers[find_layer_name(layers, layer, data.path)];
-      gatherers.push_back({{choice}, layer, AttributeFilter(choice->where), {}});
-    } else {
-      same->choices.push_back(choice);
-    }
-  }
-  source.read(
-      [&](Feature& feature) {
-        for (Gatherer& gatherer : gatherers) gatherer.offer(feature);
-      },
-      summary, run);
-  for (Gatherer& gatherer : gatherers) {
-    const auto set = std::make_shared<const FigureSet>(std::move(gatherer.figures));
-    for (const FeatureChoice* choice : gatherer.choices) sets[choice] = set;
-  }
-}
 
 }  // namespace
 
@@ -151,8 +80,6 @@ uint64_t FigureSet::fingerprint(const Box2& box) const {
   return hash;
 }
 
-bool is_remote(const std::string& path) { return is_web_address(path) || is_feature_server(path); }
-
 uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed) {
   for (const std::string& text :
        {choice.source.path, choice.source.crs, choice.layer, choice.where, choice.width_from}) {
@@ -163,43 +90,25 @@ uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed) {
     seed = hash_text(value, hash_number(std::bit_cast<uint64_t>(width), seed));
   for (const double number : {choice.width, choice.grow})
     seed = hash_number(std::bit_cast<uint64_t>(number), seed);
+  for (const int flag : {choice.mapped_width ? 1 : 0, choice.with_bridges ? 1 : 0,
+                         choice.side ? static_cast<int>(*choice.side) : -1})
+    seed = hash_number(flag, seed);
   return hash_number(static_cast<uint64_t>(choice.take), seed);
-}
-
-void check_choices(std::span<const FeatureChoice* const> choices) {
-  std::map<std::array<std::string, 4>, VectorSource> opened;
-  for (const FeatureChoice* choice : choices) {
-    const DataSource& data = choice->source;
-    // A server is asked only once the terrain's extent is known.
-    if (is_remote(data.path)) continue;
-    with_data_origin(data, [&] {
-      VectorOptions options;
-      options.source_crs = data.crs;
-      options.encoding = data.encoding;
-      options.used_fields.emplace();
-      if (!choice->layer.empty()) options.layers = {choice->layer};
-      const auto source =
-          opened
-              .try_emplace({data.path, data.crs, data.encoding, choice->layer}, data.path, options)
-              .first;
-      source->second.check_fields(fields_of(*choice));
-    });
-  }
 }
 
 FigureSets read_figures(std::span<const FeatureChoice* const> choices, const std::string& crs,
                         const Box2& extent, Summary& summary, const RunOptions& run) {
-  std::map<std::array<std::string, 3>, std::vector<const FeatureChoice*>> by_source;
-  for (const FeatureChoice* choice : choices) {
-    by_source[{choice->source.path, choice->source.crs, choice->source.encoding}].push_back(choice);
-  }
+  std::map<uint64_t, Gatherer> gatherers;
+  for (const FeatureChoice* choice : choices)
+    gatherers[fingerprint(*choice)].choices.push_back(choice);
+  const auto offer = [&](const ChosenFeature& chosen) {
+    for (auto& [hash, gatherer] : gatherers) gatherer.offer(chosen);
+  };
+  read_chosen_features(choices, {crs, extent}, offer, summary, run);
   FigureSets sets;
-  for (const auto& [source, its_choices] : by_source) {
-    summary.merge(reworded_job(as_selection_key, [&, &chosen = its_choices] {
-      Summary remarks;
-      read_source(chosen, crs, extent, sets, remarks, run);
-      return remarks;
-    }));
+  for (auto& [hash, gatherer] : gatherers) {
+    const std::shared_ptr<const FigureSet> set = gatherer.finish(extent, summary);
+    for (const FeatureChoice* choice : gatherer.choices) sets[choice] = set;
   }
   return sets;
 }

@@ -9,7 +9,7 @@
 #include "geometry/coverage/figure.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
-#include "vectors/figures/feature_choice.h"
+#include "vectors/figures/chosen_features.h"
 
 namespace talus {
 
@@ -32,17 +32,11 @@ class FigureSet {
 
 using FigureSets = std::map<const FeatureChoice*, std::shared_ptr<const FigureSet>>;
 
-/// Whether `path` is a URL or a server's address rather than a file.
-[[nodiscard]] bool is_remote(const std::string& path);
-
 /// Changes with what the choice asks for, but not with the data.
 [[nodiscard]] uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed = 0);
 
-/// Checks the layers and fields of files, without reading features. Throws an Error that starts
-/// with the choice's origin.
-void check_choices(std::span<const FeatureChoice* const> choices);
-
-/// Reads each source once, for all of the choices that name it, near `extent` of `crs`.
+/// Reads each source once, for all of the choices that name it, near `extent` of `crs`. What
+/// is out of sight is left out.
 [[nodiscard]] FigureSets read_figures(std::span<const FeatureChoice* const> choices,
                                       const std::string& crs, const Box2& extent, Summary& summary,
                                       const RunOptions& run);

@@ -13,6 +13,7 @@
 #include "viewer/draw/road_renderer.h"
 #include "viewer/draw/vegetation_renderer.h"
 #include "viewer/draw/water_renderer.h"
+#include "viewer/draw/world_renderer.h"
 #include "viewer/gl/context.h"
 
 namespace talus::viewer {
@@ -78,11 +79,17 @@ Renderer::~Renderer() = default;
 void Renderer::add_terrain(const TerrainSetup& setup) {
   TerrainSetup share = setup;
   const auto& store = setup.terrain.store();
+  uint64_t left = setup.budget;
+  share.budget = setup.budget / 4;
   if (std::optional<Instances> instances = store ? Instances::open(store) : std::nullopt) {
-    share.budget = setup.budget / 4;
     vegetation_.push_back(std::make_unique<VegetationRenderer>(share, std::move(*instances)));
-    share.budget = setup.budget - share.budget;
+    left -= share.budget;
   }
+  if (std::optional<World> world = World::open(store); world && !world->materials().empty()) {
+    worlds_.push_back(std::make_unique<WorldRenderer>(share, std::move(*world)));
+    left -= share.budget;
+  }
+  share.budget = left;
   if (setup.terrain.surface() == Layer::height) {
     grounds_.push_back(std::make_unique<HeightfieldRenderer>(share));
   } else {
@@ -93,6 +100,10 @@ void Renderer::add_terrain(const TerrainSetup& setup) {
 bool Renderer::casts_shadows() const {
   const Show show = shot_.settings.show;
   return shot_.settings.shadows.value_or(true) && (show == Show::lit || show == Show::levels);
+}
+
+bool Renderer::has_water() const {
+  return water_ || std::ranges::any_of(worlds_, &WorldRenderer::has_water);
 }
 
 std::optional<double> Renderer::drawn_height(glm::dvec2 point) const {
@@ -125,6 +136,7 @@ void Renderer::update(const Shot& shot) {
 
   const Selection selection{view, camera_view_, settings, stats_};
   for (const auto& ground : grounds_) ground->update(selection);
+  for (const auto& world : worlds_) world->update(selection);
   for (const auto& plants : vegetation_) {
     if (settings.vegetation) plants->update(selection);
   }
@@ -182,7 +194,7 @@ void Renderer::make_targets() {
     normals_ = gl::Texture({.format = GL_RGB10_A2, .size = size, .filter = GL_NEAREST});
     depth_ = gl::Texture({.format = GL_DEPTH32F_STENCIL8, .size = size, .filter = GL_NEAREST});
     picture_ = gl::Texture({.size = size});
-    if (water_) dry_picture_ = gl::Texture({.size = size});
+    if (has_water()) dry_picture_ = gl::Texture({.size = size});
   }
   const int side = std::clamp<int>(static_cast<int>(std::bit_ceil<unsigned>(size.x)), 256, 4096);
   if (casts_shadows() && shadow_maps_.shape().size.x != side) {
@@ -218,6 +230,7 @@ void Renderer::draw_shadow_maps() {
     const Pass pass{View::from_matrix(eye, cascade.clip_from_position, side), eye, cascade.texel,
                     sun_, stats_};
     for (const auto& ground : grounds_) ground->draw(pass);
+    for (const auto& world : worlds_) world->draw(pass);
     for (const auto& plants : vegetation_) {
       if (shot_.settings.vegetation) plants->draw(pass);
     }
@@ -251,6 +264,11 @@ void Renderer::draw_surfaces(const Pass& pass) {
   // Polygons colour whatever is in the depth buffer, so plants are drawn after them.
   if (polygons_ && shot_.settings.polygons) polygons_->draw(pass);
   if (roads_ && shot_.settings.roads) roads_->draw(pass);
+  if (!worlds_.empty()) {
+    draw_with_wireframe(pass, [&](const Pass& each) {
+      for (const auto& world : worlds_) world->draw(each);
+    });
+  }
   for (const auto& plants : vegetation_) {
     if (shot_.settings.vegetation) plants->draw(pass);
   }
@@ -265,11 +283,14 @@ void Renderer::draw_light_and_water(const Pass& pass) {
   stats_.add_draw(1);
 
   const Show show = shot_.settings.show;
-  if (water_ && shot_.settings.water && show != Show::albedo && show != Show::normals) {
+  if (has_water() && shot_.settings.water && show != Show::albedo && show != Show::normals) {
     const glm::ivec2 size = picture_.shape().size;
     glCopyTextureSubImage2D(dry_picture_.id(), 0, 0, 0, 0, 0, size.x, size.y);
     dry_picture_.bind(unit::dry_picture);
-    draw_with_wireframe(pass, [&](const Pass& each) { water_->draw(each, casts_shadows()); });
+    draw_with_wireframe(pass, [&](const Pass& each) {
+      for (const auto& world : worlds_) world->draw_water(each, casts_shadows());
+      if (water_) water_->draw(each, casts_shadows());
+    });
   }
 }
 

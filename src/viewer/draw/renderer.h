@@ -16,11 +16,12 @@ class PolygonRenderer;
 class RoadRenderer;
 class VegetationRenderer;
 class WaterRenderer;
+class WorldRenderer;
 
 /// Draws a scene, in four steps:
 ///
-/// 1. The ground and vegetation into the sun's shadow maps.
-/// 2. The ground, polygons, roads and vegetation into the surface buffer: colour, normal and depth.
+/// 1. The ground, roads, buildings and vegetation into the sun's shadow maps.
+/// 2. Those, and polygons, into the surface buffer: colour, normal and depth.
 /// 3. One pass that lights that buffer, hazes it and fills in the sky.
 /// 4. Water over the result.
 ///
@@ -55,6 +56,7 @@ class Renderer {
  private:
   void add_terrain(const TerrainSetup& setup);
   [[nodiscard]] bool casts_shadows() const;
+  [[nodiscard]] bool has_water() const;
   void describe_frame();
   void upload_frame();
   void make_targets();
@@ -88,6 +90,7 @@ class Renderer {
 
   std::vector<std::unique_ptr<SurfaceRenderer>> grounds_;
   std::vector<std::unique_ptr<VegetationRenderer>> vegetation_;
+  std::vector<std::unique_ptr<WorldRenderer>> worlds_;
   std::unique_ptr<PolygonRenderer> polygons_;
   std::unique_ptr<RoadRenderer> roads_;
   std::unique_ptr<WaterRenderer> water_;

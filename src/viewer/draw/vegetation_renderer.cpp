@@ -88,8 +88,7 @@ void VegetationRenderer::stream_tiles(FrameStats& stats) {
   for (size_t kind = 0; kind < models_.size(); ++kind) {
     reach = std::max(reach, distance_at(kind, vanishing_pixels));
   }
-  // What is in sight comes first, then what is held already, each from near to far.
-  std::vector<std::tuple<bool, double, const TileEntry*>> candidates;
+  std::vector<WantedTile> wanted;
   for (const TileEntry& entry : instances_.tiles()) {
     const Box2 plan = tile_box(instances_.root(), entry.key);
     const Box3 box = Box3{placement_.to_world({plan.low, entry.lowest}),
@@ -97,25 +96,9 @@ void VegetationRenderer::stream_tiles(FrameStats& stats) {
                          .grown(50);
     const double distance = view_.distance_to(box);
     const bool in_sight = distance < reach && view_.sees(box);
-    if (in_sight || tiles_.contains(entry.key))
-      candidates.emplace_back(!in_sight, distance, &entry);
+    wanted.push_back({!in_sight, distance, entry.key, entry.count * bytes_per_plant});
   }
-  std::ranges::sort(candidates);
-
-  uint64_t bytes = 0;
-  for (const auto& [hidden, distance, entry] : candidates) {
-    const TileKey key = entry->key;
-    bytes += entry->count * bytes_per_plant;
-    if (bytes > budget_) {
-      tiles_.erase(key);
-      stats.over_budget = stats.over_budget || !hidden;
-    } else if (tiles_.contains(key)) {
-      stats.cache_bytes += entry->count * bytes_per_plant;
-    } else {
-      loader_.request(key);
-    }
-  }
-  stats.settled = stats.settled && loader_.idle();
+  keep_nearest(std::move(wanted), budget_, tiles_, loader_, stats);
 }
 
 void VegetationRenderer::gather_models() {

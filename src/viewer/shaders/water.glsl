@@ -1,5 +1,10 @@
-// Open water, blended over the lit picture. It is the heightfield's patch with waves for heights.
+// Open water, blended over the lit picture. It is the heightfield's patch with waves for heights,
+// or with MESH the triangles of a world's water.
+#ifdef MESH
+#include "frame.glsl"
+#else
 #include "patch.glsl"
+#endif
 #include "atmosphere.glsl"
 #include "depth.glsl"
 #include "shadow.glsl"
@@ -20,7 +25,17 @@ vec3 swell(vec2 plan) {
   return sum * smoothstep(500.0, 100.0, length(plan));
 }
 
-#ifdef VERTEX
+#if defined(VERTEX) && defined(MESH)
+layout(location = 0) in vec3 in_position;
+uniform vec3 origin;
+out vec3 position;
+
+void main() {
+  position = origin + in_position;
+  gl_Position = frame.clip_from_position * vec4(position, 1);
+}
+
+#elif defined(VERTEX)
 out vec3 position;
 
 float vertex_height(ivec2 vertex, vec2 plan) { return wave_height * swell(plan).x; }

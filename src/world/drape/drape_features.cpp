@@ -91,7 +91,8 @@ class FeatureDraper {
     }
     result.cut = feature.points.size() < source.points.size();
     feature.spans = options_.span && !source.lines.empty() && span_kind(source) != SpanKind::none;
-    for (const std::vector<glm::dvec2>& line : source.lines) add_line(line, result);
+    for (const std::vector<glm::dvec2>& line : source.lines)
+      add_line(line, feature.spans ? span_kind(source) : SpanKind::none, result);
     if (options_.outlines) {
       add_outlines(source.polygons, result);
     } else if (!source.polygons.empty()) {
@@ -113,11 +114,11 @@ class FeatureDraper {
   }
 
  private:
-  void add_line(const std::vector<glm::dvec2>& path, DrapeResult& result) const {
+  void add_line(const std::vector<glm::dvec2>& path, SpanKind kind, DrapeResult& result) const {
     std::vector<std::vector<glm::dvec3>> parts;
-    if (!result.feature.spans) {
+    if (kind == SpanKind::none) {
       parts = drape_line(terrain_, path, options_.tolerance);
-    } else if (std::vector<glm::dvec3> span = grades_.span(path); !span.empty()) {
+    } else if (std::vector<glm::dvec3> span = grades_.span(path, kind); !span.empty()) {
       parts.push_back(std::move(span));
     }
     result.cut |= parts.size() != 1 || glm::dvec2(parts[0].front()) != path.front() ||
@@ -129,7 +130,7 @@ class FeatureDraper {
     for (Polygon& polygon : polygons) {
       for (Ring& ring : polygon.rings) {
         ring.push_back(ring.front());
-        add_line(ring, result);
+        add_line(ring, SpanKind::none, result);
       }
     }
   }

@@ -25,9 +25,12 @@ std::vector<double> distances_along(const Terrain& terrain, const std::vector<Po
 
 void SpanGrades::add(const Feature& feature) {
   const SpanKind kind = span_kind(feature);
+  const WayClass* way = way_class(feature);
+  const bool on_foot = way != nullptr && way->traffic == Traffic::foot;
   const auto joint_at = [&](glm::dvec2 end) -> Joint& {
     Joint& joint = joints_.try_emplace({end.x, end.y}, Joint{.kind = kind}).first->second;
-    joint.grounded |= joint.kind != kind;
+    if (joint.on_foot && !on_foot) joint = {.kind = kind, .on_foot = false};
+    joint.grounded |= joint.on_foot == on_foot && joint.kind != kind;
     return joint;
   };
   for (const std::vector<glm::dvec2>& line : feature.lines) {
@@ -35,16 +38,18 @@ void SpanGrades::add(const Feature& feature) {
     Joint& last = joint_at(line.back());
     if (kind == SpanKind::none || &first == &last) continue;
     const double length = distances_along(terrain_, line).back();
-    first.spans.emplace_back(&last, length);
-    last.spans.emplace_back(&first, length);
+    if (first.on_foot == on_foot) first.spans.emplace_back(&last, length);
+    if (last.on_foot == on_foot) last.spans.emplace_back(&first, length);
   }
 }
 
 void SpanGrades::settle() {
-  std::erase_if(joints_, [](const auto& entry) { return entry.second.spans.empty(); });
+  solved_.emplace(terrain_);
   std::vector<Joint*> floating;
   for (auto& [place, joint] : joints_) {
-    joint.height = terrain_.height({place.first, place.second});
+    const std::optional<double> solved = solved_->node_height({place.first, place.second});
+    joint.height = solved ? solved : terrain_.height({place.first, place.second});
+    joint.grounded |= solved.has_value();
     if (joint.height && !joint.grounded && joint.spans.size() > 1) floating.push_back(&joint);
   }
   // Each joint takes the mean of its neighbours, weighted by nearness: along a chain, a straight
@@ -72,7 +77,8 @@ std::optional<double> SpanGrades::height_of(glm::dvec2 end) const {
   return joint != joints_.end() ? joint->second.height : terrain_.height(end);
 }
 
-std::vector<glm::dvec3> SpanGrades::span(const std::vector<glm::dvec2>& path) const {
+std::vector<glm::dvec3> SpanGrades::span(const std::vector<glm::dvec2>& path, SpanKind kind) const {
+  if (std::vector<glm::dvec3> line = solved_->along(path, kind); !line.empty()) return line;
   const std::optional<double> first = height_of(path.front());
   const std::optional<double> last = height_of(path.back());
   std::vector<glm::dvec3> line;

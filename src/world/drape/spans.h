@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "talus/runtime/terrain.h"
-#include "vectors/figures/line_tags.h"
+#include "vectors/tags/way_tags.h"
+#include "world/drape/solved_spans.h"
 
 namespace talus {
 
-/// The heights of bridges and tunnels.
+/// The heights of bridges and tunnels: those that a recipe solved for the terrain, and else
+/// straight grades.
 ///
 /// Maps often draw one as several lines, end to end. Only its outer ends are on the ground; the
 /// joints between lie on the straight grade from one to the other.
@@ -22,11 +24,14 @@ class SpanGrades {
   void settle();
 
   /// One of the lines that were added, with heights. Empty if it misses the ground.
-  [[nodiscard]] std::vector<glm::dvec3> span(const std::vector<glm::dvec2>& path) const;
+  [[nodiscard]] std::vector<glm::dvec3> span(const std::vector<glm::dvec2>& path,
+                                             SpanKind kind) const;
 
  private:
   struct Joint {
     SpanKind kind = SpanKind::none;
+    /// Set while only paths and steps end here. They give way to any other line.
+    bool on_foot = true;
     /// Another kind of line ends here too, so this is an abutment or a portal.
     bool grounded = false;
     /// The other end of each span that ends here, and its length.
@@ -39,6 +44,7 @@ class SpanGrades {
 
   const Terrain& terrain_;
   std::map<Place, Joint> joints_;
+  std::optional<SolvedSpans> solved_;
 };
 
 }  // namespace talus

@@ -1,46 +1,39 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "geometry/coverage/canvas.h"
-#include "talus/core/grid.h"
-#include "talus/core/summary.h"
-#include "talus/runtime/terrain.h"
-#include "world/earthworks/shape_rule.h"
+#include "world/earthworks/ground_work.h"
 
 namespace talus {
 
-/// What one rule does to the ground. Every level and grade is settled beforehand from the unshaped
-/// ground, so a sample's new height depends on no other sample. Safe to use from several threads.
-class Earthworks {
+/// Levels the ground under roads or plots, and leads it back with side slopes.
+class Earthworks final : public GroundWork {
  public:
-  /// `ground` is a heightfield whose samples are `spacing` metres apart.
-  Earthworks(const ShapeRule& rule, std::span<const Figure> figures, const Terrain& ground,
-             double spacing, Summary& summary);
+  struct Plan {
+    /// Where they overlap, the one whose edge is nearest counts.
+    std::vector<Strip> strips;
+    /// These count over the strips.
+    std::vector<GroundFace> faces;
+    /// The ground is cut down to these.
+    std::vector<Strip> decks;
+    /// The ground is filled up to these, which lie over tunnels.
+    std::vector<Strip> covers;
+    /// Whether later side slopes must leave the levelled ground alone.
+    bool holds = false;
+  };
 
-  /// Changes when what `apply` does inside the box does.
-  [[nodiscard]] uint64_t fingerprint(const Box2& box) const;
-  void apply(const SampleWindow& window, Grid<float>& heights) const;
+  explicit Earthworks(Plan plan);
+
+  void apply(GroundPatch& patch) const override;
+  [[nodiscard]] uint64_t fingerprint(const Box2& box, uint64_t seed) const override;
 
  private:
-  struct Work {
-    Figure figure;
-    /// One for each of the figure's points.
-    std::vector<double> heights;
-    uint64_t hash = 0;
-  };
-  struct Target;
-
-  void plan_line(const ShapeRule& rule, const Figure& line, const Terrain& ground, double spacing);
-  [[nodiscard]] bool plan_area(const ShapeRule& rule, const Figure& area, const Terrain& ground,
-                               double spacing);
-  void add(Figure figure, std::vector<double> heights, double offset);
-  void aim_along(const Work& work, const SampleWindow& window, Grid<Target>& targets) const;
-
-  double bank_;
-  std::vector<Work> works_;
-  BoxIndex index_;
+  PlacedItems<Strip> strips_;
+  PlacedItems<GroundFace> faces_;
+  PlacedItems<Strip> decks_;
+  PlacedItems<Strip> covers_;
+  bool holds_;
 };
+
+/// Metres from a tunnel's ceiling to the ground that is heaped over it.
+inline constexpr double least_cover = 1;
 
 }  // namespace talus

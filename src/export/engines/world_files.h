@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <glm/vec2.hpp>
+#include <memory>
+
+#include "archive/tile_store.h"
+#include "formats/ordered_json.h"
+#include "talus/core/summary.h"
+#include "talus/export/export_options.h"
+
+namespace talus {
+
+/// Writes the terrain's roads, water and buildings under `folder`, relative to `origin`. Returns
+/// their items of import.json's "features".
+[[nodiscard]] OrderedJson write_world_files(const std::shared_ptr<const TileStore>& store,
+                                            ExportTarget engine, glm::dvec2 origin,
+                                            const std::filesystem::path& folder,
+                                            const RunOptions& run, Summary& summary);
+
+}  // namespace talus
