@@ -57,6 +57,14 @@ if(TALUS_TOOLS)
   pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
   target_link_libraries(png_tests PRIVATE PkgConfig::spng)
 
+  # A car for the tests of the command line to drive. Those run only on the release build.
+  if(CMAKE_BUILD_TYPE STREQUAL Release)
+    pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet)
+    add_executable(drive drive/drive.cpp)
+    talus_target_defaults(drive)
+    target_link_libraries(drive PRIVATE GDAL::GDAL nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::bullet)
+  endif()
+
   add_executable(c_api_tests c_api/c_api_test.cpp)
   talus_target_defaults(c_api_tests)
   target_link_libraries(c_api_tests PRIVATE talus::c talus_test_support)

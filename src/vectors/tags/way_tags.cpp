@@ -122,6 +122,12 @@ Feature without_span_tags(const Feature& feature) {
   return open;
 }
 
+void set_span_tag(SpanKind span, std::vector<Attribute>& attributes) {
+  const std::string key = span == SpanKind::bridge ? "bridge" : "tunnel";
+  std::erase_if(attributes, [&](const Attribute& other) { return lower_case(other.name) == key; });
+  attributes.push_back({key, "yes"});
+}
+
 WayTags way_tags(const Feature& feature, const WayClass& kind) {
   WayTags tags{.width = width_as(feature, &kind), .span = structure_of(feature)};
   const AttributeValue* layer = feature.find("layer");

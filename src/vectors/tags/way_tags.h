@@ -50,6 +50,9 @@ struct WayClass {
 /// The same feature as if it lay on open ground.
 [[nodiscard]] Feature without_span_tags(const Feature& feature);
 
+/// Makes the attributes say that it is a bridge or a tunnel.
+void set_span_tag(SpanKind span, std::vector<Attribute>& attributes);
+
 struct WayTags {
   double width = 0;
   /// Along the line as it is drawn, and against it. Both are 1 for one lane that is shared.

@@ -1,8 +1,10 @@
 #include "world/network/neighbours.h"
 
 #include <algorithm>
+#include <glm/geometric.hpp>
 
-#include "world/network/crossings.h"
+#include "core/plan_cross.h"
+#include "world/network/overpasses.h"
 
 namespace talus {
 namespace {
@@ -19,11 +21,6 @@ constexpr double crossing_reach = 40;
 /// Metres along the links within which two ways that overlap are parting from one junction.
 constexpr double fork_reach = 160;
 
-/// Sorts from the lowest to the highest.
-std::pair<int, int> storey_of(const Way& way) {
-  return {way.tags.span == SpanKind::tunnel ? -1 : way.is_open() ? 0 : 1, way.tags.layer};
-}
-
 bool may_be_carriageway(const Way& way) {
   return way.kind->has_carriageways &&
          (way.tags.is_one_way() || way.kind->traffic == Traffic::rail || way.kind->width > 10);
@@ -36,23 +33,22 @@ class NeighbourLimits {
       : roads_(roads), stage_(stage), numbers_(numbers), problem_(problem) {}
 
   void add() {
-    for (const Network::Link& link : roads_.links()) {
-      if (!roads_.way_of(link).is_open() && roads_.way_of(link).stage <= stage_)
-        add_crossings(link);
-    }
     std::vector<Box2> boxes;
-    for (const Crossing& crossing : crossings_) boxes.push_back({crossing.place, crossing.place});
-    crossing_index_ = BoxIndex(boxes);
+    for (const Overpass& overpass : find_overpasses(roads_)) {
+      const Network::Link& upper = roads_.links()[overpass.links[0]];
+      const Network::Link& lower = roads_.links()[overpass.links[1]];
+      if (!counts(roads_.way_of(upper), roads_.way_of(lower))) continue;
+      add_clearance(Duty::clearance, overpass.place,
+                    height_on(upper, overpass.shares.x) - height_on(lower, overpass.shares.y),
+                    roads_.way_of(lower));
+      overpasses_.push_back(overpass);
+      boxes.push_back({overpass.place, overpass.place});
+    }
+    overpass_index_ = BoxIndex(boxes);
     for (uint32_t station = 0; station < roads_.station_count(); ++station) add_station(station);
   }
 
  private:
-  struct Crossing {
-    glm::dvec2 place;
-    /// Stations on the upper and the lower way.
-    std::array<uint32_t, 2> stations;
-  };
-
   [[nodiscard]] HeightSum height_on(const Network::Link& link, double share) const {
     return HeightSum::between(numbers_[link.from], numbers_[link.to], share);
   }
@@ -64,49 +60,18 @@ class NeighbourLimits {
   }
 
   void add_clearance(Duty duty, glm::dvec2 place, const HeightSum& above, const Way& lower) {
-    // The last term allows for the grade of both across each other's width.
-    problem_.limit(duty, place, above, lower.headroom() + deck_thickness + 0.2, INFINITY);
-  }
-
-  void add_crossings(const Network::Link& span) {
-    const glm::dvec2 a = roads_.place(span.from);
-    const glm::dvec2 b = roads_.place(span.to);
-    for (const uint32_t number : roads_.links_near({glm::min(a, b), glm::max(a, b)})) {
-      const Network::Link& other = roads_.links()[number];
-      const bool is_above = storey_of(roads_.way_of(span)) > storey_of(roads_.way_of(other));
-      const bool is_below = storey_of(roads_.way_of(span)) < storey_of(roads_.way_of(other));
-      // Two spans meet from both sides, and count once.
-      if (!is_above && !(is_below && roads_.way_of(other).is_open())) continue;
-      const auto shares = meeting_of(a, b, roads_.place(other.from), roads_.place(other.to));
-      if (!shares || std::max(std::abs(shares->x - 0.5), std::abs(shares->y - 0.5)) > 0.5 + 1e-6 ||
-          other.from == span.from || other.from == span.to || other.to == span.from ||
-          other.to == span.to)
-        continue;
-      const Network::Link& upper = is_above ? span : other;
-      const Network::Link& lower = is_above ? other : span;
-      if (!counts(roads_.way_of(upper), roads_.way_of(lower))) continue;
-      const glm::dvec2 place = glm::mix(a, b, shares->x);
-      crossings_.push_back({place, {upper.from, lower.from}});
-      add_clearance(Duty::clearance, place,
-                    height_on(upper, is_above ? shares->x : shares->y) -
-                        height_on(lower, is_above ? shares->y : shares->x),
-                    roads_.way_of(lower));
-    }
-  }
-
-  [[nodiscard]] bool is_within(uint32_t from, uint32_t to, double reach) const {
-    return std::ranges::count(roads_.walk({&from, 1}, reach), to,
-                              &std::pair<uint32_t, double>::first) > 0;
+    problem_.limit(duty, place, above, overpass_height(lower), INFINITY);
   }
 
   /// Whether the ways through these two stations cross near here.
   [[nodiscard]] bool cross_nearby(uint32_t upper, uint32_t lower) const {
     const glm::dvec2 place = roads_.place(upper);
     return std::ranges::any_of(
-        crossing_index_.touching(Box2{place, place}.grown(crossing_reach)), [&](uint32_t i) {
-          const double reach = 1.2 * glm::distance(place, crossings_[i].place) + 20;
-          return is_within(upper, crossings_[i].stations[0], reach) &&
-                 is_within(lower, crossings_[i].stations[1], reach);
+        overpass_index_.touching(Box2{place, place}.grown(crossing_reach)), [&](uint32_t i) {
+          const Overpass& overpass = overpasses_[i];
+          const double reach = 1.2 * glm::distance(place, overpass.place) + 20;
+          return roads_.is_within(upper, roads_.links()[overpass.links[0]].from, reach) &&
+                 roads_.is_within(lower, roads_.links()[overpass.links[1]].from, reach);
         });
   }
 
@@ -172,12 +137,12 @@ class NeighbourLimits {
         is_above ? step : height_on(link, share) - HeightSum::of(numbers_[station]);
     const uint32_t nearer_end = share < 0.5 ? link.from : link.to;
     if (is_above ? cross_nearby(station, nearer_end) : cross_nearby(nearer_end, station)) {
-      add_clearance(Duty::clearance, place, above, lower);
-    } else if (is_within(station, nearer_end, fork_reach)) {
+      add_clearance(Duty::overlap_clearance, place, above, lower);
+    } else if (roads_.is_within(station, nearer_end, fork_reach)) {
       keep_within(shared_crossfall * away + steepest_wall * std::max(gap, 0.0));
     } else if (away < std::max(way.half_width(), other.half_width()) ||
                lower.tags.span == SpanKind::tunnel) {
-      add_clearance(Duty::side_by_side, place, above, lower);
+      add_clearance(Duty::overlap_clearance, place, above, lower);
     } else {
       problem_.limit(Duty::side_by_side, place, above, 0, INFINITY);
     }
@@ -187,8 +152,8 @@ class NeighbourLimits {
   SolveStage stage_;
   std::span<const uint32_t> numbers_;
   NetworkProblem& problem_;
-  std::vector<Crossing> crossings_;
-  BoxIndex crossing_index_;
+  std::vector<Overpass> overpasses_;
+  BoxIndex overpass_index_;
 };
 
 }  // namespace

@@ -180,4 +180,17 @@ std::vector<std::pair<uint32_t, double>> Network::walk(std::span<const uint32_t>
   return reached;
 }
 
+bool Network::is_within(uint32_t from, uint32_t to, double reach) const {
+  return std::ranges::count(walk({&from, 1}, reach), to, &std::pair<uint32_t, double>::first) > 0;
+}
+
+void Network::join_to_span(uint32_t link, uint32_t span) {
+  Way part = way_of(link);
+  part.tags.span = way_of(span).tags.span;
+  part.tags.layer = way_of(span).tags.layer;
+  if (part.is_built) set_span_tag(part.tags.span, part.attributes);
+  links_[link].way = static_cast<uint32_t>(ways_.size());
+  ways_.push_back(std::move(part));
+}
+
 }  // namespace talus

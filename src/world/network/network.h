@@ -59,6 +59,10 @@ class Network {
   /// The stations within `reach` metres of any of `starts` along the links, and how far each is.
   [[nodiscard]] std::vector<std::pair<uint32_t, double>> walk(std::span<const uint32_t> starts,
                                                               double reach) const;
+  [[nodiscard]] bool is_within(uint32_t from, uint32_t to, double reach) const;
+
+  /// Makes an open link part of the same bridge or tunnel as another. References to ways end here.
+  void join_to_span(uint32_t link, uint32_t span);
 
   /// For each station, the height that its line gives it, or NaN.
   std::vector<double> own_heights;

@@ -24,6 +24,7 @@ constexpr auto duty_terms = std::to_array<DutyTerms>({
     {5e4, "step between neighbours", 0.5},
     {3e4, "sloping junction", 0.2},
     {2e4, "sharp crest or dip", 0.3},
+    {3e3, "low headroom at the side", 1},
     {100},
     {6},
 });

@@ -18,6 +18,8 @@ enum class Duty : uint8_t {
   side_by_side,
   level_junction,
   vertical_curve,
+  /// Headroom where two ways overlap, away from the point where they cross.
+  overlap_clearance,
   tunnel_cover,
   over_ground,
 };

@@ -121,6 +121,9 @@ class RoadTerms {
     }
     // A span's slight wish places one that is joined to nothing.
     problem_.wish(height, ground, way.is_open() ? weight : 1e-7 * weight);
+    // The map has nothing beyond this end of a bridge, which must come down to the ground there.
+    if (way.tags.span == SpanKind::bridge && roads_.links_at(station).size() == 1)
+      problem_.wish(height, ground, 4 * way.smooth * weight_of(way) + 1);
     if (way.tags.span == SpanKind::tunnel) {
       if (from_open < portal_length) return;
       problem_.limit(Duty::tunnel_cover, place, height, -INFINITY,

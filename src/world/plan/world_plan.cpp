@@ -6,6 +6,7 @@
 #include "inputs/crs/egm96.h"
 #include "world/earthworks/earthworks.h"
 #include "world/earthworks/outlines.h"
+#include "world/network/overpasses.h"
 #include "world/network/road_terms.h"
 #include "world/plan/world_features.h"
 
@@ -191,6 +192,7 @@ WorldPlan::WorldPlan(const WorldRules& given, const Terrain& survey,
   WorldFeatures features = read_world_features(rules, table.crs, table.extent,
                                                sea_level_for(rules, table), summary, run);
   roads = Network(std::move(features.roads), table.extent, detail);
+  lengthen_short_spans(roads);
   waters = Waters(std::move(features.rivers), std::move(features.water), survey, detail);
   buildings = std::move(features.buildings);
   std::erase_if(buildings, [&](const Building& building) {

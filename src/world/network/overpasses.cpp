@@ -1,0 +1,90 @@
+#include "world/network/overpasses.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "world/network/crossings.h"
+
+namespace talus {
+namespace {
+
+bool can_climb_between(const Network& roads, const Network::Link& upper, const Network::Link& lower) {
+  const Way& a = roads.way_of(upper);
+  const Way& b = roads.way_of(lower);
+  // The junction is level, and the grade has to begin and to end.
+  constexpr double level_length = 25;
+  const double needed = overpass_height(b) / std::max(a.steepest, b.steepest) + level_length;
+  return a.stage != b.stage || !roads.is_within(upper.from, lower.from, std::min(needed, 100.0));
+}
+
+/// The metres between the edge of a way at one of its stations and that of another's link.
+double gap_to_link(const Network& roads, uint32_t station, uint32_t own, uint32_t number) {
+  const glm::dvec2 a = roads.place(roads.links()[number].from);
+  const glm::dvec2 b = roads.place(roads.links()[number].to);
+  const glm::dvec2 place = roads.place(station);
+  const double aligned = std::abs(glm::dot(roads.heading(station, own), glm::normalize(b - a)));
+  return glm::distance(place, glm::mix(a, b, nearest_along(a, b, place))) -
+         roads.way_of(number).half_width() - aligned * roads.way_of(own).half_width();
+}
+
+}  // namespace
+
+std::vector<Overpass> find_overpasses(const Network& roads) {
+  std::vector<Overpass> found;
+  for (uint32_t own = 0; own < roads.links().size(); ++own) {
+    const Network::Link& span = roads.links()[own];
+    if (roads.way_of(span).is_open()) continue;
+    const glm::dvec2 a = roads.place(span.from);
+    const glm::dvec2 b = roads.place(span.to);
+    for (const uint32_t number : roads.links_near({glm::min(a, b), glm::max(a, b)})) {
+      const Network::Link& other = roads.links()[number];
+      const bool is_above = storey_of(roads.way_of(span)) > storey_of(roads.way_of(other));
+      // Two spans meet from both sides, and count once.
+      if (!is_above && !roads.way_of(other).is_open()) continue;
+      const auto shares = meeting_of(a, b, roads.place(other.from), roads.place(other.to));
+      if (!shares || std::max(std::abs(shares->x - 0.5), std::abs(shares->y - 0.5)) > 0.5 + 1e-6 ||
+          other.from == span.from || other.from == span.to || other.to == span.from ||
+          other.to == span.to || !can_climb_between(roads, is_above ? span : other, is_above ? other : span))
+        continue;
+      const glm::dvec2 place = glm::mix(a, b, shares->x);
+      found.push_back(is_above ? Overpass{place, {own, number}, *shares}
+                               : Overpass{place, {number, own}, {shares->y, shares->x}});
+    }
+  }
+  return found;
+}
+
+void lengthen_short_spans(Network& roads) {
+  constexpr double reach = 45;
+  // Room for the shoulders of both, and for a wall between them.
+  constexpr double least_gap = 5;
+  for (const Overpass& overpass : find_overpasses(roads)) {
+    const size_t side = roads.way_of(overpass.links[0]).is_open() ? 1 : 0;
+    const uint32_t span = overpass.links.at(side);
+    const Network::Link crossed = roads.links()[overpass.links.at(1 - side)];
+    if (roads.way_of(span).stage != SolveStage::roads || roads.way_of(crossed).stage != SolveStage::roads ||
+        !roads.way_of(crossed).is_open())
+      continue;
+    std::unordered_set<uint32_t> other_road;
+    for (const auto& [station, along] : roads.walk({&crossed.from, 1}, reach))
+      other_road.insert(roads.links_at(station).begin(), roads.links_at(station).end());
+    const SpanKind kind = roads.way_of(span).tags.span;
+    const auto is_span = [&](uint32_t link) { return roads.way_of(link).tags.span == kind; };
+
+    // From the crossing outwards, so that each link that is taken in leads to the next.
+    for (const auto& [station, along] : roads.walk({&roads.links()[span].from, 1}, reach)) {
+      if (std::ranges::none_of(roads.links_at(station), is_span)) continue;
+      for (const uint32_t own : roads.links_at(station)) {
+        const auto is_too_near = [&, at = station](uint32_t link) {
+          return roads.way_of(link).is_open() && roads.way_of(link).stage == SolveStage::roads &&
+                 gap_to_link(roads, at, own, link) < least_gap;
+        };
+        if (roads.way_of(own).is_open() && roads.way_of(own).stage == SolveStage::roads &&
+            !other_road.contains(own) && std::ranges::any_of(other_road, is_too_near))
+          roads.join_to_span(own, span);
+      }
+    }
+  }
+}
+
+}  // namespace talus
