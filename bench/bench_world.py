@@ -1,6 +1,6 @@
 """A world of 200 km² at 2 m, from one recipe to Unreal's files, beside GDAL's tools.
 
-An argument gives another area in km².
+The same world is then built with roads, water and buildings. An argument gives another area in km².
 """
 
 import json
@@ -17,6 +17,7 @@ SPACING = 2
 WEST, SOUTH = 503000, 5183000
 AREA_CLASSES = {"forest": 0.3, "field": 0.45, "built": 0.2, "water": 0.05}
 ROAD_WIDTH = 7
+CAP = ("--memory", "400M")
 
 RULES = """
 [[layer]]
@@ -49,14 +50,31 @@ slope = { below = 45 }
 avoid = { source = "map.gpkg", layer = "roads", distance = 6 }
 """
 
+TABLES = """
+[roads]
+source = "map.gpkg"
+layer = "roads"
+width = 7
 
-def write_map(path: Path, side: float) -> None:
-    """For each km², 60 areas of 40 corners and 5 km of road. GDAL gets the roads as areas too."""
+[water]
+source = "map.gpkg"
+layer = "water"
+
+[buildings]
+source = "map.gpkg"
+layer = "houses"
+"""
+
+
+def write_map(path: Path, side: float, road_km: float = 5) -> None:
+    """For each km², 60 areas of 40 corners, and so many km of road with 10 houses along each. GDAL
+    gets the roads as areas too."""
     dice = random.Random(1)
     crs = osr.SpatialReference()
     crs.ImportFromEPSG(32633)
     file = ogr.GetDriverByName("GPKG").CreateDataSource(str(path))
-    layers = {name: file.CreateLayer(name, crs) for name in [*AREA_CLASSES, "roads", "road"]}
+    names = [*AREA_CLASSES, "roads", "road", "houses"]
+    layers = {name: file.CreateLayer(name, crs) for name in names}
 
     def add(layer: str, geometry: ogr.Geometry) -> None:
         feature = ogr.Feature(layers[layer].GetLayerDefn())
@@ -73,12 +91,16 @@ def write_map(path: Path, side: float) -> None:
             ring.append(f"{x + reach * math.cos(angle)} {y + reach * math.sin(angle)}")
         (name,) = dice.choices(list(AREA_CLASSES), list(AREA_CLASSES.values()))
         add(name, ogr.CreateGeometryFromWkt(f"POLYGON(({','.join([*ring, ring[0]])}))"))
-    for _ in range(round(5 * side**2 / 1e6)):
+    for _ in range(round(road_km * side**2 / 1e6)):
         x, y = WEST + dice.uniform(0, side), SOUTH + dice.uniform(0, side)
         heading = dice.uniform(0, math.tau)
         line = ogr.Geometry(ogr.wkbLineString)
-        for _ in range(41):
+        for vertex in range(41):
             line.AddPoint_2D(x, y)
+            if vertex % 4 == 1:
+                house = ogr.Geometry(ogr.wkbPoint)
+                house.AddPoint_2D(x + 16 * math.sin(heading), y - 16 * math.cos(heading))
+                add("houses", house.Buffer(7, 1))
             heading += dice.gauss(0, 0.15)
             x, y = x + 25 * math.cos(heading), y + 25 * math.sin(heading)
         add("roads", line)
@@ -158,6 +180,15 @@ def main() -> None:
         recipe = write_recipe(folder / "planted", side, SCATTER)
         whole, peak, instances = build(recipe)
         again, _, _ = build(recipe)
+        built, built_peak, _ = build(write_recipe(folder / "built", side, SCATTER + TABLES))
+        capped = measure(
+            TALUS, "build", write_recipe(folder / "capped", side, SCATTER + TABLES), *CAP, "--quiet"
+        )
+        roads = []
+        for road_km in 1, 10:
+            (folder / "map.gpkg").unlink()
+            write_map(folder / "map.gpkg", side, road_km)
+            roads.append(build(write_recipe(folder / f"roads{road_km}", side, TABLES))[0])
 
         written = size_of(folder / "bare", "*.png") / 1e6
         report(f"{area:g} km², heights and 8 layers: talus", f"{ours:.2f} s", f"{written:.0f} MB")
@@ -171,6 +202,11 @@ def main() -> None:
             report("  talus's share of the four tools' time", f"{share:.2f}", "target: 0.33")
         report(f"with {instances:,} instances", f"{whole:.2f} s", f"peak {peak:.0f} MB of 2000")
         report("the same recipe again", f"{again:.2f} s")
+        report("with roads, water and buildings", f"{built:.2f} s", f"peak {built_peak:.0f} MB")
+        report("  beside the recipe without them", f"{built / whole:.2f}", "target: 2")
+        report(f"  with {' '.join(CAP)}", f"{capped.cpu:.2f} s", f"peak {capped.peak_mb:.0f} MB")
+        report("  1 and 10 km of road a km²", *(f"{cpu:.2f} s" for cpu in roads))
+        report("  ten times the roads", f"{roads[1] / roads[0]:.2f}", "target: 13")
 
 
 if __name__ == "__main__":

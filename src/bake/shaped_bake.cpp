@@ -2,6 +2,7 @@
 
 #include "bake/bake_heightfield.h"
 #include "bake/bake_plan.h"
+#include "core/platform.h"
 #include "inputs/crs/crs_options.h"
 #include "sources/stack/source_list.h"
 #include "world/meshes/world_layer.h"
@@ -26,7 +27,7 @@ std::optional<double> survey_spacing(const BakePlan& plan, bool has_margin) {
   const glm::dvec2 own = plan.layout.spacing;
   double useful = coarsest;
   for (const StackedSource& source : plan.stack.sources())
-    useful = std::min(useful, source.detail() / 2);
+    useful = std::min(useful, source.detail());
   if (has_margin) useful = std::max(useful, finest_in_margin);
   const double times = std::max(std::floor(useful / own.x), 1.0);
   return own.x == own.y || times > 1 ? std::optional(times * own.x) : std::nullopt;
@@ -76,8 +77,11 @@ Summary ShapedBake::plan(const RunOptions& run) {
                    {.fingerprint = [own_hash](const Box2& /*box*/) { return own_hash; },
                     .invents_only_in = own});
 
+  // The solver's few large arrays cannot reuse what the bake has freed, nor the bake theirs.
+  platform::release_freed_memory();
   const Terrain ground = Terrain::open(unshaped_, {.cache_bytes = planning_cache(run)});
   plan_ = std::make_unique<WorldPlan>(rules_, ground, whole.layout, summary, run);
+  platform::release_freed_memory();
   opened_ = log.inputs();
   return summary;
 }

@@ -105,17 +105,15 @@ TEST_F(BakeStrip, ShardsFinishToTheSameBytes) {
 
 TEST_F(BakeStrip, AnEditSeesItsMarginAndRedoesOnlyItsCells) {
   uint64_t version = 1;
-  const auto shift_west = [&](const HeightfieldLayout& /*layout*/, const std::string& /*crs*/) {
-    return HeightEdit{
-        .margin = 5,
-        .fingerprint = [&](const Box2& box) { return box.high.x > 2200 ? version : 0; },
-        .apply =
-            [](Grid<float>& heights, glm::dvec2 /*corner*/, glm::dvec2 /*spacing*/) {
-              for (int y = 0; y < heights.height(); ++y) {
-                std::shift_left(heights.row(y).begin(), heights.row(y).end(), 5);
-              }
-            }};
-  };
+  const HeightEdit shift_west{
+      .margin = 5,
+      .fingerprint = [&](const Box2& box) { return box.high.x > 2200 ? version : 0; },
+      .apply = [](const SampleWindow& /*window*/, Grid<float>& heights) {
+        for (int y = 0; y < heights.height(); ++y) {
+          std::shift_left(heights.row(y).begin(), heights.row(y).end(), 5);
+        }
+        return Grid<uint8_t>();
+      }};
   bake_heightfield({source}, folder / "plain.talus", options);
   bake_heightfield({source}, folder / "edited.talus", options, {}, shift_west);
   EXPECT_NE(digest("edited.talus"), digest("plain.talus"));

@@ -1,8 +1,7 @@
 // Open water, blended over the lit picture. It is the heightfield's patch with waves for heights,
 // or with MESH the triangles of a world's water.
-#ifdef MESH
 #include "frame.glsl"
-#else
+#ifndef MESH
 #include "patch.glsl"
 #endif
 #include "atmosphere.glsl"

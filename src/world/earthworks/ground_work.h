@@ -47,7 +47,7 @@ struct Strip {
   double shoulder = 0;
   double cut_slope = 0;
   double fill_slope = 0;
-  /// Metres beyond the shoulder over which the ground blends back, or negative for side slopes.
+  /// Metres beyond the edge over which the ground blends back, or negative for side slopes.
   double blend = -1;
 
   Strip(const glm::dvec3& from, const glm::dvec3& to, double half_width, double level_beside,
@@ -58,11 +58,12 @@ struct Strip {
         shoulder(std::min(level_beside, banks.blend.value_or(INFINITY) / 2)),
         cut_slope(banks.cut_slope),
         fill_slope(banks.fill_slope),
-        blend(banks.blend ? *banks.blend - shoulder : -1) {}
+        blend(banks.blend.value_or(-1)) {}
 
   [[nodiscard]] double reach() const {
-    return half + shoulder + (blend < 0 ? widest_slope : blend);
-  }
+    return half + (blend < 0 ? shoulder + widest_slope : blend); }
+  /// From its middle to where its bank begins.
+  [[nodiscard]] double level_half() const { return half + (blend < 0 ? shoulder : 0); }
   [[nodiscard]] Box2 box() const { return Box2{glm::min(a, b), glm::max(a, b)}.grown(reach()); }
 
   /// Calls `visit(x, y, metres, level)` for each sample within `beside` metres of its edge. Inside

@@ -4,6 +4,13 @@ namespace talus {
 namespace {
 
 constexpr int slope_block = 4;
+using SlopeBlock = std::array<float, size_t{slope_block} * slope_block>;
+
+/// As max(value, 0), which the compiler would turn into a branch and then not vectorise.
+template <class Number>
+Number positive_part(Number value) {
+  return (value + std::abs(value)) / 2;
+}
 
 /// How far a side slope has climbed or fallen. One that has not met the ground after some way, as
 /// on a hillside as steep as itself, steepens into a wall.
@@ -11,7 +18,7 @@ template <class Number>
 Number slope_rise(Number beyond, Number slope) {
   constexpr auto even_for = Number(16);
   constexpr auto steepening = Number(0.06);
-  const Number past = std::max(beyond - even_for, Number(0));
+  const Number past = positive_part(beyond - even_for);
   return slope * beyond + steepening * past * past;
 }
 
@@ -31,22 +38,29 @@ class SlopeField {
                 {0, 0},
                 (patch.window.size - 1) / slope_block + 1},
         block_radius_(glm::length(patch.window.spacing) * (slope_block - 1) / 2),
-        ranges_(blocks_.size.x, blocks_.size.y, {INFINITY, -INFINITY}),
-        fill_(patch.window.size.x, patch.window.size.y),
-        cut_(fill_) {
-    for (int y = 0; y < fill_.height(); ++y) {
-      for (int x = 0; x < fill_.width(); ++x) {
-        glm::vec2& range = ranges_(x / slope_block, y / slope_block);
-        range = {std::min(range.x, patch.heights(x, y)), std::max(range.y, patch.heights(x, y))};
+        ranges_(blocks_.size.x, blocks_.size.y),
+        heights_(blocks_.size.x, blocks_.size.y),
+        fill_(heights_),
+        cut_(heights_) {
+    const glm::ivec2 last = patch.window.size - 1;
+    for (int y = 0; y < blocks_.size.y; ++y) {
+      for (int x = 0; x < blocks_.size.x; ++x) {
+        SlopeBlock& block = heights_(x, y);
+        for (int i = 0; i < std::ssize(block); ++i) {
+          block[i] = patch.heights(std::min(x * slope_block + i % slope_block, last.x),
+                                   std::min(y * slope_block + i / slope_block, last.y));
+        }
+        glm::vec2 range(block[0]);
+        for (const float height : block) range = {std::min(range.x, height), std::max(range.y, height)};
+        ranges_(x, y) = range;
+        whole_ = {std::min(whole_.x, range.x), std::max(whole_.y, range.y)};
       }
     }
-    for (const glm::vec2 range : ranges_.values())
-      whole_ = {std::min(whole_.x, range.x), std::max(whole_.y, range.y)};
   }
 
   void add(const Strip& strip) {
     const auto [low, high] = std::minmax(strip.a.z, strip.b.z);
-    const double level = strip.half + strip.shoulder;
+    const double level = strip.level_half();
     const double run = strip.blend >= 0 ? strip.blend
                                         : std::max(slope_run(high - whole_.x, strip.fill_slope),
                                                    slope_run(whole_.y - low, strip.cut_slope));
@@ -54,7 +68,7 @@ class SlopeField {
       for (int x = first_x; x <= last_x; ++x) {
         const glm::dvec2 middle = blocks_.position({x, y});
         const glm::dvec2 foot = glm::mix(strip.a, strip.b, nearest_along(strip.a, strip.b, middle));
-        const double beyond = std::max(glm::distance(middle, foot) - block_radius_ - level, 0.0);
+        const double beyond = positive_part(glm::distance(middle, foot) - block_radius_ - level);
         if (strip.blend >= 0 || high - slope_rise(beyond, strip.fill_slope) > ranges_(x, y).x ||
             low + slope_rise(beyond, strip.cut_slope) < ranges_(x, y).y)
           add_block(strip, {x, y});
@@ -64,36 +78,66 @@ class SlopeField {
   }
 
   [[nodiscard]] Grid<float> take(SlopeWork work) {
-    for (size_t i = 0; i < fill_.values().size(); ++i) {
-      fill_.values()[i] = (work == SlopeWork::only_cut ? 0 : fill_.values()[i]) -
-                          (work == SlopeWork::only_fill ? 0 : cut_.values()[i]);
+    Grid<float> moves(patch_.window.size.x, patch_.window.size.y);
+    for (int y = 0; y < moves.height(); ++y) {
+      for (int x = 0; x < moves.width(); ++x) {
+        moves(x, y) = (work == SlopeWork::only_cut ? 0 : sample_of(fill_, x, y)) -
+                      (work == SlopeWork::only_fill ? 0 : sample_of(cut_, x, y));
+      }
     }
-    return std::move(fill_);
+    return moves;
   }
 
  private:
+  static float& sample_of(Grid<SlopeBlock>& grid, unsigned x, unsigned y) {
+    return grid(x / slope_block, y / slope_block)[y % slope_block * slope_block + x % slope_block];
+  }
+
+  // The loops have no branches, so they vectorise. Each sample's floats are made from its own
+  // position, so that it gets the same height in any window.
   void add_block(const Strip& strip, glm::ivec2 block) {
-    const glm::ivec2 first = block * slope_block;
-    const glm::ivec2 end = glm::min(first + slope_block, patch_.window.size);
-    const glm::dvec3 step = strip.b - strip.a;
-    const double per_square = 1 / std::max(step.x * step.x + step.y * step.y, 1e-12);
-    for (int y = first.y; y < end.y; ++y) {
-      for (int x = first.x; x < end.x; ++x) {
-        const glm::dvec2 from_a = patch_.window.position({x, y}) - glm::dvec2(strip.a);
-        const double share = std::clamp(glm::dot(from_a, glm::dvec2(step)) * per_square, 0.0, 1.0);
-        const double beyond = std::max(
-            glm::length(from_a - glm::dvec2(step) * share) - strip.half - strip.shoulder, 0.0);
-        const double under = strip.a.z + step.z * share - patch_.heights(x, y);
-        double moved = 0;
-        if (strip.blend < 0) {
-          const double rise = slope_rise(beyond, under > 0 ? strip.fill_slope : strip.cut_slope);
-          moved = beyond < widest_slope ? std::abs(under) - rise : 0;
-        } else if (beyond < strip.blend) {
-          moved = std::abs(under) * glm::smoothstep(0.0, 1.0, 1 - beyond / strip.blend);
-        }
-        float& most = (under > 0 ? fill_ : cut_)(x, y);
-        most = std::max(most, static_cast<float>(moved));
+    SlopeBlock east;
+    SlopeBlock north;
+    for (int i = 0; i < slope_block; ++i) {
+      const glm::vec2 from_a = patch_.window.position(block * slope_block + i) - glm::dvec2(strip.a);
+      for (int k = 0; k < slope_block; ++k) {
+        east[k * slope_block + i] = from_a.x;
+        north[i * slope_block + k] = from_a.y;
       }
+    }
+    const glm::vec3 step = strip.b - strip.a;
+    const float per_square = 1 / std::max(step.x * step.x + step.y * step.y, 1e-12F);
+    const auto level = static_cast<float>(strip.level_half());
+    const auto start = static_cast<float>(strip.a.z);
+    const SlopeBlock heights = heights_(block.x, block.y);
+    SlopeBlock beyond;
+    SlopeBlock under;
+    for (size_t i = 0; i < heights.size(); ++i) {
+      const float reached = (east[i] * step.x + north[i] * step.y) * per_square;
+      const float share = 1 - positive_part(1 - positive_part(reached));
+      const float x = east[i] - step.x * share;
+      const float y = north[i] - step.y * share;
+      beyond[i] = positive_part(std::sqrt(x * x + y * y) - level);
+      under[i] = start - heights[i] + step.z * share;
+    }
+
+    SlopeBlock& fill = fill_(block.x, block.y);
+    SlopeBlock& cut = cut_(block.x, block.y);
+    if (strip.blend >= 0) {
+      const float per_metre = 1 / std::max(static_cast<float>(strip.blend), 1e-6F);
+      for (size_t i = 0; i < heights.size(); ++i) {
+        const float moved = under[i] * glm::smoothstep(0.0F, 1.0F, 1 - beyond[i] * per_metre);
+        fill[i] = std::max(fill[i], moved);
+        cut[i] = std::max(cut[i], -moved);
+      }
+      return;
+    }
+    const glm::vec2 slopes(strip.fill_slope, strip.cut_slope);
+    for (size_t i = 0; i < heights.size(); ++i) {
+      // Past the widest slope stands a wall.
+      const float wall = positive_part(beyond[i] - static_cast<float>(widest_slope - 1)) * 1e4F;
+      fill[i] = std::max(fill[i], under[i] - wall - slope_rise(beyond[i], slopes.x));
+      cut[i] = std::max(cut[i], -under[i] - wall - slope_rise(beyond[i], slopes.y));
     }
   }
 
@@ -104,8 +148,9 @@ class SlopeField {
   /// The lowest and highest ground of each block, and of all.
   Grid<glm::vec2> ranges_;
   glm::vec2 whole_{INFINITY, -INFINITY};
-  Grid<float> fill_;
-  Grid<float> cut_;
+  Grid<SlopeBlock> heights_;
+  Grid<SlopeBlock> fill_;
+  Grid<SlopeBlock> cut_;
 };
 
 }  // namespace

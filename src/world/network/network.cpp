@@ -116,7 +116,7 @@ Network::Network(std::vector<Way> ways, const Box2& area, double detail) : ways_
         before = station;
       }
     }
-    way.points = {};
+    way.points = std::vector<glm::dvec3>();
   }
   heights.resize(places_.size());
   index_links();

@@ -8,15 +8,6 @@
 namespace talus {
 namespace {
 
-bool can_climb_between(const Network& roads, const Network::Link& upper, const Network::Link& lower) {
-  const Way& a = roads.way_of(upper);
-  const Way& b = roads.way_of(lower);
-  // The junction is level, and the grade has to begin and to end.
-  constexpr double level_length = 25;
-  const double needed = overpass_height(b) / std::max(a.steepest, b.steepest) + level_length;
-  return a.stage != b.stage || !roads.is_within(upper.from, lower.from, std::min(needed, 100.0));
-}
-
 /// The metres between the edge of a way at one of its stations and that of another's link.
 double gap_to_link(const Network& roads, uint32_t station, uint32_t own, uint32_t number) {
   const glm::dvec2 a = roads.place(roads.links()[number].from);
@@ -28,6 +19,15 @@ double gap_to_link(const Network& roads, uint32_t station, uint32_t own, uint32_
 }
 
 }  // namespace
+
+bool can_climb_between(const Network& roads, uint32_t upper, uint32_t lower) {
+  const Way& a = roads.way_of(upper);
+  const Way& b = roads.way_of(lower);
+  // The junction is level, and the grade has to begin and to end.
+  constexpr double level_length = 25;
+  const double needed = overpass_height(b) / std::max(a.steepest, b.steepest) + level_length;
+  return a.stage != b.stage || !roads.is_within(roads.links()[upper].from, roads.links()[lower].from, std::min(needed, 100.0));
+}
 
 std::vector<Overpass> find_overpasses(const Network& roads) {
   std::vector<Overpass> found;
@@ -44,7 +44,7 @@ std::vector<Overpass> find_overpasses(const Network& roads) {
       const auto shares = meeting_of(a, b, roads.place(other.from), roads.place(other.to));
       if (!shares || std::max(std::abs(shares->x - 0.5), std::abs(shares->y - 0.5)) > 0.5 + 1e-6 ||
           other.from == span.from || other.from == span.to || other.to == span.from ||
-          other.to == span.to || !can_climb_between(roads, is_above ? span : other, is_above ? other : span))
+          other.to == span.to || !can_climb_between(roads, is_above ? own : number, is_above ? number : own))
         continue;
       const glm::dvec2 place = glm::mix(a, b, shares->x);
       found.push_back(is_above ? Overpass{place, {own, number}, *shares}
@@ -63,7 +63,7 @@ void lengthen_short_spans(Network& roads) {
     const uint32_t span = overpass.links.at(side);
     const Network::Link crossed = roads.links()[overpass.links.at(1 - side)];
     if (roads.way_of(span).stage != SolveStage::roads || roads.way_of(crossed).stage != SolveStage::roads ||
-        !roads.way_of(crossed).is_open())
+        !roads.way_of(crossed).is_open() || !roads.way_of(span).is_built)
       continue;
     std::unordered_set<uint32_t> other_road;
     for (const auto& [station, along] : roads.walk({&crossed.from, 1}, reach))

@@ -23,11 +23,15 @@ struct Overpass {
   return lower.headroom() + deck_thickness + 0.2;
 }
 
-/// Leaves out those between two ways that are joined too near by for either to climb so far.
+/// False for two links that are joined too near by for one to pass over the other.
+[[nodiscard]] bool can_climb_between(const Network& roads, uint32_t upper, uint32_t lower);
+
+/// Only those that can be climbed.
 [[nodiscard]] std::vector<Overpass> find_overpasses(const Network& roads);
 
 /// Maps draw a short bridge or tunnel from kerb to kerb of a narrower road than the one built. Where
-/// its approach would then lie on the road that it crosses, it is made longer.
+/// its approach would then lie on the road that it crosses, it is made longer, if it is
+/// built: a line that is only draped keeps the spans that its tags give it.
 void lengthen_short_spans(Network& roads);
 
 }  // namespace talus

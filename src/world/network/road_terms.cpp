@@ -37,6 +37,7 @@ class RoadTerms {
       add_bends(station);
       if (stage_of(station) == stage_ && stage_ == SolveStage::roads) add_junction(station);
     }
+    if (stage_ != SolveStage::other_paths) add_valley_floors();
     add_neighbour_limits(roads_, stage_, numbers_, problem_);
     return std::move(numbers_);
   }
@@ -132,6 +133,29 @@ class RoadTerms {
       problem_.limit(Duty::clearance, place, height, ground, INFINITY);
     } else if (way.tags.span == SpanKind::bridge) {
       problem_.limit(Duty::over_ground, place, height, ground, INFINITY, weight);
+    }
+  }
+
+  /// Smoothing overshoots at the foot of a slope, and would dip a road under the plain or the lake
+  /// beside it.
+  void add_valley_floors() {
+    constexpr int links_around = 6;
+    std::vector<double> lowest = ground_;
+    for (int pass = 0; pass < links_around; ++pass) {
+      const std::vector<double> before = lowest;
+      for (const Network::Link& link : roads_.links()) {
+        if (roads_.way_of(link).stage != stage_) continue;
+        lowest[link.from] = std::fmin(lowest[link.from], before[link.to]);
+        lowest[link.to] = std::fmin(lowest[link.to], before[link.from]);
+      }
+    }
+    for (const Network::Link& link : roads_.links()) {
+      const Way& way = roads_.way_of(link);
+      for (const uint32_t end : {link.from, link.to}) {
+        if (way.stage != stage_ || !way.is_open() || !(ground_[end] < lowest[end] + 0.5)) continue;
+        problem_.limit(Duty::over_ground, roads_.place(end), HeightSum::of(numbers_[end]),
+                       lowest[end] - 0.02, INFINITY, weight_of(way) * link.length / 2);
+      }
     }
   }
 

@@ -83,8 +83,6 @@ HeightProblem moves_of(const HeightProblem& problem, const HeightGroup& group,
     return part;
   };
   HeightProblem moves{.heights = std::vector<double>(group.members.size())};
-  moves.wishes.reserve(group.wishes.size());
-  moves.limits.reserve(group.limits.size());
   for (const HeightWish* wish : group.wishes) {
     moves.wishes.push_back(
         {own_part(wish->sum), wish->value - wish->sum.value(problem.heights), wish->weight});

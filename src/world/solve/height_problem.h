@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "talus/core/run_options.h"
@@ -54,8 +55,8 @@ struct HeightProblem {
   std::vector<double> heights;
   /// For each height, whether it must stay as it is.
   std::vector<bool> fixed;
-  std::vector<HeightWish> wishes;
-  std::vector<HeightLimit> limits;
+  std::deque<HeightWish> wishes;
+  std::deque<HeightLimit> limits;
 
   /// Returns its number.
   uint32_t add_height(double guess, bool is_fixed = false) {

@@ -37,13 +37,12 @@ class NewtonMatrix {
     for (const HeightLimit& limit : problem.limits) add(limit.sum, 0);
     matrix_.resize(size, size);
     matrix_.setFromTriplets(entries.begin(), entries.end());
-    entries = {};
+    entries = decltype(entries)();
     of_wishes_ = matrix_;
-    for (const HeightLimit& limit : problem.limits) {
-      visit_pairs(limit.sum, [&](int row, int column, double product) {
-        shares_.push_back(
-            {static_cast<uint32_t>(&matrix_.coeffRef(row, column) - matrix_.valuePtr()),
-             static_cast<uint32_t>(&limit - problem.limits.data()), product});
+    for (uint32_t limit = 0; limit < problem.limits.size(); ++limit) {
+      visit_pairs(problem.limits[limit].sum, [&](int row, int column, double product) {
+        const ptrdiff_t at = &matrix_.coeffRef(row, column) - matrix_.valuePtr();
+        shares_.push_back({static_cast<uint32_t>(at), limit, product});
       });
     }
     factors_.analyzePattern(matrix_);
@@ -91,10 +90,10 @@ class NewtonMatrix {
 
 class InteriorPoint {
  public:
-  InteriorPoint(HeightProblem problem, const RunOptions& run)
+  InteriorPoint(const HeightProblem& problem, const RunOptions& run)
       : run_(run),
         matrix_(problem),
-        limits_(std::move(problem.limits)),
+        limits_(problem.limits.begin(), problem.limits.end()),
         heights_(Eigen::VectorXd::Zero(std::ssize(problem.heights))),
         pull_(heights_),
         per_limit_(limits_.size()) {
@@ -103,6 +102,7 @@ class InteriorPoint {
     // The start is where the wishes alone would be.
     matrix_.factorise(per_limit_);
     heights_ = matrix_.solve(pull_);
+    sides_.reserve(2 * limits_.size());
     for (uint32_t i = 0; i < limits_.size(); ++i) {
       if (std::isfinite(limits_[i].most)) add_side(i, 1, limits_[i].most);
       if (std::isfinite(limits_[i].least)) add_side(i, -1, -limits_[i].least);
@@ -148,12 +148,13 @@ class InteriorPoint {
   }
 
   void add_side(uint32_t limit, float sign, double bound) {
-    constexpr double first_product = 300;
+    // A start with forces as great as the answer's takes a quarter of the iterations of a timid one.
+    constexpr double first_product = 3e6;
+    constexpr double least_room = 30;
     const double price = limits_[limit].price;
     const double excess = sign * value_of(limits_[limit].sum, heights_) - bound;
-    const double room = std::max(std::abs(excess), 1.0);
-    const double force = std::min(first_product / room, price / 2);
-    sides_.push_back({limit, sign, bound, price, force, room, first_product / (price - force)});
+    const double force = std::min(first_product / std::max(std::abs(excess), least_room), price / 2);
+    sides_.push_back({limit, sign, bound, price, force, first_product / force, first_product / (price - force)});
   }
 
   /// Factorises the matrix for where the method stands, and returns the mean product there.
@@ -238,7 +239,8 @@ class InteriorPoint {
 }  // namespace
 
 std::vector<double> minimise_cost(HeightProblem problem, const RunOptions& run) {
-  InteriorPoint method(std::move(problem), run);
+  InteriorPoint method(problem, run);
+  problem = {};
   return method.run();
 }
 
