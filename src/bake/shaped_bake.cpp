@@ -20,14 +20,18 @@ BakePlan quiet_plan(const std::vector<std::string>& sources, const BakeOptions& 
   return plan_bake(files, options, run, unused);
 }
 
+double finest_detail(const SourceStack& stack) {
+  double finest = INFINITY;
+  for (const StackedSource& source : stack.sources()) finest = std::min(finest, source.detail());
+  return finest;
+}
+
 /// Samples between those of coarse sources would tell the solver nothing more.
 std::optional<double> survey_spacing(const BakePlan& plan, bool has_margin) {
   constexpr double coarsest = 8;
   constexpr double finest_in_margin = 2;
   const glm::dvec2 own = plan.layout.spacing;
-  double useful = coarsest;
-  for (const StackedSource& source : plan.stack.sources())
-    useful = std::min(useful, source.detail());
+  double useful = std::min(coarsest, finest_detail(plan.stack));
   if (has_margin) useful = std::max(useful, finest_in_margin);
   const double times = std::max(std::floor(useful / own.x), 1.0);
   return own.x == own.y || times > 1 ? std::optional(times * own.x) : std::nullopt;
@@ -80,7 +84,7 @@ Summary ShapedBake::plan(const RunOptions& run) {
   // The solver's few large arrays cannot reuse what the bake has freed, nor the bake theirs.
   platform::release_freed_memory();
   const Terrain ground = Terrain::open(unshaped_, {.cache_bytes = planning_cache(run)});
-  plan_ = std::make_unique<WorldPlan>(rules_, ground, whole.layout, summary, run);
+  plan_ = std::make_unique<WorldPlan>(rules_, ground, whole.layout, finest_detail(whole.stack), summary, run);
   platform::release_freed_memory();
   opened_ = log.inputs();
   return summary;

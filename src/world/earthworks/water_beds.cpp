@@ -40,10 +40,11 @@ struct WaterClaim {
 WaterBeds::WaterBeds(Plan plan)
     : rivers_(std::move(plan.rivers)),
       faces_(std::move(plan.faces)),
-      shores_(std::move(plan.shores)) {}
+      shores_(std::move(plan.shores)), aprons_(std::move(plan.aprons)) {}
 
 uint64_t WaterBeds::fingerprint(const Box2& box, uint64_t seed) const {
-  return shores_.fingerprint(box, faces_.fingerprint(box, rivers_.fingerprint(box, seed)));
+  seed = faces_.fingerprint(box, rivers_.fingerprint(box, seed));
+  return aprons_.fingerprint(box, shores_.fingerprint(box, seed));
 }
 
 void WaterBeds::apply(GroundPatch& patch) const {
@@ -51,7 +52,8 @@ void WaterBeds::apply(GroundPatch& patch) const {
   const std::vector<const Strip*> rivers = rivers_.near(window.box());
   const std::vector<const GroundFace*> faces = faces_.near(window.box());
   const std::vector<const Strip*> shores = shores_.near(window.box());
-  if (rivers.empty() && faces.empty() && shores.empty()) return;
+  const std::vector<const Strip*> aprons = aprons_.near(window.box());
+  if (rivers.empty() && faces.empty() && shores.empty() && aprons.empty()) return;
 
   Grid<WaterClaim> claims(window.size.x, window.size.y);
   for (const GroundFace* face : faces) {
@@ -75,17 +77,13 @@ void WaterBeds::apply(GroundPatch& patch) const {
     });
   }
 
-  std::vector<Strip> tops;
-  for (const auto* edges : {&rivers, &shores}) {
-    for (const Strip* edge : *edges) {
-      tops.push_back(*edge);
-      tops.back().a.z += shore_profile(edge->shoulder);
-      tops.back().b.z += shore_profile(edge->shoulder);
-    }
-  }
-  std::vector<const Strip*> banks;
-  for (const Strip& top : tops) banks.push_back(&top);
-  const Grid<float> moves = side_slopes(patch, banks);
+  std::vector<const Strip*> banks = rivers;
+  banks.insert(banks.end(), shores.begin(), shores.end());
+  // The slopes start from the tops of the banks, which is as if the ground were that much lower.
+  GroundPatch lowered = patch;
+  for (float& height : lowered.heights.values()) height -= static_cast<float>(bank_height);
+  const Grid<float> moves = side_slopes(lowered, banks);
+  const Grid<float> fills = aprons.empty() ? Grid<float>() : side_slopes(lowered, aprons, SlopeWork::only_fill);
   for (size_t i = 0; i < moves.values().size(); ++i) {
     const WaterClaim& claim = claims.values()[i];
     float& height = patch.heights.values()[i];
@@ -96,7 +94,9 @@ void WaterBeds::apply(GroundPatch& patch) const {
       height = claim.surface < INFINITY && std::isinf(claim.away) ? std::min(height, bed) : bed;
       patch.held.values()[i] = 1;
     } else if (patch.held.values()[i] == 0) {
-      height = claim.away < INFINITY ? claim.bank : height + moves.values()[i];
+      const float fill = fills.empty() ? 0 : fills.values()[i];
+      const float move = fill > 0 ? std::max(moves.values()[i], fill) : moves.values()[i];
+      height = claim.away < INFINITY ? claim.bank : height + move;
     }
   }
 }

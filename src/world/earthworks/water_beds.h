@@ -14,6 +14,8 @@ class WaterBeds final : public GroundWork {
     /// Areas of water, and their outlines.
     std::vector<GroundFace> faces;
     std::vector<Strip> shores;
+    /// Land on these that lies lower is filled up to a bank's height over them.
+    std::vector<Strip> aprons;
   };
 
   explicit WaterBeds(Plan plan);
@@ -25,6 +27,7 @@ class WaterBeds final : public GroundWork {
   PlacedItems<Strip> rivers_;
   PlacedItems<GroundFace> faces_;
   PlacedItems<Strip> shores_;
+  PlacedItems<Strip> aprons_;
 };
 
 }  // namespace talus

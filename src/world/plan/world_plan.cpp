@@ -63,8 +63,8 @@ class PassPlanner {
     plan_.ground.passes.push_back(std::make_shared<Earthworks>(std::move(works)));
   }
 
-  void add_water() {
-    WaterBeds::Plan beds = plan_.waters.beds(area_, plan_.spacing);
+  void add_water(double source_detail) {
+    WaterBeds::Plan beds = plan_.waters.beds(area_, plan_.spacing, source_detail);
     plan_.water_surface = plan_.waters.surface(beds, plan_.spacing);
     plan_.ground.passes.push_back(std::make_shared<WaterBeds>(std::move(beds)));
   }
@@ -184,7 +184,7 @@ void solve_roads_and_water(WorldPlan& plan, const Terrain& survey, Summary& summ
 }  // namespace
 
 WorldPlan::WorldPlan(const WorldRules& given, const Terrain& survey,
-                     const HeightfieldLayout& layout, Summary& summary, const RunOptions& run)
+                     const HeightfieldLayout& layout, double source_detail, Summary& summary, const RunOptions& run)
     : rules(given), extent(layout.extent()), spacing(std::max(layout.spacing.x, layout.spacing.y)) {
   const TerrainTable& table = survey.table();
   const glm::dvec2 survey_spacing = heightfield_layout(table, "the unshaped ground").spacing;
@@ -204,7 +204,7 @@ WorldPlan::WorldPlan(const WorldRules& given, const Terrain& survey,
   PassPlanner planner(*this, survey, summary);
   for (size_t i = 0; i < rules.shapes.size(); ++i)
     planner.add_shape(rules.shapes[i], features.areas[i], detail);
-  if (rules.water) planner.add_water();
+  if (rules.water) planner.add_water(source_detail);
   if (rules.roads) planner.add_roads(rules.roads->banks);
   if (rules.buildings) planner.add_pads(run);
 }

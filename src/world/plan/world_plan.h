@@ -19,9 +19,9 @@ inline constexpr double world_margin = 1500;
 /// Every height that a recipe's roads, water and buildings get before the ground is shaped. Its
 /// parts point into each other and into the rules.
 struct WorldPlan {
-  /// `survey` is the unshaped ground, under `layout` and the margin round it.
-  WorldPlan(const WorldRules& given, const Terrain& survey, const HeightfieldLayout& layout,
-            Summary& summary, const RunOptions& run);
+  /// `survey` is the unshaped ground, under `layout` and the margin round it. The finest source
+  /// has heights `source_detail` metres apart.
+  WorldPlan(const WorldRules& given, const Terrain& survey, const HeightfieldLayout& layout, double source_detail, Summary& summary, const RunOptions& run);
   WorldPlan(const WorldPlan&) = delete;
   WorldPlan& operator=(const WorldPlan&) = delete;
   ~WorldPlan() = default;

@@ -38,9 +38,10 @@ double Waters::level_of(const WaterBody& body, glm::dvec2 point) const {
   return level;
 }
 
-WaterBeds::Plan Waters::beds(const Box2& area, double spacing) const {
-  // Coasts have cliffs, and low land behind them rises very gently to the shore.
-  constexpr Banks coast{.cut_slope = 3, .fill_slope = 0.005};
+WaterBeds::Plan Waters::beds(const Box2& area, double spacing, double source_detail) const {
+  constexpr Banks coast{.cut_slope = 3, .fill_slope = 0.1};
+  // The sources may have the sea as far inland as this, and any lower land beyond is real.
+  const double doubtful = std::min(2 * source_detail, 250.0);
   constexpr Banks river_banks{.cut_slope = 1, .fill_slope = 0.5};
   const double shoulder = std::numbers::sqrt2 * spacing;
   WaterBeds::Plan plan;
@@ -52,6 +53,10 @@ WaterBeds::Plan Waters::beds(const Box2& area, double spacing) const {
         body.outline, area, flows ? 16 : 64, level,
         {{}, {}, 0, shoulder, body.kind == WaterBody::Kind::sea ? coast : river_banks},
         plan.shores);
+  }
+  for (const WaterBody& body : bodies_) {
+    if (body.kind != WaterBody::Kind::sea) continue;
+    add_outline_strips(body.outline, area, 256, [&](glm::dvec2 /*point*/) { return body.level; }, {{}, {}, doubtful, 0, coast}, plan.aprons);
   }
   for (const CentreLine& line : open_rivers(rivers_)) {
     for (size_t i = 1; i < line.points.size(); ++i) {

@@ -35,7 +35,7 @@ class Waters {
   [[nodiscard]] const std::vector<WaterBody>& bodies() const { return bodies_; }
 
   /// These are for the water that is built, in `area`, on ground with samples `spacing` apart.
-  [[nodiscard]] WaterBeds::Plan beds(const Box2& area, double spacing) const;
+  [[nodiscard]] WaterBeds::Plan beds(const Box2& area, double spacing, double source_detail) const;
   /// The surface has no overlaps.
   [[nodiscard]] std::vector<Facet> surface(const WaterBeds::Plan& beds, double spacing) const;
 
