@@ -84,7 +84,8 @@ Summary ShapedBake::plan(const RunOptions& run) {
   // The solver's few large arrays cannot reuse what the bake has freed, nor the bake theirs.
   platform::release_freed_memory();
   const Terrain ground = Terrain::open(unshaped_, {.cache_bytes = planning_cache(run)});
-  plan_ = std::make_unique<WorldPlan>(rules_, ground, whole.layout, finest_detail(whole.stack), summary, run);
+  plan_ = std::make_unique<WorldPlan>(rules_, ground, whole.layout, finest_detail(whole.stack),
+                                      summary, run);
   platform::release_freed_memory();
   opened_ = log.inputs();
   return summary;

@@ -4,11 +4,8 @@
 #include "core/fail.h"
 #include "core/with_origin.h"
 #include "inputs/crs/crs_options.h"
-#include "inputs/crs/egm96.h"
-#include "inputs/crs/proj_database.h"
 #include "sources/raster/raster_file.h"
 #include "sources/stack/source_list.h"
-#include "talus/runtime/world.h"
 
 namespace talus {
 namespace {
@@ -65,29 +62,6 @@ CookRequest request_cook(const std::vector<std::string>& sources,
   summary.set("frame", std::string(to_string(request.frame)));
   summary.set("sources", request.files.size());
   check_against_output(request, output, summary);
-  return request;
-}
-
-CookRequest request_shaped_cook(const std::string& raster, const std::filesystem::path& archive,
-                                const std::filesystem::path& output, CookOptions options,
-                                Summary& summary) {
-  constexpr double under_the_roads = 0.05;
-  const std::shared_ptr<const TileStore> store = TileStore::open(archive);
-  const TerrainTable& table = store->table();
-  const std::string& datum = table.layers.at(Layer::height).vertical_datum;
-  if (datum == ellipsoid_datum) {
-    options.source.geoid = "none";
-  } else if (!datum.empty() && !table.crs.empty()) {
-    options.source.crs = with_datum_named(table.crs, datum).value_or("");
-    // The bake has applied any other geoid already.
-    if (datum == egm96_name) options.source.geoid.clear();
-  }
-  CookRequest request = request_cook({raster}, output, options, summary);
-  if (request.frame == Frame::globe) return request;
-  request.options.keep_holes = true;
-  const std::optional<World> world = World::open(store);
-  if (world && world->has(WorldPart::roads) && !options.max_error)
-    request.options.max_error = under_the_roads;
   return request;
 }
 

@@ -14,7 +14,7 @@ struct CookRequest {
   std::vector<SourceFile> files;
   Frame frame = Frame::globe;
   CookOptions options;
-  /// If set: a painted terrain, whose layers become the materials of a local cook.
+  /// If set: a terrain whose painted layers or materials become the materials of a local cook.
   std::filesystem::path painted = {};
 };
 
@@ -22,12 +22,5 @@ struct CookRequest {
 [[nodiscard]] CookRequest request_cook(const std::vector<std::string>& sources,
                                        const std::filesystem::path& output,
                                        const CookOptions& options, Summary& summary);
-
-/// For a raster that was written from the shaped heightfield of `archive`. It has that terrain's
-/// datum, its holes are kept, and by default the tiles stay under the roads' surfaces.
-[[nodiscard]] CookRequest request_shaped_cook(const std::string& raster,
-                                              const std::filesystem::path& archive,
-                                              const std::filesystem::path& output,
-                                              CookOptions options, Summary& summary);
 
 }  // namespace talus

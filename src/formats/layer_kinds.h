@@ -59,7 +59,7 @@ struct LayerKind {
   bool has_shards = false;
 };
 
-/// Every kind of layer. Each is listed after the layers that it is made from.
+/// Every kind of layer. Each is listed after the ground that it lies on.
 [[nodiscard]] std::span<const LayerKind> layer_kinds();
 [[nodiscard]] const LayerKind& kind_of(Layer layer);
 

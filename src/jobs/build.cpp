@@ -4,6 +4,7 @@
 #include "core/option_table.h"
 #include "inputs/gdal/gdal_session.h"
 #include "jobs/cook_output.h"
+#include "jobs/cook_shaped.h"
 #include "recipe/steps/run_recipe.h"
 #include "talus/jobs/drape.h"
 #include "talus/jobs/export.h"
@@ -30,13 +31,11 @@ struct StepJob {
   Summary operator()(const recipes::WorldWork& work) const { return work.bake->build(output, run); }
   Summary operator()(const recipes::CookWork& work) const {
     Summary summary;
-    CookRequest request =
-        work.shaped.empty()
-            ? request_cook(work.sources, output, work.options, summary)
-            : request_shaped_cook(work.sources[0], work.shaped, output, work.options, summary);
-    if (work.is_painted) request.painted = work.shaped;
-    cook_output(request, output, run, summary);
+    cook_output(request_cook(work.sources, output, work.options, summary), output, run, summary);
     return summary;
+  }
+  Summary operator()(const recipes::ShapedCookWork& work) const {
+    return cook_shaped(work, output, run);
   }
   Summary operator()(const recipes::PaintWork& work) const {
     return painting::paint_terrain(output, *work.rules, work.meshes, run);

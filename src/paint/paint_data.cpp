@@ -72,8 +72,12 @@ std::vector<std::string> data_paths(const Rules& rules) {
 
 PaintData::PaintData(const Rules& rules, const FinestHeights& heights, const MeshChoice& meshes,
                      const std::filesystem::path& scratch, Summary& summary, const RunOptions& run)
-    : rules_(rules), heights_(heights), choices_(feature_choices(rules)) {
+    : rules_(rules),
+      heights_(heights),
+      world_(World::open(heights.store().path())),
+      choices_(feature_choices(rules)) {
   const TerrainTable& table = heights.store().table();
+  if (world_ && world_->materials().empty()) world_.reset();
   whole_fingerprint_ = hash_text(table.crs, rules.fingerprint);
   visit_images(rules, [&](const DataSource& source, OverlayImage::Content content) {
     Summary remarks;

@@ -7,6 +7,7 @@
 #include "paint/images/overlay_image.h"
 #include "paint/rules.h"
 #include "sources/mesh_cells/mesh_cells.h"
+#include "talus/runtime/world.h"
 #include "vectors/figures/figure_set.h"
 
 namespace talus::painting {
@@ -35,6 +36,9 @@ class PaintData {
   [[nodiscard]] const Rules& rules() const { return rules_; }
   [[nodiscard]] const FinestHeights& heights() const { return heights_; }
 
+  /// Null if nothing is built on the terrain.
+  [[nodiscard]] const World* world() const { return world_ ? &*world_ : nullptr; }
+
   [[nodiscard]] const FigureSet& figures(const FeatureChoice& choice) const {
     return *figures_.at(&choice);
   }
@@ -54,7 +58,7 @@ class PaintData {
   /// The largest `radius` of any range, which is the margin of samples needed around a tile.
   [[nodiscard]] int apron() const { return apron_; }
 
-  /// A hash of everything that the tiles in `box` depend on, except the heights.
+  /// A hash of everything that the tiles in `box` depend on, except the heights and the world.
   [[nodiscard]] uint64_t fingerprint(const Box2& box) const;
 
  private:
@@ -66,6 +70,7 @@ class PaintData {
 
   const Rules& rules_;
   const FinestHeights& heights_;
+  std::optional<World> world_;
   std::vector<const FeatureChoice*> choices_;
   FigureSets figures_;
   std::map<const DataSource*, std::shared_ptr<const OverlayImage>> images_;

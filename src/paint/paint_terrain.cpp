@@ -14,6 +14,7 @@
 #include "formats/splat_tile.h"
 #include "inputs/files/fingerprints.h"
 #include "paint/noise.h"
+#include "paint/scatter/built_ground.h"
 #include "paint/scatter/scatterer.h"
 #include "paint/splat_painter.h"
 #include "paint/splat_pyramid.h"
@@ -92,7 +93,9 @@ class CellPainter {
     check_cancelled(run_);
     evaluator_.begin(key);
     SplatTile tile = painter_.paint();
-    const std::vector<Instance> instances = scatterer_.scatter(tile, thinning_);
+    std::vector<Instance> instances = scatterer_.scatter(tile, thinning_);
+    if (const World* world = evaluator_.data().world(); world != nullptr && !instances.empty())
+      clear_built_ground(*world, tile_box(layout_.root(), key), instances);
     if (instances.empty()) return tile;
 
     TileEntry entry{key};
@@ -185,6 +188,10 @@ std::vector<Cell> plan_cells(const PaintData& data, double thinning,
       for (int x = key.x * across - 1; x <= (key.x + 1) * across; ++x) {
         if (layout.has_tile({depth, x, y})) hash = hash_number(hashes(x, y), hash);
       }
+    }
+    if (const World* world = data.world()) {
+      for (const TileKey built : world_tiles_over(*world, tile_box(layout.root(), key)))
+        hash = hash_number(working_copy.checksum(Layer::world, built), hash);
     }
     const glm::dvec2 used = layout.used_samples(key);
     cells.push_back({key, hash, used.x * used.y});

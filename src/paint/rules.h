@@ -89,6 +89,8 @@ struct PaintRule {
   Conditions conditions;
 };
 
+inline constexpr double most_instance_scale = 63;
+
 struct ScatterRule {
   struct Share {
     uint16_t kind = 0;
@@ -101,7 +103,7 @@ struct ScatterRule {
   std::vector<Share> kinds;
   /// For each hectare, where the rule applies fully.
   double density = 0;
-  /// In place of a density: one stands at each of these.
+  /// In place of a density: one stands at each of these. A point's width is its height.
   std::optional<FeatureChoice> points;
   /// Their summed weight scales the density. Empty is everywhere.
   std::vector<int> layers;

@@ -108,12 +108,13 @@ TEST_F(BakeStrip, AnEditSeesItsMarginAndRedoesOnlyItsCells) {
   const HeightEdit shift_west{
       .margin = 5,
       .fingerprint = [&](const Box2& box) { return box.high.x > 2200 ? version : 0; },
-      .apply = [](const SampleWindow& /*window*/, Grid<float>& heights) {
-        for (int y = 0; y < heights.height(); ++y) {
-          std::shift_left(heights.row(y).begin(), heights.row(y).end(), 5);
-        }
-        return Grid<uint8_t>();
-      }};
+      .apply =
+          [](const SampleWindow& /*window*/, Grid<float>& heights) {
+            for (int y = 0; y < heights.height(); ++y) {
+              std::shift_left(heights.row(y).begin(), heights.row(y).end(), 5);
+            }
+            return Grid<uint8_t>();
+          }};
   bake_heightfield({source}, folder / "plain.talus", options);
   bake_heightfield({source}, folder / "edited.talus", options, {}, shift_west);
   EXPECT_NE(digest("edited.talus"), digest("plain.talus"));

@@ -349,6 +349,14 @@ def test_printed_built_in_rules_paint_the_same(talus, recipe):
     assert built_in["warnings"] == []
 
 
+def test_the_valley_example_builds(talus, tmp_path):
+    for file in (ROOT / "examples").glob("valley.*"):
+        shutil.copy(file, tmp_path)
+    summary = talus.json("build", tmp_path / "valley.toml")
+    assert summary["warnings"] == [] and "bake_conflicts" not in summary
+    assert summary["world_tunnel_edges"] == 4 and summary["world_buildings"] > 15
+
+
 def test_the_generated_example_builds(talus, tmp_path):
     for file in (ROOT / "examples").glob("generated.*"):
         shutil.copy(file, tmp_path)

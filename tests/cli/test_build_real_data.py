@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+from mapped_world import heights_over, read_glb
 from painted_world import Landscape
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -48,9 +49,19 @@ def test_andorra(talus, data, tmp_path):
     )
     lakes = world.burn(land, "SELECT * FROM landuse WHERE class IN ('water', 'reservoir')")
     lies_on(weights["water"], lakes, 0.8, 0.01)
-    main = world.burn(roads, "SELECT * FROM roads WHERE highway = 'primary' AND tunnel IS NULL")
+    on_ground = "tunnel IS NULL AND bridge IS NULL"
+    main = world.burn(roads, f"SELECT * FROM roads WHERE highway = 'primary' AND {on_ground}")
     lies_on(weights["road"], main, 0.85, 0.02)
-    assert np.median(np.hypot(*np.gradient(world.heights()))[lakes]) == 0
+
+    # Lakes are level surfaces over their beds.
+    surface, _ = read_glb(tmp_path / "out/andorra/unreal/features/water.glb")["water"]
+    beds, rises, depths = world.heights(), [], []
+    for row, column in np.argwhere(lakes)[:: lakes.sum() // 40]:
+        here, beside = (heights_over(surface, (6 * column + d, 6 * row + d)) for d in (0.1, 1.3))
+        is_wet = len(here) and len(beside)
+        rises.append(abs(here[-1] - beside[-1]) if is_wet else np.inf)
+        depths.append(here[-1] - beds[row, column] if is_wet else 0)
+    assert np.median(rises) < 1e-3 and np.median(depths) > 0.5
 
 
 def test_bayreuth(talus, data, tmp_path):

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 import pytest
-from mapped_world import Built, heights_over, read_glb, ring
+from mapped_world import ALL, Built, heights_over, read_glb, ring
 from osgeo import gdal
 from painted_world import SOUTH, WEST, square, write_features
 from pytest import approx
@@ -42,8 +42,59 @@ def test_a_coastline_that_breaks_off_floods_only_what_lies_off_it(talus):
     assert any("coastline breaks off" in note for note in world.summary["notes"])
 
 
+def test_a_piece_of_coast_that_is_drawn_backwards_is_turned_and_a_whole_one_is_named(talus):
+    def shore(east, _):
+        return 0.1 * np.maximum(east - 300, 0)
+
+    pieces = [[(300, 700), (300, 400)], [(300, 300), (300, 400)], [(300, 300), (300, -100)]]
+    world = Built(talus, "a", shore, [(piece, COAST) for piece in pieces])
+    assert [len(water_at(world, east, 350)) for east in (200, 400)] == [1, 0]
+    assert world.summary["warnings"] == []
+    world = Built(talus, "b", shore, [([(300, -100), (300, 700)], COAST)])
+    assert "land on its left" in world.summary["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("height", "streams"),
+    [
+        # Two mouths, two streams from one spring, and a long side arm.
+        (
+            lambda east, _: 100 + 0.03 * east,
+            [[(590, 300), (300, 300), (10, 100)], [(300, 300), (60, 500)]],
+        ),
+        (
+            lambda east, _: 130 - 0.1 * abs(east - 300),
+            [[(300, 300), (10, 300)], [(300, 300), (590, 300)]],
+        ),
+        (
+            lambda east, _: 100 + 0.05 * east,
+            [
+                [(590, 300), (450, 300), (150, 300), (10, 300)],
+                [(450, 300), (440, 550), (160, 550), (150, 300)],
+            ],
+        ),
+    ],
+)
+@pytest.mark.parametrize("way", [1, -1])
+def test_rivers_that_fork_keep_to_the_ground(talus, height, streams, way):
+    world = Built(talus, "a", height, [(line[::way], {"waterway": "stream"}) for line in streams])
+    assert (
+        world.summary["bake_largest_cut_m"] < 2 and world.summary.get("bake_largest_fill_m", 0) < 1
+    )
+
+
+@pytest.mark.parametrize(("kind", "through", "fall"), [("river", False, 15), ("lake", True, 0)])
+def test_a_long_area_of_water_is_what_its_tag_says(talus, kind, through, fall):
+    ways = [(ring(20, 294, 560, 12), {"natural": "water", "water": kind})]
+    ways += [([(590, 300), (10, 300)], {"waterway": "stream"})] * through
+    world = Built(talus, "a", lambda east, _: 100 + 0.03 * east, ways)
+    assert water_at(world, 550, 303)[0] - water_at(world, 50, 303)[0] == approx(fall, abs=0.1)
+
+
 def test_a_lake_is_level_in_its_bed(talus):
-    world = Built(talus, "a", lambda east, _: 100 + 0.1 * east, [(ring(200, 200, 100), {"natural": "water"})])
+    world = Built(
+        talus, "a", lambda east, _: 100 + 0.1 * east, [(ring(200, 200, 100), {"natural": "water"})]
+    )
     surface = world.triangles("water")
     level = surface[0, 0, 2]
     assert np.ptp(surface[..., 2]) < 1e-3 and 119 < level < 126
@@ -91,19 +142,36 @@ def test_roads_stay_above_the_water_that_they_cross(talus):
         ({"height": "40'"}, 12.19, 12.19, 12.19),
         ({"building:levels": "4"}, 12, 12, 12),
         ({"height": "10", "roof:shape": "gabled", "roof:height": "4"}, 10, 6, 10),
-        ({"height": "10", "roof:shape": "gabled", "roof:height": "4", "roof:orientation": "across"}, 10, 10, 6),
+        (
+            {
+                "height": "10",
+                "roof:shape": "gabled",
+                "roof:height": "4",
+                "roof:orientation": "across",
+            },
+            10,
+            10,
+            6,
+        ),
         ({"building:levels": "2", "roof:shape": "hipped", "roof:levels": "1"}, 9, 6, 6),
         ({"height": "10", "roof:shape": "half-hipped", "roof:height": "4"}, 10, 6, 8.2),
         ({"height": "10", "roof:shape": "pyramidal", "roof:height": "4"}, 10, 6, 6),
         ({"height": "10", "roof:shape": "dome", "roof:height": "4"}, 10, 6, 6),
         ({"height": "10", "roof:shape": "mansard", "roof:height": "4"}, 10, 6, 6),
-        ({"height": "10", "roof:shape": "skillion", "roof:height": "4", "roof:direction": "S"}, 8, 6, 8),
+        (
+            {"height": "10", "roof:shape": "skillion", "roof:height": "4", "roof:direction": "S"},
+            8,
+            6,
+            8,
+        ),
     ],
 )
 def test_a_building_is_as_its_tags_say(talus, tags, at_ridge, at_side, at_end):
     world = Built(talus, "a", flat, [(ring(40, 40, 30, 12), {"building": "yes"} | tags)], side=120)
     solid = world.triangles("buildings")
-    found = [heights_over(solid, at)[-1] - 100 for at in ((55.03, 46.02), (55.01, 40.03), (40.03, 46.02))]
+    found = [
+        heights_over(solid, at)[-1] - 100 for at in ((55.03, 46.02), (55.01, 40.03), (40.03, 46.02))
+    ]
     assert found == approx([at_ridge, at_side, at_end], abs=0.15)
 
 
@@ -120,6 +188,30 @@ def test_parts_stand_for_their_building_and_a_field_may_give_heights(talus):
     world.tables = '[buildings]\nsource = "plots.geojson"\nheight_from = "hoehe"\n'
     world.build()
     assert heights_over(world.triangles("buildings"), (50.1, 52)) == approx([117.5], abs=0.02)
+
+
+def test_parts_that_do_not_fill_their_outline_leave_it_standing(talus):
+    ways = [
+        (ring(40, 40, 40), {"building": "yes", "building:levels": "3"}),
+        (ring(40, 40, 40), {"building:part": "roof", "min_height": "9", "height": "10"}),
+        (ring(40, 40, 25), {"building:part": "yes", "height": "20"}),
+        (ring(40, 40, 25, 24), {"building:part": "yes", "height": "30"}),
+    ]
+    walls = Built(talus, "a", flat, ways, side=120).triangles("buildings", "wall").reshape(-1, 3)
+    assert walls[walls[:, 0] > 79, 2].min() < 100
+
+
+def test_nothing_is_scattered_on_what_is_built(talus):
+    lake, house = ring(20, 20, 30), ring(70, 20, 30)
+    ways = [(lake, {"natural": "water"}), (house, {"building": "yes"})]
+    ways += [([(5, 90), (115, 90)], {"highway": "primary"})]
+    rules = '[[layer]]\nname = "a"\n[[kind]]\nname = "b"\n[[scatter]]\nkind = "b"\ndensity = 2000\n'
+    world = Built(talus, "a", flat, ways, ALL + rules, side=120)
+    rows = np.loadtxt(world.export / "instances.csv", delimiter=",", skiprows=1)
+    east, north = rows[:, 1] / 100, rows[:, 2] / -100
+    assert len(rows) > 2000
+    assert not ((abs(north - 35) < 14.9) & (abs(abs(east - 60) - 25) < 14.9)).any()
+    assert not ((abs(north - 90) < 4.4) & (abs(east - 60) < 54)).any()
 
 
 def test_on_a_slope_no_building_floats_or_is_buried(talus):
@@ -145,7 +237,8 @@ def test_paint_follows_what_mappers_mean(talus):
         ([(10, 110), (290, 110)], {"highway": "residential", "covered": "yes"}),
         ([(10, 150), (290, 150)], {"highway": "residential", "width": "65 ft"}),
         (ring(100, 200, 40), {"highway": "pedestrian", "area": "yes"}),
-        ([(51, 253)], {"natural": "tree"}),
+        ([(51, 253)], {"natural": "tree", "height": "32 m"}),
+        ([(11, 281), (21, 281)], {"natural": "tree_row"}),
         ([(71, 253)], {"natural": "tree", "leaf_type": "needleleaved"}),
     ]
     world = Built(talus, "a", flat, ways, "", side=300)
@@ -153,8 +246,11 @@ def test_paint_follows_what_mappers_mean(talus):
     assert found == ["track", "rail", "grass", "road", "road"]
     kinds = [kind["name"] for kind in world.landscape.about["kinds"]]
     with open(world.export / "instances.csv") as file:
-        placed = {(kinds[int(r["kind"])], round(float(r["x"]) / 100), -round(float(r["y"]) / 100)) for r in csv.DictReader(file)}
-    assert {row for row in placed if row[0] != "tuft"} == {("broadleaf", 51, 253), ("conifer", 71, 253)}
+        rows = [row for row in csv.DictReader(file) if kinds[int(row["kind"])] != "tuft"]
+    placed = {(round(float(r["x"]) / 100), -round(float(r["y"]) / 100)): r for r in rows}
+    assert set(placed) == {(51, 253), (71, 253), (11, 281), (19, 281)}
+    assert [kinds[int(placed[east, 253]["kind"])] for east in (51, 71)] == ["broadleaf", "conifer"]
+    assert float(placed[51, 253]["scale"]) == 2
 
 
 def test_the_built_in_layers_leave_room_for_eight_of_the_users(talus):
@@ -194,8 +290,21 @@ def test_every_engine_gets_it_all(talus, village, engine, tmp_path):
 
 def test_a_picture_shows_roads_water_and_buildings_with_no_flags(talus, village):
     def colour(east, north, eye_height=125):
-        eye, look = (f"--{flag}={WEST + east},{SOUTH + north},{up}" for flag, up in (("eye", eye_height), ("look", 0)))
-        talus.run("render", village.archive, "-o", "a.png", eye, look, "--size=16x16", "--fov=2", "--force")
+        eye, look = (
+            f"--{flag}={WEST + east},{SOUTH + north},{up}"
+            for flag, up in (("eye", eye_height), ("look", 0))
+        )
+        talus.run(
+            "render",
+            village.archive,
+            "-o",
+            "a.png",
+            eye,
+            look,
+            "--size=16x16",
+            "--fov=2",
+            "--force",
+        )
         return gdal.Open("a.png").ReadAsArray()[:3].mean(axis=(1, 2))
 
     red, green, blue = colour(220, 170)

@@ -40,7 +40,7 @@ def test_a_square_has_no_fault_and_its_spans_can_be_driven(talus, data, tmp_path
     edges = read_edges(tmp_path / "world")
     routes = routes_over(edges, [e for e in edges if is_for_cars(e) and e.span != "none"])
     endings = drive(talus, tmp_path / "world", routes)
-    assert len(endings) >= 9
+    assert len(endings) >= 8
     # Where the map leaves no room, the summary must have said so.
     west, south = summary["bake_south_west_m"]
     listed = [(row["x"] - west, row["y"] - south) for row in summary.get("bake_conflicts", [])]

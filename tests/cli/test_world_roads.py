@@ -2,14 +2,16 @@
 
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 from mapped_world import Built, heights_over, read_glb, ring, write_osm
-from painted_world import SOUTH, WEST, statuses
+from painted_world import SOUTH, WEST, feature, statuses, write_features
 from pytest import approx
 from rasters import checksums
 from road_graph import drive
+from workbench import ask
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
 
@@ -64,7 +66,9 @@ def test_how_ways_are_split_ordered_or_directed_changes_nothing(talus, seed):
     dice, pieces = random.Random(seed), []
     for points, tags in town(seed):
         cut = dice.randrange(1, len(points) - 1)
-        pieces += [(part[:: dice.choice([1, -1])], tags) for part in (points[: cut + 1], points[cut:])]
+        pieces += [
+            (part[:: dice.choice([1, -1])], tags) for part in (points[: cut + 1], points[cut:])
+        ]
     dice.shuffle(pieces)
     whole, split = Built(talus, "a", hills, town(seed)), Built(talus, "b", hills, pieces)
     for east, north, up in np.concatenate([edge.points for edge in whole.edges()])[::5]:
@@ -137,15 +141,26 @@ def test_paths_follow_the_roads_and_never_pull_them(talus):
     assert heights_over(footbridge, (200.1, 300.1))[0] > alone.road(200, 300) + 5.4
 
 
-def test_a_line_keeps_its_own_heights(talus):
-    line = [[WEST + 50, SOUTH + 300, 110], [WEST + 550, SOUTH + 300, 120]]
-    geometry = {"type": "LineString", "coordinates": line}
-    crs = {"type": "name", "properties": {"name": "EPSG:32633"}}
-    road = {"type": "Feature", "properties": {"use": "trunk"}, "geometry": geometry}
+def designed(talus, lines, kind="primary"):
+    """A world on flat ground from a file of lines, whose points may have heights."""
+    lines = [[[WEST + x, SOUTH + y, *up] for x, y, *up in line] for line in lines]
+    shapes = [{"type": "LineString", "coordinates": line} for line in lines]
+    features = [{"type": "Feature", "properties": {"use": kind}, "geometry": s} for s in shapes]
     with open("design.geojson", "w") as file:
-        json.dump({"type": "FeatureCollection", "crs": crs, "features": [road]}, file)
-    tables = '[roads]\nsource = "../design.geojson"\nclass_from = "use"\n'
-    world = Built(talus, "a", flat, [([(1, 1)], {"name": "x"})], tables)
+        json.dump({"type": "FeatureCollection", "features": features}, file)
+    tables = '[roads]\nsource = "../design.geojson"\ncrs = "EPSG:32633"\nclass_from = "use"\n'
+    return Built(talus, "a", flat, [([(1, 1)], {"name": "x"})], tables)
+
+
+def test_a_line_that_is_high_over_another_bridges_it(talus):
+    world = designed(talus, [[(10, 300, 100), (590, 300, 100)], [(300, 10, 108), (300, 590, 108)]])
+    assert [edge.span for edge in world.edges()].count("bridge") == 1
+    lines = [[(10, 298, 100), (590, 298, 100)], [(300, 10, 108), (300, 590, 108)]]
+    assert {ending["outcome"] for ending in drive(talus, world.export, lines)} == {"arrived"}
+
+
+def test_a_line_keeps_its_own_heights(talus):
+    world = designed(talus, [[(50, 300, 110), (550, 300, 120)]], "trunk")
     assert [edge.kind for edge in world.edges()] == ["trunk"]
     assert world.ground(300, 300) == approx(115, abs=0.1)
     # The fill falls at 2 in 3, and the summary has its top.
@@ -166,17 +181,8 @@ def test_roads_with_no_room_between_them_get_a_wall(talus):
 
 
 def test_a_conflict_gives_way_in_order_and_is_listed(talus):
-    line = [[WEST + 50, SOUTH + 300, 100], [WEST + 290, SOUTH + 300, 100]]
-    lines = [line, [line[1][:2], [WEST + 330, SOUTH + 300]]]
-    lines.append([[WEST + 330, SOUTH + 300, 130], [WEST + 550, SOUTH + 300, 130]])
-    features = [
-        {"type": "Feature", "properties": ROAD, "geometry": {"type": "LineString", "coordinates": c}}
-        for c in lines
-    ]
-    with open("design.geojson", "w") as file:
-        json.dump({"type": "FeatureCollection", "features": features}, file)
-    tables = '[roads]\nsource = "../design.geojson"\ncrs = "EPSG:32633"\n'
-    world = Built(talus, "a", flat, [([(1, 1)], {"name": "x"})], tables)
+    low, high = [(50, 300, 100), (290, 300, 100)], [(330, 300, 130), (550, 300, 130)]
+    world = designed(talus, [low, [(290, 300), (330, 300)], high])
     assert (world.road(200, 300), world.road(400, 300)) == approx((100, 130), abs=0.01)
     steep = [row for row in world.summary["bake_conflicts"] if row["conflict"] == "too steep"]
     assert steep and all(290 <= row["x"] - WEST <= 330 for row in steep)
@@ -185,7 +191,10 @@ def test_a_conflict_gives_way_in_order_and_is_listed(talus):
 def test_neighbouring_builds_agree_along_their_border(talus):
     ways = [([(20, 100), (900, 500), (1780, 400)], {"railway": "rail"})]
     ways += [([(20, north), (1780, north + 50)], ROAD) for north in (200, 650)]
-    ways += [([(1700, 800), (100, 750)], {"waterway": "river"}), (ring(850, 20, 120), {"natural": "water"})]
+    ways += [
+        ([(1700, 800), (100, 750)], {"waterway": "river"}),
+        (ring(850, 20, 120), {"natural": "water"}),
+    ]
     sides = []
     for name, west in ("west", 500), ("east", 900):
         area = f"[area]\nbounds = [{WEST + west}, {SOUTH}, {WEST + west + 400}, {SOUTH + 900}]\n"
@@ -238,7 +247,9 @@ def test_a_bridge_has_a_deck_and_piers_that_leave_the_road_beneath_free(crossing
 def test_a_tunnel_has_cover_a_tube_and_holes_only_at_its_portals(crossing):
     road = crossing.road(170, 325)
     assert crossing.ground(170, 324) > road + 30
-    assert heights_over(crossing.triangles("roads", "tunnel"), (160.1, 322.6)) == approx([road + 5], abs=0.5)
+    assert heights_over(crossing.triangles("roads", "tunnel"), (160.1, 322.6)) == approx(
+        [road + 5], abs=0.5
+    )
     north, east = np.nonzero(crossing.landscape.image(crossing.landscape.tile["holes"]))
     holes = 2 * np.column_stack([east, north]) + crossing.corner[:2]
     away = np.linalg.norm(holes[:, None] - [(110, 310), (230, 320)], axis=2)
@@ -254,6 +265,18 @@ def test_a_tunnel_in_flat_ground_dives_for_its_cover(talus):
     assert drive(talus, world.export, [route_of(world)])[0]["outcome"] == "arrived"
 
 
+@pytest.mark.parametrize("kind", ["residential", "footway"])
+def test_an_underpass_is_dug_under_the_road_that_it_crosses(talus, kind):
+    way = {"highway": kind}
+    ways = [([(10, 300), (590, 300)], ROAD), ([(300, 285), (300, 315)], way | {"tunnel": "yes"})]
+    ways += [([(300, 10), (300, 285)], way), ([(300, 315), (300, 590)], way)]
+    world = Built(talus, "a", flat, ways)
+    floor, ceiling, road = heights_over(world.triangles("roads"), (300.2, 300.1))
+    assert ceiling - floor > 2.6 and road - ceiling > 1
+    assert world.ground(300, 276) == approx(world.road(300, 276) - 0.08, abs=0.05)
+    assert drive(talus, world.export, [route_of(world)])[0]["outcome"] == "arrived"
+
+
 def test_a_bridge_that_is_drawn_too_short_still_lets_the_road_beneath_through(talus):
     ways = [([(10, 300), (590, 300)], {"highway": "motorway", "oneway": "no"})]
     ways += [([(300, 10), (300, 296)], ROAD), ([(300, 304), (300, 590)], ROAD)]
@@ -264,7 +287,10 @@ def test_a_bridge_that_is_drawn_too_short_still_lets_the_road_beneath_through(ta
 
 
 def test_a_car_crosses_rails_and_passes_through_a_building(talus):
-    ways = [([(10, 300), (200, 300), (590, 300)], ROAD), (ring(400, 280, 40), {"building": "apartments"})]
+    ways = [
+        ([(10, 300), (200, 300), (590, 300)], ROAD),
+        (ring(400, 280, 40), {"building": "apartments"}),
+    ]
     ways += [([(200, 10), (200, 300), (200, 590)], {"railway": "rail"})]
     world = Built(talus, "a", hills, ways)
     assert drive(talus, world.export, [route_of(world)])[0]["outcome"] == "arrived"
@@ -284,7 +310,9 @@ def test_the_graph_has_nodes_widths_lanes_and_directions(talus):
     listed = json.loads((world.export / "features/roads.json").read_text())
     assert len(listed["nodes"]) == 4
     for edge in listed["features"]:
-        assert [listed["nodes"][edge[end]] for end in ("from", "to")] == [edge["paths"][0][i] for i in (0, -1)]
+        assert [listed["nodes"][edge[end]] for end in ("from", "to")] == [
+            edge["paths"][0][i] for i in (0, -1)
+        ]
 
 
 def test_a_cook_has_the_shaped_ground_its_paint_and_its_holes(talus):
@@ -292,11 +320,36 @@ def test_a_cook_has_the_shaped_ground_its_paint_and_its_holes(talus):
     places = [(50, 304), (290, 310), (290, 322), (420, 100), (100, 100)]
     table = "x,y\n" + "".join(f"{WEST + x},{SOUTH + y}\n" for x, y in [*places, (112, 310)])
     options = ["--surface", "mesh", "--material"]
-    rows = [row.split(",") for row in talus.run("query", world.archive, *options, input=table).stdout.split()[1:]]
-    assert [float(row[2]) for row in rows[:-1]] == approx([world.ground(*p) for p in places], abs=0.06)
+    rows = [
+        row.split(",")
+        for row in talus.run("query", world.archive, *options, input=table).stdout.split()[1:]
+    ]
+    assert [float(row[2]) for row in rows[:-1]] == approx(
+        [world.ground(*p) for p in places], abs=0.06
+    )
     assert [row[3] for row in rows[:-1]] == [world.paint(*place) for place in places]
     assert rows[0][3] == "road" and rows[-1][2] == ""
     talus.run("verify", world.archive)
+
+
+@pytest.mark.parametrize(("more", "tilt"), [("", 0), ("shaped = false", 1)])
+def test_a_shaped_cook_of_a_mesh_keeps_its_materials(talus, more, tilt):
+    corners = [(0, 0), (100, 0), (100, 100), (0, 100)]
+    with open("site.obj", "w") as mesh:
+        mesh.writelines(f"v {WEST + x} {SOUTH + y} {y / 4}\n" for x, y in corners)
+        mesh.write("usemtl gravel\nf 1 2 3\nusemtl lawn\nf 1 3 4\n")
+    write_features(Path("map.geojson"), [feature("LineString", [(0, 50), (100, 50)])])
+    Path("r.toml").write_text(
+        'ground = { sources = "site.obj", crs = "EPSG:32633", up = "z" }\nbake.spacing = 1\n'
+        f'shape.lines = {{ source = "map.geojson", width = 6 }}\n[cook]\nmax_error = 0.02\n{more}\n'
+    )
+    talus.run("build", "r.toml")
+    south, north = (
+        ask(talus, "r.talus", (WEST + x, SOUTH + y), "--surface", "mesh", "--material")
+        for x, y in ((80, 48), (20, 52))
+    )
+    assert (south["material"], north["material"]) == ("gravel", "lawn")
+    assert float(north["height"]) - float(south["height"]) == approx(tilt, abs=0.05)
 
 
 def test_a_build_redoes_what_a_change_needs_and_gives_what_a_fresh_one_does(talus):

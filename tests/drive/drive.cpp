@@ -55,8 +55,8 @@ void add_meshes(const fs::path& file, btTriangleMesh& triangles) {
 std::vector<uint16_t> read_image(const fs::path& file, int width, int height) {
   std::vector<uint16_t> values(static_cast<size_t>(width) * height);
   const GDALDatasetUniquePtr image(GDALDataset::Open(file.c_str()));
-  if (!image || image->GetRasterBand(1)->RasterIO(GF_Read, 0, 0, width, height, values.data(), width,
-                                                  height, GDT_UInt16, 0, 0) != CE_None)
+  if (!image || image->GetRasterBand(1)->RasterIO(GF_Read, 0, 0, width, height, values.data(),
+                                                  width, height, GDT_UInt16, 0, 0) != CE_None)
     throw std::runtime_error("cannot read " + file.string());
   return values;
 }
@@ -88,10 +88,12 @@ void add_ground_near(const std::vector<Route>& routes, const fs::path& folder,
   for (const auto& [west, south] : quads) {
     for (const int east_first : {0, 1}) {
       std::vector<btVector3> corners;
-      for (const auto& [x, y] : {std::pair(west, south), {west + east_first, south + 1 - east_first},
+      for (const auto& [x, y] : {std::pair(west, south),
+                                 {west + east_first, south + 1 - east_first},
                                  {west + 1, south + 1}}) {
         const size_t at = static_cast<size_t>(height - 1 - y) * width + x;
-        if (holes[at] == 0) corners.emplace_back(x * spacing, y * spacing, lowest + step * codes[at]);
+        if (holes[at] == 0)
+          corners.emplace_back(x * spacing, y * spacing, lowest + step * codes[at]);
       }
       if (corners.size() == 3) triangles.addTriangle(corners[0], corners[1], corners[2]);
     }
@@ -110,8 +112,8 @@ class Car {
     body_.setMassProps(mass, inertia);
     const btVector3 right = ahead.cross({0, 0, 1}).normalized();
     const btVector3 up = right.cross(ahead);
-    body_.setCenterOfMassTransform(btTransform(
-        btMatrix3x3(right, ahead, up).transpose(), start + up * 0.55F));
+    body_.setCenterOfMassTransform(
+        btTransform(btMatrix3x3(right, ahead, up).transpose(), start + up * 0.55F));
     body_.setActivationState(DISABLE_DEACTIVATION);
     tuning_.m_suspensionStiffness = 40;
     tuning_.m_suspensionDamping = tuning_.m_suspensionCompression = 4;
@@ -119,7 +121,8 @@ class Car {
     vehicle_.setCoordinateSystem(0, 2, 1);
     for (const float front : {1.3F, -1.3F}) {
       for (const float side : {-0.75F, 0.75F})
-        vehicle_.addWheel({side, front, 0.2F}, {0, 0, -1}, {1, 0, 0}, 0.36F, 0.3F, tuning_, front > 0);
+        vehicle_.addWheel({side, front, 0.2F}, {0, 0, -1}, {1, 0, 0}, 0.36F, 0.3F, tuning_,
+                          front > 0);
     }
     world.addRigidBody(&body_);
     world.addVehicle(&vehicle_);
@@ -161,7 +164,8 @@ nlohmann::json drive(btDiscreteDynamicsWorld& world, const Route& route) {
   constexpr int steps_a_second = 60;
   Car car(world, route[5], (route[8] - route[2]).normalized());
   const auto ending = [&](const char* outcome) {
-    return nlohmann::json{{"outcome", outcome}, {"at", {car.place().x(), car.place().y(), car.place().z()}}};
+    return nlohmann::json{{"outcome", outcome},
+                          {"at", {car.place().x(), car.place().y(), car.place().z()}}};
   };
   int idle = 0;
   for (size_t reached = 5; reached + look_ahead < route.size();) {

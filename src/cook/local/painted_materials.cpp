@@ -9,7 +9,7 @@
 namespace talus {
 
 PaintedMaterials::PaintedMaterials(const std::filesystem::path& painted, const RunOptions& run)
-    : terrain_(Terrain::open(painted, {Layer::height, run.memory > 0 ? run.memory / 8 : 1 << 27})),
+    : terrain_(Terrain::open(painted, {{}, run.memory > 0 ? run.memory / 8 : 1 << 27})),
       materials_(terrain_.materials()) {
   std::ranges::sort(materials_, {}, &Material::name);
   for (const Material& layer : terrain_.materials()) {
@@ -20,6 +20,8 @@ PaintedMaterials::PaintedMaterials(const std::filesystem::path& painted, const R
 
 std::string PaintedMaterials::fingerprint(const Box2& box) const {
   const TileStore& store = *terrain_.store();
+  if (terrain_.surface() == Layer::mesh)
+    return std::to_string(store.table().layers.at(Layer::mesh).digest);
   const HeightfieldLayout layout = heightfield_layout(store.table(), store.path().string());
   const auto tile_at = [&](glm::dvec2 point) {
     return glm::ivec2(

@@ -6,8 +6,8 @@
 
 namespace talus {
 
-/// A heightfield's painted layers, as the materials of a mesh on the same ground. Safe to use from
-/// several threads.
+/// A heightfield's painted layers, or another mesh's materials, as the materials of a mesh on the
+/// same ground. Safe to use from several threads.
 class PaintedMaterials {
  public:
   PaintedMaterials(const std::filesystem::path& painted, const RunOptions& run);

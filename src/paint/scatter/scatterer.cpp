@@ -116,8 +116,11 @@ class TileScatter {
       const std::optional<double> height = stand(millimetres / 1000.0, 0.5);
       if (!height) continue;
       const glm::i64vec2 whole(millimetres);
-      instances.push_back(
-          {dress({millimetres / 1000.0, *height}, scramble(seed_, whole.x, whole.y))});
+      Instance instance = dress({millimetres / 1000.0, *height}, scramble(seed_, whole.x, whole.y));
+      const double scale =
+          2 * point->reach() / evaluator_.data().rules().kinds[instance.kind].height;
+      if (scale > 0 && scale < most_instance_scale) instance.scale = static_cast<float>(scale);
+      instances.push_back({instance});
     }
   }
 

@@ -194,7 +194,7 @@ osm_lines = { source = "osm", layer = "lines", where = "NOT tunnel" }
 osm_buildings = { source = "osm_areas", where = "building" }
 osm_sea = { source = "osm", where = "natural = 'coastline'", side = "sea" }
 osm_land = { source = "osm_sea", side = "land" }
-osm_trees = { source = "osm", layer = "points", where = "natural = 'tree'" }
+osm_trees = { source = "osm", where = "natural IN ('tree', 'tree_row')" }
 
 [data.osm_water]
 source = "osm_areas"
@@ -287,7 +287,10 @@ lines = "osm_tracks"
 
 [[paint]]
 layer = "rail"
-lines = { source = "osm_roads", where = "railway" }
+lines.source = "osm_lines"
+lines.where = """railway IN ('rail', 'preserved', 'light_rail', 'narrow_gauge', 'subway', 'tram',
+  'funicular')"""
+lines.width = "mapped"
 
 [[paint]]
 layer = "road"
@@ -342,12 +345,16 @@ avoid = AVOIDED
 [[scatter]]
 kind = "broadleaf"
 points = { source = "osm_trees", where = "NOT leaf_type = 'needleleaved'" }
+every = 8
+height_from = "height"
 scale = [0.5, 0.9]
 avoid = "osm_roads"
 
 [[scatter]]
 kind = "conifer"
 points = { source = "osm_trees", where = "leaf_type = 'needleleaved'" }
+every = 8
+height_from = "height"
 scale = [0.5, 0.9]
 avoid = "osm_roads"
 

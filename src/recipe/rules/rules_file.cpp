@@ -268,10 +268,14 @@ class RulesReader {
     for (const Setting& avoid : reader.each("avoid")) {
       rule.avoid.push_back(data_.features(avoid, FeatureChoice::Take::all));
     }
-    reader.read("scale", rule.scale, {0.001, 63});
+    reader.read("scale", rule.scale, {0.001, painting::most_instance_scale});
     reader.read("turn", rule.turn, {-360, 360});
-    if (const Setting* points = reader.take("points"))
-      rule.points = data_.features(*points, FeatureChoice::Take::points);
+    if (const Setting* points = reader.take("points")) {
+      const FeatureChoice chosen = data_.features(*points, FeatureChoice::Take::points);
+      rule.points = {chosen.source, chosen.layer, chosen.where, chosen.take};
+      reader.read("height_from", rule.points->width_from);
+      reader.read("every", rule.points->every, {0.1, 1e5});
+    }
     reader.finish({"kind", rule.points ? "points" : "density"});
     if (rule.points && rule.density > 0)
       setting.refuse(R"(a scatter rule has either "density" or "points")");

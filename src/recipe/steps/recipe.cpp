@@ -76,7 +76,6 @@ class RecipePlanner {
     has_engine_ = std::ranges::any_of(targets, is_engine);
     plan_ground(*file_.find("ground"));
     WorldRules world = read_world_rules(reader, data_);
-    builds_roads_ = world.roads.has_value();
     const bool is_shaped = !world.empty();
     const bool paints = has_rules(file_) || has_engine_ || world.builds();
     bakes_ = paints || std::ranges::count(targets, ExportTarget::geotiff) > 0 ||
@@ -86,7 +85,7 @@ class RecipePlanner {
     const Setting* cook = file_.find("cook");
     const Setting* shaped = cook != nullptr ? cook->find("shaped") : nullptr;
     const bool follows = is_shaped && (shaped == nullptr || shaped->flag());
-    if (cook != nullptr && !follows) plan_cook(*cook, {sources_, {.source = source_options_}});
+    if (cook != nullptr && !follows) plan_cook(*cook, {});
     if (paints) plan_paint(std::move(rules));
     if (cook != nullptr && follows) plan_cook(*cook, plan_shaped_source(*cook, paints));
     for (const Setting& table : reader.each("polygons")) plan_polygons(table);
@@ -198,7 +197,7 @@ class RecipePlanner {
   }
 
   /// The shaped heightfield becomes a raster, which is a source like any other.
-  CookWork plan_shaped_source(const Setting& cook, bool is_painted) {
+  ShapedCookWork plan_shaped_source(const Setting& cook, bool is_painted) {
     const fs::path raster = recipe_.work / "shaped.tif";
     add({.name = "shaped ground",
          .origin = cook.origin,
@@ -208,12 +207,12 @@ class RecipePlanner {
          .work =
              ExportWork{archive_, {.to = ExportTarget::geotiff, .engine = {.whole_ground = true}}}},
         cook);
-    return {{raster.string()}, {.source = {.geoid = source_options_.geoid}}, archive_, is_painted};
+    return {{}, archive_, raster, is_painted};
   }
 
-  void plan_cook(const Setting& table, CookWork work) {
+  void plan_cook(const Setting& table, std::optional<ShapedCookWork> follows) {
     TableReader reader(table);
-    CookOptions& options = work.options;
+    CookOptions options{.source = source_options_};
     cooked_ = archive_;
     if (const Setting* shaped = reader.take("shaped")) std::ignore = shaped->flag();
     reader.read("output", cooked_);
@@ -231,10 +230,11 @@ class RecipePlanner {
               .layer = Layer::mesh,
               .check = check_ground_};
     step.settings = [hash = hash_text(options.water, table.fingerprint(ground_hash_)),
-                     painted = work.is_painted ? archive_ : ""] {
+                     painted = follows && follows->is_painted ? archive_ : ""] {
       return painted.empty() ? hash : hash_number(terrain_fingerprint(painted, Layer::splat), hash);
     };
-    step.work = std::move(work);
+    if (follows) follows->plain = {sources_, options};
+    step.work = follows ? Work(*follows) : CookWork{sources_, options};
     add(std::move(step), table);
   }
 
@@ -245,8 +245,8 @@ class RecipePlanner {
     const auto rules = std::make_shared<const painting::Rules>(std::move(read));
     Step step{.name = "paint", .output = archive_, .layer = Layer::splat};
     step.check = [rules] { painting::check_data(*rules); };
-    step.settings = [rules, archive = archive_, ground = ground_hash_, decks = builds_roads_] {
-      uint64_t hash = hash_number(rules->fingerprint + (decks ? 1 : 0),
+    step.settings = [rules, archive = archive_, ground = ground_hash_] {
+      uint64_t hash = hash_number(rules->fingerprint + terrain_fingerprint(archive, Layer::world),
                                   terrain_fingerprint(archive, Layer::height));
       hash = hash_text(fmt::format("{}{}{}", encode_splat_details(rules->layers),
                                    encode_instance_details(rules->kinds), rules->instance_limit),
@@ -418,7 +418,6 @@ class RecipePlanner {
   fs::path cooked_;
   bool bakes_ = false;
   bool has_engine_ = false;
-  bool builds_roads_ = false;
   int layer_count_ = 0;
   std::vector<std::string> sources_;
   SourceOptions source_options_;

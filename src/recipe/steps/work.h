@@ -37,8 +37,14 @@ struct WorldWork {
 struct CookWork {
   std::vector<std::string> sources;
   CookOptions options;
-  /// If the source is a shaped heightfield: the archive that it was written from.
-  std::filesystem::path shaped;
+};
+
+/// A cook of the shaped heightfield. The plain work has the recipe's own sources.
+struct ShapedCookWork {
+  CookWork plain;
+  std::filesystem::path archive;
+  /// The heightfield, as the step before has written it.
+  std::filesystem::path raster;
   bool is_painted = false;
 };
 
@@ -66,7 +72,7 @@ struct ExportWork {
 };
 
 /// The job that a step runs, with its arguments.
-using Work = std::variant<SampleWork, BakeWork, ShapedBakeWork, WorldWork, CookWork, PaintWork,
-                          PolygonWork, DrapeWork, ExportWork>;
+using Work = std::variant<SampleWork, BakeWork, ShapedBakeWork, WorldWork, CookWork, ShapedCookWork,
+                          PaintWork, PolygonWork, DrapeWork, ExportWork>;
 
 }  // namespace talus::recipes

@@ -46,7 +46,7 @@ VectorOptions options_for(std::span<const FeatureChoice* const> choices,
   for (const FeatureChoice* choice : choices) {
     const auto takes = [&](Take kind) { return choice->take == kind || choice->take == Take::all; };
     options.points |= takes(Take::points);
-    options.lines |= takes(Take::lines) || choice->side;
+    options.lines |= takes(Take::lines) || choice->side || choice->every > 0;
     options.polygons |= takes(Take::areas);
     std::ranges::copy(fields_of(*choice), std::back_inserter(*options.used_fields));
     reach = std::max(reach, reach_beyond(*choice));

@@ -36,6 +36,30 @@ void join_coast_paths(std::vector<CoastPath>& paths, double gap) {
   std::erase_if(paths, [](const CoastPath& path) { return path.empty(); });
 }
 
+double length_of(const CoastPath& path) {
+  double length = 0;
+  for (size_t i = 1; i < path.size(); ++i) length += glm::distance(path[i - 1], path[i]);
+  return length;
+}
+
+/// Where two paths start at one place or end at one, a mapper has drawn one the wrong way round.
+/// Turns the shortest such path, and returns whether there was one.
+bool turn_stray_path(std::vector<CoastPath>& paths) {
+  std::map<std::tuple<bool, double, double>, CoastPath*> ends;
+  CoastPath* stray = nullptr;
+  for (CoastPath& path : paths) {
+    for (const bool is_start : {true, false}) {
+      const glm::dvec2 end = is_start ? path.front() : path.back();
+      const auto [other, is_new] = ends.try_emplace({is_start, end.x, end.y}, &path);
+      for (CoastPath* clash : {&path, other->second}) {
+        if (!is_new && (stray == nullptr || length_of(*clash) < length_of(*stray))) stray = clash;
+      }
+    }
+  }
+  if (stray != nullptr) std::ranges::reverse(*stray);
+  return stray != nullptr;
+}
+
 /// Leads the loose ends of a path out of the box, to its left. False if it has none in there.
 bool lead_out(CoastPath& path, const Box2& box) {
   const bool loose_start = box.contains(path.front());
@@ -108,9 +132,12 @@ void Coastline::add(const Feature& feature) {
 
 std::vector<Polygon> Coastline::side(FeatureChoice::CoastSide side, const Box2& box,
                                      Summary& summary) const {
-  constexpr double widest_gap = 100;
+  constexpr double widest_gap = 300;
   std::vector<CoastPath> paths = lines_;
+  constexpr int most_turned = 100;
   join_coast_paths(paths, 0);
+  for (int turned = 0; turned < most_turned && turn_stray_path(paths); ++turned)
+    join_coast_paths(paths, 0);
   join_coast_paths(paths, widest_gap);
 
   // From here on, the wanted side is on the left.

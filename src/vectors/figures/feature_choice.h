@@ -47,6 +47,8 @@ struct FeatureChoice {
   bool is_network = false;
   /// Cleared for paint, once bridges are meshes of their own.
   bool with_bridges = true;
+  /// If above zero, lines give points too, so many metres apart.
+  double every = 0;
   /// One more attribute that the rule reads, and that the source must have.
   std::string other_field;
 };

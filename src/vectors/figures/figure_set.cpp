@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <glm/geometric.hpp>
 
 #include "core/hash.h"
 #include "vectors/figures/coastline.h"
@@ -26,7 +27,8 @@ struct Gatherer {
     const bool areas = takes(Take::areas, feature.polygons);
     const bool lines = takes(Take::lines, feature.lines);
     const bool points = takes(Take::points, feature.points);
-    if (!(areas || lines || points) || !chosen.is_taken_by(choice)) return;
+    const bool rows = choice.every > 0 && !feature.lines.empty();
+    if (!(areas || lines || points || rows) || !chosen.is_taken_by(choice)) return;
     if (choice.side) return coast.add(feature);
     if (chosen.is_hidden_from(choice) ||
         (lines && !choice.with_bridges && span_kind(feature) == SpanKind::bridge))
@@ -39,6 +41,20 @@ struct Gatherer {
       figures.push_back(Figure::line(feature.lines[i], reach));
     for (size_t i = 0; points && i < feature.points.size(); ++i)
       figures.push_back(Figure::line({&feature.points[i], 1}, reach));
+    for (size_t i = 0; rows && i < feature.lines.size(); ++i) add_row(feature.lines[i], reach);
+  }
+
+  void add_row(std::span<const glm::dvec2> line, double reach) {
+    double next = 0;
+    for (size_t i = 1; i < line.size(); ++i) {
+      const double length = glm::distance(line[i - 1], line[i]);
+      while (next <= length) {
+        const glm::dvec2 point = glm::mix(line[i - 1], line[i], next / length);
+        figures.push_back(Figure::line({&point, 1}, reach));
+        next += choices.front()->every;
+      }
+      next -= length;
+    }
   }
 
   std::shared_ptr<const FigureSet> finish(const Box2& extent, Summary& summary) {
@@ -88,7 +104,7 @@ uint64_t fingerprint(const FeatureChoice& choice, uint64_t seed) {
   if (!choice.source.encoding.empty()) seed = hash_text(choice.source.encoding, seed);
   for (const auto& [value, width] : choice.widths)
     seed = hash_text(value, hash_number(std::bit_cast<uint64_t>(width), seed));
-  for (const double number : {choice.width, choice.grow})
+  for (const double number : {choice.width, choice.grow, choice.every})
     seed = hash_number(std::bit_cast<uint64_t>(number), seed);
   for (const int flag : {choice.mapped_width ? 1 : 0, choice.with_bridges ? 1 : 0,
                          choice.side ? static_cast<int>(*choice.side) : -1})

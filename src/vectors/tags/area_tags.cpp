@@ -23,8 +23,9 @@ constexpr auto water_tags = std::to_array<WaterTag>({
     {"water", "river stream canal ditch drain rapids", WaterArea::flowing},
     {"waterway", "riverbank", WaterArea::flowing},
     {"waterway", "dock", WaterArea::still},
-    {"natural", "water", WaterArea::still},
+    {"water", "lake pond reservoir basin oxbow lagoon lock moat harbour", WaterArea::still},
     {"landuse", "reservoir basin", WaterArea::still},
+    {"natural", "water", WaterArea::either},
 });
 
 struct BuildingType {
@@ -82,8 +83,7 @@ WaterArea water_area(const Feature& feature) {
 bool is_coastline(const Feature& feature) { return tag_text(feature, "natural") == "coastline"; }
 
 BuildingRole building_role(const Feature& feature) {
-  if (tag_text(feature, "location") == "underground" ||
-      tag_text(feature, "parking") == "underground" ||
+  if (is_underground(feature) ||
       is_one_of(tag_text(feature, "building"), "demolished razed proposed underground"))
     return BuildingRole::none;
   if (has_tag(feature, "building")) return BuildingRole::outline;

@@ -9,7 +9,7 @@
 /// What an area's attributes say about it, in OpenStreetMap's words.
 namespace talus {
 
-enum class WaterArea : uint8_t { none, still, flowing };
+enum class WaterArea : uint8_t { none, still, flowing, either };
 
 /// Open water with a surface of its own. Pools, fountains and dry basins are not.
 [[nodiscard]] WaterArea water_area(const Feature& feature);

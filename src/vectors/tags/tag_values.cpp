@@ -83,6 +83,9 @@ bool has_tag(const Feature& feature, std::string_view key) {
 std::optional<double> parse_length(std::string_view text) {
   std::string plain = lower_case(text);
   std::ranges::replace(plain, ',', '.');
+  // The dash of 5'-6" makes no range.
+  if (const size_t dash = plain.find("'-"); dash != std::string::npos && plain.ends_with('"'))
+    plain.erase(dash + 1, 1);
   text = plain;
   const std::string_view before = take_words(text);
   if (text.empty() || !(before.empty() || is_one_of(before, words_for_roughly))) return {};
@@ -123,7 +126,16 @@ std::optional<double> length_tag(const Feature& feature,
   return std::nullopt;
 }
 
+bool is_underground(const Feature& feature) {
+  // A layer under zero alone only says that something else passes over it.
+  const bool is_sunk = tag_text(feature, "layer").starts_with('-') &&
+                       (has_tag(feature, "indoor") || tag_text(feature, "building:levels") == "0");
+  return is_sunk || tag_text(feature, "location") == "underground" ||
+         tag_text(feature, "parking") == "underground";
+}
+
 bool is_out_of_sight(const Feature& feature, std::span<const std::string> ignored) {
+  if (feature.find("building:levels") != nullptr && is_underground(feature)) return true;
   return std::ranges::any_of(hiding_tags, [&](const HidingTag& tag) {
     const auto names_it = [&](const std::string& key) { return lower_case(key) == tag.key; };
     return has_tag(feature, tag.key) && std::ranges::none_of(ignored, names_it) &&

@@ -24,6 +24,8 @@ namespace talus {
                                                std::initializer_list<std::string_view> keys,
                                                double most);
 
+/// Whether its tags put it under the ground without calling it a tunnel.
+[[nodiscard]] bool is_underground(const Feature& feature);
 /// Whether the feature is underground, indoors or roofed over. Tags in `ignored` do not count.
 [[nodiscard]] bool is_out_of_sight(const Feature& feature,
                                    std::span<const std::string> ignored = {});

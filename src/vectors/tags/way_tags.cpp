@@ -24,8 +24,10 @@ constexpr auto all_way_classes = std::to_array<WayClass>({
     {"highway", "residential living_street", Traffic::road, 5, 0.20, 80, 2, "residential"},
     {"highway", "service", Traffic::road, 3.5, 0.25, 50, 1, "service"},
     {"highway", "track", Traffic::road, 3.5, 0.35, 40, 1, "track"},
-    {"railway", "rail", Traffic::rail, 5, 0.03, 3000, 1, "rail", true},
-    {"railway", "light_rail narrow_gauge", Traffic::rail, 5, 0.07, 600, 1, "rail", true},
+    {"railway", "rail preserved", Traffic::rail, 5, 0.03, 3000, 1, "rail", true},
+    {"railway", "light_rail narrow_gauge subway", Traffic::rail, 5, 0.07, 600, 1, "rail", true},
+    {"railway", "tram", Traffic::rail, 3, 0.12, 200, 1, "rail", true},
+    {"railway", "funicular", Traffic::rail, 3, 1, 200, 1, "rail"},
     {"highway", "pedestrian", Traffic::foot, 5, 0.25, 0, 0, "path"},
     {"highway", "cycleway", Traffic::foot, 2.5, 0.25, 0, 0, "path"},
     {"highway", "path footway bridleway", Traffic::foot, 1.5, 0.6, 0, 0, "path"},
@@ -82,7 +84,7 @@ SpanKind structure_of(const Feature& feature) {
   if (is_one_of(tag_text(feature, "tunnel"), "building_passage avalanche_protector covered") &&
       !has_tag(feature, "bridge"))
     return SpanKind::none;
-  return tag_text(feature, "location") == "underground" ? SpanKind::tunnel : span_kind(feature);
+  return is_underground(feature) ? SpanKind::tunnel : span_kind(feature);
 }
 
 }  // namespace

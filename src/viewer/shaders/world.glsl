@@ -47,7 +47,7 @@ float stripes(float at, float half_width) {
 vec3 facade() {
   vec2 place = on_ground(position).xy;
   vec3 tint = textureLod(noise_map, place / 256.0, 0.0).rgb - 0.5;
-  vec3 plaster = colour * (1.0 + tint * vec3(0.9, 0.7, 0.9) + 0.8 * tint.g);
+  vec3 plaster = colour * (1.0 + tint.r * vec3(0.15, -0.05, -0.5) + 0.9 * tint.g);
   float pane = stripes(uv.x / 2.8 - 0.6, 0.2) * stripes(uv.y - 0.55, 0.22) * step(0.0, uv.y);
   return mix(plaster * mix(0.6, 1.0, step(0.12, uv.y)), vec3(0.02, 0.028, 0.04), pane);
 }

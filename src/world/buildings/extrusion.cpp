@@ -50,7 +50,7 @@ void add_roof(Corners3 triangle, const Roof& roof, double eaves, std::vector<Fac
 
 Extrusion extrude(const BuildingBlock& block, const BuildingSite& site, double storey_height) {
   const BuildingTags& tags = block.tags;
-  const Roof roof = roof_for(block, tags.height ? (*tags.height - tags.min_height) / 2 : INFINITY);
+  const Roof roof = roof_for(block, tags.height ? *tags.height - tags.min_height : INFINITY);
   const double walls = tags.height ? std::max(*tags.height - roof.height, 0.0) : tags.wall_height;
   const bool stands = tags.min_height == 0;
   const double eaves = std::max(site.level + std::max(walls, tags.min_height),

@@ -97,7 +97,7 @@ Roof roof_for(const BuildingBlock& block, double most) {
   const bool is_curved = shape == RoofShape::round || shape == RoofShape::dome;
   const double usual =
       is_curved ? run : std::min(shape == RoofShape::skillion ? 0.4 * run : 0.7 * run, 6.0);
-  Roof roof{{}, block.tags.roof_height.value_or(std::min(usual, most))};
+  Roof roof{{}, std::min(block.tags.roof_height.value_or(std::min(usual, most / 2)), most)};
   const RoofProfile profile = is_curved ? RoofProfile(curved_roof)
                               : shape == RoofShape::gambrel || shape == RoofShape::mansard
                                   ? RoofProfile(broken_roof)

@@ -22,8 +22,8 @@ struct Roof {
   double height = 0;
 };
 
-/// It is fitted to the smallest rectangle round the footprint, or to its convex hull. Without
-/// `roof:height`, it takes a usual pitch, and at most `most` metres.
+/// It is fitted to the smallest rectangle round the footprint, or to its convex hull, and is at
+/// most `most` metres high. Without `roof:height`, it takes a usual pitch.
 [[nodiscard]] Roof roof_for(const BuildingBlock& block, double most);
 
 }  // namespace talus

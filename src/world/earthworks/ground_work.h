@@ -61,7 +61,8 @@ struct Strip {
         blend(banks.blend.value_or(-1)) {}
 
   [[nodiscard]] double reach() const {
-    return half + (blend < 0 ? shoulder + widest_slope : blend); }
+    return half + (blend < 0 ? shoulder + widest_slope : blend);
+  }
   /// From its middle to where its bank begins.
   [[nodiscard]] double level_half() const { return half + (blend < 0 ? shoulder : 0); }
   [[nodiscard]] Box2 box() const { return Box2{glm::min(a, b), glm::max(a, b)}.grown(reach()); }

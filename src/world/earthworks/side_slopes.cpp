@@ -51,7 +51,8 @@ class SlopeField {
                                    std::min(y * slope_block + i / slope_block, last.y));
         }
         glm::vec2 range(block[0]);
-        for (const float height : block) range = {std::min(range.x, height), std::max(range.y, height)};
+        for (const float height : block)
+          range = {std::min(range.x, height), std::max(range.y, height)};
         ranges_(x, y) = range;
         whole_ = {std::min(whole_.x, range.x), std::max(whole_.y, range.y)};
       }
@@ -99,7 +100,8 @@ class SlopeField {
     SlopeBlock east;
     SlopeBlock north;
     for (int i = 0; i < slope_block; ++i) {
-      const glm::vec2 from_a = patch_.window.position(block * slope_block + i) - glm::dvec2(strip.a);
+      const glm::vec2 from_a =
+          patch_.window.position(block * slope_block + i) - glm::dvec2(strip.a);
       for (int k = 0; k < slope_block; ++k) {
         east[k * slope_block + i] = from_a.x;
         north[i * slope_block + k] = from_a.y;

@@ -40,7 +40,8 @@ struct WaterClaim {
 WaterBeds::WaterBeds(Plan plan)
     : rivers_(std::move(plan.rivers)),
       faces_(std::move(plan.faces)),
-      shores_(std::move(plan.shores)), aprons_(std::move(plan.aprons)) {}
+      shores_(std::move(plan.shores)),
+      aprons_(std::move(plan.aprons)) {}
 
 uint64_t WaterBeds::fingerprint(const Box2& box, uint64_t seed) const {
   seed = faces_.fingerprint(box, rivers_.fingerprint(box, seed));
@@ -83,7 +84,8 @@ void WaterBeds::apply(GroundPatch& patch) const {
   GroundPatch lowered = patch;
   for (float& height : lowered.heights.values()) height -= static_cast<float>(bank_height);
   const Grid<float> moves = side_slopes(lowered, banks);
-  const Grid<float> fills = aprons.empty() ? Grid<float>() : side_slopes(lowered, aprons, SlopeWork::only_fill);
+  const Grid<float> fills =
+      aprons.empty() ? Grid<float>() : side_slopes(lowered, aprons, SlopeWork::only_fill);
   for (size_t i = 0; i < moves.values().size(); ++i) {
     const WaterClaim& claim = claims.values()[i];
     float& height = patch.heights.values()[i];

@@ -87,8 +87,7 @@ class RoadMesher {
     std::vector<CentreLine> raised;
     for (CentreLine& line : centre_lines(plan_.roads, SolveStage::other_paths)) {
       const Way& way = *line.way;
-      if (!way.is_built || way.stage == SolveStage::roads || way.tags.span == SpanKind::tunnel)
-        continue;
+      if (!way.is_built || way.stage != SolveStage::other_paths) continue;
       if (way.is_open()) {
         const auto first = std::ranges::find_if(line.points, is_raised);
         if (first == line.points.end()) continue;

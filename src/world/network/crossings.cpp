@@ -10,8 +10,6 @@ namespace {
 
 /// Metres within which a crossing is taken to be at a vertex.
 constexpr double crossing_snap = 0.3;
-/// Lines whose own heights differ by more pass over each other.
-constexpr double most_step_at_crossing = 3;
 
 struct WaySegment {
   uint32_t way = 0;

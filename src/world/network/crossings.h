@@ -10,6 +10,9 @@
 
 namespace talus {
 
+/// Lines whose own heights differ by more metres pass over each other.
+inline constexpr double most_step_at_crossing = 3;
+
 /// The shares of the way from `a` to `b`, and from `c` to `d`, at which their lines meet. Nothing
 /// if they are parallel.
 [[nodiscard]] inline std::optional<glm::dvec2> meeting_of(glm::dvec2 a, glm::dvec2 b, glm::dvec2 c,

@@ -82,12 +82,15 @@ Network::Network(std::vector<Way> ways, const Box2& area, double detail) : ways_
   }
 
   std::unordered_map<PlaceKey, uint32_t, HashPlace> numbers;
-  const auto station_at = [&](const glm::dvec3& point) {
+  const auto new_station = [&](const glm::dvec3& point) {
+    places_.emplace_back(point);
+    own_heights.push_back(point.z);
+    return station_count() - 1;
+  };
+  // Only vertices are shared: a station under a bridge may fall on one of the bridge's own.
+  const auto station_at_vertex = [&](const glm::dvec3& point) {
     const auto [found, is_new] = numbers.try_emplace(PlaceKey(point), station_count());
-    if (is_new) {
-      places_.emplace_back(point);
-      own_heights.push_back(point.z);
-    }
+    if (is_new) new_station(point);
     if (std::isnan(own_heights[found->second])) own_heights[found->second] = point.z;
     return found->second;
   };
@@ -109,7 +112,9 @@ Network::Network(std::vector<Way> ways, const Box2& area, double detail) : ways_
       std::optional<uint32_t> before;
       for (const double share :
            station_shares(glm::distance(glm::dvec2(a), glm::dvec2(b)), rims, step, *kept)) {
-        const uint32_t station = station_at(share == 0 ? a : share == 1 ? b : a + (b - a) * share);
+        const uint32_t station = share == 0   ? station_at_vertex(a)
+                                 : share == 1 ? station_at_vertex(b)
+                                              : new_station(a + (b - a) * share);
         if (before && *before != station)
           links_.push_back(
               {*before, station, number, glm::distance(place(*before), place(station))});
@@ -184,13 +189,17 @@ bool Network::is_within(uint32_t from, uint32_t to, double reach) const {
   return std::ranges::count(walk({&from, 1}, reach), to, &std::pair<uint32_t, double>::first) > 0;
 }
 
-void Network::join_to_span(uint32_t link, uint32_t span) {
-  Way part = way_of(link);
-  part.tags.span = way_of(span).tags.span;
-  part.tags.layer = way_of(span).tags.layer;
-  if (part.is_built) set_span_tag(part.tags.span, part.attributes);
-  links_[link].way = static_cast<uint32_t>(ways_.size());
-  ways_.push_back(std::move(part));
+void Network::make_span(uint32_t link, SpanKind span, int layer) {
+  const auto [found, is_new] =
+      span_parts_.try_emplace({links_[link].way, span, layer}, static_cast<uint32_t>(ways_.size()));
+  if (is_new) {
+    Way part = way_of(link);
+    part.tags.span = span;
+    part.tags.layer = layer;
+    set_span_tag(span, part.attributes);
+    ways_.push_back(std::move(part));
+  }
+  links_[link].way = found->second;
 }
 
 }  // namespace talus

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -61,8 +62,8 @@ class Network {
                                                               double reach) const;
   [[nodiscard]] bool is_within(uint32_t from, uint32_t to, double reach) const;
 
-  /// Makes an open link part of the same bridge or tunnel as another. References to ways end here.
-  void join_to_span(uint32_t link, uint32_t span);
+  /// Makes an open link a bridge or a tunnel. References to ways end here.
+  void make_span(uint32_t link, SpanKind span, int layer);
 
   /// For each station, the height that its line gives it, or NaN.
   std::vector<double> own_heights;
@@ -73,6 +74,9 @@ class Network {
   void index_links();
 
   std::vector<Way> ways_;
+  /// The ways that `make_span` has added, by the way that each is a part of, its span and its
+  /// layer.
+  std::map<std::tuple<uint32_t, SpanKind, int>, uint32_t> span_parts_;
   std::vector<glm::dvec2> places_;
   std::vector<Link> links_;
   std::vector<uint32_t> first_arms_;

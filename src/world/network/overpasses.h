@@ -29,8 +29,8 @@ struct Overpass {
 /// Only those that can be climbed.
 [[nodiscard]] std::vector<Overpass> find_overpasses(const Network& roads);
 
-/// Maps draw a short bridge or tunnel from kerb to kerb of a narrower road than the one built. Where
-/// its approach would then lie on the road that it crosses, it is made longer, if it is
+/// Maps draw a short bridge or tunnel from kerb to kerb of a narrower road than the one built.
+/// Where its approach would then lie on the road that it crosses, it is made longer, if it is
 /// built: a line that is only draped keeps the spans that its tags give it.
 void lengthen_short_spans(Network& roads);
 

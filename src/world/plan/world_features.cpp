@@ -1,6 +1,7 @@
 #include "world/plan/world_features.h"
 
 #include <algorithm>
+#include <set>
 
 #include "vectors/figures/chosen_features.h"
 #include "vectors/figures/coastline.h"
@@ -37,6 +38,24 @@ std::vector<glm::dvec3> with_own_heights(const std::vector<glm::dvec2>& line,
   return points;
 }
 
+/// A path's tunnel needs earthworks, and so do the paths that lead down to it.
+void shape_foot_tunnels(std::vector<Way>& ways) {
+  std::set<std::pair<double, double>> portals;
+  const auto ends_of = [](const Way& way) {
+    return std::array{std::pair(way.points.front().x, way.points.front().y),
+                      std::pair(way.points.back().x, way.points.back().y)};
+  };
+  for (const Way& way : ways) {
+    if (way.stage != SolveStage::other_paths || way.tags.span != SpanKind::tunnel) continue;
+    for (const auto& end : ends_of(way)) portals.insert(end);
+  }
+  for (Way& way : ways) {
+    if (way.stage == SolveStage::other_paths &&
+        std::ranges::any_of(ends_of(way), [&](const auto& end) { return portals.contains(end); }))
+      way.stage = SolveStage::shaped_paths;
+  }
+}
+
 class FeatureSorter {
  public:
   explicit FeatureSorter(const WorldRules& rules) : rules_(rules) {
@@ -61,6 +80,7 @@ class FeatureSorter {
     // The sea counts over what is mapped in it.
     std::ranges::stable_partition(
         found_.water, [](const WaterBody& body) { return body.kind == WaterBody::Kind::sea; });
+    shape_foot_tunnels(found_.roads);
     found_.buildings = assemble_buildings(std::move(outlines_), std::move(parts_));
     return std::move(found_);
   }
@@ -78,8 +98,10 @@ class FeatureSorter {
     const WaterArea kind = water_area(feature);
     if (kind == WaterArea::none && chosen.is_openstreetmap) return;
     for (const Polygon& polygon : feature.polygons) {
-      found_.water.push_back(
-          {polygon, kind == WaterArea::flowing ? WaterBody::Kind::river : WaterBody::Kind::lake});
+      found_.water.push_back({polygon, kind == WaterArea::flowing ? WaterBody::Kind::river
+                                       : kind == WaterArea::still
+                                           ? WaterBody::Kind::lake
+                                           : WaterBody::Kind::lake_or_river});
     }
   }
 

@@ -30,6 +30,33 @@ bool is_near(const CentreLine& line, const Box2& area) {
   return box.intersects(area);
 }
 
+/// A coastline's direction says which side is the sea, and a wrong one would drown the land.
+void warn_of_reversed_coast(const WorldPlan& plan, const Terrain& survey, Summary& summary) {
+  constexpr int across = 16;
+  constexpr double telling_difference = 5;
+  std::vector<Figure> seas;
+  for (const WaterBody& body : plan.waters.bodies()) {
+    if (body.kind == WaterBody::Kind::sea) seas.push_back(Figure::area(body.outline.rings));
+  }
+  // The sums and the counts of heights on land, and at sea.
+  std::array<glm::dvec2, 2> sides{glm::dvec2(0), glm::dvec2(0)};
+  for (int i = 0; i < across * across && !seas.empty(); ++i) {
+    const glm::ivec2 cell(i % across, i / across);
+    const glm::dvec2 point =
+        plan.extent.low + plan.extent.size() * (glm::dvec2(cell) + 0.5) / double{across};
+    const bool is_sea =
+        std::ranges::any_of(seas, [&](const Figure& sea) { return sea.encloses(point); });
+    if (const auto height = survey.height(point))
+      sides.at(is_sea ? 1 : 0) += glm::dvec2(*height, 1);
+  }
+  if (sides[0].y > 0 && sides[1].y > 0 &&
+      sides[1].x / sides[1].y > sides[0].x / sides[0].y + telling_difference) {
+    summary.warn(
+        "The sea has been laid on higher ground than the land. A coastline must be drawn with the "
+        "land on its left.");
+  }
+}
+
 /// Turns solved heights into passes over the ground.
 class PassPlanner {
  public:
@@ -71,8 +98,7 @@ class PassPlanner {
 
   void add_roads(const Banks& banks) {
     std::erase_if(lines_, [&](const CentreLine& line) {
-      return !line.way->is_built || line.way->stage != SolveStage::roads ||
-             line.way->kind->traffic == Traffic::water ||
+      return !line.way->is_built || line.way->kind->traffic == Traffic::water ||
              !is_near(line, area_.grown(2 * widest_slope));
     });
     plan_.pavement = Pavement(lines_);
@@ -184,7 +210,8 @@ void solve_roads_and_water(WorldPlan& plan, const Terrain& survey, Summary& summ
 }  // namespace
 
 WorldPlan::WorldPlan(const WorldRules& given, const Terrain& survey,
-                     const HeightfieldLayout& layout, double source_detail, Summary& summary, const RunOptions& run)
+                     const HeightfieldLayout& layout, double source_detail, Summary& summary,
+                     const RunOptions& run)
     : rules(given), extent(layout.extent()), spacing(std::max(layout.spacing.x, layout.spacing.y)) {
   const TerrainTable& table = survey.table();
   const glm::dvec2 survey_spacing = heightfield_layout(table, "the unshaped ground").spacing;
@@ -194,6 +221,7 @@ WorldPlan::WorldPlan(const WorldRules& given, const Terrain& survey,
   roads = Network(std::move(features.roads), table.extent, detail);
   lengthen_short_spans(roads);
   waters = Waters(std::move(features.rivers), std::move(features.water), survey, detail);
+  warn_of_reversed_coast(*this, survey, summary);
   buildings = std::move(features.buildings);
   std::erase_if(buildings, [&](const Building& building) {
     return !Figure::area(building.outline.rings, widest_slope).box().intersects(extent);

@@ -21,7 +21,8 @@ inline constexpr double world_margin = 1500;
 struct WorldPlan {
   /// `survey` is the unshaped ground, under `layout` and the margin round it. The finest source
   /// has heights `source_detail` metres apart.
-  WorldPlan(const WorldRules& given, const Terrain& survey, const HeightfieldLayout& layout, double source_detail, Summary& summary, const RunOptions& run);
+  WorldPlan(const WorldRules& given, const Terrain& survey, const HeightfieldLayout& layout,
+            double source_detail, Summary& summary, const RunOptions& run);
   WorldPlan(const WorldPlan&) = delete;
   WorldPlan& operator=(const WorldPlan&) = delete;
   ~WorldPlan() = default;
@@ -32,7 +33,7 @@ struct WorldPlan {
   double spacing;
 
   Network roads;
-  /// Of the roads and railways that are built.
+  /// Of the built ways that have earthworks.
   Pavement pavement;
   Waters waters;
   std::vector<Facet> water_surface;

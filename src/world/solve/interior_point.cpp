@@ -148,13 +148,16 @@ class InteriorPoint {
   }
 
   void add_side(uint32_t limit, float sign, double bound) {
-    // A start with forces as great as the answer's takes a quarter of the iterations of a timid one.
+    // A start with forces as great as the answer's takes a quarter of the iterations of a timid
+    // one.
     constexpr double first_product = 3e6;
     constexpr double least_room = 30;
     const double price = limits_[limit].price;
     const double excess = sign * value_of(limits_[limit].sum, heights_) - bound;
-    const double force = std::min(first_product / std::max(std::abs(excess), least_room), price / 2);
-    sides_.push_back({limit, sign, bound, price, force, first_product / force, first_product / (price - force)});
+    const double force =
+        std::min(first_product / std::max(std::abs(excess), least_room), price / 2);
+    sides_.push_back(
+        {limit, sign, bound, price, force, first_product / force, first_product / (price - force)});
   }
 
   /// Factorises the matrix for where the method stands, and returns the mean product there.

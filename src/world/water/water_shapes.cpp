@@ -56,7 +56,9 @@ WaterBeds::Plan Waters::beds(const Box2& area, double spacing, double source_det
   }
   for (const WaterBody& body : bodies_) {
     if (body.kind != WaterBody::Kind::sea) continue;
-    add_outline_strips(body.outline, area, 256, [&](glm::dvec2 /*point*/) { return body.level; }, {{}, {}, doubtful, 0, coast}, plan.aprons);
+    add_outline_strips(
+        body.outline, area, 256, [&](glm::dvec2 /*point*/) { return body.level; },
+        {{}, {}, doubtful, 0, coast}, plan.aprons);
   }
   for (const CentreLine& line : open_rivers(rivers_)) {
     for (size_t i = 1; i < line.points.size(); ++i) {

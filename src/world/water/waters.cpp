@@ -26,23 +26,49 @@ bool is_long_and_thin(const Polygon& polygon) {
   return outline * outline > 150 * signed_area(ring);
 }
 
+/// One bank of a river's area, between its two farthest corners, to stand in for a centre line.
+Way bank_of(const Ring& ring) {
+  const auto farthest_from = [&](glm::dvec2 point) {
+    return std::ranges::max_element(ring, {},
+                                    [&](glm::dvec2 p) { return glm::distance(p, point); });
+  };
+  const auto [first, last] =
+      std::minmax({farthest_from(ring[0]), farthest_from(*farthest_from(ring[0]))});
+  Way bank{.kind = way_class_named("river"), .smooth = ShapeRule().smooth};
+  for (const glm::dvec2 point : std::span(first, last + 1)) bank.points.emplace_back(point, NAN);
+  return bank;
+}
+
 }  // namespace
+
+std::vector<uint32_t> Waters::links_in(const Figure& area) const {
+  std::vector<uint32_t> links = rivers_.links_near(area.box());
+  std::erase_if(links, [&](uint32_t link) {
+    return !area.covers(rivers_.place(rivers_.links()[link].from)) ||
+           !area.covers(rivers_.place(rivers_.links()[link].to));
+  });
+  return links;
+}
 
 Waters::Waters(std::vector<Way> rivers, std::vector<WaterBody> bodies, const Terrain& ground,
                double detail)
-    : rivers_(std::move(rivers), ground.table().extent, detail) {
+    : rivers_(rivers, ground.table().extent, detail) {
+  constexpr double on_the_outline = 0.5;
+  const size_t mapped = rivers.size();
+  for (const WaterBody& body : bodies) {
+    if (body.kind == WaterBody::Kind::river &&
+        links_in(Figure::area(body.outline.rings, on_the_outline)).empty())
+      rivers.push_back(bank_of(body.outline.rings[0]));
+  }
+  if (rivers.size() > mapped) rivers_ = Network(std::move(rivers), ground.table().extent, detail);
+
   std::vector<Box2> boxes;
   for (WaterBody& body : bodies) {
-    const Figure figure = Figure::area(body.outline.rings, 0.5);
-    const bool may_flow = body.kind == WaterBody::Kind::river ||
-                          (body.kind == WaterBody::Kind::lake && is_long_and_thin(body.outline));
-    for (const uint32_t link :
-         may_flow ? rivers_.links_near(figure.box()) : std::vector<uint32_t>()) {
-      if (figure.covers(rivers_.place(rivers_.links()[link].from)) &&
-          figure.covers(rivers_.place(rivers_.links()[link].to)))
-        body.links.push_back(link);
-    }
-    if (may_flow) body.kind = body.links.empty() ? WaterBody::Kind::lake : WaterBody::Kind::river;
+    using enum WaterBody::Kind;
+    const Figure figure = Figure::area(body.outline.rings, on_the_outline);
+    if (body.kind == river || (body.kind == lake_or_river && is_long_and_thin(body.outline)))
+      body.links = links_in(figure);
+    if (body.kind != sea) body.kind = body.links.empty() ? lake : river;
     if (body.kind == WaterBody::Kind::lake) {
       // Coarse heights smear the hills over the shore, so the lower part of it is believed.
       const std::vector<double> shore = outline_heights(body.outline, ground, detail);
@@ -102,7 +128,7 @@ void Waters::add_river_terms(std::span<const double> ground, NetworkProblem& pro
     for (const uint32_t end : {link.from, link.to}) {
       if (std::isnan(ground[end])) continue;
       const double weight = water_weight * link.length / 2 * (way.is_open() ? 1 : 1e-6);
-      const double wanted = ground[end] - (way.is_built ? usual_sink : 0);
+      const double wanted = ground[end] - (way.shaped_by.empty() ? usual_sink : 0);
       problem.wish(height_at(end), wanted, weight);
       // A river cuts through a rise sooner than it runs on a bank.
       problem.limit(Duty::over_ground, rivers_.place(end), height_at(end), -INFINITY,

@@ -8,7 +8,8 @@ namespace talus {
 
 /// A lake, a part of the sea, or a river that is mapped as an area.
 struct WaterBody {
-  enum class Kind : uint8_t { lake, sea, river };
+  /// Waters settles which a `lake_or_river` is.
+  enum class Kind : uint8_t { lake, sea, river, lake_or_river };
 
   Polygon outline;
   Kind kind = Kind::lake;
@@ -40,6 +41,7 @@ class Waters {
   [[nodiscard]] std::vector<Facet> surface(const WaterBeds::Plan& beds, double spacing) const;
 
  private:
+  [[nodiscard]] std::vector<uint32_t> links_in(const Figure& area) const;
   void add_river_terms(std::span<const double> ground, NetworkProblem& problem) const;
   void keep_roads_dry(const Network& roads, std::span<const uint32_t> road_numbers,
                       NetworkProblem& problem) const;

@@ -10,10 +10,15 @@ namespace talus {
 namespace {
 
 WorldTile small_world_tile() {
-  const WorldMesh mesh{1, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {0, 0, 1}}, {{0, 0}, {1, 0}, {0, 1}}, {0, 1, 2}};
+  const WorldMesh mesh{
+      1, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {0, 0, 1}}, {{0, 0}, {1, 0}, {0, 1}}, {0, 1, 2}};
   const RoadEdge edge{.layer = "lines",
                       .id = -7,
-                      .attributes = {{"name", "Höhenweg"}, {"lit", true}, {"lanes", int64_t{2}}, {"grade", 0.5}, {"note", {}}},
+                      .attributes = {{"name", "Höhenweg"},
+                                     {"lit", true},
+                                     {"lanes", int64_t{2}},
+                                     {"grade", 0.5},
+                                     {"note", {}}},
                       .kind = "primary",
                       .from = 3,
                       .to = 4,
