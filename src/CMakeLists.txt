@@ -33,7 +33,7 @@ talus_module(
   vectors
   USES geometry inputs
   LIBRARIES GDAL::GDAL nlohmann_json::nlohmann_json PkgConfig::expat pugixml::pugixml)
-talus_module(world USES runtime schedule vectors LIBRARIES Eigen3::Eigen)
+talus_module(world USES runtime schedule vectors LIBRARIES Eigen3::Eigen PkgConfig::hwy)
 
 talus_module(cook USES runtime schedule sources vectors LIBRARIES nlohmann_json::nlohmann_json)
 talus_module(bake USES sources world LIBRARIES nlohmann_json::nlohmann_json)

@@ -8,7 +8,6 @@ import pytest
 from mapped_world import ALL, Built, heights_over, read_glb, ring
 from osgeo import gdal
 from painted_world import SOUTH, WEST, square, write_features
-from pytest import approx
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
 
@@ -29,7 +28,7 @@ def test_the_sea_ends_at_the_coastline_whatever_the_heights(talus, height):
     ways = [(harbour[2:], COAST), (harbour[:3], COAST), (ring(100, 100, 40), COAST)]
     world = Built(talus, "a", lambda east, _: np.where(east < 450, height, 30), ways, step=30)
     for place in (20, 500), (290, 100), (380, 300):
-        assert water_at(world, *place) == approx([0], abs=1e-3)
+        assert water_at(world, *place) == pytest.approx([0], abs=1e-3)
         assert world.ground(*place) < -1 and world.paint(*place) == "water"
     for place in (306, 100), (406, 300), (120, 120), (340, 500):
         assert water_at(world, *place) == []
@@ -88,7 +87,9 @@ def test_a_long_area_of_water_is_what_its_tag_says(talus, kind, through, fall):
     ways = [(ring(20, 294, 560, 12), {"natural": "water", "water": kind})]
     ways += [([(590, 300), (10, 300)], {"waterway": "stream"})] * through
     world = Built(talus, "a", lambda east, _: 100 + 0.03 * east, ways)
-    assert water_at(world, 550, 303)[0] - water_at(world, 50, 303)[0] == approx(fall, abs=0.1)
+    assert water_at(world, 550, 303)[0] - water_at(world, 50, 303)[0] == pytest.approx(
+        fall, abs=0.1
+    )
 
 
 def test_a_lake_is_level_in_its_bed(talus):
@@ -121,7 +122,7 @@ def test_a_river_falls_all_the_way_through_a_lake_and_its_banks(talus, way):
     assert np.diff(levels).min() > -1e-3 and levels[-1] - levels[0] > 10
     assert (world.ground(along, 300) < levels - 0.5).all()
     assert np.ptp(levels[(along > 402) & (along < 458)]) < 1e-3
-    assert water_at(world, 150, 316) == approx(water_at(world, 150, 300), abs=0.2)
+    assert water_at(world, 150, 316) == pytest.approx(water_at(world, 150, 300), abs=0.2)
     assert water_at(world, 309, 525)[0] > water_at(world, 302, 350)[0] + 10
 
 
@@ -172,7 +173,7 @@ def test_a_building_is_as_its_tags_say(talus, tags, at_ridge, at_side, at_end):
     found = [
         heights_over(solid, at)[-1] - 100 for at in ((55.03, 46.02), (55.01, 40.03), (40.03, 46.02))
     ]
-    assert found == approx([at_ridge, at_side, at_end], abs=0.15)
+    assert found == pytest.approx([at_ridge, at_side, at_end], abs=0.15)
 
 
 def test_parts_stand_for_their_building_and_a_field_may_give_heights(talus):
@@ -182,12 +183,16 @@ def test_parts_stand_for_their_building_and_a_field_may_give_heights(talus):
         (ring(60, 40, 20), {"building:part": "yes", "height": "10", "min_height": "6"}),
     ]
     world = Built(talus, "a", flat, ways, side=120)
-    assert heights_over(world.triangles("buildings"), (50.1, 52)) == approx([150], abs=0.02)
-    assert heights_over(world.triangles("buildings"), (70.1, 52)) == approx([106, 110], abs=0.02)
+    assert heights_over(world.triangles("buildings"), (50.1, 52)) == pytest.approx([150], abs=0.02)
+    assert heights_over(world.triangles("buildings"), (70.1, 52)) == pytest.approx(
+        [106, 110], abs=0.02
+    )
     write_features(world.folder / "plots.geojson", [square(40, 40, 20, Hoehe=17.5)])
     world.tables = '[buildings]\nsource = "plots.geojson"\nheight_from = "hoehe"\n'
     world.build()
-    assert heights_over(world.triangles("buildings"), (50.1, 52)) == approx([117.5], abs=0.02)
+    assert heights_over(world.triangles("buildings"), (50.1, 52)) == pytest.approx(
+        [117.5], abs=0.02
+    )
 
 
 def test_parts_that_do_not_fill_their_outline_leave_it_standing(talus):
@@ -281,10 +286,10 @@ def test_every_engine_gets_it_all(talus, village, engine, tmp_path):
     for item in about["features"]:
         meshes = read_glb(tmp_path / "out" / item["gltf"])
         found = np.concatenate([corners for corners, _ in meshes.values()]) + origin
-        assert found == approx(village.triangles(item["part"]), abs=1e-3)
+        assert found == pytest.approx(village.triangles(item["part"]), abs=1e-3)
     (road, _) = json.loads((tmp_path / "out/features/roads.json").read_text())["features"]
     start = np.array(road["paths"][0][0])[[0, 2, 1]] * (1, 1 if engine == "unity" else -1, 1)
-    assert start + origin == approx((10, 100, 100), abs=0.05)
+    assert start + origin == pytest.approx((10, 100, 100), abs=0.05)
     assert (b"-col" in (tmp_path / "out/features/roads.glb").read_bytes()) == (engine == "godot")
 
 
@@ -313,3 +318,15 @@ def test_a_picture_shows_roads_water_and_buildings_with_no_flags(talus, village)
     assert blue > 1.3 * red
     # A white line runs along the edge of the asphalt.
     assert colour(150, 104.1, 104).min() > 1.2 * colour(150, 102, 104).max()
+
+
+def test_a_passage_is_open_where_its_road_forks_at_the_wall(talus):
+    street = {"highway": "secondary"}
+    fork = (60, 59.6)
+    ways = [([start, fork], street) for start in ((45, 10), (52, 10))]
+    ways += [([fork, (100, 110)], street), (ring(20, 60, 60, 20), {"building": "apartments"})]
+    walls = Built(talus, "a", flat, ways, side=120).triangles("buildings", "wall")
+    # Seen from the south, at the height of a bonnet.
+    from_south = walls[walls[..., 1].max(1) < 61][..., [0, 2, 1]]
+    closed = [len(heights_over(from_south, (x, 101))) > 0 for x in np.arange(55, 66, 0.01)]
+    assert np.count_nonzero(np.diff(closed)) == 2

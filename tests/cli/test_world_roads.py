@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from mapped_world import Built, heights_over, read_glb, ring, write_osm
 from painted_world import SOUTH, WEST, feature, statuses, write_features
-from pytest import approx
 from rasters import checksums
 from road_graph import drive
 from workbench import ask
@@ -72,7 +71,7 @@ def test_how_ways_are_split_ordered_or_directed_changes_nothing(talus, seed):
     dice.shuffle(pieces)
     whole, split = Built(talus, "a", hills, town(seed)), Built(talus, "b", hills, pieces)
     for east, north, up in np.concatenate([edge.points for edge in whole.edges()])[::5]:
-        assert split.road(east, north) == approx(up, abs=0.07)
+        assert split.road(east, north) == pytest.approx(up, abs=0.07)
     assert np.percentile(np.abs(whole.heights - split.heights), 99.9) < 0.04
 
 
@@ -104,7 +103,7 @@ def test_a_town_is_paved_once_over_ground_that_lies_just_beneath(talus):
         for point in edge.every(1)[[2, 5, 9, 40, -9, -5, -3], :2]:
             sample = 2 * np.rint((point + dice.uniform(-0.3, 0.3, 2)) / 2)
             (height,) = heights_over(surface, sample + 1e-3)
-            assert height - world.ground(*sample) == approx(0.08, abs=0.02)
+            assert height - world.ground(*sample) == pytest.approx(0.08, abs=0.02)
     corners, uvs = meshes["primary"]
     assert (uvs[..., 0].min(), uvs[..., 0].max()) == (0, 1)
     # Along either edge, v counts metres.
@@ -113,14 +112,16 @@ def test_a_town_is_paved_once_over_ground_that_lies_just_beneath(talus):
     steps = np.concatenate([steps, uvs[:, 2] - uvs[:, 1]])
     along = (steps[:, 0] == 0) & (np.abs(steps[:, 1]) > 5)
     assert along.sum() > 30
-    assert np.median(np.hypot(*sides[along].T) / np.abs(steps[along, 1])) == approx(1, abs=0.01)
+    assert np.median(np.hypot(*sides[along].T) / np.abs(steps[along, 1])) == pytest.approx(
+        1, abs=0.01
+    )
 
 
 def test_carriageways_stay_together_on_a_hillside(talus):
     one_way = {"highway": "motorway", "oneway": "yes"}
     ways = [([(10, 290), (590, 290)], one_way), ([(590, 310), (10, 310)], one_way)]
     world = Built(talus, "a", lambda _, north: 100 + 0.4 * north, ways)
-    assert world.road(300, 310) == approx(world.road(300, 290), abs=0.45)
+    assert world.road(300, 310) == pytest.approx(world.road(300, 290), abs=0.45)
     assert {tuple(edge.lanes) for edge in world.edges()} == {(2, 0)}
 
 
@@ -135,8 +136,8 @@ def test_paths_follow_the_roads_and_never_pull_them(talus):
     alone, joined = Built(talus, "a", hills, road), Built(talus, "b", hills, road + paths)
     assert np.abs(alone.heights - joined.heights).max() < 0.04
     steps = np.concatenate([edge.points for edge in joined.edges() if edge.kind == "steps"])
-    assert steps[0, 2] == approx(alone.road(300, 300), abs=0.05)
-    assert steps[-1, 2] == approx(joined.ground(300, 500), abs=0.05)
+    assert steps[0, 2] == pytest.approx(alone.road(300, 300), abs=0.05)
+    assert steps[-1, 2] == pytest.approx(joined.ground(300, 500), abs=0.05)
     footbridge = joined.triangles("roads", "path")
     assert heights_over(footbridge, (200.1, 300.1))[0] > alone.road(200, 300) + 5.4
 
@@ -162,14 +163,16 @@ def test_a_line_that_is_high_over_another_bridges_it(talus):
 def test_a_line_keeps_its_own_heights(talus):
     world = designed(talus, [[(50, 300, 110), (550, 300, 120)]], "trunk")
     assert [edge.kind for edge in world.edges()] == ["trunk"]
-    assert world.ground(300, 300) == approx(115, abs=0.1)
+    assert world.ground(300, 300) == pytest.approx(115, abs=0.1)
     # The fill falls at 2 in 3, and the summary has its top.
-    assert world.ground(300, 312) - world.ground(300, 318) == approx(4, abs=0.02)
-    assert world.summary["bake_largest_fill_m"] == approx(world.heights.max() - 100, abs=0.02)
-    assert world.summary["bake_largest_fill_at"] == approx([WEST + 550, SOUTH + 300], abs=10)
+    assert world.ground(300, 312) - world.ground(300, 318) == pytest.approx(4, abs=0.02)
+    assert world.summary["bake_largest_fill_m"] == pytest.approx(
+        world.heights.max() - 100, abs=0.02
+    )
+    assert world.summary["bake_largest_fill_at"] == pytest.approx([WEST + 550, SOUTH + 300], abs=10)
     world.tables += "own_heights = false\n"
     world.build()
-    assert world.ground(300, 300) == approx(100, abs=0.1)
+    assert world.ground(300, 300) == pytest.approx(100, abs=0.1)
 
 
 def test_roads_with_no_room_between_them_get_a_wall(talus):
@@ -177,13 +180,13 @@ def test_roads_with_no_room_between_them_get_a_wall(talus):
     world = Built(talus, "a", lambda _, north: 100 + 0.9 * north, ways)
     for north in 294, 306:
         assert np.ptp(world.ground(300, [north - 2, north, north + 2])) < 0.02
-    assert world.ground(300, 304) - world.ground(300, 296) == approx(10.8, abs=0.3)
+    assert world.ground(300, 304) - world.ground(300, 296) == pytest.approx(10.8, abs=0.3)
 
 
 def test_a_conflict_gives_way_in_order_and_is_listed(talus):
     low, high = [(50, 300, 100), (290, 300, 100)], [(330, 300, 130), (550, 300, 130)]
     world = designed(talus, [low, [(290, 300), (330, 300)], high])
-    assert (world.road(200, 300), world.road(400, 300)) == approx((100, 130), abs=0.01)
+    assert (world.road(200, 300), world.road(400, 300)) == pytest.approx((100, 130), abs=0.01)
     steep = [row for row in world.summary["bake_conflicts"] if row["conflict"] == "too steep"]
     assert steep and all(290 <= row["x"] - WEST <= 330 for row in steep)
 
@@ -201,7 +204,7 @@ def test_neighbouring_builds_agree_along_their_border(talus):
         sides.append(Built(talus, name, hills, ways, area + "[roads]\n[water]\n", side=1800))
     border = np.arange(0, 901, 2)
     assert np.abs(sides[0].ground(900, border) - hills(900, border)).max() > 5
-    assert sides[0].ground(900, border) == approx(sides[1].ground(900, border), abs=0.05)
+    assert sides[0].ground(900, border) == pytest.approx(sides[1].ground(900, border), abs=0.05)
 
 
 @pytest.fixture(scope="module")
@@ -216,7 +219,7 @@ def route_of(world):
 
 def test_a_car_drives_through_a_tunnel_and_over_a_bridge(talus, crossing):
     route = route_of(crossing)
-    lanes = [(route + (0, side, 0))[::way] for side, way in ((-2.3, 1), (2.3, -1))]
+    lanes = [(route + np.array([0, side, 0]))[::way] for side, way in ((-2.3, 1), (2.3, -1))]
     beneath = next(e for e in crossing.edges() if e.kind == "residential").points - crossing.corner
     endings = drive(talus, crossing.export, [*lanes, beneath])
     assert [ending["outcome"] for ending in endings] == ["arrived"] * 3
@@ -234,7 +237,7 @@ def test_the_car_needs_both_the_holes_and_the_meshes(talus, missing, outcome):
 def test_a_bridge_has_a_deck_and_piers_that_leave_the_road_beneath_free(crossing):
     concrete = crossing.triangles("roads", "concrete")
     (underside,) = heights_over(concrete, (420.3, 300.3))
-    assert crossing.road(420, 300, "bridge") - underside == approx(0.9, abs=0.02)
+    assert crossing.road(420, 300, "bridge") - underside == pytest.approx(0.9, abs=0.02)
     assert underside - crossing.road(420, 300, "none") > 5
     corners = concrete.reshape(-1, 3)
     feet = corners[(corners[:, 0] > 370) & (corners[:, 0] < 470) & (corners[:, 2] < underside - 4)]
@@ -247,7 +250,7 @@ def test_a_bridge_has_a_deck_and_piers_that_leave_the_road_beneath_free(crossing
 def test_a_tunnel_has_cover_a_tube_and_holes_only_at_its_portals(crossing):
     road = crossing.road(170, 325)
     assert crossing.ground(170, 324) > road + 30
-    assert heights_over(crossing.triangles("roads", "tunnel"), (160.1, 322.6)) == approx(
+    assert heights_over(crossing.triangles("roads", "tunnel"), (160.1, 322.6)) == pytest.approx(
         [road + 5], abs=0.5
     )
     north, east = np.nonzero(crossing.landscape.image(crossing.landscape.tile["holes"]))
@@ -261,7 +264,7 @@ def test_a_tunnel_in_flat_ground_dives_for_its_cover(talus):
     ways += [([(220, 300), (380, 300)], ROAD | {"tunnel": "yes"})]
     world = Built(talus, "a", flat, ways)
     assert world.road(300, 300) < 93.1
-    assert world.ground(300, 300) == approx(100, abs=0.02)
+    assert world.ground(300, 300) == pytest.approx(100, abs=0.02)
     assert drive(talus, world.export, [route_of(world)])[0]["outcome"] == "arrived"
 
 
@@ -273,7 +276,7 @@ def test_an_underpass_is_dug_under_the_road_that_it_crosses(talus, kind):
     world = Built(talus, "a", flat, ways)
     floor, ceiling, road = heights_over(world.triangles("roads"), (300.2, 300.1))
     assert ceiling - floor > 2.6 and road - ceiling > 1
-    assert world.ground(300, 276) == approx(world.road(300, 276) - 0.08, abs=0.05)
+    assert world.ground(300, 276) == pytest.approx(world.road(300, 276) - 0.08, abs=0.05)
     assert drive(talus, world.export, [route_of(world)])[0]["outcome"] == "arrived"
 
 
@@ -282,7 +285,7 @@ def test_a_bridge_that_is_drawn_too_short_still_lets_the_road_beneath_through(ta
     ways += [([(300, 10), (300, 296)], ROAD), ([(300, 304), (300, 590)], ROAD)]
     world = Built(talus, "a", flat, [*ways, ([(300, 296), (300, 304)], ROAD | BRIDGE)])
     motorway = next(edge for edge in world.edges() if edge.kind == "motorway").points - world.corner
-    endings = drive(talus, world.export, [motorway + (0, side, 0) for side in (-5, 0, 5)])
+    endings = drive(talus, world.export, [motorway + np.array([0, side, 0]) for side in (-5, 0, 5)])
     assert {ending["outcome"] for ending in endings} == {"arrived"}
 
 
@@ -295,7 +298,9 @@ def test_a_car_crosses_rails_and_passes_through_a_building(talus):
     world = Built(talus, "a", hills, ways)
     assert drive(talus, world.export, [route_of(world)])[0]["outcome"] == "arrived"
     steel = world.triangles("roads", "steel")
-    assert heights_over(steel, (200.75, 280.1)) - world.road(200, 280) == approx([0.15], abs=0.03)
+    assert heights_over(steel, (200.75, 280.1)) - world.road(200, 280) == pytest.approx(
+        [0.15], abs=0.03
+    )
     assert len(heights_over(steel, (200.75, 300.1))) == 0
 
 
@@ -324,7 +329,7 @@ def test_a_cook_has_the_shaped_ground_its_paint_and_its_holes(talus):
         row.split(",")
         for row in talus.run("query", world.archive, *options, input=table).stdout.split()[1:]
     ]
-    assert [float(row[2]) for row in rows[:-1]] == approx(
+    assert [float(row[2]) for row in rows[:-1]] == pytest.approx(
         [world.ground(*p) for p in places], abs=0.06
     )
     assert [row[3] for row in rows[:-1]] == [world.paint(*place) for place in places]
@@ -349,7 +354,7 @@ def test_a_shaped_cook_of_a_mesh_keeps_its_materials(talus, more, tilt):
         for x, y in ((80, 48), (20, 52))
     )
     assert (south["material"], north["material"]) == ("gravel", "lawn")
-    assert float(north["height"]) - float(south["height"]) == approx(tilt, abs=0.05)
+    assert float(north["height"]) - float(south["height"]) == pytest.approx(tilt, abs=0.05)
 
 
 def test_a_build_redoes_what_a_change_needs_and_gives_what_a_fresh_one_does(talus):
@@ -382,3 +387,12 @@ def test_a_slip_in_a_table_is_named(talus, tables, words):
         recipe.write(f'ground.sources = "dem.tif"\ndata.osm = "map.osm"\n{tables}\n')
     message = talus.error("build", "r.toml")
     assert words in message and "r.toml:" in message
+
+
+def test_a_network_past_the_limit_is_refused(talus):
+    world = Built(talus, "a", flat, [([(10, 10), (90, 90)], ROAD)], "")
+    zigzag = [(600 * (i % 2), i / 200) for i in range(90_000)]
+    write_features(world.folder / "roads.geojson", [feature("LineString", zigzag)])
+    with open("a/world.toml", "a") as recipe:
+        recipe.write('roads.source = "roads.geojson"')
+    assert "limit is 50000" in talus.error("build", "a/world.toml")

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/plan_cross.h"
-#include "geometry/coverage/figure.h"
 
 namespace talus::painting {
 namespace {
@@ -51,7 +50,6 @@ std::vector<TileKey> world_tiles_over(const World& world, const Box2& box) {
 
 void clear_built_ground(const World& world, const Box2& box, std::vector<Instance>& instances) {
   std::vector<Cover> covers;
-  std::vector<Box2> boxes;
   for (const TileKey key : world_tiles_over(world, box)) {
     const WorldTile tile = world.read(key);
     for (const WorldMesh& mesh : tile.meshes) {
@@ -65,16 +63,30 @@ void clear_built_ground(const World& world, const Box2& box, std::vector<Instanc
         const glm::dvec3 c = corner(i + 2);
         if (plan_cross(b - a, c - a) < 1e-3) continue;
         covers.push_back({{a, b, c}, is_road ? highest_deck_in_the_way : INFINITY});
-        boxes.push_back({glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))});
       }
     }
   }
   if (covers.empty()) return;
-  const BoxIndex index(boxes);
-  std::erase_if(instances, [&](const Instance& instance) {
-    return std::ranges::any_of(index.touching({instance.position, instance.position}),
-                               [&](uint32_t i) { return covers[i].is_over(instance.position); });
-  });
+  std::vector<std::pair<double, uint32_t>> from_west;
+  for (uint32_t i = 0; i < instances.size(); ++i)
+    from_west.emplace_back(instances[i].position.x, i);
+  std::ranges::sort(from_west, {}, &std::pair<double, uint32_t>::first);
+  std::vector<bool> is_covered(instances.size());
+  for (const Cover& cover : covers) {
+    const auto& [a, b, c] = cover.corners;
+    const glm::dvec3 low = glm::min(a, glm::min(b, c));
+    const glm::dvec3 high = glm::max(a, glm::max(b, c));
+    for (auto at = std::ranges::lower_bound(from_west, std::pair(low.x, 0U));
+         at != from_west.end() && at->first <= high.x; ++at) {
+      const glm::dvec3& foot = instances[at->second].position;
+      if (foot.y >= low.y && foot.y <= high.y && cover.is_over(foot)) is_covered[at->second] = true;
+    }
+  }
+  size_t kept = 0;
+  for (size_t i = 0; i < instances.size(); ++i) {
+    if (!is_covered[i]) instances[kept++] = instances[i];
+  }
+  instances.resize(kept);
 }
 
 }  // namespace talus::painting

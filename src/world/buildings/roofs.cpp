@@ -87,7 +87,7 @@ Roof roof_for(const BuildingBlock& block, double most) {
   const Ring& outline = block.footprint.rings[0];
   Ring hull;
   for (const size_t corner : convex_hull(outline)) hull.push_back(outline[corner]);
-  const Roof flat{{{outline[0]}}};
+  Roof flat{{{outline[0]}}};
   if (hull.size() < 3) return flat;
   const RoofFrame frame = frame_for(hull, block.tags);
   const RoofShape shape = shape_for(block, frame);

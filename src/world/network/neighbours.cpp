@@ -136,12 +136,12 @@ class NeighbourLimits {
     const HeightSum above =
         is_above ? step : height_on(link, share) - HeightSum::of(numbers_[station]);
     const uint32_t nearer_end = share < 0.5 ? link.from : link.to;
-    if ((is_above ? cross_nearby(station, nearer_end) : cross_nearby(nearer_end, station)) &&
-        can_climb_between(roads_, is_above ? own : number, is_above ? number : own)) {
-      add_clearance(Duty::overlap_clearance, place, above, lower);
-    } else if (roads_.is_within(station, nearer_end, fork_reach)) {
+    const bool pass_over =
+        (is_above ? cross_nearby(station, nearer_end) : cross_nearby(nearer_end, station)) &&
+        can_climb_between(roads_, is_above ? own : number, is_above ? number : own);
+    if (!pass_over && roads_.is_within(station, nearer_end, fork_reach)) {
       keep_within(shared_crossfall * away + steepest_wall * std::max(gap, 0.0));
-    } else if (away < std::max(way.half_width(), other.half_width()) ||
+    } else if (pass_over || away < std::max(way.half_width(), other.half_width()) ||
                lower.tags.span == SpanKind::tunnel) {
       add_clearance(Duty::overlap_clearance, place, above, lower);
     } else {

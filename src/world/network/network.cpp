@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/fail.h"
 #include "core/hash.h"
 #include "geometry/polygon/clip_line.h"
 #include "world/network/crossings.h"
@@ -65,9 +66,29 @@ std::vector<double> station_shares(double length, glm::dvec2 rims, double step, 
   return shares;
 }
 
+void check_length(std::span<const Way> ways, const Box2& area) {
+  constexpr double most_kilometres = 50'000;
+  double kilometres = 0;
+  for (const Way& way : ways) {
+    for (size_t i = 1; i < way.points.size(); ++i) {
+      const glm::dvec2 a = way.points[i - 1];
+      const glm::dvec2 b = way.points[i];
+      if (const std::optional<glm::dvec2> kept = shares_in_box(a, b, area))
+        kilometres += glm::distance(a, b) * (kept->y - kept->x) / 1000;
+    }
+  }
+  if (kilometres > most_kilometres) {
+    fail(
+        "the area has {:.0f} km of roads or rivers, and the limit is {:.0f}. Build it as several "
+        "smaller areas, or choose fewer lines with \"where\".",
+        kilometres, most_kilometres);
+  }
+}
+
 }  // namespace
 
 Network::Network(std::vector<Way> ways, const Box2& area, double detail) : ways_(std::move(ways)) {
+  check_length(ways_, area);
   std::ranges::stable_sort(ways_, {}, [](const Way& way) {
     const std::span<const WayClass> all = way_classes();
     return std::tuple(way.stage, std::ranges::find(all, way.kind->values, &WayClass::values),
