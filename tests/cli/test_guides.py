@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -23,6 +24,7 @@ NEEDS = {
     "lidar.md": ["clouds"],
     "meshes.md": ["survey"],
     "recipes.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
+    "worlds.md": ["N42E001.hgt.zip", "andorra.osm.pbf"],
     "heightfields.md": ["lidar", "N42E001.hgt.zip", "survey", "island.r16"],
     "painting.md": ["dem.tif", "region.osm.pbf", "landuse.gpkg", "roads.shp", "textures/rock.png"],
     "engines.md": [
@@ -46,6 +48,7 @@ NEEDS = {
 # The file that the reader saves from a page: its first block in the language of the file's ending.
 SAVED_AS = {
     "recipes.md": "world.toml",
+    "worlds.md": "world.toml",
     "painting.md": "rules.toml",
     "viewer.md": "flight.csv",
     "stacks.md": "site.toml",
@@ -126,6 +129,8 @@ def test_the_commands_work_as_written(reader, tmp_path, page):
     for file in ROOT.glob("examples/generated.*"):
         smaller = file.read_text().replace("sample = 1024", "sample = 128")
         (tmp_path / "examples" / file.name).write_text(smaller)
+    for file in ROOT.glob("examples/valley.*"):
+        shutil.copy(file, tmp_path / "examples")
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         reader.type(line)
 
@@ -177,6 +182,8 @@ void my_job_system(std::function<void()>);
 void free_texture(talus::TileKey);
 void upload_texture(talus::TileKey, std::span<const float>, std::span<const glm::i8vec4>);
 void draw_patch(const talus::Patch&, const talus::PatchTexels&, const talus::MorphBand&);
+void add_to_scene(const talus::WorldTile&);
+void add_to_traffic(const talus::RoadEdge&);
 void draw_water(const talus::Patch&);
 extern std::vector<float> heights;
 extern glm::dvec3 eye;
