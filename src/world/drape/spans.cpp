@@ -29,7 +29,9 @@ void SpanGrades::add(const Feature& feature) {
   const bool on_foot = way != nullptr && way->traffic == Traffic::foot;
   const auto joint_at = [&](glm::dvec2 end) -> Joint& {
     Joint& joint = joints_.try_emplace({end.x, end.y}, Joint{.kind = kind}).first->second;
-    if (joint.on_foot && !on_foot) joint = {.kind = kind, .on_foot = false};
+    if (joint.on_foot && !on_foot)
+      joint = {.kind = kind, .on_foot = false, .ends_span = joint.ends_span};
+    joint.ends_span |= kind != SpanKind::none;
     joint.grounded |= joint.on_foot == on_foot && joint.kind != kind;
     return joint;
   };
@@ -44,6 +46,7 @@ void SpanGrades::add(const Feature& feature) {
 }
 
 void SpanGrades::settle() {
+  std::erase_if(joints_, [](const auto& entry) { return !entry.second.ends_span; });
   solved_.emplace(terrain_);
   std::vector<Joint*> floating;
   for (auto& [place, joint] : joints_) {

@@ -32,6 +32,8 @@ class SpanGrades {
     SpanKind kind = SpanKind::none;
     /// Set while only paths and steps end here. They give way to any other line.
     bool on_foot = true;
+    /// Only these need a height.
+    bool ends_span = false;
     /// Another kind of line ends here too, so this is an abutment or a portal.
     bool grounded = false;
     /// The other end of each span that ends here, and its length.
