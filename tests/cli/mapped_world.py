@@ -14,6 +14,10 @@ from road_graph import read_edges
 ALL = "[roads]\n[water]\n[buildings]\n"
 
 
+def flat(*_):
+    return 100
+
+
 def write_dem(path, height, side, step):
     count = side // step + 1
     north, east = np.mgrid[count - 1 : -1 : -1, :count] * float(step)

@@ -7,6 +7,8 @@ import time
 
 import numpy as np
 import pytest
+from mapped_world import ALL, Built, flat, ring
+from painted_world import SOUTH, WEST
 from test_viewer import MIDDLE, camera, write_dem
 
 HEIGHT = 40
@@ -122,6 +124,32 @@ def test_a_walk_starts_on_a_survey_with_no_ground_in_its_middle(talus, screen, t
             process.kill()
     assert 0 < eye[1] < eye[0] / 10
     assert eye[2] == pytest.approx(5 + 1.7, abs=0.02)
+
+
+def test_the_window_shows_a_worlds_roads_water_and_buildings(talus, screen, tmp_path):
+    ways = [
+        (ring(100, 140, 20), {"natural": "water"}),
+        ([(150, 10), (150, 290)], {"highway": "residential", "width": "16"}),
+        (ring(180, 140, 20), {"building": "house"}),
+    ]
+    # The ground is all green, so any other colour is a mesh.
+    tables = ALL + '[[layer]]\nname = "grass"\ncolour = "#508030"\n'
+    world = Built(talus, tmp_path / "a", flat, ways, tables, side=300)
+    start = camera([WEST + 150, SOUTH + 149, 220], [WEST + 150, SOUTH + 150, 100])
+    command = [talus.path, "view", world.archive, "--size", "480x360", "--json", *start]
+
+    def shows_all(pixels):
+        lake, road, roof = (pixels[175:185, x : x + 4].mean(axis=(0, 1)) for x in (85, 238, 385))
+        return lake[2] > 1.3 * lake[0] and np.ptp(road) < 20 < road[0] and roof[0] > 1.2 * roof[1]
+
+    with subprocess.Popen(command, env=screen, stdout=subprocess.PIPE) as process:
+        try:
+            viewer = Viewer(process, screen, tmp_path)
+            viewer.send("key", "Tab")
+            viewer.travel("orbit")
+            viewer.wait_for(lambda: shows_all(viewer.pixels()))
+        finally:
+            process.kill()
 
 
 def test_orbit_zooms_on_the_ground_and_the_cursor_finds_it(viewer):

@@ -5,17 +5,13 @@ import json
 
 import numpy as np
 import pytest
-from mapped_world import ALL, Built, heights_over, read_glb, ring
+from mapped_world import ALL, Built, flat, heights_over, read_glb, ring
 from osgeo import gdal
 from painted_world import SOUTH, WEST, square, write_features
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
 
 COAST = {"natural": "coastline"}
-
-
-def flat(*_):
-    return 100
 
 
 def water_at(world, east, north):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from mapped_world import Built, heights_over, read_glb, ring, write_osm
+from mapped_world import Built, flat, heights_over, read_glb, ring, write_osm
 from painted_world import SOUTH, WEST, feature, statuses, write_features
 from rasters import checksums
 from road_graph import drive
@@ -17,10 +17,6 @@ pytestmark = pytest.mark.usefixtures("_in_own_folder")
 ROAD = {"highway": "primary"}
 STREET = {"highway": "residential"}
 BRIDGE = {"bridge": "yes", "layer": "1"}
-
-
-def flat(*_):
-    return 100
 
 
 def hills(east, north):
