@@ -74,7 +74,7 @@ Summary ShapedBake::plan(const RunOptions& run) {
     bounds = quiet_plan(sources_, survey, run).stack.extent();
     bounds.add(own);
   }
-  const uint64_t own_hash = hash_bytes({reinterpret_cast<const uint8_t*>(&own), sizeof own});
+  const uint64_t own_hash = hash_value(own);
   RunOptions in_scratch = run;
   in_scratch.force = true;
   bake_heightfield(sources_, unshaped_, survey, in_scratch,

@@ -16,8 +16,21 @@ namespace talus {
   return hash_bytes(bytes_of(text), seed);
 }
 
+/// These two hash what is in memory, so the type must have no padding and no pointers.
+template <std::ranges::contiguous_range R>
+[[nodiscard]] uint64_t hash_array(const R& values, uint64_t seed = 0) {
+  static_assert(std::is_trivially_copyable_v<std::ranges::range_value_t<R>>);
+  return hash_bytes(
+      {reinterpret_cast<const uint8_t*>(std::ranges::data(values)), std::span(values).size_bytes()},
+      seed);
+}
+template <class T>
+[[nodiscard]] uint64_t hash_value(const T& value, uint64_t seed = 0) {
+  return hash_array(std::span(&value, 1), seed);
+}
+
 [[nodiscard]] inline uint64_t hash_number(uint64_t number, uint64_t seed = 0) {
-  return hash_bytes({reinterpret_cast<const uint8_t*>(&number), sizeof number}, seed);
+  return hash_value(number, seed);
 }
 
 /// hash_bytes of a whole file, in little memory. Nothing if it cannot be read.

@@ -62,9 +62,8 @@ Summary cook_shaped(const recipes::ShapedCookWork& work, const std::filesystem::
   }
   if (has_meshes) {
     summary.note(
-        "The tiles follow the shaped heightfield, in which a mesh's walls are slopes. shaped = "
-        "false "
-        "under [cook] cooks the sources as they are.");
+        "The tiles follow the shaped heightfield, in which a mesh's walls are slopes. "
+        "shaped = false under [cook] cooks the sources as they are.");
   }
   cook_output(request, output, run, summary);
   return summary;

@@ -35,12 +35,6 @@ Box2 local_polygon_root(const Box2& extent) {
   }
 }
 
-template <class T>
-uint64_t hash_array(const std::vector<T>& values, uint64_t seed) {
-  return hash_bytes({reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(T)},
-                    seed);
-}
-
 class PolygonTiler {
  public:
   PolygonTiler(const PolygonInput& input, Frame frame, const HeightRanges& ground,

@@ -10,6 +10,9 @@
 /// docs/reference/worlds.md describes each field.
 namespace talus {
 
+/// Metres along which a line's grade is smoothed, unless a rule says otherwise.
+inline constexpr double usual_smoothing = 60;
+
 /// How worked ground leads back to the ground that was there.
 struct Banks {
   /// Rise over run.
@@ -31,7 +34,7 @@ struct ShapeRule {
   double offset = 0;
 
   /// Lines: metres along which the grade is smoothed.
-  double smooth = 60;
+  double smooth = usual_smoothing;
   /// Lines: they are rivers, and fall all the way.
   bool downhill = false;
   /// Lines: those that have heights keep them.
@@ -48,7 +51,7 @@ struct RoadRules {
   /// Its other field may hold the class.
   FeatureChoice features;
   Banks banks;
-  double smooth = 60;
+  double smooth = usual_smoothing;
   bool own_heights = true;
   /// The steepest grade by the name of a class, in place of the usual one.
   std::map<std::string, double> steepest;

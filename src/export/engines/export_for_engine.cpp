@@ -162,9 +162,9 @@ void add_last_steps(ExportTarget engine, const OrderedJson& json, std::vector<st
   }
   if (!json["features"][0].contains("part")) return;
   steps.emplace_back(
-      engine == ExportTarget::unreal ? "To drive on the roads, set their meshes' Collision "
-                                       "Complexity to Use Complex Collision "
-                                       "As Simple, and the buildings' too."
+      engine == ExportTarget::unreal
+          ? "To drive on the roads, set their meshes' Collision Complexity to Use Complex "
+            "Collision As Simple, and the buildings' too."
       : engine == ExportTarget::unity
           ? "To drive on the roads, give their meshes and the buildings' a Mesh Collider."
           : "The nodes of roads and buildings end in -col, so Godot gives them collision shapes.");

@@ -18,9 +18,7 @@ bool fill_their_bounds(std::span<const LooseFace> faces) {
   LatticeRect all = faces[0].bounds();
   for (const LooseFace& face : faces)
     all = {glm::min(all.low, face.bounds().low), glm::max(all.high, face.bounds().high)};
-  const auto hash_of = [](const PlanEdge& edge) {
-    return hash_bytes({reinterpret_cast<const uint8_t*>(edge.data()), sizeof edge});
-  };
+  const auto hash_of = [](const PlanEdge& edge) { return hash_array(edge); };
   uint64_t area = 0;
   uint64_t balance = 0;
   for (const LooseFace& face : faces) {

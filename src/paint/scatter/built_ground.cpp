@@ -18,14 +18,9 @@ struct Cover {
   double reach = 0;
 
   [[nodiscard]] bool is_over(const glm::dvec3& foot) const {
-    glm::dvec3 shares;
-    for (int i = 0; i < 3; ++i)
-      shares[i] = plan_cross(corners[(i + 1) % 3] - foot, corners[(i + 2) % 3] - foot);
-    if (std::min({shares.x, shares.y, shares.z}) < 0) return false;
-    const double above =
-        (shares.x * corners[0].z + shares.y * corners[1].z + shares.z * corners[2].z) /
-            (shares.x + shares.y + shares.z) -
-        foot.z;
+    const glm::dvec3 areas = side_areas(corners, foot);
+    if (std::min({areas.x, areas.y, areas.z}) < 0) return false;
+    const double above = weighted_height(corners, areas) - foot.z;
     return above > least_in_the_way && above < reach;
   }
 };

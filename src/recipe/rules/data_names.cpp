@@ -16,9 +16,6 @@ namespace {
 constexpr int longest_name_chain = 8;
 constexpr Limits width_limits{0, 10000};
 
-/// A fault in what a built-in rule reads is reported where the user named the file.
-bool is_built_in(const Setting& setting) { return setting.folder.empty(); }
-
 }  // namespace
 
 void DataNames::define(const Setting& table) {
@@ -60,7 +57,8 @@ DataSource DataNames::source(TableReader& reader) {
 FeatureChoice DataNames::features(const Setting& setting, FeatureChoice::Take take) {
   FeatureChoice choice;
   choice.take = take;
-  if (!is_built_in(setting)) choice.source.origin = setting.origin;
+  // A fault in what a built-in rule reads is reported where the user named the file.
+  if (!setting.is_built_in()) choice.source.origin = setting.origin;
   refine(setting, choice, 0);
   if (take == FeatureChoice::Take::lines && choice.width + choice.grow == 0 &&
       !choice.mapped_width && choice.width_from.empty()) {
@@ -114,7 +112,7 @@ void DataNames::select(TableReader& reader, FeatureChoice& choice, int depth) {
   with_origin(where->origin, [&] { return AttributeFilter(where->words); });
   choice.where =
       choice.where.empty() ? where->words : "(" + choice.where + ") AND (" + where->words + ")";
-  if (!is_built_in(*where)) choice.source.origin = where->origin;
+  if (!where->is_built_in()) choice.source.origin = where->origin;
 }
 
 void DataNames::read_widths(TableReader& reader, FeatureChoice& choice) {

@@ -190,8 +190,7 @@ class RulesReader {
   [[nodiscard]] int layer_named(const Setting& name) const {
     const std::vector<std::string> names = names_of(rules_.layers);
     const auto stand_in = std::ranges::find(names, stand_in_layer(name.text()));
-    if (name.folder.empty() && std::ranges::count(names, name.words) == 0 &&
-        stand_in != names.end())
+    if (name.is_built_in() && std::ranges::count(names, name.words) == 0 && stand_in != names.end())
       return static_cast<int>(stand_in - names.begin());
     return static_cast<int>(name.choice("layer", names));
   }

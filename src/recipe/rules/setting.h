@@ -39,6 +39,9 @@ struct Setting {
   [[noreturn]] void refuse_name(std::string_view what, std::string_view name,
                                 std::span<const std::string> valid) const;
 
+  /// Whether it comes from talus's own rules, and not from a user's file.
+  [[nodiscard]] bool is_built_in() const { return folder.empty(); }
+
   [[nodiscard]] bool flag() const;
   /// NaN and the infinities too.
   [[nodiscard]] double any_number() const;

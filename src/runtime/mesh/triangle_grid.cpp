@@ -31,20 +31,6 @@ void touch_all(const std::vector<T>& values) {
   for (size_t i = 0; i < values.size() * sizeof(T); i += 64) touch(bytes + i);
 }
 
-/// Twice the plan area that `point` makes with each side. These are its barycentric weights before
-/// they are divided by their sum.
-inline glm::dvec3 side_areas(const std::array<glm::dvec3, 3>& t, glm::dvec2 point) {
-  const glm::dvec2 a = glm::dvec2(t[0]) - point;
-  const glm::dvec2 b = glm::dvec2(t[1]) - point;
-  const glm::dvec2 c = glm::dvec2(t[2]) - point;
-  return {plan_cross(b, c), plan_cross(c, a), plan_cross(a, b)};
-}
-
-/// NaN for a wall, which has no area.
-inline double weighted_height(const std::array<glm::dvec3, 3>& t, const glm::dvec3& areas) {
-  return (areas.x * t[0].z + areas.y * t[1].z + areas.z * t[2].z) / (areas.x + areas.y + areas.z);
-}
-
 bool nearly_inside(const std::array<glm::dvec3, 3>& t, const glm::dvec3& areas, glm::dvec2 point) {
   Box2 bounds;
   for (int i = 0; i < 3; ++i) {

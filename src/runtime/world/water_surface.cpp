@@ -15,22 +15,21 @@ Box2 in_plan(const Box3& box) { return {box.low, box.high}; }
 
 /// The triangle's point that is nearest to `point` in plan.
 glm::dvec3 nearest_in_plan(const std::array<glm::dvec3, 3>& corners, glm::dvec2 point) {
-  glm::dvec3 shares(0);
+  const glm::dvec3 areas = side_areas(corners, point);
+  if (areas.x + areas.y + areas.z > 0 && std::min({areas.x, areas.y, areas.z}) >= 0)
+    return {point, weighted_height(corners, areas)};
   glm::dvec3 nearest = corners[0];
   for (int i = 0; i < 3; ++i) {
     const glm::dvec3& a = corners[(i + 1) % 3];
     const glm::dvec3 edge = corners[(i + 2) % 3] - a;
     const glm::dvec2 along(edge);
-    shares[i] = plan_cross(along, point - glm::dvec2(a));
     const double reached =
         glm::dot(point - glm::dvec2(a), along) / (glm::dot(along, along) + 1e-30);
     const glm::dvec3 foot = a + edge * std::clamp(reached, 0.0, 1.0);
     if (glm::distance(glm::dvec2(foot), point) < glm::distance(glm::dvec2(nearest), point))
       nearest = foot;
   }
-  const double whole = shares.x + shares.y + shares.z;
-  if (whole <= 0 || std::min({shares.x, shares.y, shares.z}) < 0) return nearest;
-  return {point, glm::dot(shares, {corners[0].z, corners[1].z, corners[2].z}) / whole};
+  return nearest;
 }
 
 }  // namespace

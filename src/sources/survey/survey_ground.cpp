@@ -138,12 +138,8 @@ SurveyedMesh mesh_of_surface(SurveySurface surface, std::span<SurveyFile* const>
   }
   for (const std::string& format : formats)
     mesh.file.format += (mesh.file.format.empty() ? "" : " and ") + format;
-  const auto hash_of = [](const auto& items, uint64_t seed) {
-    return hash_bytes(
-        {reinterpret_cast<const uint8_t*>(items.data()), std::span(items).size_bytes()}, seed);
-  };
   mesh.files_fingerprint = fmt::format(
-      "{:016x}", hash_of(surface.positions, hash_of(surface.triangles, hash_text(crs))));
+      "{:016x}", hash_array(surface.positions, hash_array(surface.triangles, hash_text(crs))));
   mesh.surface = std::make_shared<const SurveySurface>(std::move(surface));
   return mesh;
 }

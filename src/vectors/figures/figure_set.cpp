@@ -76,10 +76,8 @@ FigureSet::FigureSet(std::vector<Figure> figures) : figures_(std::move(figures))
   hashes_.reserve(figures_.size());
   for (const Figure& figure : figures_) {
     boxes.push_back(figure.box());
-    const ByteView points(reinterpret_cast<const uint8_t*>(figure.points().data()),
-                          figure.points().size_bytes());
-    hashes_.push_back(
-        hash_bytes(points, std::bit_cast<uint64_t>(figure.reach()) + (figure.filled() ? 1 : 0)));
+    hashes_.push_back(hash_array(
+        figure.points(), std::bit_cast<uint64_t>(figure.reach()) + (figure.filled() ? 1 : 0)));
   }
   index_ = BoxIndex(boxes);
 }

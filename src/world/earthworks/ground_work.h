@@ -137,8 +137,7 @@ class PlacedItems {
     return found;
   }
   [[nodiscard]] uint64_t fingerprint(const Box2& box, uint64_t seed) const {
-    for (const Item* item : near(box))
-      seed = hash_bytes({reinterpret_cast<const uint8_t*>(item), sizeof(Item)}, seed);
+    for (const Item* item : near(box)) seed = hash_value(*item, seed);
     return hash_number(0, seed);
   }
 

@@ -32,8 +32,7 @@ void mark_holes(const Prisms& bores, const Box3& bore, const SampleWindow& windo
 uint64_t ShapedGround::fingerprint(const Box2& box) const {
   uint64_t hash = 0;
   for (const auto& pass : passes) hash = pass->fingerprint(box, hash);
-  for (const Box3& bore : bores.near(box))
-    hash = hash_bytes({reinterpret_cast<const uint8_t*>(&bore), sizeof bore}, hash);
+  for (const Box3& bore : bores.near(box)) hash = hash_value(bore, hash);
   return hash;
 }
 

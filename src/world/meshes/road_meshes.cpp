@@ -1,7 +1,5 @@
 #include "world/meshes/road_meshes.h"
 
-#include <map>
-
 #include "archive/tile_store.h"
 #include "runtime/terrain/read_tile.h"
 
@@ -295,21 +293,13 @@ Prisms clearways(const Pavement& pavement, double share) {
     for (size_t i = 2; i < facet.size(); ++i)
       prisms.push_back({{facet[0].at, facet[i - 1].at, facet[i].at}, 0.02, way.headroom() - 0.3});
   };
-  const auto end_of = [](const Pavement::Line& line, size_t end) {
-    const glm::dvec3 place = (end == 0 ? line.ribbon.front() : line.ribbon.back()).centre;
-    return std::pair(place.x, place.y);
-  };
-  std::map<std::pair<double, double>, int> arms;
-  for (const Pavement::Line& line : pavement.lines()) {
-    for (const size_t end : {0, 1}) ++arms[end_of(line, end)];
-  }
   for (const Pavement::Line& line : pavement.lines()) {
     const double half = line.way->half_width();
     const double narrower = std::max(std::min(half - least_half, (1 - share) * half), 0.01);
     for (const Facet& triangle : ribbon_triangles(line.ribbon, -narrower)) add(triangle, *line.way);
     // A junction's arms end square, and would leave wedges between them.
     for (const size_t end : {0, 1}) {
-      if (share == 1 || arms[end_of(line, end)] < 3) continue;
+      if (share == 1 || !line.forks.at(end)) continue;
       for (const Facet& triangle :
            ribbon_triangles(beyond_end(line.ribbon, end, least_half), -narrower))
         add(triangle, *line.way);

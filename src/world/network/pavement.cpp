@@ -77,6 +77,7 @@ Pavement::Pavement(std::span<const CentreLine> lines) : lines_(lines.size()) {
   for (const auto& [node, arms] : nodes) {
     for (size_t i = 0; i < arms.size(); ++i) {
       lines_[arms[i].line].meets_open.at(arms[i].end) = std::ranges::any_of(arms, is_open);
+      lines_[arms[i].line].forks.at(arms[i].end) = arms.size() > 2;
       if (arms.size() == 2)
         joints[arms[i].line].at(arms[i].end) = {arms[1 - i].heading, arms[1 - i].half};
     }

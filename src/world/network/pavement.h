@@ -24,6 +24,8 @@ class Pavement {
     Ribbon ribbon;
     /// For its start and its end, whether a way on open ground goes on from there.
     std::array<bool, 2> meets_open{};
+    /// And whether three or more lines meet there.
+    std::array<bool, 2> forks{};
   };
 
   Pavement() = default;

@@ -182,7 +182,7 @@ class RoadTerms {
     const double other_length = roads_.links()[other].length;
     const HeightSum bend = bend_at(roads_, numbers_, station, link, other);
     const bool in_span = !a.is_open() && !b.is_open();
-    const double smooth = in_span ? ShapeRule().smooth : std::min(a.smooth, b.smooth);
+    const double smooth = in_span ? usual_smoothing : std::min(a.smooth, b.smooth);
     if (stage_ == SolveStage::other_paths && !in_span) return;
     problem_.wish(bend, 0,
                   bend_weight(smooth, length, other_length) * std::min(weight_of(a), weight_of(b)) *

@@ -132,7 +132,7 @@ class FeatureSorter {
   void offer_lines(const ChosenFeature& chosen) {
     const Feature& feature = chosen.feature;
     bool is_water = false;
-    Way way{.kind = built_class(chosen, is_water), .smooth = ShapeRule().smooth};
+    Way way{.kind = built_class(chosen, is_water), .smooth = usual_smoothing};
     way.is_built = way.kind != nullptr;
     for (const ShapeRule& rule : rules_.shapes) {
       // A filter that leaves bridges and tunnels out of the earthworks leaves them in the network.

@@ -18,7 +18,6 @@ class Prisms {
   Prisms() = default;
   explicit Prisms(std::vector<Prism> prisms);
 
-  [[nodiscard]] bool empty() const { return prisms_.empty(); }
   [[nodiscard]] bool meets(const Facet& facet) const;
   /// What is left of the facet outside the first `count` prisms. One that only touches it leaves it
   /// whole.

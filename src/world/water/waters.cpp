@@ -34,7 +34,7 @@ Way bank_of(const Ring& ring) {
   };
   const auto [first, last] =
       std::minmax({farthest_from(ring[0]), farthest_from(*farthest_from(ring[0]))});
-  Way bank{.kind = way_class_named("river"), .smooth = ShapeRule().smooth};
+  Way bank{.kind = way_class_named("river"), .smooth = usual_smoothing};
   for (const glm::dvec2 point : std::span(first, last + 1)) bank.points.emplace_back(point, NAN);
   return bank;
 }
