@@ -13,7 +13,7 @@
 #include <map>
 #include <string>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 
 namespace {
 
@@ -41,7 +41,7 @@ void print_levels(const char* archive) {
     float error = 0;
   };
   std::map<int, Level> levels;
-  for (const talus::TileEntry& tile : talus::TileStore::open(archive)->index(talus::Layer::mesh)) {
+  for (const talus::TileEntry& tile : talus::open_store(archive)->index(talus::Layer::mesh)) {
     Level& level = levels[tile.key.level];
     level = {level.tiles + 1, std::max(level.triangles, tile.count),
              std::max(level.bytes, tile.stored_size), std::max(level.error, tile.error)};

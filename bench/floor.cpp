@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <gdal_priv.h>
 
-#include "archive/packing.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "common/timing.h"
 #include "core/fail.h"
 #include "core/files.h"
+#include "store/packing.h"
 
 namespace {
 
@@ -38,7 +38,7 @@ void read_source(const std::filesystem::path& path) {
 
 double packing_seconds(const std::filesystem::path& terrain) {
   using talus::Layer;
-  const auto store = talus::TileStore::open(terrain);
+  const auto store = talus::open_store(terrain);
   const auto packing = is_directory(terrain) ? talus::Packing::gzip : talus::Packing::zstd;
   double seconds = 0;
   for (const talus::TileEntry& entry : store->index(Layer::mesh)) {

@@ -8,7 +8,7 @@ function(talus_install_component component)
   install(EXPORT talus-${component} NAMESPACE talus:: DESTINATION ${package_folder})
 endfunction()
 
-set(runtime_modules core formats archive runtime)
+set(runtime_modules core formats store runtime_core archive runtime)
 talus_install_component(runtime ${runtime_modules})
 talus_install_component(c c)
 if(TALUS_TOOLS)

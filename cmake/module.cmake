@@ -82,15 +82,19 @@ function(talus_use_precompiled target name)
   endif()
 endfunction()
 
-# talus_module(NAME USES modules... LIBRARIES targets...) makes talus::NAME from src/NAME.
+# talus_module(NAME [FOLDER folder] USES modules... LIBRARIES targets...) makes talus::NAME from a
+# folder of src, which by default has its name.
 function(talus_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" FOLDER "USES;LIBRARIES")
+  if(NOT arg_FOLDER)
+    set(arg_FOLDER ${name})
+  endif()
   set(target talus_${name})
   add_library(${target} STATIC)
   add_library(talus::${name} ALIAS ${target})
   talus_target_defaults(${target})
   talus_use_precompiled(${target} talus_headers)
-  talus_add_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  talus_add_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${arg_FOLDER})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} TALUS_LIBRARIES "${arg_LIBRARIES}")
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

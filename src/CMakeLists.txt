@@ -7,11 +7,10 @@ talus_module(
   formats
   USES core
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::deflate PkgConfig::hwy)
-talus_module(
-  archive
-  USES core formats
-  LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3 PkgConfig::zstd)
-talus_module(runtime USES core formats archive LIBRARIES PkgConfig::hwy Threads::Threads)
+talus_module(store USES formats LIBRARIES nlohmann_json::nlohmann_json PkgConfig::zstd)
+talus_module(runtime_core FOLDER runtime USES store LIBRARIES PkgConfig::hwy Threads::Threads)
+talus_module(archive USES store LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3 PkgConfig::zstd)
+talus_module(runtime FOLDER runtime_files USES archive runtime_core LIBRARIES Threads::Threads)
 
 if(NOT TALUS_TOOLS)
   return()

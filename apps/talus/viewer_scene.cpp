@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <list>
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/cache.h"
 #include "core/hash.h"
 #include "core/option_text.h"

@@ -10,12 +10,12 @@
 #include <future>
 #include <mutex>
 
-#include "archive/tile_store.h"
 #include "command.h"
 #include "core/globe.h"
 #include "core/with_origin.h"
 #include "formats/table_json.h"
 #include "query/query_crs.h"
+#include "store/tile_store.h"
 #include "talus/core/error.h"
 #include "talus/core/version.h"
 #include "talus/runtime/terrain.h"

@@ -7,7 +7,6 @@
 
 #include "archive/archive_file.h"
 #include "archive/levels.h"
-#include "archive/packing.h"
 #include "core/cache.h"
 #include "core/credentials.h"
 #include "core/fail.h"
@@ -21,6 +20,7 @@
 #include "formats/layer_json.h"
 #include "formats/layer_kinds.h"
 #include "formats/table_json.h"
+#include "store/packing.h"
 
 namespace talus {
 namespace {

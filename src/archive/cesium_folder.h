@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "archive/tile_store.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "archive/archive_file.h"
-#include "archive/packing.h"
 #include "archive/working_copy.h"
 #include "archive/workspace.h"
+#include "store/packing.h"
 
 namespace talus {
 

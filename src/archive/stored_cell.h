@@ -3,18 +3,9 @@
 #include <map>
 #include <string>
 
-#include "core/bytes.h"
-#include "talus/formats/terrain_table.h"
+#include "store/packing.h"
 
 namespace talus {
-
-/// A tile in the form that is stored.
-struct PackedTile {
-  Layer layer = Layer::mesh;
-  TileEntry entry;
-  uint64_t checksum = 0;
-  Bytes body;
-};
 
 /// A unit of work, done whole or not at all. It owns the tiles that it made, at any level.
 struct CellRecord {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "archive/levels.h"
+#include "archive/open_store.h"
 #include "archive/publisher.h"
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/layer_kinds.h"
 #include "formats/table_json.h"

@@ -1,7 +1,7 @@
 #include "bake/bake_heightfield.h"
 
 #include "archive/changed_choices.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "bake/cell_tiles.h"
 #include "bake/source_samples.h"
 #include "core/fail.h"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "buildings/building_layer.h"
 #include "buildings/building_tree.h"
 #include "buildings/footprint_buildings.h"
@@ -23,7 +23,7 @@ namespace {
 /// Null unless there is a terrain at `archive`.
 std::shared_ptr<const TileStore> terrain_to_build_on(const std::filesystem::path& archive) {
   try {
-    return TileStore::open(archive);
+    return open_store(archive);
   } catch (const Error&) {
     // Whether the file may be replaced is for its writer to say.
     return nullptr;

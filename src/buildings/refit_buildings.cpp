@@ -1,6 +1,6 @@
 #include "buildings/refit_buildings.h"
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "buildings/building_layer.h"
 #include "buildings/plan_scale.h"
 #include "core/fail.h"
@@ -12,7 +12,7 @@ namespace talus {
 void refit_buildings(const std::filesystem::path& archive, const RunOptions& run,
                      Summary& summary) {
   if (!is_archive_path(archive)) return;
-  const std::shared_ptr<const TileStore> store = TileStore::open_any(archive);
+  const std::shared_ptr<const TileStore> store = open_store_or_shard(archive);
   const TerrainTable& table = store->table();
   const auto found = table.layers.find(Layer::buildings);
   if (found == table.layers.end() || !found->second.stale) return;

@@ -1,6 +1,6 @@
 #include "cook/cook_request.h"
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/with_origin.h"
 #include "inputs/crs/crs_options.h"

@@ -1,6 +1,6 @@
 #include "describe/describe.h"
 #include "archive/archive_file.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/text.h"
 #include "inputs/crs/crs.h"
 #include "inputs/crs/crs_options.h"

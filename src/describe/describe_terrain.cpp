@@ -2,8 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "archive/cesium_folder.h"
-#include "archive/staleness.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "describe/describe.h"
 #include "formats/building_details.h"
@@ -14,6 +13,7 @@
 #include "formats/world_tile.h"
 #include "inputs/crs/crs.h"
 #include "inputs/files/fingerprints.h"
+#include "store/staleness.h"
 
 namespace talus {
 namespace {
@@ -134,7 +134,7 @@ Summary::Table material_rows(std::span<const Material> materials) {
 }  // namespace
 
 Summary describe_terrain(const std::filesystem::path& path) {
-  const std::shared_ptr<const TileStore> store = TileStore::open_any(path);
+  const std::shared_ptr<const TileStore> store = open_store_or_shard(path);
   const TerrainTable table = with_private_paths(*store);
   const std::vector<StaleLayer> stale = all_stale_layers(*store, table);
   Summary summary;

@@ -1,4 +1,3 @@
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/globe.h"
@@ -6,6 +5,7 @@
 #include "formats/gzip.h"
 #include "formats/quantized_mesh.h"
 #include "formats/vctr/vctr.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

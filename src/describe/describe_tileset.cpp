@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "describe/describe.h"
 #include "formats/vctr/polygon_tree.h"
 #include "inputs/crs/crs.h"
 #include "runtime/polygons/tileset_folder.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -1,4 +1,4 @@
-#include "archive/staleness.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "export/cad/cad_exports.h"
 #include "export/cesium/terrain_files.h"
@@ -7,6 +7,7 @@
 #include "export/scene/scene_files.h"
 #include "export/targets.h"
 #include "export/terrain_rgb/rgb_tiles.h"
+#include "store/staleness.h"
 
 namespace talus {
 namespace {
@@ -54,14 +55,14 @@ SceneFiles tiles_3d_scene(std::shared_ptr<const TileStore> store, const TileExpo
 
 void export_3d_tiles(const std::filesystem::path& terrain, StagedFolder& folder,
                      const TileExportOptions& options, const RunOptions& run, Summary& summary) {
-  write_tile_files(tiles_3d_scene(TileStore::open(terrain), options, summary).files(), folder, run,
+  write_tile_files(tiles_3d_scene(open_store(terrain), options, summary).files(), folder, run,
                    summary);
   folder.publish();
 }
 
 Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem::path& output,
                      const ExportOptions& options, const RunOptions& run) {
-  const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  const std::shared_ptr<const TileStore> store = open_store(terrain);
   if (std::error_code ignored; std::filesystem::equivalent(terrain, output, ignored)) {
     fail("{}: is the terrain being exported. Choose another output with -o.", output.string());
   }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 
-#include "archive/tile_store.h"
 #include "core/files.h"
 #include "core/progress.h"
 #include "formats/gzip.h"
 #include "schedule/parallel.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

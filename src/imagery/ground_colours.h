@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
-#include "archive/tile_store.h"
 #include "imagery/drawing/canvas.h"
 #include "imagery/drawing/light.h"
+#include "store/tile_store.h"
 #include "talus/core/summary.h"
 
 namespace talus {

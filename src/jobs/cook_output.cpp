@@ -1,7 +1,7 @@
 #include "jobs/cook_output.h"
 
+#include "archive/open_store.h"
 #include "archive/staged_output.h"
-#include "archive/tile_store.h"
 #include "cook/globe/globe_cook.h"
 #include "cook/local/local_cook.h"
 #include "core/cache.h"

@@ -1,6 +1,6 @@
 #include "jobs/cook_shaped.h"
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "inputs/crs/egm96.h"
 #include "inputs/crs/proj_database.h"
 #include "jobs/cook_output.h"
@@ -37,7 +37,7 @@ std::filesystem::path cook_plain(CookRequest request, const std::filesystem::pat
 
 Summary cook_shaped(const recipes::ShapedCookWork& work, const std::filesystem::path& output,
                     const RunOptions& run) {
-  const TerrainTable table = TileStore::open(work.archive)->table();
+  const TerrainTable table = open_store(work.archive)->table();
   Summary reported_by_the_bake;
   CookRequest plain =
       request_cook(work.plain.sources, output, work.plain.options, reported_by_the_bake);

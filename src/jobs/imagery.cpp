@@ -1,6 +1,6 @@
 #include "talus/jobs/imagery.h"
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "imagery/tiling/imagery_layer.h"
 #include "imagery/tiling/web_output.h"

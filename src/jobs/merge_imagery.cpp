@@ -1,6 +1,6 @@
 #include "jobs/merge_imagery.h"
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/with_origin.h"
 #include "formats/imagery_layout.h"
@@ -12,7 +12,7 @@ namespace talus {
 
 bool are_imagery_shards(const std::vector<std::filesystem::path>& shards) {
   if (shards.empty()) return false;
-  const std::shared_ptr<const TileStore> first = TileStore::open_any(shards.front());
+  const std::shared_ptr<const TileStore> first = open_store_or_shard(shards.front());
   return first->table().layers.size() == 1 && first->table().layers.contains(Layer::imagery);
 }
 
@@ -30,7 +30,7 @@ Summary merge_imagery(const std::vector<std::filesystem::path>& shards,
     join(output, run);
     return summary;
   }
-  const TerrainTable table = TileStore::open_any(shards.front())->table();
+  const TerrainTable table = open_store_or_shard(shards.front())->table();
   if (table.frame == Frame::local)
     fail("{}: these shards merge into an archive. End its name in .talus.", output.string());
   const ImageryDetails details = with_origin(shards.front().string(), [&table] {

@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "archive/staleness.h"
+#include "archive/open_store.h"
 #include "buildings/refit_buildings.h"
 #include "polygons/refit_polygons.h"
+#include "store/staleness.h"
 
 namespace talus {
 
 void follow_new_ground(const std::filesystem::path& terrain, const RunOptions& run,
                        Summary& summary) {
-  const std::vector<StaleLayer> outdated = stale_layers(*TileStore::open_any(terrain));
+  const std::vector<StaleLayer> outdated = stale_layers(*open_store_or_shard(terrain));
   for (const StaleLayer& stale : outdated) {
     if (stale.cause != StaleLayer::Cause::ground_changed) continue;
     try {
@@ -26,7 +27,7 @@ void follow_new_ground(const std::filesystem::path& terrain, const RunOptions& r
   }
   if (outdated.empty()) return;
   std::vector<std::string> names;
-  for (const StaleLayer& stale : stale_layers(*TileStore::open_any(terrain)))
+  for (const StaleLayer& stale : stale_layers(*open_store_or_shard(terrain)))
     names.emplace_back(to_string(stale.layer));
   if (!names.empty()) summary.set("stale_layers", std::move(names));
 }

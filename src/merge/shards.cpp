@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/option_text.h"
 #include "core/progress.h"
@@ -24,7 +24,7 @@ struct ShardFile {
 };
 
 ShardFile open_shard(const std::filesystem::path& path) {
-  ShardFile shard{path, TileStore::open_any(path)->table()};
+  ShardFile shard{path, open_store_or_shard(path)->table()};
   const auto& layers = shard.table.layers;
   auto job =
       std::ranges::find_if(layers, [](const auto& layer) { return layer.second.shard.count > 1; });

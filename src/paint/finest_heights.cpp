@@ -40,7 +40,7 @@ void extend_ground(Grid<int32_t>& codes, glm::ivec2 low, glm::ivec2 high, int ap
 
 FinestHeights::FinestHeights(std::shared_ptr<const TileStore> store)
     : store_(std::move(store)),
-      layout_(heightfield_layout(store_->table(), store_->path().string())),
+      layout_(heightfield_layout(store_->table(), store_->name())),
       depth_(layout_.depth()),
       tile_count_(layout_.tile_count(depth_)),
       cache_(size_t{tile_count_.x} * tile_count_.y,

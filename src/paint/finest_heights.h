@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "formats/height_tile.h"
 #include "geometry/coverage/canvas.h"
 #include "runtime/terrain/tile_cache.h"
+#include "store/tile_store.h"
 
 namespace talus::painting {
 

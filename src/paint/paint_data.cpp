@@ -146,7 +146,7 @@ void PaintData::open_meshes(const MeshChoice& meshes, const std::string& origin,
   if (files.empty()) {
     fail(
         "{}: a rule by material needs a mesh, but {} was not baked from one. Name one with --mesh.",
-        origin, heights_.store().path().string());
+        origin, heights_.store().name());
   }
   SourceOptions& options = ground.settings.options;
   options.bounds.reset();

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "archive/archive_file.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/hash.h"
 #include "core/progress.h"
@@ -225,13 +226,13 @@ Summary paint_terrain(const std::filesystem::path& archive, const Rules& given,
                       const MeshChoice& meshes, const RunOptions& run, const PaintShard& shard) {
   check_shard(archive, shard);
   // Refuses what is no heightfield before a working copy of it is made.
-  (void)FinestHeights(TileStore::open(archive));
+  (void)FinestHeights(open_store(archive));
   const bool is_shard = !shard.output.empty();
   WorkingCopy working_copy(is_shard ? shard.output : archive,
                            {.job = Layer::splat, .shard = shard.share, .force = run.force});
   if (is_shard && has_ground(working_copy.table()))
     fail("{}: is a finished terrain. Choose another name with -o.", shard.output.string());
-  const FinestHeights heights(TileStore::open(archive));
+  const FinestHeights heights(open_store(archive));
   const HeightfieldLayout& layout = heights.layout();
   const Rules rules = suited_to_world(given, archive);
 

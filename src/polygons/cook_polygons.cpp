@@ -5,8 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "archive/manifest.h"
-#include "archive/staleness.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
 #include "core/hash.h"
@@ -18,6 +17,7 @@
 #include "polygons/polygon_layer.h"
 #include "polygons/polygon_shards.h"
 #include "polygons/polygon_tiler.h"
+#include "store/staleness.h"
 
 namespace talus {
 namespace {
@@ -160,7 +160,7 @@ Summary cook_polygons(std::span<const std::string> sources, const std::filesyste
   check_polygon_options(sources, output, options);
   const std::shared_ptr<const TileStore> own = ground_in_output(output);
   const std::shared_ptr<const TileStore> terrain =
-      options.terrain.empty() ? own : TileStore::open(options.terrain);
+      options.terrain.empty() ? own : open_store(options.terrain);
   TerrainTable table = polygon_setting(own.get(), terrain.get(), output, options);
   const HeightRanges ground(terrain, options, with_polygon_memory(run));
   const InputLog inputs;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/globe.h"
 #include "formats/vctr/polygon_tree.h"
 #include "polygons/tile_shapes.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "archive/open_store.h"
 #include "core/hash.h"
 #include "formats/json.h"
 #include "formats/layer_kinds.h"
@@ -46,11 +47,10 @@ std::string polygon_details(const FeatureFates& fates, const OrderedJson& proper
 std::shared_ptr<const TileStore> ground_in_output(const std::filesystem::path& output) {
   std::error_code ignored;
   if (!is_archive_path(output))
-    return std::filesystem::exists(output / "layer.json", ignored) ? TileStore::open(output)
-                                                                   : nullptr;
+    return std::filesystem::exists(output / "layer.json", ignored) ? open_store(output) : nullptr;
   if (!std::filesystem::exists(output, ignored)) return nullptr;
   try {
-    std::shared_ptr<const TileStore> store = TileStore::open(output);
+    std::shared_ptr<const TileStore> store = open_store(output);
     return has_ground(store->table()) ? store : nullptr;
   } catch (const Error&) {
     // Whether the file may be replaced is for its writer to say.

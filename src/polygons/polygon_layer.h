@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "archive/tile_store.h"
 #include "polygons/feature_fates.h"
 #include "polygons/height_ranges.h"
+#include "store/tile_store.h"
 
 /// What the terrain table and a run's summary say of a polygon layer.
 namespace talus {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <mutex>
 
+#include "archive/open_store.h"
 #include "archive/staged_output.h"
-#include "archive/staleness.h"
-#include "archive/tile_store.h"
 #include "core/files.h"
 #include "formats/vctr/polygon_tree.h"
 #include "inputs/crs/crs.h"
 #include "schedule/cells.h"
+#include "store/staleness.h"
 
 namespace talus {
 namespace {

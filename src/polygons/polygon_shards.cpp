@@ -1,5 +1,6 @@
 #include "polygons/polygon_shards.h"
 
+#include "archive/open_store.h"
 #include "archive/workspace.h"
 #include "formats/json.h"
 #include "polygons/polygon_layer.h"
@@ -22,7 +23,7 @@ std::optional<JoinedPolygonShards> join_shard_details(
     std::span<const std::filesystem::path> shards) {
   JoinedPolygonShards joined;
   for (const std::filesystem::path& path : shards) {
-    const LayerInfo layer = TileStore::open_any(path)->table().layers.at(Layer::polygons);
+    const LayerInfo layer = open_store_or_shard(path)->table().layers.at(Layer::polygons);
     if (layer.shard.count == 1) return std::nullopt;
     try {
       read_json(layer.details, "its description", [&](const nlohmann::json& details) {
@@ -50,7 +51,7 @@ std::shared_ptr<const TileStore> ground_for_merge(const std::filesystem::path& o
     fail("{}: has no ground, and the shards' --terrain is not at {}. Merge into that terrain.",
          output.string(), recorded.string());
   }
-  return TileStore::open(recorded);
+  return open_store(recorded);
 }
 
 }  // namespace

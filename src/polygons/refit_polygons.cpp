@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "archive/staleness.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/progress.h"
@@ -12,6 +12,7 @@
 #include "polygons/tile_maker.h"
 #include "runtime/polygons/tileset_folder.h"
 #include "schedule/parallel.h"
+#include "store/staleness.h"
 
 namespace talus {
 namespace {
@@ -95,7 +96,7 @@ size_t refit_folder(const std::shared_ptr<const TileStore>& store, const RunOpti
 }  // namespace
 
 void refit_polygons(const std::filesystem::path& terrain, const RunOptions& run, Summary& summary) {
-  const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  const std::shared_ptr<const TileStore> store = open_store(terrain);
   const RunOptions frugal = with_polygon_memory(run);
   summary.set("polygon_tiles_refitted", is_archive_path(terrain)
                                             ? refit_archive(store, frugal, summary)

@@ -1,11 +1,12 @@
 #include "serve/site.h"
 
-#include "archive/staleness.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/platform.h"
 #include "export/pages/pages.h"
 #include "export/tileset_folder.h"
+#include "store/staleness.h"
 #include "webmap/mercator.h"
 
 namespace talus {
@@ -73,7 +74,7 @@ void Site::open_rgb_export(const std::filesystem::path& path, WebTiles tiles,
 
 void Site::open_store(const std::filesystem::path& path, const SceneOptions& options,
                       Summary& summary) {
-  const std::shared_ptr<const TileStore> store = TileStore::open(path);
+  const std::shared_ptr<const TileStore> store = talus::open_store(path);
   replaced_ = [store] { return store->replaced(); };
   warn_of_stale_layers(*store, summary);
   scene_ = std::make_unique<SceneFiles>(store, options, summary);

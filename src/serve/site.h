@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "archive/open_store.h"
 #include "export/scene/scene_files.h"
 #include "serve/http_server.h"
 #include "serve/rgb_routes.h"

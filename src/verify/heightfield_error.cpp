@@ -137,7 +137,7 @@ std::vector<SourcePoint> top_points(const ReferenceSurface& source, const Refere
 
 ErrorTally measure_heightfield(const Comparison& comparison) {
   const TileStore& store = comparison.inspection.store;
-  const HeightfieldLayout layout = heightfield_layout(store.table(), store.path().string());
+  const HeightfieldLayout layout = heightfield_layout(store.table(), store.name());
   const int depth = layout.depth();
   std::mutex mutex;
   ErrorTally total(nullptr);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "archive/tile_store.h"
+#include "store/tile_store.h"
 #include "verify/faults.h"
 
 namespace talus::checks {

@@ -122,7 +122,7 @@ void check_imagery_tile(const Inspection& inspection, const TileEntry& entry, By
 
 void check_heightfield(const Inspection& inspection, const TileTree& tree) {
   const HeightfieldLayout layout =
-      heightfield_layout(inspection.store.table(), inspection.store.path().string());
+      heightfield_layout(inspection.store.table(), inspection.store.name());
   Faults& faults = inspection.faults;
   check_all_present(inspection, Layer::height, layout, tree);
   inspection.each_tile(Layer::height, tree, [&](const TileEntry& entry) {
@@ -150,7 +150,7 @@ void check_other_layer(const Inspection& inspection, Layer layer, const TileTree
   std::optional<HeightfieldLayout> layout;
   // A stale layer may belong to an earlier heightfield.
   if ((layer == Layer::normal || layer == Layer::splat) && !info.stale) {
-    layout = heightfield_layout(table, inspection.store.path().string());
+    layout = heightfield_layout(table, inspection.store.name());
     check_all_present(inspection, layer, *layout, tree);
   }
   const size_t kinds = layer == Layer::instances ? decode_instance_details(info.details).size() : 0;

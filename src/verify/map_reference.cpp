@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/text.h"
 #include "inputs/crs/crs.h"
@@ -85,7 +85,7 @@ MapReference map_reference(const VerifyOptions& options, Frame frame, const RunO
   const std::string& first = options.sources.front();
   if (options.sources.size() == 1 && names_terrain(first)) {
     const auto ground = std::make_shared<MeasuredGround>(
-        TileStore::open(first), run.memory > 0 ? run.memory / 4 : TerrainOptions().cache_bytes);
+        open_store(first), run.memory > 0 ? run.memory / 4 : TerrainOptions().cache_bytes);
     const TerrainTable& table = ground->table();
     return {true,
             on_web_map([ground](auto points, auto answers) { ground->heights(points, answers); },

@@ -58,7 +58,7 @@ ReferenceSurface::ReferenceSurface(const Inspection& inspection, Layer layer,
   SampleView view{.run = run_};
   if (layer == Layer::height) {
     const HeightfieldLayout layout =
-        heightfield_layout(inspection.store.table(), inspection.store.path().string());
+        heightfield_layout(inspection.store.table(), inspection.store.name());
     view.lattice = {layout.south_west, layout.spacing};
   }
   samples_.emplace(stack_, repair_meshes(stack_, {}, steps), view);

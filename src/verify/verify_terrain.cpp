@@ -1,10 +1,11 @@
 #include "verify/verify_terrain.h"
 
+#include "archive/open_store.h"
 #include "archive/staged_output.h"
-#include "archive/staleness.h"
 #include "core/fail.h"
 #include "core/option_table.h"
 #include "inputs/gdal/gdal_session.h"
+#include "store/staleness.h"
 #include "verify/source_error.h"
 #include "verify/web_tile_checks.h"
 
@@ -54,7 +55,7 @@ class TerrainCheck {
     for (const auto& [layer, info] : table_.layers) check_layer(layer);
     if (!options_.sources.empty() && sources_.empty()) {
       fail("{}: it has neither mesh nor height tiles to compare with --source",
-           inspection_.store.path().string());
+           inspection_.store.name());
     }
   }
 
@@ -164,7 +165,7 @@ Summary verify_terrain(const std::filesystem::path& terrain, const VerifyOptions
   if (const std::optional<WebTiles> tiles = open_web_tiles(terrain)) {
     checks::check_web_tiles(*tiles, options, run, faults, summary);
   } else {
-    const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+    const std::shared_ptr<const TileStore> store = open_store(terrain);
     const checks::Inspection inspection{*store, run, faults, summary};
     checks::TerrainCheck(inspection, options).run();
   }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/platform.h"
+#include "store/tile_store.h"
 #include "webmap/mbtiles.h"
 #include "webmap/pmtiles.h"
 #include "webmap/tile_writer.h"

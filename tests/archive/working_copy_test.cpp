@@ -1,7 +1,7 @@
 #include "archive/working_copy.h"
 
+#include "archive/open_store.h"
 #include "archive/sqlite.h"
-#include "archive/tile_store.h"
 #include "core/files.h"
 #include "formats/layer_kinds.h"
 #include "support/fixtures.h"
@@ -39,7 +39,7 @@ INSTANTIATE_TEST_SUITE_P(Draft, BothOutputs, ::testing::Values("a.talus", "tiles
 
 TEST_P(BothOutputs, KeepsTilesAndMeasuresAndLeavesNothingElse) {
   publish_text(path, Layer::mesh, "first");
-  const auto store = TileStore::open(path);
+  const auto store = open_store(path);
   EXPECT_EQ(stored_text(*store, Layer::mesh), "first");
   EXPECT_EQ(store->index(Layer::mesh).at(0).highest, 4);
   EXPECT_EQ(store->read(Layer::mesh, {1, 0, 0}), std::nullopt);
@@ -55,12 +55,12 @@ TEST_P(BothOutputs, AnUnfinishedRunLeavesTheEarlierOutputAndIsTakenUp) {
     EXPECT_THAT(error_of([&] { publish_text(path, Layer::mesh, "rival"); }),
                 HasSubstr("another talus is writing it"));
   }
-  const auto before = TileStore::open(path);
+  const auto before = open_store(path);
   EXPECT_EQ(stored_text(*before, Layer::mesh), "first");
   EXPECT_FALSE(before->replaced());
   EXPECT_TRUE(WorkingCopy(path, {Layer::mesh, Frame::globe}).publish());
   EXPECT_TRUE(before->replaced());
-  EXPECT_EQ(stored_text(*TileStore::open(path), Layer::mesh), "second");
+  EXPECT_EQ(stored_text(*open_store(path), Layer::mesh), "second");
   EXPECT_FALSE(WorkingCopy(path, {Layer::mesh, Frame::globe}).publish());
 }
 
@@ -69,8 +69,7 @@ TEST_P(BothOutputs, AFirstRunThatStoppedIsCalledUnfinished) {
     WorkingCopy working_copy(path, {Layer::mesh, Frame::globe});
     put_text(working_copy, {}, "part");
   }
-  EXPECT_THAT(error_of([&] { static_cast<void>(TileStore::open(path)); }),
-              HasSubstr("is unfinished"));
+  EXPECT_THAT(error_of([&] { static_cast<void>(open_store(path)); }), HasSubstr("is unfinished"));
 }
 
 TEST_P(BothOutputs, AnyFlippedByteInATileIsCaughtAndTheCellIsDropped) {
@@ -78,13 +77,13 @@ TEST_P(BothOutputs, AnyFlippedByteInATileIsCaughtAndTheCellIsDropped) {
   publish_text(path, Layer::mesh, text);
   const std::filesystem::path file = is_archive_path(path) ? path : path / "0/0/0.terrain";
   const Bytes sound = read_file(file);
-  const size_t size = TileStore::open(path)->index(Layer::mesh).at(0).stored_size;
+  const size_t size = open_store(path)->index(Layer::mesh).at(0).stored_size;
   const size_t end = text_of(sound).find(text) + text.size();
   for (size_t i = end - size; i < end; ++i) {
     Bytes damaged = sound;
     damaged.at(i) ^= 0x10;
     write_file(file, damaged);
-    EXPECT_THAT(error_of([&] { stored_text(*TileStore::open(path), Layer::mesh); }),
+    EXPECT_THAT(error_of([&] { stored_text(*open_store(path), Layer::mesh); }),
                 HasSubstr("tile 0/0/0: it fails its checksum"));
   }
   // In a folder, a damaged tile cannot be told from an edited one.
@@ -95,7 +94,7 @@ TEST_P(BothOutputs, AnyFlippedByteInATileIsCaughtAndTheCellIsDropped) {
 TEST(Archive, AnOpenReaderKeepsSeeingTheOldTerrain) {
   const TempFolder folder;
   publish_text(folder / "a.talus", Layer::mesh, "old");
-  const auto store = TileStore::open(folder / "a.talus");
+  const auto store = open_store(folder / "a.talus");
   publish_text(folder / "a.talus", Layer::mesh, "new");
   EXPECT_EQ(stored_text(*store, Layer::mesh), "old");
 }
@@ -106,9 +105,9 @@ TEST(Archive, KeepsOtherLayersAndMarksDependentOnesStale) {
   publish_text(path, Layer::height, "ground");
   publish_text(path, Layer::splat, "paint");
   publish_text(path, Layer::height, "ground");
-  EXPECT_FALSE(TileStore::open(path)->table().layers.at(Layer::splat).stale);
+  EXPECT_FALSE(open_store(path)->table().layers.at(Layer::splat).stale);
   publish_text(path, Layer::height, "other ground");
-  const auto store = TileStore::open(path);
+  const auto store = open_store(path);
   EXPECT_TRUE(is_stale(Layer::splat, store->table().layers.at(Layer::splat)));
   EXPECT_EQ(stored_text(*store, Layer::splat), "paint");
   EXPECT_THAT(error_of([&] { WorkingCopy(path, {Layer::mesh, Frame::local}); }),
@@ -120,10 +119,10 @@ TEST(Archive, NoticesAChangedIndexAndANewerFormat) {
   const auto path = folder / "a.talus";
   publish_text(path, Layer::mesh, "tile");
   sql::Database(path, sql::Database::Mode::write, "").run("UPDATE tiles SET error = 0");
-  EXPECT_THAT(TileStore::open(path)->container_faults(),
+  EXPECT_THAT(open_store(path)->container_faults(),
               ::testing::ElementsAre(HasSubstr("index of the mesh layer")));
   sql::Database(path, sql::Database::Mode::write, "").run("PRAGMA user_version = 2");
-  EXPECT_THAT(error_of([&] { static_cast<void>(TileStore::open(path)); }),
+  EXPECT_THAT(error_of([&] { static_cast<void>(open_store(path)); }),
               HasSubstr("Use a newer talus"));
 }
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "formats/normal_tile.h"
 #include "support/fixtures.h"
 #include "talus/core/error.h"
@@ -31,14 +31,14 @@ class BakeStrip : public ::testing::Test {
   }
 
   [[nodiscard]] uint64_t digest(const std::string& name) const {
-    const auto store = TileStore::open(folder / name);
+    const auto store = open_store(folder / name);
     return store->table().layers.at(Layer::height).digest ^
            store->table().layers.at(Layer::normal).digest;
   }
 
   /// The tiles' pairs of border samples, heights and normals, that differ.
   [[nodiscard]] int cracks(const std::string& name) const {
-    const auto store = TileStore::open(folder / name);
+    const auto store = open_store(folder / name);
     const HeightfieldLayout layout = heightfield_layout(store->table(), name);
     const auto read = [&](TileKey key) {
       const HeightTile tile = decode_height_tile(store->read(Layer::height, key).value_or(Bytes()));
@@ -93,7 +93,7 @@ TEST_F(BakeStrip, ShardsFinishToTheSameBytes) {
     options.shard = {index, 2};
     const auto shard = folder / ("shard" + std::to_string(index) + ".talus");
     EXPECT_LT(bake_heightfield({source}, shard, options).number("cells_made"), 3);
-    const TerrainTable table = TileStore::open_any(shard)->table();
+    const TerrainTable table = open_store_or_shard(shard)->table();
     for (const auto& [layer, info] : table.layers) working_copy.layer(layer) = info;
     working_copy.import_cells(shard);
   }

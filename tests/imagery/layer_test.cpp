@@ -1,3 +1,4 @@
+#include "archive/open_store.h"
 #include "imagery/ground_colours.h"
 #include "imagery/tiling/imagery_layer.h"
 #include "support/fixtures.h"
@@ -30,7 +31,7 @@ class ImageryLayer : public ::testing::Test {
   }
 
   void expect_quarters(const Imagery& layer, const Box2& box) const {
-    const GroundColours colours = GroundColours::of_layer(TileStore::open(archive)).value();
+    const GroundColours colours = GroundColours::of_layer(open_store(archive)).value();
     for (const int side : {20, 300}) {
       const Picture sampled = colours.sample(box, {side, side});
       for (int i = 0; i < 4; ++i) {
@@ -49,7 +50,7 @@ TEST_F(ImageryLayer, IsFoundByALocalTerrainsPositions) {
   const Box2 box{{-40, 1000}, {160, 1200}};
   testing::write_heightfield(archive, Grid<float>(201, 201), {.south_west = box.low});
   EXPECT_FALSE(Imagery::open(archive));
-  EXPECT_FALSE(GroundColours::of_layer(TileStore::open(archive)));
+  EXPECT_FALSE(GroundColours::of_layer(open_store(archive)));
 
   const Imagery layer = make({write_quarters(temp / "a.png", box, 400)});
   EXPECT_EQ(layer.extent(), box);
@@ -77,7 +78,7 @@ TEST_F(ImageryLayer, ACoarsePictureStandsInWhereNoFineOneIs) {
   EXPECT_LT(layer.tiles().size(), 200U);
   expect_quarters(layer, box);
   expect_quarters(layer, detail);
-  const Picture close = GroundColours::of_layer(TileStore::open(archive))
+  const Picture close = GroundColours::of_layer(open_store(archive))
                             ->sample({{15000, 15000}, {15001, 15001}}, {8, 8});
   EXPECT_TRUE(close == Picture(8, 8, quarter_colours[1]));
 }
@@ -88,7 +89,7 @@ TEST_F(ImageryLayer, LoosePicturesGiveTheColoursOfTheLayer) {
   const std::vector pictures{write_quarters(temp / "a.png", box, 64)};
   make(pictures);
   Summary summary;
-  const std::shared_ptr<const TileStore> store = TileStore::open(archive);
+  const std::shared_ptr<const TileStore> store = open_store(archive);
   const Box2 terrain = store->table().extent;
   const Picture loose =
       GroundColours::of_pictures(pictures, *store, summary).sample(terrain, {64, 64});

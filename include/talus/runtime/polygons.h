@@ -37,6 +37,7 @@ class Polygons {
 
  private:
   struct State;
+  [[nodiscard]] static std::optional<Polygons> open_folder(const std::filesystem::path& path);
   explicit Polygons(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
   std::shared_ptr<State> state_;

@@ -16,6 +16,7 @@
 
 namespace talus {
 
+class TileSource;
 class TileStore;
 namespace detail {
 struct TerrainData;
@@ -81,6 +82,11 @@ struct RayHit {
   glm::dvec3 position{0};
   /// The hit in the coordinates that queries use: on the globe, longitude, latitude and height.
   glm::dvec3 ground{0};
+  /// The unit normal of the triangle that was hit, in the ray's space, on the side the ray came
+  /// from.
+  glm::dvec3 normal{0, 0, 1};
+  /// A position in Terrain::materials, or -1 for none.
+  int material = -1;
 };
 
 /// A terrain to ask about and to draw. Copies are cheap and share their tiles.
@@ -96,6 +102,9 @@ class Terrain {
  public:
   /// Opens an archive, or a Cesium folder from any program. Throws an Error that names it.
   [[nodiscard]] static Terrain open(const std::filesystem::path& path,
+                                    const TerrainOptions& options = {});
+  /// Opens a terrain from anywhere: see talus/runtime/tile_source.h.
+  [[nodiscard]] static Terrain open(std::shared_ptr<const TileSource> source,
                                     const TerrainOptions& options = {});
   /// The same, for a store that is already open.
   [[nodiscard]] static Terrain open(std::shared_ptr<const TileStore> store,

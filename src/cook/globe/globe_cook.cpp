@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "archive/changed_choices.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "cook/globe/least_bound.h"
 #include "cook/globe/parent_cook.h"
 #include "cook/globe/plan.h"

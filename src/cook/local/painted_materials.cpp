@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "archive/tile_store.h"
 #include "core/hash.h"
 #include "formats/height_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
 
@@ -22,7 +22,7 @@ std::string PaintedMaterials::fingerprint(const Box2& box) const {
   const TileStore& store = *terrain_.store();
   if (terrain_.surface() == Layer::mesh)
     return std::to_string(store.table().layers.at(Layer::mesh).digest);
-  const HeightfieldLayout layout = heightfield_layout(store.table(), store.path().string());
+  const HeightfieldLayout layout = heightfield_layout(store.table(), store.name());
   const auto tile_at = [&](glm::dvec2 point) {
     return glm::ivec2(
         glm::floor((point - layout.south_west) / layout.spacing / double{height_tile_quads}));

@@ -102,7 +102,7 @@ class BuildingFiles final : public TileFiles {
     try {
       return decode(bytes);
     } catch (const Error& error) {
-      fail("{}: buildings tile {}: {}. Run `talus buildings` again.", store_->path().string(),
+      fail("{}: buildings tile {}: {}. Run `talus buildings` again.", store_->name(),
            to_string(entry.key), error.what());
     }
   }
@@ -216,7 +216,7 @@ std::unique_ptr<const TileFiles> building_files(std::shared_ptr<const TileStore>
   std::vector<TileEntry> index = shown_building_tiles(store->index(Layer::buildings));
   if (index.empty()) return nullptr;
   if (store->table().frame == Frame::local && !to_globe)
-    fail("{}: its buildings have no place on the globe.", store->path().string());
+    fail("{}: its buildings have no place on the globe.", store->name());
   return std::make_unique<BuildingFiles>(std::move(store), std::move(index), to_globe, compress);
 }
 

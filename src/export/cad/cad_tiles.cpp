@@ -56,7 +56,7 @@ void CadTiles::plan_local(const TileExportOptions& options, Summary& summary) {
   cell_ = side < lattice_reach + 0.5 ? std::llround(side) >> pyramid_.depth() : 0;
   if (cell_ < 1) {
     fail("{}: its tiles do not lie on one lattice. Cook it again from its sources.",
-         pyramid_.store().path().string());
+         pyramid_.store().name());
   }
   const Box2 wanted = options.bounds.value_or(root_);
   area_ = {glm::round(wanted.low * steps_per_metre_) / steps_per_metre_,
@@ -67,7 +67,7 @@ void CadTiles::plan_local(const TileExportOptions& options, Summary& summary) {
 }
 
 void CadTiles::plan_globe(const TileExportOptions& options, Summary& summary) {
-  const std::string name = pyramid_.store().path().string();
+  const std::string name = pyramid_.store().name();
   cell_ = globe_lattice_side;
   area_ = pyramid_.table().extent;
   if (options.bounds) area_ = globe_part(area_, *options.bounds);
@@ -115,7 +115,7 @@ void CadTiles::choose_nodes(std::optional<int> level) {
 void CadTiles::fail_as_empty() const {
   const Box2& extent = pyramid_.table().extent;
   fail("{}: has no ground to export there. Its extent is {},{},{},{}; give --bounds within that.",
-       pyramid_.store().path().string(), extent.low.x, extent.low.y, extent.high.x, extent.high.y);
+       pyramid_.store().name(), extent.low.x, extent.low.y, extent.high.x, extent.high.y);
 }
 
 int CadTiles::turns(const Node& node) const {
@@ -203,8 +203,7 @@ void CadTiles::project(std::span<TinPlace> places) const {
   to_map_->apply(positions);
   for (size_t i = 0; i < places.size(); ++i) {
     if (!std::isfinite(positions[i].x + positions[i].y)) {
-      fail("{}: does not fit on one map. Choose a part with --bounds.",
-           pyramid_.store().path().string());
+      fail("{}: does not fit on one map. Choose a part with --bounds.", pyramid_.store().name());
     }
     places[i].at = glm::round(positions[i] * (steps_per_metre_ * parts_per_step));
     places[i].height -= static_cast<int>(std::lround(undulations[i] * steps_per_metre_));

@@ -50,13 +50,13 @@ class TerrainFiles final : public TileFiles {
 
 std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> store) {
   if (!store->table().layers.contains(Layer::mesh)) {
-    fail("{}: has no mesh tiles. Make them with `talus cook`.", store->path().string());
+    fail("{}: has no mesh tiles. Make them with `talus cook`.", store->name());
   }
   if (store->table().frame != Frame::globe) {
     fail(
         "{}: is a local terrain, and Cesium terrain covers the globe. Use --to 3dtiles or add "
         "--site, or cook it again with --frame globe.",
-        store->path().string());
+        store->name());
   }
   return std::make_unique<TerrainFiles>(std::move(store));
 }

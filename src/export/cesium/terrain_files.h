@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "export/tile_files.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

@@ -118,7 +118,7 @@ void WeightBlender::blend_layer(const uint8_t* first, const uint8_t* second, uin
 BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing,
                          InventedGround invented)
     : store_(std::move(store)),
-      source_(heightfield_layout(store_->table(), store_->path().string())),
+      source_(heightfield_layout(store_->table(), store_->name())),
       grid_(source_),
       invented_(invented) {
   if (spacing && *spacing != source_.spacing) {
@@ -126,7 +126,7 @@ BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<g
         glm::floor(glm::dvec2(source_.size - 1) * source_.spacing / *spacing + 1e-7) + 1.0;
     if (!(std::min(size.x, size.y) >= 2 && std::max(size.x, size.y) <= 1 << 18)) {
       fail("{}: --spacing {} gives {:.0f} x {:.0f} samples, but an export has 2 to {} a side.",
-           store_->path().string(), spacing->x, size.x, size.y, 1 << 18);
+           store_->name(), spacing->x, size.x, size.y, 1 << 18);
     }
     grid_.spacing = *spacing;
     grid_.size = size;
@@ -162,8 +162,8 @@ SampleBlock BlockReader::read(const SampleRect& rect, const Splatmaps* splat,
       heights.holes = std::move(heights.invented);
     const std::optional<SplatTile> painted = splat != nullptr ? splat->read(key) : SplatTile{};
     if (!painted || painted->layers.size() != block.weights.size()) {
-      fail("{}: splat tile {} is missing or damaged. Paint the terrain again.",
-           store_->path().string(), to_string(key));
+      fail("{}: splat tile {} is missing or damaged. Paint the terrain again.", store_->name(),
+           to_string(key));
     }
     if (is_resampled()) {
       resample_heights(heights, source_.step, xs, ys, block);

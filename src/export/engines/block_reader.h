@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "archive/tile_store.h"
 #include "formats/height_tile.h"
+#include "store/tile_store.h"
 #include "talus/core/run_options.h"
 #include "talus/runtime/splat.h"
 

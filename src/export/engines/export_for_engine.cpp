@@ -1,7 +1,7 @@
 #include <set>
 
+#include "archive/open_store.h"
 #include "archive/staged_output.h"
-#include "archive/staleness.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -14,6 +14,7 @@
 #include "export/targets.h"
 #include "export/texture_file.h"
 #include "inputs/crs/crs.h"
+#include "store/staleness.h"
 
 namespace talus {
 namespace {
@@ -22,7 +23,7 @@ namespace {
 std::optional<glm::dvec2> exported_spacing(const TileStore& store, const ExportOptions& options,
                                            Summary& summary) {
   if (options.engine.spacing) return glm::dvec2(*options.engine.spacing);
-  const glm::dvec2 own = heightfield_layout(store.table(), store.path().string()).spacing;
+  const glm::dvec2 own = heightfield_layout(store.table(), store.name()).spacing;
   if (options.to == ExportTarget::geotiff || own.x == own.y) return std::nullopt;
   const double finer = std::min(own.x, own.y);
   summary.note(
@@ -42,7 +43,7 @@ std::optional<Splatmaps> open_current_paint(const BlockReader& ground, const Exp
   if (layers.at(Layer::splat).root != layers.at(Layer::height).root ||
       layers.at(Layer::splat).levels.size() != layers.at(Layer::height).levels.size()) {
     fail("{}: it was painted before it was baked on another grid. Run `talus paint` again.",
-         ground.store()->path().string());
+         ground.store()->name());
   }
   Splatmaps drawn = splat->with_fewer_layers(most_drawn_layers(options.to, options.engine));
   if (drawn.layers().size() < splat->layers().size()) {
@@ -71,7 +72,7 @@ HeightCoding choose_coding(const BlockReader& ground, const ExportOptions& optio
   if (!(range.x < range.y && range.x <= heights.x + slack && range.y >= heights.y - slack) ||
       !std::isfinite(range.y - range.x)) {
     fail("{}: its ground runs from {:.9g} to {:.9g} m, which --height-range {},{} does not hold.",
-         ground.store()->path().string(), heights.x, heights.y, range.x, range.y);
+         ground.store()->name(), heights.x, heights.y, range.x, range.y);
   }
   return HeightCoding::over(range, options.to == ExportTarget::godot ? 65535 : 65536);
 }
@@ -235,7 +236,7 @@ void export_engine_folder(const BlockReader& ground, const std::filesystem::path
   const std::optional<Instances> instances = Instances::open(ground.store());
   const std::vector<GroundColours> colours =
       open_colours(ground.store(), options.tiles.page.imagery, summary);
-  const EngineSource source{ground.store()->path().string(),
+  const EngineSource source{ground.store()->name(),
                             options.engine,
                             ground.grid(),
                             choose_coding(ground, options),
@@ -280,7 +281,7 @@ void export_engine_folder(const BlockReader& ground, const std::filesystem::path
 Summary export_for_engine(const std::filesystem::path& terrain, const std::filesystem::path& output,
                           const ExportOptions& options, const RunOptions& run) {
   Summary summary;
-  const std::shared_ptr<const TileStore> store = TileStore::open(terrain);
+  const std::shared_ptr<const TileStore> store = open_store(terrain);
   const LayerSet used{Layer::splat, Layer::instances, Layer::world, Layer::imagery};
   require_current_layers(*store, is_engine(options.to) ? used : LayerSet(), run.force, summary);
   const bool only_data = options.to == ExportTarget::geotiff && !options.engine.whole_ground;

@@ -4,8 +4,8 @@
 #include <glm/vec2.hpp>
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "formats/ordered_json.h"
+#include "store/tile_store.h"
 #include "talus/core/summary.h"
 #include "talus/export/export_options.h"
 

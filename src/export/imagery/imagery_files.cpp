@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "archive/open_store.h"
 #include "archive/workspace.h"
 #include "core/cache.h"
 #include "core/fail.h"
@@ -171,7 +172,7 @@ std::unique_ptr<TileFiles> picture_files(const std::vector<std::string>& picture
   }
   for (const std::string& warning : made.warnings()) summary.warn(warning);
   auto files = if_on_map(
-      std::make_unique<ImageryFiles>(TileStore::open(archive), table, to_globe, std::move(entry)));
+      std::make_unique<ImageryFiles>(open_store(archive), table, to_globe, std::move(entry)));
   if (!files) fail("{}: lies nearer to a pole than a page can show pictures.", pictures.front());
   return files;
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "archive/tile_store.h"
 #include "export/scene/placement.h"
 #include "export/tile_files.h"
+#include "store/tile_store.h"
 
 /// Imagery for a page: tiles.json, and Web Mercator tiles as Z/X/Y.EXT. Every tile inside the
 /// bounds can be read, and is transparent where there is no picture. `names` lists them all, unless

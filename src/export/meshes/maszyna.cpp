@@ -83,7 +83,7 @@ std::unique_ptr<const TileFiles> maszyna_files(std::shared_ptr<const TileStore> 
                                                Summary& summary) {
   if (store->table().frame != Frame::local) {
     fail("{}: is on the globe, and MaSzyna needs metres. Cook it again with --frame local.",
-         store->path().string());
+         store->name());
   }
   summary.note(
       "MaSzyna reads 15-bit positions, so tiles of different levels meet only to within a "

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "export/tile_files.h"
+#include "store/tile_store.h"
 #include "talus/export/tile_options.h"
 
 namespace talus {

@@ -19,7 +19,7 @@ MeshPyramid::MeshPyramid(std::shared_ptr<const TileStore> store) : store_(std::m
     }
   }
   if (nodes_.empty()) {
-    fail("{}: has no mesh tiles. Make them with `talus cook`.", store_->path().string());
+    fail("{}: has no mesh tiles. Make them with `talus cook`.", store_->name());
   }
   if (on_globe()) add_missing_children();
   for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
@@ -62,8 +62,7 @@ std::vector<const MeshPyramid::Node*> MeshPyramid::children(const Node& node) co
 std::vector<const MeshPyramid::Node*> MeshPyramid::cover(std::optional<int> level) const {
   const int wanted = level.value_or(depth());
   if (wanted < 0 || wanted > depth()) {
-    fail("{}: has no level {}. Choose a --level from 0 to {}.", store_->path().string(), wanted,
-         depth());
+    fail("{}: has no level {}. Choose a --level from 0 to {}.", store_->name(), wanted, depth());
   }
   std::vector<const Node*> chosen;
   for (const Node& node : nodes_) {
@@ -95,7 +94,7 @@ TerrainMesh MeshPyramid::read(const Node& node) const {
   if (table().materials.empty()) mesh.materials.clear();
   if (!mesh.materials.empty() && std::ranges::max(mesh.materials) >= table().materials.size()) {
     fail("{}: tile {} uses a material that the terrain lacks. Cook it again from its sources.",
-         store_->path().string(), to_string(key));
+         store_->name(), to_string(key));
   }
   return node.cut_from_parent ? clip_mesh(mesh, box(node.entry.key)) : mesh;
 }

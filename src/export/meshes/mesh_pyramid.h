@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "archive/tile_store.h"
+#include "store/tile_store.h"
 #include "talus/core/summary.h"
 
 namespace talus {

@@ -17,7 +17,7 @@ std::shared_ptr<const Geoid> choose_geoid(const TileStore& store, const std::str
                                           Summary& summary) {
   const std::string choice = given.empty() ? recorded_geoid(store.table()) : given;
   const CrsInfo datum = datum_named(store.table().vertical_datum);
-  auto geoid = Geoid::find(choice, datum, store.path().string());
+  auto geoid = Geoid::find(choice, datum, store.name());
   if (!geoid) return geoid;
   summary.set("geoid", geoid->name());
   if (choice.empty() && datum.vertical.empty())
@@ -28,7 +28,7 @@ std::shared_ptr<const Geoid> choose_geoid(const TileStore& store, const std::str
 }  // namespace
 
 SceneFrame::SceneFrame(const TileStore& store, const std::string& geoid, Summary& summary)
-    : terrain_(store.path().string()),
+    : terrain_(store.name()),
       normals_in_ecef_(store.table().frame == Frame::globe),
       to_degrees_(std::make_shared<Reprojection>(store.table().crs, wgs84_crs)) {
   if (!normals_in_ecef_) {

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "archive/tile_store.h"
 #include "inputs/crs/crs.h"
 #include "inputs/crs/geoid.h"
+#include "store/tile_store.h"
 #include "talus/core/summary.h"
 
 namespace talus {

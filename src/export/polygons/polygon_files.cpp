@@ -121,7 +121,7 @@ class PolygonFiles final : public TileFiles {
       tile.layout = PolygonLayout::cesium;
       return encode_vctr(tile);
     } catch (const Error& error) {
-      fail("{}: polygon tile {}: {}.", store_->path().string(), name, error.what());
+      fail("{}: polygon tile {}: {}.", store_->name(), name, error.what());
     }
   }
 
@@ -143,7 +143,7 @@ std::unique_ptr<const TileFiles> polygon_files(std::shared_ptr<const TileStore> 
       table.frame, table.layers.at(Layer::polygons).root, store->index(Layer::polygons));
   if (nodes.empty()) return nullptr;
   if (table.frame == Frame::local && !to_globe) {
-    fail("{}: its polygons have no place on the globe.", store->path().string());
+    fail("{}: its polygons have no place on the globe.", store->name());
   }
   return std::make_unique<PolygonFiles>(std::move(store), std::move(nodes), std::move(to_globe));
 }

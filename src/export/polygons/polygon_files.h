@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "export/scene/placement.h"
 #include "export/tile_files.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "archive/tile_store.h"
+#include "store/tile_store.h"
 #include "talus/core/summary.h"
 
 namespace talus {

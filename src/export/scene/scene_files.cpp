@@ -84,7 +84,7 @@ std::vector<std::vector<double>> lift_over(const Box2& degrees, const TileStore&
   // EGM96 has a height for each quarter of a degree.
   if (degrees.empty() || std::max(degrees.size().x, degrees.size().y) > most_steps / 4.0) return {};
   if (!to_globe && store.table().vertical_datum != ellipsoid_datum) return {};
-  const std::shared_ptr<const Geoid> sea = to_globe ? nullptr : egm96(store.path().string());
+  const std::shared_ptr<const Geoid> sea = to_globe ? nullptr : egm96(store.name());
   const glm::ivec2 steps =
       glm::clamp(glm::ivec2(glm::ceil(degrees.size() / spacing)), 1, most_steps);
   const Reprojection to_local(wgs84_crs, store.table().crs);
@@ -143,8 +143,7 @@ void SceneFiles::add_ground(const SceneOptions& options, Ground wanted, Summary&
   const bool has_mesh = table.layers.contains(Layer::mesh);
   const bool has_heights = table.layers.contains(Layer::height);
   if (wanted == Ground::tileset && !has_mesh && !has_heights) {
-    fail("{}: has no ground. Make some with `talus cook` or `talus bake`.",
-         store_->path().string());
+    fail("{}: has no ground. Make some with `talus cook` or `talus bake`.", store_->name());
   }
   if (has_mesh) {
     const bool as_terrain = wanted == Ground::for_page && table.frame == Frame::globe;
@@ -156,7 +155,7 @@ void SceneFiles::add_ground(const SceneOptions& options, Ground wanted, Summary&
     // The page shows the ground that the viewer does. A mesh stays where its own clients look.
     const std::string folder = has_mesh ? "heightfield/" : "";
     files_.add(folder, heightfield_tileset(store_, how, summary));
-    const HeightfieldLayout layout = heightfield_layout(table, store_->path().string());
+    const HeightfieldLayout layout = heightfield_layout(table, store_->name());
     scene_.ground = {tileset, folder + "tileset.json", layout.step / 2};
   }
 }

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "archive/tile_store.h"
 #include "export/features/feature_tileset.h"
 #include "export/scene/placement.h"
 #include "export/scene/scene.h"
 #include "export/tile_files.h"
+#include "store/tile_store.h"
 #include "talus/export/tile_options.h"
 
 namespace talus {

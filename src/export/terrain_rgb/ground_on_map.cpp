@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "inputs/crs/egm96.h"
+#include "store/tile_store.h"
 #include "webmap/mercator.h"
 
 namespace talus {
@@ -27,7 +27,7 @@ GroundOnMap::GroundOnMap(std::shared_ptr<const TileStore> store, int tile_pixels
       tile_pixels_(tile_pixels),
       from_degrees_(wgs84_crs, ground_.table().crs) {
   const TerrainTable& table = ground_.table();
-  const std::string name = ground_.store().path().string();
+  const std::string name = ground_.store().name();
   if (table.frame == Frame::local && table.crs.empty()) {
     fail(
         "{}: has no CRS, so it has no place on a web map. Make it again with --source-crs, or "

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "archive/tile_store.h"
 #include "core/credentials.h"
 #include "core/fail.h"
 #include "core/progress.h"
@@ -11,6 +10,7 @@
 #include "export/terrain_rgb/rgb_tiles.h"
 #include "formats/terrain_rgb.h"
 #include "schedule/parallel.h"
+#include "store/tile_store.h"
 #include "webmap/mercator.h"
 #include "webmap/tile_writer.h"
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "archive/tile_store.h"
 #include "export/tile_files.h"
+#include "store/tile_store.h"
 
 /// Each gives tileset.json and "L/X/Y.glb". Choices and warnings go to `summary`.
 namespace talus {

@@ -32,7 +32,7 @@ class HeightfieldTileset final : public Tileset {
   HeightfieldTileset(std::shared_ptr<const TileStore> store, const TilesetOptions& options,
                      Summary& summary)
       : store_(std::move(store)),
-        layout_(heightfield_layout(store_->table(), store_->path().string())),
+        layout_(heightfield_layout(store_->table(), store_->name())),
         index_(store_->index(Layer::height)),
         invented_(*store_, layout_),
         frame_(tileset_frame(*store_, options.geoid, summary)),
@@ -67,7 +67,7 @@ class HeightfieldTileset final : public Tileset {
     const auto found = std::ranges::lower_bound(index_, stored, {}, &TileEntry::key);
     if (found == index_.end() || found->key != stored) {
       fail("{}: height tile {} is missing. The archive is damaged; make it again from its sources.",
-           store_->path().string(), to_string(stored));
+           store_->name(), to_string(stored));
     }
     return *found;
   }

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "archive/tile_store.h"
 #include "formats/height_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

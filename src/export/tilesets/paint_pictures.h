@@ -3,7 +3,7 @@
 #include <glm/vec3.hpp>
 #include <vector>
 
-#include "archive/tile_store.h"
+#include "store/tile_store.h"
 #include "talus/runtime/splat.h"
 
 namespace talus {

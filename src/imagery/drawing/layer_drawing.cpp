@@ -42,7 +42,7 @@ class LevelPixels final : public PixelSource {
 }  // namespace
 
 LayerDrawing::LayerDrawing(const std::shared_ptr<const TileStore>& store)
-    : name_(store->path().string()),
+    : name_(store->name()),
       layer_(Imagery::open(store).value()),
       grid_(ImageryGrid::of(store->table())) {}
 

@@ -4,10 +4,10 @@
 #include <memory>
 #include <mutex>
 
-#include "archive/tile_store.h"
 #include "imagery/drawing/canvas.h"
 #include "imagery/drawing/light.h"
 #include "sources/raster/warp.h"
+#include "store/tile_store.h"
 #include "talus/runtime/imagery.h"
 
 namespace talus::imaging {

@@ -2,7 +2,7 @@
 
 #include "archive/archive_file.h"
 #include "archive/changed_choices.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/hash.h"
 #include "core/option_table.h"
@@ -45,7 +45,7 @@ Ground ground_of(const std::filesystem::path& archive, const ImageryOptions& opt
   }
   if (!looks_like_archive(archive)) return asked;
   try {
-    const Ground found = Ground::of(TileStore::open_any(archive)->table());
+    const Ground found = Ground::of(open_store_or_shard(archive)->table());
     const bool is_open = !options.frame && !asked.crs;
     const bool agrees =
         found.frame == asked.frame && (!asked.crs || same_crs(*asked.crs, *found.crs));

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "archive/workspace.h"
 #include "core/cache.h"
 #include "core/credentials.h"
@@ -41,7 +41,7 @@ void make_web_tiles(const std::filesystem::path& output, ImageFormat format,
   in_cache.force = true;
   make(archive, in_cache);
 
-  const std::shared_ptr<const TileStore> store = TileStore::open(archive);
+  const std::shared_ptr<const TileStore> store = open_store(archive);
   const Imagery layer = Imagery::open(store).value();
   const int quality =
       decode_imagery_details(store->table().layers.at(Layer::imagery).details).quality;

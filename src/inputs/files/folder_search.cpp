@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "archive/open_store.h"
 #include "archive/outputs_in.h"
 #include "archive/owned_files.h"
-#include "archive/tile_store.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
 #include "core/text.h"

@@ -5,7 +5,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/credentials.h"
 #include "core/files.h"
 #include "core/hash.h"

@@ -6,7 +6,7 @@
 #include <set>
 
 #include <ranges>
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "archive/working_copy.h"
 #include "formats/layer_kinds.h"
 
@@ -22,7 +22,7 @@ bool is_made_by(std::span<const Step> steps, const fs::path& archive, Layer job)
 }
 
 void drop_job(const fs::path& archive, Layer job) {
-  const TerrainTable table = TileStore::open(archive)->table();
+  const TerrainTable table = open_store(archive)->table();
   const auto goes = [&](const auto& layer) { return kind_of(layer.first).job == job; };
   // An archive without layers would still hold the next step to its frame.
   if (std::ranges::all_of(table.layers, goes)) {

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "archive/staleness.h"
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
 #include "core/hash.h"
@@ -21,6 +20,7 @@
 #include "recipe/steps/scene_steps.h"
 #include "recipe/steps/world_tables.h"
 #include "sources/catalogue.h"
+#include "store/staleness.h"
 #include "vectors/figures/figure_set.h"
 
 namespace talus::recipes {

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <cmath>
 
+#include "archive/open_store.h"
 #include "archive/staged_output.h"
-#include "archive/tile_store.h"
 #include "archive/working_copy.h"
 #include "core/fail.h"
 #include "core/files.h"

@@ -1,6 +1,6 @@
 #include "recipe/steps/scene_steps.h"
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/hash.h"
 #include "core/with_origin.h"

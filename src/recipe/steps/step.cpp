@@ -1,8 +1,8 @@
 #include "recipe/steps/step.h"
 
 #include "archive/manifest.h"
+#include "archive/open_store.h"
 #include "archive/remembered_checksum.h"
-#include "archive/tile_store.h"
 #include "archive/workspace.h"
 #include "core/hash.h"
 #include "formats/layer_kinds.h"
@@ -46,7 +46,7 @@ uint64_t terrain_fingerprint(const fs::path& terrain, std::optional<Layer> layer
   if (!is_archive_path(terrain)) return written_files(terrain).fingerprint;
   TerrainTable table;
   try {
-    table = TileStore::open(terrain)->table();
+    table = open_store(terrain)->table();
   } catch (const Error&) {
     return 0;
   }

@@ -191,7 +191,7 @@ HeightTile read_height_tile(const TileStore& store, TileKey key) {
 }
 
 HeightTiles stored_height_tiles(const std::shared_ptr<const TileStore>& store) {
-  const std::string name = store->path().string();
+  const std::string name = store->name();
   HeightTiles tiles;
   tiles.layout = heightfield_layout(store->table(), name);
   tiles.index = store->index(Layer::height);

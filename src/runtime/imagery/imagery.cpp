@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/imagery_layout.h"
+#include "store/tile_store.h"
 
 namespace talus {
 
 static_assert(Imagery::tile_pixels == imagery_tile_pixels);
-
-std::optional<Imagery> Imagery::open(const std::filesystem::path& terrain) {
-  return open(TileStore::open(terrain));
-}
 
 std::optional<Imagery> Imagery::open(std::shared_ptr<const TileStore> store) {
   const auto found = store->table().layers.find(Layer::imagery);
@@ -30,7 +26,7 @@ std::optional<Imagery> Imagery::open(std::shared_ptr<const TileStore> store) {
         !std::isnormal(info.root.size().x * info.root.size().y))
       fail("its imagery has no place");
   } catch (const Error& error) {
-    fail("{}: {}. Run `talus imagery` again.", store->path().string(), error.what());
+    fail("{}: {}. Run `talus imagery` again.", store->name(), error.what());
   }
   imagery.store_ = std::move(store);
   return imagery;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "archive/tile_store.h"
 #include "core/globe.h"
 #include "runtime/terrain/by_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -1,14 +1,10 @@
 #include "talus/runtime/instances.h"
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/instance_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
-
-std::optional<Instances> Instances::open(const std::filesystem::path& terrain) {
-  return open(TileStore::open(terrain));
-}
 
 std::optional<Instances> Instances::open(std::shared_ptr<const TileStore> store) {
   const auto found = store->table().layers.find(Layer::instances);
@@ -17,7 +13,7 @@ std::optional<Instances> Instances::open(std::shared_ptr<const TileStore> store)
   try {
     instances.kinds_ = decode_instance_details(found->second.details);
   } catch (const Error& error) {
-    fail("{}: {}. Paint it again.", store->path().string(), error.what());
+    fail("{}: {}. Paint it again.", store->name(), error.what());
   }
   instances.tiles_ = store->index(Layer::instances);
   instances.store_ = std::move(store);
@@ -32,8 +28,8 @@ std::vector<Instance> Instances::read(TileKey key) const {
   try {
     return decode_instance_tile(*bytes, kinds_.size());
   } catch (const Error& error) {
-    fail("{}: instance tile {}: {}. The archive is damaged; paint it again.",
-         store_->path().string(), to_string(key), error.what());
+    fail("{}: instance tile {}: {}. The archive is damaged; paint it again.", store_->name(),
+         to_string(key), error.what());
   }
 }
 

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "formats/splat_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
-
-std::optional<Splatmaps> Splatmaps::open(const std::filesystem::path& terrain) {
-  return open(TileStore::open(terrain));
-}
 
 std::optional<Splatmaps> Splatmaps::open(std::shared_ptr<const TileStore> store) {
   const auto found = store->table().layers.find(Layer::splat);
@@ -19,7 +15,7 @@ std::optional<Splatmaps> Splatmaps::open(std::shared_ptr<const TileStore> store)
   try {
     splatmaps.layers_ = decode_splat_details(found->second.details);
   } catch (const Error& error) {
-    fail("{}: {}. Paint it again.", store->path().string(), error.what());
+    fail("{}: {}. Paint it again.", store->name(), error.what());
   }
   splatmaps.store_ = std::move(store);
   return splatmaps;
@@ -60,7 +56,7 @@ std::optional<SplatTile> Splatmaps::read(TileKey key) const {
     }
     return tile;
   } catch (const Error& error) {
-    fail("{}: splat tile {}: {}. The archive is damaged; paint it again.", store_->path().string(),
+    fail("{}: splat tile {}: {}. The archive is damaged; paint it again.", store_->name(),
          to_string(key), error.what());
   }
 }

@@ -5,13 +5,13 @@
 #include <deque>
 #include <mutex>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "formats/gzip.h"
 #include "formats/vctr/polygon_tree.h"
 #include "formats/vctr/vctr.h"
 #include "runtime/polygons/tileset_folder.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {
@@ -103,8 +103,7 @@ struct Polygons::State {
   }
 };
 
-std::optional<Polygons> Polygons::open(const std::filesystem::path& path) {
-  if (is_archive_path(path)) return open(TileStore::open(path));
+std::optional<Polygons> Polygons::open_folder(const std::filesystem::path& path) {
   std::error_code ignored;
   const bool is_folder = std::filesystem::is_directory(path, ignored);
   const std::filesystem::path file = is_folder ? path / "tileset.json" : path;
@@ -124,7 +123,7 @@ std::optional<Polygons> Polygons::open(const std::filesystem::path& path) {
 std::optional<Polygons> Polygons::open(std::shared_ptr<const TileStore> store) {
   if (!store || !store->table().layers.contains(Layer::polygons)) return std::nullopt;
   auto state = std::make_shared<State>();
-  state->path = store->path();
+  state->path = store->name();
   state->frame = store->table().frame;
   state->nodes = build_polygon_tree(state->frame, store->table().layers.at(Layer::polygons).root,
                                     store->index(Layer::polygons));

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

@@ -1,11 +1,11 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/globe.h"
 #include "runtime/streaming/buffers.h"
 #include "runtime/terrain/terrain_data.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "archive/tile_store.h"
 #include "core/globe.h"
 #include "runtime/terrain/terrain_data.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
+#include "store/tile_store.h"
 
 namespace talus {
 
@@ -14,7 +14,7 @@ auto read_tile(const TileStore& store, Layer layer, TileKey key, const Decode& d
     return decode(*bytes);
   } catch (const Error& error) {
     fail("{}: {} tile {}: {}. The archive is damaged; make it again from its sources.",
-         store.path().string(), to_string(layer), to_string(key), error.what());
+         store.name(), to_string(layer), to_string(key), error.what());
   }
 }
 

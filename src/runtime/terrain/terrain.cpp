@@ -4,12 +4,8 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
-#include "archive/staleness.h"
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/globe.h"
-#include "formats/layer_kinds.h"
-#include "formats/splat_tile.h"
 #include "runtime/mesh/globe_rays.h"
 #include "runtime/terrain/batch.h"
 #include "runtime/terrain/terrain_data.h"
@@ -23,16 +19,6 @@ constexpr double sight_margin = 0.001;
 
 bool all_finite(const glm::dvec3& v) {
   return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
-}
-
-std::vector<Material> painted_layers(const TerrainTable& table, const std::string& name) {
-  const auto splat = table.layers.find(Layer::splat);
-  if (splat == table.layers.end()) return {};
-  try {
-    return decode_splat_details(splat->second.details);
-  } catch (const Error& error) {
-    fail("{}: {}", name, error.what());
-  }
 }
 
 void batch_heights(const Terrain& terrain, std::span<const glm::dvec2> points,
@@ -66,57 +52,6 @@ const Heightfield& detail::TerrainData::need_heightfield() const {
 const MeshSurface& detail::TerrainData::need_mesh() const {
   if (!mesh) fail("{}: this is a heightfield, not mesh tiles. Open its mesh layer.", name);
   return *mesh;
-}
-
-Terrain Terrain::open(const std::filesystem::path& path, const TerrainOptions& options) {
-  return open(TileStore::open(path), options);
-}
-
-Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptions& options) {
-  if (!store) fail("a terrain cannot be opened from a null store.");
-  auto data = std::make_shared<detail::TerrainData>();
-  data->name = store->path().string();
-  data->table = store->table();
-  for (const StaleLayer& stale : stale_layers(*store))
-    data->warnings.push_back(fmt::format("{}: {}", data->name, stale.warning()));
-  const auto& layers = data->table.layers;
-  const Layer surface =
-      options.surface.value_or(layers.contains(Layer::height) ? Layer::height : Layer::mesh);
-  if ((surface != Layer::height && surface != Layer::mesh) || !layers.contains(surface)) {
-    fail(
-        "{}: there is no {} layer to stand on. `talus cook` makes mesh tiles, and `talus bake` a "
-        "heightfield.",
-        data->name, to_string(surface));
-  }
-  if (surface == Layer::height) {
-    data->heightfield =
-        std::make_unique<Heightfield>(stored_height_tiles(store), store, options.cache_bytes);
-    data->materials = painted_layers(data->table, data->name);
-  } else {
-    data->mesh = std::make_unique<MeshSurface>(store, options.cache_bytes);
-    data->materials = data->table.materials;
-  }
-  data->store = std::move(store);
-  return Terrain(std::move(data));
-}
-
-Terrain Terrain::from_heights(std::span<const float> heights, glm::ivec2 size, glm::dvec2 spacing) {
-  auto data = std::make_shared<detail::TerrainData>();
-  data->name = "the array of heights";
-  data->heightfield = std::make_unique<Heightfield>(array_height_tiles(heights, size, spacing),
-                                                    nullptr, std::numeric_limits<uint64_t>::max());
-  const HeightTiles& tiles = data->heightfield->tiles();
-  LayerInfo& layer = data->table.layers[Layer::height];
-  layer.extent = tiles.layout.extent();
-  layer.lowest = tiles.index[0].lowest;
-  layer.highest = tiles.index[0].highest;
-  derive_totals(data->table);
-  layer.root = tiles.layout.root();
-  for (int level = 0; level <= tiles.depth; ++level) {
-    const glm::ivec2 count = tiles.layout.tile_count(level);
-    layer.levels.push_back({.tiles = int64_t{count.x} * count.y});
-  }
-  return Terrain(std::move(data));
 }
 
 Terrain Terrain::placed(const Placement& placement) const {

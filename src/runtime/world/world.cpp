@@ -7,17 +7,13 @@
 
 namespace talus {
 
-std::optional<World> World::open(const std::filesystem::path& terrain) {
-  return open(TileStore::open(terrain));
-}
-
 std::optional<World> World::open(std::shared_ptr<const TileStore> store) {
   if (!store || !store->table().layers.contains(Layer::world)) return std::nullopt;
   World world;
   try {
     world.materials_ = decode_world_details(store->table().layers.at(Layer::world).details);
   } catch (const Error& error) {
-    fail("{}: {}. Build it again.", store->path().string(), error.what());
+    fail("{}: {}. Build it again.", store->name(), error.what());
   }
   world.tiles_ = store->index(Layer::world);
   world.store_ = std::move(store);

@@ -7,8 +7,8 @@
 #include <bit>
 #include <cmath>
 
-#include "archive/tile_store.h"
 #include "core/globe.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "archive/tile_store.h"
+#include "store/tile_store.h"
 
 namespace talus {
 

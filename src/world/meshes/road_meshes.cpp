@@ -1,7 +1,7 @@
 #include "world/meshes/road_meshes.h"
 
-#include "archive/tile_store.h"
 #include "runtime/terrain/read_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {
@@ -245,7 +245,7 @@ class RoadMesher {
   void add_ground_at_portals() {
     const Prisms bores = plan_.pavement.bores(-road_bed / 2, plan_.portal_length());
     const TileStore& store = *ground_.store();
-    const HeightfieldLayout layout = heightfield_layout(store.table(), store.path().string());
+    const HeightfieldLayout layout = heightfield_layout(store.table(), store.name());
     for (const TileEntry& entry : ground_.index()) {
       const glm::ivec2 used = layout.used_samples(entry.key);
       if (entry.key.level != layout.depth() || std::cmp_equal(entry.count, used.x * used.y) ||

@@ -2,7 +2,7 @@
 
 #include <gdal.h>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/globe.h"
 #include "geometry/tin/indexed_tin.h"
 #include "inputs/crs/crs.h"
@@ -94,7 +94,7 @@ RC_GTEST_PROP(GlobeCook, EveryTileHoldsItsOwnErrorAndEveryLeafTheBound, ()) {
       if (dem.heights(x, y) != -9999) pixels.emplace_back(dem.centre(x, y), dem.heights(x, y));
     }
   }
-  const auto store = TileStore::open(folder / "a.talus");
+  const auto store = open_store(folder / "a.talus");
   RC_ASSERT(store->table().lowest >= 0);
   size_t leaf_checks = 0;
   for (const TileEntry& entry : store->index(Layer::mesh)) {

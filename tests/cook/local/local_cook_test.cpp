@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "cook/local/dirty_ground.h"
 #include "core/platform.h"
 #include "talus/core/error.h"
@@ -218,7 +218,7 @@ TEST_F(LocalCook, MergedShardsEqualOneRun) {
       const std::filesystem::path shard = folder / fmt::format("{}.talus", index);
       options.shard = {index, 3};
       EXPECT_GT(cook_files(files, shard, options).number("cells_made"), 0);
-      working_copy.layer(Layer::mesh) = TileStore::open_any(shard)->table().layers.at(Layer::mesh);
+      working_copy.layer(Layer::mesh) = open_store_or_shard(shard)->table().layers.at(Layer::mesh);
       working_copy.import_cells(shard);
     }
     Summary summary;

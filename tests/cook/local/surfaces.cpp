@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "cook/cook_request.h"
 
 namespace talus::testing {
@@ -140,7 +140,7 @@ std::vector<GroundEdge> unshared_edges(const Triangles& triangles) {
 }
 
 DecodedTerrain::DecodedTerrain(const std::filesystem::path& archive) {
-  const auto store = TileStore::open(archive);
+  const auto store = open_store(archive);
   for (const TileEntry& entry : store->index(Layer::mesh)) {
     DecodedTile& tile = tiles[entry.key];
     tile.entry = entry;
@@ -182,7 +182,7 @@ std::vector<const DecodedTile*> DecodedTerrain::mix_of_levels(std::mt19937& rand
 }
 
 std::map<TileKey, Bytes> tile_bytes(const std::filesystem::path& archive) {
-  const auto store = TileStore::open(archive);
+  const auto store = open_store(archive);
   std::map<TileKey, Bytes> bytes;
   for (const TileEntry& entry : store->index(Layer::mesh)) {
     bytes[entry.key] = store->read(Layer::mesh, entry.key).value_or(Bytes{});

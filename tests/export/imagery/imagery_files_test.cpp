@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "archive/open_store.h"
 #include "imagery/tiling/imagery_layer.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
@@ -25,7 +26,7 @@ class PageImagery : public ::testing::Test {
     options.format = ImageFormat::png;
     imaging::make_layer(pictures, archive, imaging::ground_of(archive, options, false), options, {},
                         summary);
-    store = TileStore::open(archive);
+    store = open_store(archive);
     to_globe = placement_of(*store, "none", summary);
     files = imagery_files(store, to_globe);
   }
@@ -85,7 +86,7 @@ TEST_F(PageImagery, LiesWhereThePageDrawsALocalTerrain) {
     const Box2 box{corner, corner + 200.0};
     testing::write_heightfield(archive, Grid<float>(201, 201),
                                {.south_west = corner, .crs = describe_crs(crs).horizontal});
-    EXPECT_EQ(imagery_files(TileStore::open(archive), {}), nullptr);
+    EXPECT_EQ(imagery_files(open_store(archive), {}), nullptr);
     open({write_quarters(temp / "a.png", box.grown(100), 400)});
     expect_quarters(box, 1);
     expect_every_tile();
@@ -120,7 +121,7 @@ TEST_F(PageImagery, ListsFewTilesForPicturesFarApart) {
 TEST_F(PageImagery, TakesLoosePicturesAndLeavesTheTerrainAlone) {
   const Box2 box{{0, 0}, {128, 128}};
   testing::write_heightfield(archive, Grid<float>(129, 129));
-  store = TileStore::open(archive);
+  store = open_store(archive);
   to_globe = placement_of(*store, "none", summary);
   files = picture_files({write_quarters(temp / "a.png", box, 128)}, store, to_globe, summary);
   EXPECT_EQ(tileset().format, ImageFormat::webp);

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
 #include "talus/runtime/instances.h"
@@ -228,7 +228,7 @@ TEST_F(Paint, TilesOfEveryLevelSumTo255AndShowNoSeams) {
   make_ground({1100, 300}, rolling_ground);
   write_features(painted_lake + "," + painted_feature("LineString", "[[0,500],[2300,530]]"));
   run(painted_mixture);
-  const std::vector<TileEntry> index = TileStore::open(archive)->index(Layer::height);
+  const std::vector<TileEntry> index = open_store(archive)->index(Layer::height);
   ASSERT_EQ(index.size(), 10 + 3 + 2 + 1);
   for (const TileEntry& entry : index) {
     // Decoding refuses weights above 255, and gives the first layer all that is left.
@@ -245,7 +245,7 @@ TEST_F(Paint, TilesOfEveryLevelSumTo255AndShowNoSeams) {
 
 TEST_F(Paint, AnUpdateRedoesOnlyItsCellsAndEqualsAFreshPaint) {
   const auto digests = [&] {
-    const TerrainTable table = TileStore::open(archive)->table();
+    const TerrainTable table = open_store(archive)->table();
     return std::pair(table.layers.at(Layer::splat).digest,
                      table.layers.at(Layer::instances).digest);
   };

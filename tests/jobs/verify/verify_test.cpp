@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "archive/working_copy.h"
 #include "core/files.h"
 #include "core/globe.h"
@@ -337,7 +337,7 @@ TEST_F(Verifying, AHeightfieldIsComparedSampleBySample) {
 
 TEST_F(Verifying, FindsHeightTilesThatDisagree) {
   write_heightfield(folder / "sound.talus", Grid<float>(600, 3, 5));
-  const auto sound = TileStore::open(folder / "sound.talus");
+  const auto sound = open_store(folder / "sound.talus");
   WorkingCopy working_copy(path, {.job = Layer::height});
   std::vector<PackedTile> packed;
   for (const TileEntry& entry : sound->index(Layer::height)) {

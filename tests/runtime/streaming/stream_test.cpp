@@ -3,7 +3,7 @@
 #include <map>
 #include <thread>
 
-#include "archive/tile_store.h"
+#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/globe.h"
 #include "runtime/fixtures/allocations.h"
@@ -20,7 +20,8 @@ using ::testing::HasSubstr;
 /// An archive that records its reads, and cuts one tile short.
 class WatchedStore final : public TileStore {
  public:
-  explicit WatchedStore(const std::filesystem::path& path) : TileStore(path), real_(open(path)) {}
+  explicit WatchedStore(const std::filesystem::path& path)
+      : TileStore(path), real_(open_store(path)) {}
 
   const TerrainTable& table() const override { return real_->table(); }
   std::vector<TileEntry> index(Layer layer) const override { return real_->index(layer); }

@@ -1,17 +1,16 @@
-#include "archive/tile_store.h"
-
-#include <mutex>
+#include "archive/open_store.h"
 
 #include <chrono>
+#include <mutex>
 #include <thread>
+
 #include "archive/archive_file.h"
 #include "archive/cesium_folder.h"
-#include "archive/packing.h"
 #include "archive/publication.h"
 #include "archive/workspace.h"
 #include "core/fail.h"
 #include "core/text.h"
-#include "formats/quantized_mesh.h"
+#include "store/packing.h"
 
 namespace talus {
 namespace {
@@ -104,10 +103,10 @@ bool is_archive_path(const std::filesystem::path& path) {
   return lower_case(path.extension().string()) == ".talus";
 }
 
-std::shared_ptr<const TileStore> TileStore::open_any(const std::filesystem::path& path) {
+std::shared_ptr<const TileStore> open_store_or_shard(const std::filesystem::path& path) {
   std::error_code absent;
   if (path.filename() == "layer.json")
-    return open_any(std::filesystem::absolute(path).parent_path());
+    return open_store_or_shard(std::filesystem::absolute(path).parent_path());
   settle_folder(path);
   if (std::filesystem::exists(path / "layer.json", absent)) return open_cesium_folder(path);
   if (looks_like_archive(path)) return std::make_shared<ArchiveStore>(path);
@@ -119,8 +118,8 @@ std::shared_ptr<const TileStore> TileStore::open_any(const std::filesystem::path
       path.string());
 }
 
-std::shared_ptr<const TileStore> TileStore::open(const std::filesystem::path& path) {
-  std::shared_ptr<const TileStore> store = open_any(path);
+std::shared_ptr<const TileStore> open_store(const std::filesystem::path& path) {
+  std::shared_ptr<const TileStore> store = open_store_or_shard(path);
   for (const auto& [layer, info] : store->table().layers) {
     if (info.shard.count > 1) {
       fail("{}: is unfinished: it is shard {} of {}. Join the shards with `talus merge`.",
@@ -128,17 +127,6 @@ std::shared_ptr<const TileStore> TileStore::open(const std::filesystem::path& pa
     }
   }
   return store;
-}
-
-MeshTile TileStore::read_mesh(TileKey key) const {
-  const std::optional<Bytes> bytes = read(Layer::mesh, key);
-  try {
-    if (!bytes) fail("it is missing");
-    return decode_mesh_tile(*bytes);
-  } catch (const Error& error) {
-    fail("{}: tile {}: {}. The terrain is damaged; cook it again from its sources.", path_.string(),
-         to_string(key), error.what());
-  }
 }
 
 }  // namespace talus

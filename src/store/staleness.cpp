@@ -1,4 +1,4 @@
-#include "archive/staleness.h"
+#include "store/staleness.h"
 
 #include <fmt/core.h>
 
@@ -31,7 +31,7 @@ std::vector<StaleLayer> stale_layers(const TileStore& store) {
   }
   if (has_misfit_imagery(store.table())) stale.push_back({Layer::imagery, ground_changed});
   const std::filesystem::path record = store.path() / polygons_folder / ground_record_name;
-  if (std::error_code absent; std::filesystem::exists(record, absent) &&
+  if (std::error_code absent; !store.path().empty() && std::filesystem::exists(record, absent) &&
                               text_of(read_file(record)) != ground_version(store.path())) {
     stale.push_back({Layer::polygons, ground_changed});
   }
@@ -45,7 +45,7 @@ void warn_of_stale_layers(const TileStore& store, Summary& summary) {
 void require_current_layers(const TileStore& store, LayerSet used, bool force, Summary& summary) {
   for (const StaleLayer& stale : stale_layers(store)) {
     if (!force && used.contains(stale.layer) && stale.cause == StaleLayer::Cause::ground_changed)
-      fail("{}: {} --force exports it as it is.", store.path().string(), stale.warning());
+      fail("{}: {} --force exports it as it is.", store.name(), stale.warning());
     summary.warn(stale.warning());
   }
 }

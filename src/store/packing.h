@@ -2,9 +2,18 @@
 
 #include <string>
 
-#include "archive/stored_cell.h"
+#include "core/bytes.h"
+#include "talus/formats/terrain_table.h"
 
 namespace talus {
+
+/// A tile in the form that is stored.
+struct PackedTile {
+  Layer layer = Layer::mesh;
+  TileEntry entry;
+  uint64_t checksum = 0;
+  Bytes body;
+};
 
 /// How tile bodies are stored: zstd in an archive, and as clients fetch them in a folder.
 enum class Packing : uint8_t { zstd, gzip, plain };

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "archive/tile_store.h"
 #include "formats/layer_kinds.h"
+#include "store/tile_store.h"
 #include "talus/core/summary.h"
 
 namespace talus {

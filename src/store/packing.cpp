@@ -1,14 +1,14 @@
-#include "archive/packing.h"
+#include "store/packing.h"
 
 #include <zstd.h>
 
 #include <memory>
 
-#include "archive/tile_store.h"
 #include "core/fail.h"
 #include "core/hash.h"
 #include "formats/gzip.h"
 #include "formats/layer_kinds.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

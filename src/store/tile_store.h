@@ -15,23 +15,18 @@ namespace talus {
 /// No tile may be larger than this when unpacked.
 inline constexpr size_t max_tile_bytes = size_t{1} << 28;
 
-/// Whether `path` ends in ".talus".
-[[nodiscard]] bool is_archive_path(const std::filesystem::path& path);
-
-/// A terrain on disk, for reading: an archive, or a Cesium folder from any program.
+/// A terrain's table and tiles, for reading, wherever they are kept.
 ///
 /// Safe to use from several threads. An open archive never changes, even if its file is replaced.
 class TileStore {
  public:
-  /// Throws an Error that names the path if it is no terrain, is unfinished or is a shard.
-  [[nodiscard]] static std::shared_ptr<const TileStore> open(const std::filesystem::path& path);
-  /// Also opens a shard, whose layers have a `shard.count` above 1.
-  [[nodiscard]] static std::shared_ptr<const TileStore> open_any(const std::filesystem::path& path);
-
   TileStore(const TileStore&) = delete;
   TileStore& operator=(const TileStore&) = delete;
   virtual ~TileStore() = default;
 
+  /// What messages call it.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Empty unless it is an archive or a folder on disk.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] virtual const TerrainTable& table() const = 0;
 
@@ -53,9 +48,12 @@ class TileStore {
   [[nodiscard]] virtual bool replaced() const = 0;
 
  protected:
-  explicit TileStore(std::filesystem::path path) : path_(std::move(path)) {}
+  explicit TileStore(std::filesystem::path path) : name_(path.string()), path_(std::move(path)) {}
+  TileStore(std::string name, std::filesystem::path path)
+      : name_(std::move(name)), path_(std::move(path)) {}
 
  private:
+  std::string name_;
   std::filesystem::path path_;
 };
 
