@@ -1,7 +1,7 @@
 #include <vector>
 
-#include "boundary.h"
 #include "command.h"
+#include "runtime/boundary.h"
 
 using namespace talus;
 using namespace talus::c;

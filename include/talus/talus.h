@@ -13,7 +13,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(TALUS_BUILDING_LIBRARY)
+#define TALUS_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define TALUS_API __declspec(dllimport)
+#elif defined(__GNUC__)
 #define TALUS_API __attribute__((visibility("default")))
 #else
 #define TALUS_API

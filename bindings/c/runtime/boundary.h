@@ -63,6 +63,12 @@ inline std::span<const glm::dvec2> points_of(const double* coordinates, size_t c
   return array_of(reinterpret_cast<const glm::dvec2*>(coordinates), count, "points");
 }
 
+/// From UTF-8, whatever the system's own encoding is.
+inline std::filesystem::path path_of(const char* path) {
+  const std::string_view text = &required(path, "path");
+  return std::u8string(text.begin(), text.end());
+}
+
 /// The size that the caller gave a versioned struct. Every field so far is of the first version.
 template <class T>
 void check_size(const T& value, const char* name) {

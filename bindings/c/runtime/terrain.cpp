@@ -28,7 +28,7 @@ talus_status talus_terrain_open(const char* path, const talus_terrain_options* o
     chosen.cache_bytes = or_default(given.cache_bytes, chosen.cache_bytes);
     if (given.surface != TALUS_SURFACE_ANY)
       chosen.surface = given.surface == TALUS_SURFACE_MESH ? Layer::mesh : Layer::height;
-    result = placed_handle(Terrain::open(&required(path, "path"), chosen), given);
+    result = placed_handle(Terrain::open(path_of(path), chosen), given);
   });
 }
 
