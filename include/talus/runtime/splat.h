@@ -7,6 +7,7 @@
 
 #include "talus/formats/paint_tiles.h"
 #include "talus/formats/terrain_table.h"
+#include "talus/runtime/terrain.h"
 
 namespace talus {
 
@@ -17,8 +18,10 @@ class Splatmaps {
  public:
   /// Nothing if the terrain is not painted. Throws an Error that names it if it cannot be read.
   [[nodiscard]] static std::optional<Splatmaps> open(const std::filesystem::path& terrain);
-  /// The same, for a terrain that is already open.
+  /// The same, for a store that is already open.
   [[nodiscard]] static std::optional<Splatmaps> open(std::shared_ptr<const TileStore> store);
+  /// Splatmaps that follow `terrain`: `root` has its placement, and tiles have its edits.
+  [[nodiscard]] static std::optional<Splatmaps> open(const Terrain& terrain);
 
   /// In the order of a tile's weights.
   [[nodiscard]] const std::vector<Material>& layers() const { return layers_; }
