@@ -35,6 +35,10 @@ struct HeightBuffers {
   /// The global normal map, which averages the finest normals. 127 is 1, and w is 0.
   std::vector<glm::i8vec4> normals;
   SplatTile splat;
+  /// The texels to upload. That is all of them, unless a stream reports the tile again after an
+  /// edit: they then hold all that differs from the buffers that it last reported.
+  glm::ivec2 changed_first{0};
+  glm::ivec2 changed_size{side};
 
   [[nodiscard]] uint64_t bytes() const;
 };
