@@ -27,6 +27,8 @@ struct SceneOptions {
   std::string encoding;
   /// For tiling pictures.
   RunOptions run;
+  /// As in TileExportOptions.
+  bool full_levels = false;
 };
 
 /// A scene, and the files that it names. Only here is it decided what a terrain shows on the web.
