@@ -20,6 +20,10 @@ function(talus_target_defaults target)
                         -Wno-stringop-overflow -Wno-array-bounds -Wno-free-nonheap-object>)
     # Collecting its own garbage less often saves g++ a tenth of its time.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
+    if(MINGW)
+      # On Windows, g++ does not align the stack for the wide vectors that it keeps there.
+      target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+    endif()
     if(TALUS_UNITY)
       # g++ takes the joined files for headers.
       target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
@@ -31,16 +35,21 @@ function(talus_target_defaults target)
 endfunction()
 
 # Adds every .cpp file under `folder` to `target`. With TALUS_UNITY, the files of each folder are
-# compiled as one, except for those with flags of their own, and Highway's, which include themselves
-# once for each instruction set.
+# compiled as one, except for those with flags of their own, the one that brings Windows' macros, and
+# Highway's, which include themselves once for each instruction set.
 # CMake's own unity files hold absolute paths, so clones could not share them through ccache.
 function(talus_add_sources target folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(WIN32)
+    list(FILTER files EXCLUDE REGEX "/platform_linux\\.cpp$")
+  else()
+    list(FILTER files EXCLUDE REGEX "/platform_windows\\.cpp$")
+  endif()
   set(unity ${CMAKE_CURRENT_BINARY_DIR}/Unity)
   file(REAL_PATH ${CMAKE_CURRENT_BINARY_DIR} real_build) # the build folder may be a link
   foreach(file IN LISTS files)
     get_source_file_property(own_flags ${file} COMPILE_OPTIONS)
-    if(NOT TALUS_UNITY OR own_flags OR file MATCHES "_simd\\.cpp$")
+    if(NOT TALUS_UNITY OR own_flags OR file MATCHES "(_simd|/platform_windows)\\.cpp$")
       target_sources(${target} PRIVATE ${file})
       continue()
     endif()

@@ -9,7 +9,7 @@
 
 #include "core/bytes.h"
 
-/// Every call that standard C++ does not offer. A port to another system changes platform.cpp.
+/// Every call that standard C++ does not offer. Each system has them in its platform_SYSTEM.cpp.
 namespace talus::platform {
 
 [[nodiscard]] uint64_t physical_memory();

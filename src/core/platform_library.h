@@ -2,7 +2,7 @@
 
 #include <string>
 
-/// Shared libraries that talus can do without. platform.cpp holds these calls too.
+/// Shared libraries that talus can do without.
 namespace talus::platform {
 
 /// Loads a library for good, by its path, or by its file name from the system's folders. Null if

@@ -6,7 +6,7 @@
 
 #include "core/bytes.h"
 
-/// Temporary files. platform.cpp holds these calls too.
+/// Temporary files.
 namespace talus::platform {
 
 /// A temporary file that has no name, so that not even a crash leaves it behind.

@@ -66,7 +66,7 @@ struct AsText {
   }
   /// Names come from users' files, and must not drive the terminal.
   std::string operator()(std::string value) const {
-    std::ranges::replace_if(value, [](char c) { return c >= 0 && c < ' ' && c != '\n'; }, ' ');
+    std::ranges::replace_if(value, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
     return value;
   }
   std::string operator()(const Summary& row) const { return row.to_text(); }

@@ -37,17 +37,18 @@ void locate_quads(const GridPlacement grid, const glm::dvec2* points, HeightBatc
     auto x = hn::Zero(d);
     auto y = hn::Zero(d);
     hn::LoadInterleaved2(d, &points[i].x, x, y);
-    x = (x - hn::Set(d, grid.origin.x)) * hn::Set(d, grid.per_metre.x);
-    y = (y - hn::Set(d, grid.origin.y)) * hn::Set(d, grid.per_metre.y);
-    const auto inside = hn::And(hn::And(x >= hn::Zero(d), x < hn::Set(d, grid.quads.x)),
-                                hn::And(y >= hn::Zero(d), y < hn::Set(d, grid.quads.y)));
+    x = hn::Mul(hn::Sub(x, hn::Set(d, grid.origin.x)), hn::Set(d, grid.per_metre.x));
+    y = hn::Mul(hn::Sub(y, hn::Set(d, grid.origin.y)), hn::Set(d, grid.per_metre.y));
+    const auto inside =
+        hn::And(hn::And(hn::Ge(x, hn::Zero(d)), hn::Lt(x, hn::Set(d, grid.quads.x))),
+                hn::And(hn::Ge(y, hn::Zero(d)), hn::Lt(y, hn::Set(d, grid.quads.y))));
     const auto column = hn::DemoteTo(whole, hn::IfThenElseZero(inside, x));
     const auto row = hn::DemoteTo(whole, hn::IfThenElseZero(inside, y));
     hn::StoreU(column, whole, &batch.x[i]);
     hn::StoreU(row, whole, &batch.y[i]);
-    hn::StoreU(hn::IfThenElse(inside, x - hn::PromoteTo(d, column), hn::Set(d, no_ground)), d,
-               &batch.east[i]);
-    hn::StoreU(y - hn::PromoteTo(d, row), d, &batch.north[i]);
+    hn::StoreU(hn::IfThenElse(inside, hn::Sub(x, hn::PromoteTo(d, column)), hn::Set(d, no_ground)),
+               d, &batch.east[i]);
+    hn::StoreU(hn::Sub(y, hn::PromoteTo(d, row)), d, &batch.north[i]);
   }
 }
 
@@ -75,6 +76,12 @@ void read_quads(FinestTiles finest, HeightBatch& batch) {
   }
 }
 
+/// start + part x (to - from). Arm's vectors of any length have no operators.
+hn::Vec<Doubles> add_part(hn::Vec<Doubles> start, hn::Vec<Doubles> part, hn::Vec<Doubles> from,
+                          hn::Vec<Doubles> to) {
+  return hn::Add(start, hn::Mul(part, hn::Sub(to, from)));
+}
+
 bool blend_quads(const GridPlacement grid, Interpolation interpolation, const HeightBatch& batch,
                  const glm::dvec2* next_points, double* answers) {
   const Doubles d;
@@ -95,24 +102,24 @@ bool blend_quads(const GridPlacement grid, Interpolation interpolation, const He
 
     auto value = hn::Zero(d);
     if (interpolation == Interpolation::bilinear) {
-      const auto south_side = south_west + east * (south_east - south_west);
-      const auto north_side = north_west + east * (north_east - north_west);
-      value = south_side + north * (north_side - south_side);
+      const auto south_side = add_part(south_west, east, south_west, south_east);
+      const auto north_side = add_part(north_west, east, north_west, north_east);
+      value = add_part(south_side, north, south_side, north_side);
     } else {
-      const auto upper = north > east;
+      const auto upper = hn::Gt(north, east);
       const auto middle = hn::IfThenElse(upper, north_west, south_east);
-      value = south_west + hn::IfThenElse(upper, north, east) * (middle - south_west) +
-              hn::IfThenElse(upper, east, north) * (north_east - middle);
+      value = add_part(south_west, hn::IfThenElse(upper, north, east), south_west, middle);
+      value = add_part(value, hn::IfThenElse(upper, east, north), middle, north_east);
     }
     auto base = hn::Zero(d);
     auto step = hn::Zero(d);
     hn::LoadInterleaved2(d, &batch.scales[2 * i], base, step);
-    const auto height =
-        hn::Set(d, grid.z_offset) + hn::Set(d, grid.z_scale) * ((base + value) * step);
+    const auto own = hn::Mul(hn::Add(base, value), step);
+    const auto height = hn::Add(hn::Set(d, grid.z_offset), hn::Mul(hn::Set(d, grid.z_scale), own));
     hn::StoreU(height, d, answers + i);
-    sum = sum + height;
+    sum = hn::Add(sum, height);
   }
-  return hn::AllTrue(d, sum == sum);  // NOLINT(misc-redundant-expression): false for a NaN
+  return hn::AllFalse(d, hn::IsNaN(sum));
 }
 
 bool answer_batch(const GridPlacement& grid, FinestTiles finest, Interpolation interpolation,
