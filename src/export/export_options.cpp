@@ -11,6 +11,8 @@ void add_tile_fields(OptionTable& table, TileExportOptions& options) {
   table.section("For cesium and 3dtiles", "export");
   table.add("gzip", options.gzip, "", "cesium: gzip the tiles; their server must say so",
             {.targets = "cesium"});
+  table.add("full-levels", options.full_levels, "",
+            "cesium: leave no gaps in any level, as QGIS needs", {.targets = "cesium"});
   table.add("site", options.site, "", "cesium, terrain-rgb: add a page, ready to publish",
             {.targets = "cesium terrain-rgb"});
   add_fields(table, options.page);
@@ -26,6 +28,11 @@ void add_tile_fields(OptionTable& table, TileExportOptions& options) {
   table.add("bounds", options.bounds, "W,S,E,N",
             "landxml, dxf: the area to keep, in degrees on the globe and else in metres",
             {.targets = "landxml dxf"});
+  table.choice<DrawingUnit>("dxf-unit", options.dxf_unit,
+                            {{"m", DrawingUnit::metre},
+                             {"ft", DrawingUnit::foot},
+                             {"us-ft", DrawingUnit::us_survey_foot}},
+                            "dxf: metres, feet or US survey feet", {.targets = "dxf"});
   table.choice<RgbEncoding>(
       "rgb-encoding", options.rgb_encoding,
       {{"mapbox", RgbEncoding::mapbox}, {"terrarium", RgbEncoding::terrarium}},

@@ -14,9 +14,13 @@ namespace {
 
 SceneOptions scene_options(const ExportOptions& options, const RunOptions& run = {}) {
   const TileExportOptions& tiles = options.tiles;
-  return {
-      tiles.page, tiles.geoid, tiles.uncompressed, options.engine.features, options.engine.encoding,
-      run};
+  return {tiles.page,
+          tiles.geoid,
+          tiles.uncompressed,
+          options.engine.features,
+          options.engine.encoding,
+          run,
+          tiles.full_levels};
 }
 
 /// Those beside the ground that an export holds.

@@ -6,6 +6,7 @@
 
 #include "talus/core/box.h"
 #include "talus/core/option_fields.h"
+#include "talus/formats/drawing_unit.h"
 #include "talus/formats/image_format.h"
 #include "talus/formats/rgb_encoding.h"
 
@@ -54,6 +55,12 @@ struct TileExportOptions {
 
   /// terrain_rgb: PNG, or lossless WebP with heights rounded to suit each zoom.
   ImageFormat image_format = ImageFormat::png;
+
+  /// cesium: gives every level all the tiles over the data, as QGIS needs. Those that the terrain
+  /// lacks are cut from coarser ones.
+  bool full_levels = false;
+  /// dxf: the unit of its coordinates.
+  DrawingUnit dxf_unit = DrawingUnit::metre;
 };
 
 }  // namespace talus
