@@ -9,15 +9,16 @@
 
 #include "talus/formats/image_format.h"
 #include "talus/formats/terrain_table.h"
+#include "talus/runtime/terrain.h"
 
 namespace talus {
 
 class TileStore;
 
 /// The pictures that `talus imagery` left in an archive, as a quadtree of image files. Positions
-/// are in the terrain's own coordinates. A local terrain's tiles are squares in those, and a
-/// globe's are those of Web Mercator. In both, a key's y counts north. Safe to use from several
-/// threads.
+/// are in the terrain's own coordinates, unless it is opened from a Terrain. A local terrain's
+/// tiles are squares in those, and a globe's are those of Web Mercator. In both, a key's y counts
+/// north. Safe to use from several threads.
 class Imagery {
  public:
   /// The side of every tile.
@@ -25,14 +26,16 @@ class Imagery {
 
   /// Nothing if the terrain has none. Throws an Error that names it if it cannot be read.
   [[nodiscard]] static std::optional<Imagery> open(const std::filesystem::path& terrain);
-  /// The same, for a terrain that is already open.
+  /// The same, for a store that is already open.
   [[nodiscard]] static std::optional<Imagery> open(std::shared_ptr<const TileStore> store);
+  /// The same, with every position placed as `terrain` is.
+  [[nodiscard]] static std::optional<Imagery> open(const Terrain& terrain);
 
   /// JPEG has no alpha, so in that format the tiles with transparent parts are PNG files.
   [[nodiscard]] ImageFormat format() const { return format_; }
   [[nodiscard]] const std::string& attribution() const { return attribution_; }
   /// The box round the pictures. On the globe, `high.x` passes 180 across the antimeridian.
-  [[nodiscard]] const Box2& extent() const;
+  [[nodiscard]] const Box2& extent() const { return extent_; }
   [[nodiscard]] int finest_level() const { return tiles_.back().key.level; }
   /// Sorted by key. Each one's `edge` is the side of a pixel in metres. Every tile's parent is
   /// among them, and tiles that would be wholly transparent are not.
@@ -58,6 +61,8 @@ class Imagery {
   [[nodiscard]] bool holds(TileKey key) const;
 
   std::shared_ptr<const TileStore> store_;
+  Placement placement_;
+  Box2 extent_;
   ImageFormat format_ = ImageFormat::webp;
   std::string attribution_;
   std::vector<TileEntry> tiles_;

@@ -14,12 +14,13 @@ namespace talus {
 /// made from arrays; HeightStream never waits.
 class HeightfieldSource {
  public:
-  /// Throws Error if `terrain` is not a heightfield. Adjacent terrains morph alike along their
-  /// shared edge if each lists the others in `neighbours`, and all have the same spacing and the
-  /// same size of 2^n + 1 samples.
+  /// Throws Error if `terrain` is not a heightfield. Terrains of any sizes meet without cracks
+  /// if each lists all the others in `neighbours`, and their samples coincide where they touch. The
+  /// list may hold `terrain` too. For other terrains, see seams.h.
   explicit HeightfieldSource(Terrain terrain, std::span<const Terrain> neighbours = {});
 
   [[nodiscard]] PatchGrid grid() const;
+  [[nodiscard]] const PatchSeams& seams() const { return seams_; }
   [[nodiscard]] HeightRange heights(const PatchNode& node) const;
   [[nodiscard]] double largest_span(const PatchNode& node) const;
   [[nodiscard]] static bool ready(const PatchNode& /*node*/) { return true; }
@@ -28,6 +29,7 @@ class HeightfieldSource {
  private:
   Terrain terrain_;
   std::vector<Terrain> neighbours_;
+  PatchSeams seams_;
 };
 
 struct WaterOptions {

@@ -49,7 +49,19 @@ struct PatchNode {
   int size = 0;
 };
 
-/// What the selector asks of terrain or water, in world metres.
+/// Where a source meets others of the same spacing, and how their vertices are made to agree there.
+struct PatchSeams {
+  /// Parts of its rim, in finest quads from the grid's corner.
+  std::vector<Box2> lines;
+  /// The coarsest lod whose vertices lie in the same places on both sides of every seam. Patches on
+  /// a seam are no coarser, and from this lod on, edges are stitched and nothing morphs.
+  int shared_lod = 30;
+  /// The longest side of any of the sources, in quads. Each has as many lods as that one.
+  int longest_side = 0;
+};
+
+/// What the selector asks of terrain or water, in world metres. A source that has neighbours also
+/// has `const PatchSeams& seams() const`.
 template <class S>
 concept PatchSource = requires(const S& source, const PatchNode& node, glm::ivec2 sample) {
   { source.grid() } -> std::convertible_to<PatchGrid>;
@@ -107,6 +119,8 @@ namespace detail {
 class AnyPatchSource {
  public:
   [[nodiscard]] virtual PatchGrid grid() const = 0;
+  /// May be null.
+  [[nodiscard]] virtual const PatchSeams* seams() const = 0;
   [[nodiscard]] virtual HeightRange heights(const PatchNode& node) const = 0;
   [[nodiscard]] virtual double largest_span(const PatchNode& node) const = 0;
   [[nodiscard]] virtual bool ready(const PatchNode& node) const = 0;
@@ -121,6 +135,15 @@ class PatchSourceRef final : public AnyPatchSource {
  public:
   explicit PatchSourceRef(const S& source) : source_(source) {}
   PatchGrid grid() const override { return source_.grid(); }
+  const PatchSeams* seams() const override {
+    if constexpr (requires {
+                    { source_.seams() } -> std::same_as<const PatchSeams&>;
+                  }) {
+      return &source_.seams();
+    } else {
+      return nullptr;
+    }
+  }
   HeightRange heights(const PatchNode& node) const override { return source_.heights(node); }
   double largest_span(const PatchNode& node) const override { return source_.largest_span(node); }
   bool ready(const PatchNode& node) const override { return source_.ready(node); }
@@ -159,6 +182,9 @@ class PatchSelector {
   /// The metres that each lod reaches to. The coarsest has no end.
   [[nodiscard]] std::span<const double> ranges() const { return ranges_; }
   [[nodiscard]] MorphBand band(int lod) const;
+  /// The patches along one side of the grid, such as `west_edge`, in sight or not, from the south
+  /// or the west.
+  [[nodiscard]] std::vector<Patch> patches_along(uint8_t side) const;
 
   /// Where the formula above puts vertex `v`.
   template <PatchSource S>
@@ -185,7 +211,9 @@ class PatchSelector {
   };
 
   std::span<const Patch> select_any(const Source& source, const View& view);
+  [[nodiscard]] int count_lods(const PatchSeams* seams) const;
   void set_ranges(const Source& source, double lod_factor);
+  [[nodiscard]] bool too_coarse_for_seam(const Source& source, const PatchNode& node) const;
   void add_roots(const Source& source, const View& view);
   void add_node(const Source& source, const View& view, const PatchNode& place, bool visible);
   void split_if_due(const Source& source, const View& view, int index);
@@ -198,6 +226,8 @@ class PatchSelector {
   PatchGrid grid_;
   glm::dvec3 eye_{0};
   glm::ivec2 roots_{0};
+  /// PatchSeams::shared_lod, as this selection uses it.
+  int seam_lod_ = PatchSeams().shared_lod;
   std::vector<double> ranges_;
   std::vector<Node> nodes_;
   std::vector<Patch> patches_;

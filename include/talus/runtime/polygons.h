@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "talus/formats/polygon_tile.h"
+#include "talus/runtime/terrain.h"
 
 namespace talus {
 
@@ -21,8 +22,10 @@ class Polygons {
   /// Opens an archive's polygon layer, or a folder with a tileset.json of vctr tiles from any
   /// program. Nothing if there are no polygons. Throws an Error that names a damaged one.
   [[nodiscard]] static std::optional<Polygons> open(const std::filesystem::path& path);
-  /// The same, for a terrain that is already open.
+  /// The same, for a store that is already open.
   [[nodiscard]] static std::optional<Polygons> open(std::shared_ptr<const TileStore> store);
+  /// The same, with every position placed as `terrain` is.
+  [[nodiscard]] static std::optional<Polygons> open(const Terrain& terrain);
 
   [[nodiscard]] Frame frame() const;
   /// The root comes first, and parents before their children.

@@ -113,8 +113,12 @@ class Terrain {
   /// southern row first, NaN for a hole. The first is at (0, 0); `placed` moves it.
   [[nodiscard]] static Terrain from_heights(std::span<const float> heights, glm::ivec2 size,
                                             glm::dvec2 spacing = {1, 1});
+  /// The same, with layers for TerrainEditor to paint: from 1 to 16. The first covers everything.
+  [[nodiscard]] static Terrain from_heights(std::span<const float> heights, glm::ivec2 size,
+                                            glm::dvec2 spacing, std::vector<Material> layers);
 
-  /// The same ground elsewhere. This replaces the placement, and does not add to it.
+  /// The same ground elsewhere. This replaces the placement, and does not add to it. Instances and
+  /// the other layers move too, if they are opened from the result.
   [[nodiscard]] Terrain placed(const Placement& placement) const;
   [[nodiscard]] const Placement& placement() const { return placement_; }
 
@@ -165,7 +169,7 @@ class Terrain {
   using TriangleVisitor =
       std::function<void(const glm::dvec3&, const glm::dvec3&, const glm::dvec3&)>;
   /// Gives each finest triangle that reaches into `area` once, and perhaps some beside it, as
-  /// points with heights, counter-clockwise from above.
+  /// points with heights, counter-clockwise from above. For physics, see collision.h.
   void visit_triangles(const Box2& area, const TriangleVisitor& visit) const;
 
   /// For the runtime's own use.

@@ -1,6 +1,6 @@
-#include <cmath>
+#include "runtime/terrain/heightfield_hit.h"
 
-#include "runtime/heightfield/heightfield.h"
+#include <cmath>
 
 namespace talus {
 namespace {
@@ -9,10 +9,34 @@ namespace {
 /// and this keeps a ray from slipping between them.
 constexpr double touch_height = 1e-7;
 
+/// The rise for each quad east and north, on the triangle of a quad that lies over `within`. NaN if
+/// that triangle is missing.
+glm::dvec2 rise_over(const std::array<double, 4>& h, glm::dvec2 within) {
+  return within.x >= within.y ? glm::dvec2(h[1] - h[0], h[3] - h[1])
+                              : glm::dvec2(h[3] - h[2], h[2] - h[0]);
+}
+
+/// The same at a grid position that has ground, which may be the very rim of a hole.
+glm::dvec2 rise_at(SampleReader& reader, glm::dvec2 position) {
+  constexpr double near = 4 * Heightfield::edge_slack;
+  // One step into each of the six triangles that meet at a sample.
+  for (const glm::dvec2 step :
+       {glm::dvec2(0), {2, 1}, {1, 2}, {-1, 1}, {-2, -1}, {-1, -2}, {1, -1}}) {
+    const glm::dvec2 beside = position + step * near;
+    const glm::ivec2 quad = glm::min(glm::ivec2(beside), reader.quads() - 1);
+    const glm::dvec2 rise = rise_over(reader.corners(quad), beside - glm::dvec2(quad));
+    if (!std::isnan(rise.x + rise.y)) return rise;
+  }
+  return {0, 0};
+}
+
 /// Walks a stretch in grid positions down the min/max pyramid, nearest part first.
 class PyramidWalk {
  public:
   explicit PyramidWalk(const Heightfield& field) : field_(field), reader_(field) {}
+
+  /// That of the last triangle tried, which after a hit is the one that was hit.
+  [[nodiscard]] glm::dvec2 rise() const { return rise_; }
 
   /// `stretch` lies over the square that starts at `first` and is `quads` wide.
   std::optional<double> hit(const Stretch& stretch, glm::ivec2 first, int quads) {
@@ -70,8 +94,8 @@ class PyramidWalk {
     for (const auto& [from, to] : {std::pair(stretch.start, diagonal), {diagonal, stretch.end}}) {
       if (from == to) continue;
       const glm::dvec3 inside = local.at((from + to) / 2);
-      const glm::dvec2 slope = inside.x >= inside.y ? glm::dvec2(h[1] - h[0], h[3] - h[1])
-                                                    : glm::dvec2(h[3] - h[2], h[2] - h[0]);
+      const glm::dvec2 slope = rise_over(h, inside);
+      rise_ = slope;
       const auto clearance = [&](const glm::dvec3& p) {
         return p.z - (h[0] + slope.x * p.x + slope.y * p.y);
       };
@@ -86,26 +110,41 @@ class PyramidWalk {
 
   const Heightfield& field_;
   SampleReader reader_;
+  glm::dvec2 rise_{0};
 };
 
 }  // namespace
 
-std::optional<double> Heightfield::first_hit(const Stretch& stretch) const {
-  const HeightRange all = tiles_.range({});
+std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field, const Stretch& stretch) {
+  const HeightTiles& tiles = field.tiles();
+  const HeightRange all = tiles.range({});
   if (all.empty()) return std::nullopt;
-  const Stretch on_grid{{to_grid(stretch.origin), stretch.origin.z},
-                        stretch.direction / glm::dvec3(tiles_.layout.spacing, 1),
+  const Stretch on_grid{{field.to_grid(stretch.origin), stretch.origin.z},
+                        stretch.direction / glm::dvec3(tiles.layout.spacing, 1),
                         stretch.start,
                         stretch.end};
-  const Stretch inside =
-      on_grid.within(Box2{{0, 0}, quads()}.grown(edge_slack)).within(2, all.low - 1, all.high + 1);
+  const Stretch inside = on_grid.within(Box2{{0, 0}, field.quads()}.grown(Heightfield::edge_slack))
+                             .within(2, all.low - 1, all.high + 1);
   if (inside.empty()) return std::nullopt;
   if (inside.direction.x == 0 && inside.direction.y == 0) {
-    const double height = SampleReader(*this).height_at(inside.origin);
-    const double t = (height - inside.origin.z) / inside.direction.z;
-    return t >= inside.start && t <= inside.end ? std::optional(t) : std::nullopt;
+    SampleReader reader(field);
+    const double t = (reader.height_at(inside.origin) - inside.origin.z) / inside.direction.z;
+    if (!(t >= inside.start && t <= inside.end)) return std::nullopt;
+    return HeightfieldHit{t, inside.origin, rise_at(reader, inside.origin)};
   }
-  return PyramidWalk(*this).hit(inside, {0, 0}, height_tile_quads << tiles_.depth);
+  PyramidWalk walk(field);
+  const std::optional<double> t = walk.hit(inside, {0, 0}, height_tile_quads << tiles.depth);
+  if (!t) return std::nullopt;
+  return HeightfieldHit{*t, inside.at(*t), walk.rise()};
+}
+
+Face face_of(const Heightfield& field, const HeightfieldHit& hit) {
+  return {{-hit.rise / field.tiles().layout.spacing, 1}, -1};
+}
+
+std::optional<double> Heightfield::first_hit(const Stretch& stretch) const {
+  const std::optional<HeightfieldHit> found = hit_heightfield(*this, stretch);
+  return found ? std::optional(found->t) : std::nullopt;
 }
 
 }  // namespace talus

@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "formats/imagery_layout.h"
+#include "runtime/terrain/placing.h"
 #include "store/tile_store.h"
 
 namespace talus {
@@ -28,17 +29,29 @@ std::optional<Imagery> Imagery::open(std::shared_ptr<const TileStore> store) {
   } catch (const Error& error) {
     fail("{}: {}. Run `talus imagery` again.", store->name(), error.what());
   }
+  imagery.extent_ = found->second.extent;
   imagery.store_ = std::move(store);
   return imagery;
 }
 
-const Box2& Imagery::extent() const { return store_->table().layers.at(Layer::imagery).extent; }
+std::optional<Imagery> Imagery::open(const Terrain& terrain) {
+  std::optional<Imagery> imagery = terrain.store() ? open(terrain.store()) : std::nullopt;
+  if (!imagery) return imagery;
+  const Placement& placement = imagery->placement_ = terrain.placement();
+  imagery->extent_ = world_area(placement, imagery->extent_);
+  for (TileEntry& entry : imagery->tiles_) {
+    entry.edge *= static_cast<float>(std::max(placement.scale.x, placement.scale.y));
+  }
+  return imagery;
+}
 
-Box2 Imagery::box(TileKey key) const { return ImageryGrid::of(store_->table()).box(key); }
+Box2 Imagery::box(TileKey key) const {
+  return world_area(placement_, ImageryGrid::of(store_->table()).box(key));
+}
 
 TileKey Imagery::key_at(glm::dvec2 position, int level) const {
   const ImageryGrid grid = ImageryGrid::of(store_->table());
-  glm::dvec2 map = grid.to_map(position);
+  glm::dvec2 map = grid.to_map(glm::dvec2(placement_.to_own({position, 0})));
   if (grid.is_mercator) map.x -= std::floor(map.x);
   level = std::clamp(level, 0, TileKey::max_level);
   const double count = std::ldexp(1.0, level);
@@ -51,7 +64,8 @@ TileKey Imagery::key_at(glm::dvec2 position, int level) const {
 glm::dvec2 Imagery::to_pixel(glm::dvec2 position, TileKey key) const {
   const ImageryGrid grid = ImageryGrid::of(store_->table());
   const double count = std::ldexp(1.0, key.level);
-  glm::dvec2 in_tile = grid.to_map(position) * count - glm::dvec2(key.x, count - 1 - key.y);
+  glm::dvec2 in_tile = grid.to_map(glm::dvec2(placement_.to_own({position, 0}))) * count -
+                       glm::dvec2(key.x, count - 1 - key.y);
   if (grid.is_mercator) in_tile.x = 0.5 + std::remainder(in_tile.x - 0.5, count);
   return in_tile * static_cast<double>(tile_pixels);
 }

@@ -29,7 +29,7 @@ class GlobeMarch {
 
   [[nodiscard]] Stop stop(double t) const { return {t, globe::from_ecef(Ecef(ray_.at(t)))}; }
 
-  [[nodiscard]] std::optional<double> hit(const Stop& from, const Stop& to) const {
+  [[nodiscard]] std::optional<MeshHit> hit(const Stop& from, const Stop& to) const {
     const double length = to.t - from.t;
     const Stop middle = stop((from.t + to.t) / 2);
     if (length <= longest_piece) {
@@ -38,11 +38,12 @@ class GlobeMarch {
       change.x = std::remainder(change.x, 360.0);
       const glm::dvec3 halfway = globe::to_ecef(Geodetic(from.position + change / 2.0));
       if (length < straight_enough || glm::distance(halfway, ray_.at(middle.t)) < straight_enough) {
-        const std::optional<double> share = hit_straight(from.position, change);
-        return share ? std::optional(from.t + *share * length) : std::nullopt;
+        std::optional<MeshHit> found = hit_straight(from.position, change);
+        if (found) found->t = from.t + found->t * length;
+        return found;
       }
     }
-    if (const std::optional<double> t = hit(from, middle)) return t;
+    if (std::optional<MeshHit> found = hit(from, middle)) return found;
     return hit(middle, to);
   }
 
@@ -64,14 +65,14 @@ class GlobeMarch {
            placement_.to_own({0, 0, top}).z >= own.low;
   }
 
-  [[nodiscard]] std::optional<double> hit_straight(const glm::dvec3& start,
-                                                   const glm::dvec3& change) const {
+  [[nodiscard]] std::optional<MeshHit> hit_straight(const glm::dvec3& start,
+                                                    const glm::dvec3& change) const {
     Stretch piece{placement_.to_own(start), change / placement_.scale, 0, 1};
-    const std::optional<double> share = ground_.first_hit(piece);
+    std::optional<MeshHit> found = ground_.hit(piece);
     const double end = start.x + change.x;
-    if (share || std::abs(end) <= 180) return share;
+    if (found || std::abs(end) <= 180) return found;
     piece.origin.x -= std::copysign(360.0, end);
-    return ground_.first_hit(piece);
+    return ground_.hit(piece);
   }
 
   const MeshSurface& ground_;
@@ -81,8 +82,8 @@ class GlobeMarch {
 
 }  // namespace
 
-std::optional<double> first_hit_on_globe(const MeshSurface& ground, const Placement& placement,
-                                         const Stretch& stretch) {
+std::optional<MeshHit> first_hit_on_globe(const MeshSurface& ground, const Placement& placement,
+                                          const Stretch& stretch) {
   const HeightRange all = ground.rough_range({{-180, -90}, {180, 90}});
   if (all.empty()) return std::nullopt;
   const double radius = globe::equatorial_radius + placement.to_world({0, 0, all.high}).z + 1;
@@ -96,8 +97,17 @@ std::optional<double> first_hit_on_globe(const MeshSurface& ground, const Placem
                        std::min(stretch.end - nearest, half_chord)};
   if (inside.empty()) return std::nullopt;
   const GlobeMarch march(ground, placement, inside);
-  const std::optional<double> t = march.hit(march.stop(inside.start), march.stop(inside.end));
-  return t ? std::optional(std::max(*t + nearest, stretch.start)) : std::nullopt;
+  std::optional<MeshHit> found = march.hit(march.stop(inside.start), march.stop(inside.end));
+  if (found) found->t = std::max(found->t + nearest, stretch.start);
+  return found;
+}
+
+glm::dvec3 normal_on_globe(const glm::dvec3& gradient, const glm::dvec3& position) {
+  // Degrees are longer above the ellipsoid than on it.
+  const glm::dvec2 degree =
+      globe::degree_size(position.y) * (1 + position.z / globe::equatorial_radius);
+  return globe::east_north_up(LonLat(glm::dvec2(position))) *
+         (gradient / glm::dvec3(glm::max(degree, 1e-6), 1));
 }
 
 }  // namespace talus

@@ -6,10 +6,13 @@
 
 namespace talus {
 
-/// The least t at which a stretch in ECEF, with a unit direction, meets a globe's ground: the same
+/// Where a stretch in ECEF, with a unit direction, first meets a globe's ground: the same
 /// surface that height queries answer for, which follows the ellipsoid between vertices.
-[[nodiscard]] std::optional<double> first_hit_on_globe(const MeshSurface& ground,
-                                                       const Placement& placement,
-                                                       const Stretch& stretch);
+[[nodiscard]] std::optional<MeshHit> first_hit_on_globe(const MeshSurface& ground,
+                                                        const Placement& placement,
+                                                        const Stretch& stretch);
+
+/// A Face's normal, already placed, as a direction in ECEF at a longitude, latitude and height.
+[[nodiscard]] glm::dvec3 normal_on_globe(const glm::dvec3& gradient, const glm::dvec3& position);
 
 }  // namespace talus

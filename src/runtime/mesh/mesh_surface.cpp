@@ -173,6 +173,11 @@ std::optional<GroundPoint> MeshSurface::ground(glm::dvec2 point) const {
 }
 
 std::optional<double> MeshSurface::first_hit(const Stretch& stretch) const {
+  const std::optional<MeshHit> found = hit(stretch);
+  return found ? std::optional(found->t) : std::nullopt;
+}
+
+std::optional<MeshHit> MeshSurface::hit(const Stretch& stretch) const {
   const auto over = [&](const Stretch& ray, const Box2& box, const HeightRange& heights) {
     // Heights in the index are floats.
     const double margin = 0.01 + 1e-6 * std::max(-heights.low, heights.high);
@@ -194,13 +199,28 @@ std::optional<double> MeshSurface::first_hit(const Stretch& stretch) const {
         if (!part.empty()) parts.push_back({part, node});
       });
   std::ranges::sort(parts, {}, [](const Part& part) { return part.stretch.start; });
-  std::optional<double> best;
+  std::optional<MeshHit> best;
   for (const Part& part : parts) {
-    if (best && *best <= part.stretch.start) break;
-    const std::optional<double> t = cache_.get(part.node)->first_hit(part.stretch);
-    if (t && (!best || t < best)) best = t;
+    if (best && best->t <= part.stretch.start) break;
+    auto grid = cache_.get(part.node);
+    const std::optional<TriangleGrid::Hit> found = grid->first_hit(part.stretch);
+    if (found && (!best || found->t < best->t)) {
+      best = {found->t, stretch.at(found->t), std::move(grid), found->triangle};
+    }
   }
   return best;
+}
+
+void MeshSurface::visit_parts(const Box2& area, const PartVisitor& visit) const {
+  each_turn(area, [&](const Box2& turned, double shift) {
+    for (const Box2& extent : extents_) {
+      const Box2 wanted = turned.intersection(extent.grown(slack_));
+      if (wanted.empty()) continue;
+      tree_.visit_finest(wanted, every_node, [&](int node, const Box2& part) {
+        visit(node, part.intersection(wanted), shift);
+      });
+    }
+  });
 }
 
 HeightRange MeshSurface::rough_range(const Box2& area) const {

@@ -9,6 +9,17 @@
 
 namespace talus {
 
+/// Where a stretch meets mesh tiles.
+struct MeshHit {
+  double t = 0;
+  /// In the tile's own turn of the globe.
+  glm::dvec3 position{0};
+  std::shared_ptr<const TriangleGrid> grid;
+  uint32_t triangle = 0;
+
+  [[nodiscard]] Face face() const { return grid->face(triangle, position); }
+};
+
 /// Queries on mesh tiles, in either frame.
 class MeshSurface final : public Surface {
  public:
@@ -21,6 +32,17 @@ class MeshSurface final : public Surface {
   [[nodiscard]] glm::dvec2 wrapped(glm::dvec2 point) const;
   /// Holds the heights under `area`, from the index alone.
   [[nodiscard]] HeightRange rough_range(const Box2& area) const;
+  [[nodiscard]] std::optional<MeshHit> hit(const Stretch& stretch) const;
+
+  /// `part` is what the tile gives of the area. Adding `shift` to a longitude takes it back to the
+  /// area's turn of the globe.
+  using PartVisitor = std::function<void(int node, const Box2& part, double shift)>;
+  /// Gives the finest tiles that have ground in `area`, or touch it, without reading them.
+  void visit_parts(const Box2& area, const PartVisitor& visit) const;
+  /// The tile stays in memory for as long as the result is held.
+  [[nodiscard]] std::shared_ptr<const TriangleGrid> grid(int node) const {
+    return cache_.get(node);
+  }
 
   [[nodiscard]] std::span<const TileEntry> index() const override { return tree_.index(); }
   void heights(std::span<const glm::dvec2> points, std::span<double> answers,

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/globe.h"
+#include "runtime/terrain/commonest.h"
 
 namespace talus {
 namespace {
@@ -98,11 +99,14 @@ TriangleGrid::TriangleGrid(const MeshTile& tile, const Box2& box, Frame frame)
     }
   }
   triangles_.resize(tile.triangle_count());
+  undersides_.resize(tile.triangle_count());
   for (uint32_t i = 0; i < triangles_.size(); ++i) {
     const uint32_t* t = &tile.indices[size_t{3} * i];
     triangles_[i] = {t[0], t[1], t[2]};
     const auto [a, b, c] = corners(i);
-    if (plan_cross(b - a, c - a) < 0) std::swap(triangles_[i].y, triangles_[i].z);
+    if (plan_cross(b - a, c - a) >= 0) continue;
+    std::swap(triangles_[i].y, triangles_[i].z);
+    undersides_[i] = !on_globe_;
   }
   fill_cells();
 }
@@ -160,7 +164,7 @@ void TriangleGrid::fill_cells() {
 
 uint64_t TriangleGrid::bytes() const {
   return sizeof(*this) + bytes_in(vertices_) + bytes_in(triangles_) + bytes_in(normals_) +
-         bytes_in(materials_) + bytes_in(starts_) + bytes_in(listed_);
+         bytes_in(materials_) + bytes_in(starts_) + bytes_in(listed_) + undersides_.size() / 8;
 }
 
 void TriangleGrid::warm() const {
@@ -244,6 +248,8 @@ std::optional<GroundPoint> TriangleGrid::ground(glm::dvec2 point) const {
     if (found.weights[i] > found.weights[nearest]) nearest = i;
   }
   if (!materials_.empty()) ground.material = materials_[t[nearest]];
+  // A ceiling with nothing over it is the top there, and is stood on from above.
+  if (undersides_[found.triangle] && ground.smooth_normal.z < 0) ground.smooth_normal *= -1;
 
   glm::dvec3 metres = 1.0 / steps_per_unit_;
   if (on_globe_) {
@@ -256,7 +262,7 @@ std::optional<GroundPoint> TriangleGrid::ground(glm::dvec2 point) const {
   return ground;
 }
 
-std::optional<double> TriangleGrid::first_hit(const Stretch& stretch) const {
+std::optional<TriangleGrid::Hit> TriangleGrid::first_hit(const Stretch& stretch) const {
   // Starting where the stretch does keeps a far origin from costing precision.
   const Stretch ray{(stretch.at(stretch.start) - origin_) * steps_per_unit_,
                     stretch.direction * steps_per_unit_, 0, stretch.end - stretch.start};
@@ -266,6 +272,7 @@ std::optional<double> TriangleGrid::first_hit(const Stretch& stretch) const {
   const int step = to < from ? -1 : 1;
   const int last = cell_of(to, 0);
   double best = std::numeric_limits<double>::infinity();
+  uint32_t met = 0;
   for (int x = cell_of(from, 0); x != last + step; x += step) {
     const Stretch part = ray.within(0, low_.x + x / cells_per_step_.x - step_slack,
                                     low_.x + (x + 1) / cells_per_step_.x + step_slack);
@@ -276,12 +283,37 @@ std::optional<double> TriangleGrid::first_hit(const Stretch& stretch) const {
     for (int y = std::min(a, b); y <= std::max(a, b); ++y) {
       for (const uint32_t triangle : cell(x, y)) {
         const double t = ray_meets_triangle(ray, corners(triangle));
-        if (t >= -slack && t < best) best = t;
+        if (!(t >= -slack && t < best)) continue;
+        best = t;
+        met = triangle;
       }
     }
   }
   if (best > ray.end + slack) return std::nullopt;
-  return stretch.start + std::clamp(best, 0.0, ray.end);
+  return Hit{stretch.start + std::clamp(best, 0.0, ray.end), met};
+}
+
+Face TriangleGrid::face(uint32_t triangle, const glm::dvec3& position) const {
+  const std::array<glm::dvec3, 3> t = corners(triangle);
+  const glm::dvec3 normal = glm::cross(t[1] - t[0], t[2] - t[0]);
+  Face face{normal * steps_per_unit_};
+  if (materials_.empty()) return face;
+  // Areas in the triangle's own plane, since a wall has none in plan.
+  const glm::dvec3 p = (position - origin_) * steps_per_unit_;
+  double most = -std::numeric_limits<double>::infinity();
+  for (int i = 0; i < 3; ++i) {
+    const double weight = glm::dot(glm::cross(t[(i + 1) % 3] - p, t[(i + 2) % 3] - p), normal);
+    if (weight <= most) continue;
+    most = weight;
+    face.material = materials_[triangles_[triangle][i]];
+  }
+  return face;
+}
+
+int TriangleGrid::material(uint32_t triangle) const {
+  if (materials_.empty()) return -1;
+  const glm::uvec3& t = triangles_[triangle];
+  return commonest(materials_[t.x], materials_[t.y], materials_[t.z]);
 }
 
 std::vector<uint32_t> TriangleGrid::triangles_near(const Box2& area) const {

@@ -48,12 +48,23 @@ class TriangleGrid {
   /// Also takes a point that rounding has left just outside a triangle.
   [[nodiscard]] std::optional<GroundPoint> ground(glm::dvec2 point) const;
   [[nodiscard]] double height(glm::dvec2 point) const;
-  [[nodiscard]] std::optional<double> first_hit(const Stretch& stretch) const;
+
+  struct Hit {
+    double t = 0;
+    uint32_t triangle = 0;
+  };
+  [[nodiscard]] std::optional<Hit> first_hit(const Stretch& stretch) const;
+  /// A triangle's normal, and the material of its corner that has most weight at `position`.
+  [[nodiscard]] Face face(uint32_t triangle, const glm::dvec3& position) const;
 
   /// The triangles that may reach into `area`, each once.
   [[nodiscard]] std::vector<uint32_t> triangles_near(const Box2& area) const;
   /// Counter-clockwise from above.
   [[nodiscard]] ConvexPiece triangle(uint32_t number) const;
+  /// Whether the tile has the triangle the other way round, as an underside.
+  [[nodiscard]] bool faces_down(uint32_t triangle) const { return undersides_[triangle]; }
+  /// The one that most of its corners have, or -1.
+  [[nodiscard]] int material(uint32_t triangle) const;
 
  private:
   struct Found {
@@ -89,6 +100,7 @@ class TriangleGrid {
   glm::dvec3 steps_per_unit_{1};
   std::vector<glm::uvec3> vertices_;
   std::vector<glm::uvec3> triangles_;
+  std::vector<bool> undersides_;
   std::vector<OctNormal> normals_;
   std::vector<uint16_t> materials_;
 

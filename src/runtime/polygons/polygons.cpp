@@ -11,6 +11,7 @@
 #include "formats/vctr/polygon_tree.h"
 #include "formats/vctr/vctr.h"
 #include "runtime/polygons/tileset_folder.h"
+#include "runtime/terrain/placing.h"
 #include "store/tile_store.h"
 
 namespace talus {
@@ -35,6 +36,7 @@ struct Polygons::State {
   /// Null for a folder.
   std::shared_ptr<const TileStore> store;
   Frame frame = Frame::globe;
+  Placement placement;
   std::vector<PolygonNode> nodes;
 
   std::mutex mutex;
@@ -51,12 +53,21 @@ struct Polygons::State {
     return files_in(path)(name);
   }
 
+  [[nodiscard]] PolygonTile placed(PolygonTile tile) const {
+    for (glm::dvec2& position : tile.positions) position = placement.to_world({position, 0});
+    for (PolygonShape& shape : tile.shapes) {
+      shape.lowest = placed_height(placement, shape.lowest);
+      shape.highest = placed_height(placement, shape.highest);
+    }
+    return tile;
+  }
+
   [[nodiscard]] PolygonTile read(const PolygonNode& node) const {
     if (node.content.empty()) return {frame};
     Bytes bytes = bytes_of_tile(node.content);
     try {
       if (is_gzip(bytes)) bytes = gunzip(bytes, max_tile_bytes);
-      return decode_vctr(bytes, frame).polygons;
+      return placed(decode_vctr(bytes, frame).polygons);
     } catch (const Error& error) {
       fail("{}: polygon tile {} is damaged: {}.", path.string(), node.content, error.what());
     }
@@ -130,6 +141,17 @@ std::optional<Polygons> Polygons::open(std::shared_ptr<const TileStore> store) {
   state->store = std::move(store);
   if (state->nodes.empty()) return std::nullopt;
   return Polygons(std::move(state));
+}
+
+std::optional<Polygons> Polygons::open(const Terrain& terrain) {
+  std::optional<Polygons> polygons = open(terrain.store());
+  if (!polygons) return polygons;
+  const Placement& placement = polygons->state_->placement = terrain.placement();
+  for (PolygonNode& node : polygons->state_->nodes) {
+    node.bounds = {placement.to_world(node.bounds.low), placement.to_world(node.bounds.high)};
+    node.error *= std::max(placement.scale.x, placement.scale.y);
+  }
+  return polygons;
 }
 
 Frame Polygons::frame() const { return state_->frame; }

@@ -5,8 +5,6 @@
 
 #include "core/fail.h"
 #include "runtime/selection/checks.h"
-#include "runtime/selection/patch_vertex.h"
-#include "runtime/terrain/convex.h"
 #include "talus/runtime/patches.h"
 
 // The tree is grown one lod at a time, all round the eye, and each node knows its four neighbours.
@@ -64,13 +62,23 @@ PatchSelector::PatchSelector(PatchOptions options) : options_(std::move(options)
   patches_.reserve(usual_nodes);
 }
 
+int PatchSelector::count_lods(const PatchSeams* seams) const {
+  const int patch = options_.patch_quads;
+  const auto lods_over = [&](int quads) {
+    int lods = 1;
+    while ((patch << (lods - 1)) < quads && (patch << lods) <= grid_.widest_node) ++lods;
+    return lods;
+  };
+  const int own = lods_over(std::max(grid_.quads.x, grid_.quads.y));
+  if (seams == nullptr) return own;
+  // A small source goes on growing coarser for as long as a large one beside it does.
+  const int shared = lods_over(std::min(seams->longest_side, most_grid_quads));
+  return std::max(own, std::min(shared - 1, seam_lod_) + 1);
+}
+
 void PatchSelector::set_ranges(const Source& source, double lod_factor) {
   const int patch = options_.patch_quads;
-  int lods = 1;
-  while ((patch << (lods - 1)) < std::max(grid_.quads.x, grid_.quads.y) &&
-         (patch << lods) <= grid_.widest_node) {
-    ++lods;
-  }
+  const int lods = count_lods(source.seams());
   const std::vector<double>& given = options_.ranges;
   const auto wish = [&](int lod) {
     if (given.empty()) {
@@ -112,7 +120,8 @@ void PatchSelector::set_ranges(const Source& source, double lod_factor) {
 }
 
 MorphBand PatchSelector::band(int lod) const {
-  if (options_.transition == Transition::stitch || lod < 0 || lod + 1 >= std::ssize(ranges_)) {
+  if (options_.transition == Transition::stitch || lod < 0 || lod >= seam_lod_ ||
+      lod + 1 >= std::ssize(ranges_)) {
     return {};
   }
   const double before = lod == 0 ? 0 : ranges_[lod - 1];
@@ -155,13 +164,19 @@ void PatchSelector::add_roots(const Source& source, const View& view) {
   }
 }
 
+// Nodes up to their own width from a seam split too, so that none on it has a coarser neighbour.
+bool PatchSelector::too_coarse_for_seam(const Source& source, const PatchNode& node) const {
+  if (node.lod <= seam_lod_) return false;
+  const Box2 near = Box2{node.first, node.first + node.size}.grown(node.size - 0.5);
+  return std::ranges::any_of(source.seams()->lines,
+                             [&](const Box2& line) { return line.intersects(near); });
+}
+
 void PatchSelector::split_if_due(const Source& source, const View& view, int index) {
   const Node node = nodes_[index];
   const Patch& patch = node.patch;
-  if (node.empty || patch.lod == 0 || patch.distance >= ranges_[patch.lod - 1] ||
-      patch.coarser_edges != 0) {
-    return;
-  }
+  if (node.empty || patch.lod == 0 || patch.coarser_edges != 0) return;
+  if (patch.distance >= ranges_[patch.lod - 1] && !too_coarse_for_seam(source, patch)) return;
   const int size = patch.size / 2;
   const auto child = [&](int quadrant) {
     return PatchNode{patch.first + size * glm::ivec2(quadrant & 1, quadrant >> 1), patch.lod - 1,
@@ -209,6 +224,12 @@ std::span<const Patch> PatchSelector::select_any(const Source& source, const Vie
   grid_ = source.grid();
   check_patch_grid(grid_, options_.patch_quads);
   eye_ = view.eye;
+  seam_lod_ = PatchSeams().shared_lod;
+  if (const PatchSeams* seams = source.seams(); seams != nullptr && !seams->lines.empty()) {
+    // Two selectors cannot stitch to each other, so without morphing they meet at the finest lod.
+    seam_lod_ =
+        options_.transition == Transition::stitch ? 0 : std::clamp(seams->shared_lod, 0, seam_lod_);
+  }
   set_ranges(source, view.lod_factor);
   add_roots(source, view);
   for (int first = 0; first < std::ssize(nodes_);) {
@@ -225,70 +246,6 @@ std::span<const Patch> PatchSelector::select_any(const Source& source, const Vie
   }
   std::ranges::sort(patches_, {}, &Patch::distance);
   return patches_;
-}
-
-glm::dvec3 PatchSelector::vertex_any(const Source& source, const Patch& patch, glm::ivec2 v) const {
-  const auto at = [&](glm::ivec2 index) {
-    const glm::ivec2 sample = glm::min(patch.first + (index << patch.lod), grid_.quads);
-    return glm::dvec3(grid_.origin + grid_.spacing * glm::dvec2(sample),
-                      source.height(patch, sample));
-  };
-  const glm::dvec3 own = at(v);
-  if (morph_target(v) == v) return own;
-  const glm::dvec3 target = at(morph_target(v));
-  if (std::isnan(own.z + target.z)) return own;
-  const MorphBand morph = band(patch.lod);
-  const double k =
-      on_edges(v, options_.patch_quads, patch.coarser_edges)
-          ? 1
-          : std::clamp((glm::distance(eye_, own) - morph.start) * morph.scale, 0.0, 1.0);
-  return own * (1 - k) + target * k;
-}
-
-std::optional<double> PatchSelector::drawn_height_any(const Source& source,
-                                                      glm::dvec2 point) const {
-  constexpr double slack = 1e-6;
-  const glm::dvec2 position = (point - grid_.origin) / grid_.spacing;
-  if (nodes_.empty() || !Box2{{0, 0}, grid_.quads}.grown(slack).contains(position)) {
-    return std::nullopt;
-  }
-  const glm::ivec2 finest = glm::min(glm::ivec2(position), grid_.quads - 1);
-  const glm::ivec2 root = finest / nodes_[0].patch.size;
-  const Node* node = &nodes_[root.y * roots_.x + root.x];
-  while (node->children != 0) {
-    const glm::ivec2 half = (finest - node->patch.first) / (node->patch.size / 2);
-    node = &nodes_[node->children + half.x + 2 * half.y];
-  }
-  if (node->empty) return std::nullopt;
-
-  // Vertices slide west and south by at most one quad, so only these four can be over the point.
-  const Patch& patch = node->patch;
-  const glm::ivec2 quad = (finest - patch.first) >> patch.lod;
-  std::array<std::array<glm::dvec3, 3>, 3> vertices{};
-  for (int y = 0; y < 3; ++y) {
-    for (int x = 0; x < 3; ++x) {
-      const glm::ivec2 v = glm::min(quad + glm::ivec2(x, y), options_.patch_quads);
-      vertices[y][x] = vertex_any(source, patch, v) - glm::dvec3(point, 0);
-    }
-  }
-  std::optional<double> height;
-  double deepest_inside = -slack;
-  const auto try_triangle = [&](const glm::dvec3& a, const glm::dvec3& b, const glm::dvec3& c) {
-    const glm::dvec3 areas(plan_cross(b, c), plan_cross(c, a), plan_cross(a, b));
-    const double whole = plan_cross(b - a, c - a);
-    if (whole <= 1e-9 * grid_.spacing.x * grid_.spacing.y || std::isnan(a.z + b.z + c.z)) return;
-    const double inside = std::min({areas.x, areas.y, areas.z}) / whole;
-    if (inside < deepest_inside) return;
-    deepest_inside = inside;
-    height = a.z + (areas.y * (b.z - a.z) + areas.z * (c.z - a.z)) / whole;
-  };
-  for (int y = 0; y < 2; ++y) {
-    for (int x = 0; x < 2; ++x) {
-      try_triangle(vertices[y][x], vertices[y][x + 1], vertices[y + 1][x + 1]);
-      try_triangle(vertices[y][x], vertices[y + 1][x + 1], vertices[y + 1][x]);
-    }
-  }
-  return height;
 }
 
 }  // namespace talus

@@ -37,8 +37,8 @@ PatchGrid heightfield_grid(const Terrain& terrain) {
 
 HeightRange node_heights(const Terrain& terrain, const BlockRanges& ranges, const PatchNode& node) {
   const int shift = std::min(node.lod, terrain.data().heightfield->tiles().depth);
-  const HeightRange& own =
-      ranges.around((node.first >> shift) & (height_tile_quads - 1), node.size >> shift);
+  const HeightRange& own = ranges.around((node.first >> shift) & (height_tile_quads - 1),
+                                         std::min(node.size >> shift, height_tile_quads));
   const Placement& placement = terrain.placement();
   return {placement.offset.z + buffered_height(placement, own.low),
           placement.offset.z + buffered_height(placement, own.high)};
@@ -52,9 +52,9 @@ double largest_node_span(const Terrain& terrain, std::span<const Terrain> neighb
 }
 
 HeightfieldSource::HeightfieldSource(Terrain terrain, std::span<const Terrain> neighbours)
-    : terrain_(std::move(terrain)), neighbours_(neighbours.begin(), neighbours.end()) {
-  static_cast<void>(terrain_.data().need_heightfield());
-}
+    : terrain_(std::move(terrain)),
+      neighbours_(neighbours.begin(), neighbours.end()),
+      seams_(heightfield_seams(terrain_, neighbours)) {}
 
 PatchGrid HeightfieldSource::grid() const { return heightfield_grid(terrain_); }
 

@@ -27,6 +27,9 @@ namespace talus {
 }
 
 [[nodiscard]] PatchGrid heightfield_grid(const Terrain& terrain);
+/// Throws Error if any of them is not a heightfield.
+[[nodiscard]] PatchSeams heightfield_seams(const Terrain& terrain,
+                                           std::span<const Terrain> neighbours);
 /// `ranges` are those of the node's tile.
 [[nodiscard]] HeightRange node_heights(const Terrain& terrain, const BlockRanges& ranges,
                                        const PatchNode& node);

@@ -38,6 +38,14 @@ struct Stretch {
   }
 };
 
+/// The triangle that a stretch has met.
+struct Face {
+  /// Of any length and to either side. On the globe it is a gradient: for each degree of longitude,
+  /// each of latitude and each metre.
+  glm::dvec3 normal{0, 0, 1};
+  int material = -1;
+};
+
 enum class Interpolation : bool { exact, bilinear };
 
 /// A heightfield or mesh tiles. Everything is in the terrain's own coordinates unless it comes

@@ -8,6 +8,8 @@
 #include "core/globe.h"
 #include "runtime/mesh/globe_rays.h"
 #include "runtime/terrain/batch.h"
+#include "runtime/terrain/heightfield_hit.h"
+#include "runtime/terrain/placing.h"
 #include "runtime/terrain/terrain_data.h"
 
 namespace talus {
@@ -38,8 +40,32 @@ std::optional<double> single_height(const Terrain& terrain, glm::dvec2 point,
   return std::isnan(answer) ? std::nullopt : std::optional(answer);
 }
 
-Box2 own_area(const Placement& placement, const Box2& area) {
-  return {placement.to_own({area.low, 0}), placement.to_own({area.high, 0})};
+/// With a unit direction. Nothing for a ray that is not finite.
+std::optional<Stretch> world_stretch(const Ray& ray) {
+  const glm::dvec3 direction = glm::normalize(ray.direction);
+  if (!all_finite(ray.origin) || !all_finite(direction) || !(ray.reach >= 0)) return std::nullopt;
+  return Stretch{ray.origin, direction, 0, ray.reach};
+}
+
+Stretch own_stretch(const Placement& placement, const Stretch& world) {
+  return {placement.to_own(world.origin), world.direction / placement.scale, world.start,
+          world.end};
+}
+
+/// Metres along the stretch, and what it meets there.
+std::optional<std::pair<double, Face>> first_face(const Terrain& terrain, const Stretch& world) {
+  const detail::TerrainData& data = terrain.data();
+  const Stretch own = own_stretch(terrain.placement(), world);
+  if (data.heightfield) {
+    const std::optional<HeightfieldHit> hit = hit_heightfield(*data.heightfield, own);
+    if (!hit) return std::nullopt;
+    return std::pair(hit->t, face_of(*data.heightfield, *hit));
+  }
+  const std::optional<MeshHit> hit =
+      data.table.frame == Frame::globe ? first_hit_on_globe(*data.mesh, terrain.placement(), world)
+                                       : data.mesh->hit(own);
+  if (!hit) return std::nullopt;
+  return std::pair(hit->t, hit->face());
 }
 
 }  // namespace
@@ -121,17 +147,20 @@ void Terrain::grounds(std::span<const glm::dvec2> points,
 }
 
 std::optional<RayHit> Terrain::ray_cast(const Ray& ray) const {
-  const glm::dvec3 direction = glm::normalize(ray.direction);
-  if (!all_finite(ray.origin) || !all_finite(direction) || !(ray.reach >= 0)) return std::nullopt;
-  const Stretch world{ray.origin, direction, 0, ray.reach};
-  const bool on_globe = table().frame == Frame::globe;
-  const std::optional<double> distance =
-      on_globe ? first_hit_on_globe(data_->need_mesh(), placement_, world)
-               : data_->surface().first_hit(
-                     {placement_.to_own(ray.origin), direction / placement_.scale, 0, ray.reach});
-  if (!distance) return std::nullopt;
-  const glm::dvec3 position = world.at(*distance);
-  return RayHit{*distance, position, on_globe ? globe::from_ecef(Ecef(position)) : position};
+  const std::optional<Stretch> world = world_stretch(ray);
+  const auto found = world ? first_face(*this, *world) : std::nullopt;
+  if (!found) return std::nullopt;
+  const auto& [distance, face] = *found;
+  const glm::dvec3 position = world->at(distance);
+  RayHit hit{distance, position, position, face.normal / placement_.scale,
+             face.material < std::ssize(data_->materials) ? face.material : -1};
+  if (table().frame == Frame::globe) {
+    hit.ground = globe::from_ecef(Ecef(position));
+    hit.normal = normal_on_globe(hit.normal, hit.ground);
+  }
+  hit.normal =
+      glm::normalize(glm::dot(hit.normal, world->direction) > 0 ? -hit.normal : hit.normal);
+  return hit;
 }
 
 void Terrain::ray_casts(std::span<const Ray> rays, std::span<std::optional<RayHit>> answers) const {
@@ -142,8 +171,12 @@ void Terrain::ray_casts(std::span<const Ray> rays, std::span<std::optional<RayHi
 bool Terrain::line_of_sight(const glm::dvec3& from, const glm::dvec3& to) const {
   const double length = glm::distance(from, to);
   if (!(length > 2 * sight_margin)) return true;
-  return !ray_cast(
+  const std::optional<Stretch> world = world_stretch(
       {from + (to - from) * (sight_margin / length), to - from, length - 2 * sight_margin});
+  if (!world) return true;
+  if (table().frame == Frame::globe)
+    return !first_hit_on_globe(data_->need_mesh(), placement_, *world);
+  return !data_->surface().first_hit(own_stretch(placement_, *world));
 }
 
 void Terrain::lines_of_sight(std::span<const glm::dvec3> from, std::span<const glm::dvec3> to,
