@@ -48,6 +48,11 @@ foreach(module IN LISTS modules)
   talus_discover_tests(${module})
 endforeach()
 
+# Collision is tested in a real physics engine, through the example's own code.
+pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet)
+target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(runtime_tests PRIVATE PkgConfig::bullet)
+
 if(TALUS_TOOLS)
   # A second opinion on talus's own FBX and glTF readers.
   pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
@@ -58,7 +63,6 @@ if(TALUS_TOOLS)
 
   # A car for the tests of the command line to drive. Those run only on the release build.
   if(CMAKE_BUILD_TYPE STREQUAL Release)
-    pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet)
     add_executable(drive drive/drive.cpp)
     talus_target_defaults(drive)
     target_link_libraries(drive PRIVATE GDAL::GDAL nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::bullet)
