@@ -1,15 +1,28 @@
+# The installed package sets these itself, from the components that are asked for.
+if(NOT CMAKE_FIND_PACKAGE_NAME STREQUAL "talus")
+  cmake_dependent_option(TALUS_SQLITE "Build talus::runtime, which reads archives; when off, only talus::runtime_core"
+                         ON "NOT TALUS_TOOLS" ON)
+  cmake_dependent_option(TALUS_HTTP "Build talus::http, which needs libcurl" OFF "NOT TALUS_TOOLS" ON)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-# What talus::runtime needs.
+# What talus::runtime_core needs.
 find_package(glm REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(SQLite3 REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+if(TALUS_SQLITE)
+  find_package(SQLite3 REQUIRED)
+endif()
+if(TALUS_HTTP)
+  pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.85)
+endif()
 
 if(TALUS_TOOLS)
   find_package(CLI11 REQUIRED)

@@ -9,6 +9,12 @@ talus_module(
   LIBRARIES nlohmann_json::nlohmann_json PkgConfig::deflate PkgConfig::hwy)
 talus_module(store USES formats LIBRARIES nlohmann_json::nlohmann_json PkgConfig::zstd)
 talus_module(runtime_core FOLDER runtime USES store LIBRARIES PkgConfig::hwy Threads::Threads)
+if(TALUS_HTTP)
+  talus_module(http USES runtime_core LIBRARIES PkgConfig::curl Threads::Threads)
+endif()
+if(NOT TALUS_SQLITE)
+  return()
+endif()
 talus_module(archive USES store LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3 PkgConfig::zstd)
 talus_module(runtime FOLDER runtime_files USES archive runtime_core LIBRARIES Threads::Threads)
 
@@ -25,7 +31,7 @@ talus_module(
   webmap
   USES png schedule
   LIBRARIES JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::spng PkgConfig::webp)
-talus_module(inputs USES archive LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj PkgConfig::utf8proc)
+talus_module(inputs USES archive http LIBRARIES FastFloat::fast_float GDAL::GDAL PkgConfig::proj PkgConfig::utf8proc)
 # Draco comes after TinyGLTF, because it exports a copy of that library.
 talus_module(
   sources

@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "core/hash.h"
 #include "formats/table_json.h"
+#include "talus/runtime/tile_source.h"
 
 namespace talus {
 namespace {
@@ -69,13 +70,24 @@ PackedTile tile_in(const sql::Statement& row, const std::string& name) {
 
 std::string checksum_text(std::string_view text) { return fmt::format("{:016x}", hash_text(text)); }
 
+constexpr size_t archive_header_bytes = 72;
+
+bool is_archive_header(std::string_view header) {
+  return header.starts_with("SQLite format 3") && header.ends_with("TALS");
+}
+
 }  // namespace
 
 bool looks_like_archive(const std::filesystem::path& path) {
-  std::array<char, 72> header{};
+  std::array<char, archive_header_bytes> header{};
   std::ifstream(path, std::ios::binary).read(header.data(), header.size());
-  const std::string_view text(header.data(), header.size());
-  return text.starts_with("SQLite format 3") && text.ends_with("TALS");
+  return is_archive_header({header.data(), header.size()});
+}
+
+bool looks_like_archive(const FileBytes& bytes) {
+  std::array<uint8_t, archive_header_bytes> header{};
+  if (bytes.size >= header.size()) bytes.read(0, header);
+  return is_archive_header(text_of(header));
 }
 
 ArchiveFile::ArchiveFile(const std::filesystem::path& path, sql::Database::Mode mode,
@@ -88,6 +100,12 @@ ArchiveFile::ArchiveFile(const std::filesystem::path& path, sql::Database::Mode 
         "PRAGMA wal_autocheckpoint = 8192");
     if (database_.integer("PRAGMA user_version") == 0) database_.script(schema);
   }
+  check_format();
+}
+
+ArchiveFile::ArchiveFile(const FileBytes& bytes) : database_(bytes) { check_format(); }
+
+void ArchiveFile::check_format() const {
   if (const int64_t version = database_.integer("PRAGMA user_version"); version != format_version) {
     fail("{}: has archive format {}, and this talus reads format {}. Use a newer talus.",
          database_.name(), version, format_version);

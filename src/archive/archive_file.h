@@ -13,6 +13,7 @@ namespace talus {
 
 /// Whether the file starts as an archive does. It may still be damaged.
 [[nodiscard]] bool looks_like_archive(const std::filesystem::path& path);
+[[nodiscard]] bool looks_like_archive(const FileBytes& bytes);
 
 /// The tables of the archive format, as docs/reference/formats.md describes them. For one thread at
 /// a time.
@@ -20,6 +21,8 @@ class ArchiveFile {
  public:
   /// Writing makes the file if there is none. Errors start with `name`.
   ArchiveFile(const std::filesystem::path& path, sql::Database::Mode mode, std::string name);
+  /// For reading.
+  explicit ArchiveFile(const FileBytes& bytes);
 
   [[nodiscard]] const sql::Database& database() const { return database_; }
 
@@ -54,6 +57,7 @@ class ArchiveFile {
   void in_bulk(const std::function<void()>& work);
 
  private:
+  void check_format() const;
   void erase_cell(Layer job, TileKey cell);
 
   sql::Database database_;

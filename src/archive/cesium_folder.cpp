@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "archive/archive_file.h"
-#include "archive/levels.h"
+#include "archive/packed_store.h"
 #include "core/cache.h"
 #include "core/credentials.h"
 #include "core/fail.h"
@@ -15,12 +15,10 @@
 #include "core/hash.h"
 #include "core/option_text.h"
 #include "core/text.h"
-#include "formats/gzip.h"
-#include "formats/json.h"
 #include "formats/layer_json.h"
-#include "formats/layer_kinds.h"
 #include "formats/table_json.h"
-#include "store/packing.h"
+#include "store/cesium_source.h"
+#include "store/levels.h"
 
 namespace talus {
 namespace {
@@ -49,31 +47,16 @@ bool is_globe_tile(TileKey key) {
 }
 
 LayerJson read_layer_json(const fs::path& folder) {
-  const Bytes bytes = read_file(folder / "layer.json", max_tile_bytes);
-  try {
-    LayerJson layer =
-        decode_layer_json(text_of(is_gzip(bytes) ? gunzip(bytes, max_tile_bytes) : bytes));
-    if (layer.projection != "EPSG:4326")
-      fail("only EPSG:4326 is supported, not {}", layer.projection);
-    if (layer.scheme != "tms" && layer.scheme != "slippyMap") {
-      fail("the scheme is \"{}\", and clients only know tms and slippyMap", layer.scheme);
-    }
-    if (!layer.tile_template.starts_with("{z}/{x}/{y}.terrain")) {
-      fail("tiles are named \"{}\", and only {{z}}/{{x}}/{{y}}.terrain is supported",
-           layer.tile_template);
-    }
-    return layer;
-  } catch (const Error& error) {
-    fail("{}: {}.", (folder / "layer.json").string(), error.what());
-  }
+  const fs::path file = folder / "layer.json";
+  return readable_layer_json(read_file(file, max_tile_bytes), file.string());
 }
 
 uint64_t folder_id(const fs::path& folder) { return hash_text(fs::canonical(folder).string()); }
 
-class CesiumFolder final : public TileStore {
+class CesiumFolder final : public PackedStore {
  public:
   explicit CesiumFolder(const fs::path& folder)
-      : TileStore(folder),
+      : PackedStore(folder),
         identity_(platform::file_identity(folder / "layer.json")),
         layer_(read_layer_json(folder)) {
     if (fs::exists(folder / folder_records_name)) {
@@ -91,13 +74,20 @@ class CesiumFolder final : public TileStore {
     return layer == Layer::mesh ? index_ : std::vector<TileEntry>();
   }
 
-  [[nodiscard]] std::optional<Bytes> read(Layer layer, TileKey key) const override {
+  [[nodiscard]] bool is_folder() const override { return true; }
+
+  [[nodiscard]] uint64_t checksum(Layer layer, TileKey key) const override {
+    const std::optional<uint64_t> recorded = recorded_checksum(key);
+    return recorded ? *recorded : packed(layer, key).value().checksum;
+  }
+
+  [[nodiscard]] std::optional<PackedTile> packed(Layer layer, TileKey key) const override {
     if (layer != Layer::mesh || !std::ranges::binary_search(index_, key, {}, &TileEntry::key)) {
       return std::nullopt;
     }
     PackedTile tile{layer, {key}, 0, read_file(file_of(key), max_tile_bytes)};
     tile.checksum = recorded_checksum(key).value_or(hash_bytes(tile.body));
-    return unpack_tile(tile, true, path().string());
+    return tile;
   }
 
   [[nodiscard]] std::vector<std::string> container_faults() const override {
@@ -126,13 +116,8 @@ class CesiumFolder final : public TileStore {
   }
 
  private:
-  /// Turns the files' row numbers into ours, and back.
-  [[nodiscard]] TileKey with_scheme(TileKey key) const {
-    return layer_.scheme == "tms" ? key : TileKey{key.level, key.x, (1 << key.level) - 1 - key.y};
-  }
-
   [[nodiscard]] fs::path file_of(TileKey key) const {
-    return path() / tile_file_name(with_scheme(key));
+    return path() / tile_file_name(with_scheme(layer_, key));
   }
 
   [[nodiscard]] std::optional<uint64_t> recorded_checksum(TileKey key) const {
@@ -146,7 +131,7 @@ class CesiumFolder final : public TileStore {
     for (const auto& [level, columns] : numbered_entries(path(), "")) {
       for (const auto& [x, rows] : numbered_entries(columns, "")) {
         for (const auto& [y, file] : numbered_entries(rows, ".terrain")) {
-          if (is_globe_tile({level, x, y})) keys.push_back(with_scheme({level, x, y}));
+          if (is_globe_tile({level, x, y})) keys.push_back(with_scheme(layer_, {level, x, y}));
         }
       }
     }
@@ -168,11 +153,7 @@ class CesiumFolder final : public TileStore {
     for (const TileKey key : keys_on_disk()) {
       index_.push_back({key, static_cast<float>(globe::level_error(key.level))});
     }
-    Box2 deepest;
-    Box3 bounds;
     for (TileEntry& entry : index_) {
-      const Box2 box = tile_box(globe::root(), entry.key);
-      if (entry.key.level == index_.back().key.level) deepest.add(box);
       const std::optional<MeshTile> tile = tile_if_sound(entry.key);
       if (!tile) continue;
       entry.lowest = tile->lowest;
@@ -180,24 +161,8 @@ class CesiumFolder final : public TileStore {
       entry.count = static_cast<uint32_t>(tile->triangle_count());
       entry.edge = globe_edge_length(entry.key, entry.count);
       entry.stored_size = static_cast<uint32_t>(fs::file_size(file_of(entry.key)));
-      bounds.add(Box3{{box.low, entry.lowest}, {box.high, entry.highest}});
     }
-    table_.frame = Frame::globe;
-    LayerInfo& info = table_.layers[Layer::mesh];
-    if (layer_.heights_were_kept) info.source_settings = {"geoid=none"};
-    // Many programs write a whole hemisphere as the bounds.
-    info.extent = deepest.intersects(layer_.bounds) ? deepest.intersection(layer_.bounds) : deepest;
-    info.lowest = bounds.empty() ? 0 : bounds.low.z;
-    info.highest = bounds.empty() ? 0 : bounds.high.z;
-    derive_totals(table_);
-    info.root = globe::root();
-    info.levels = measure_levels(index_);
-    info.digest = hash_text(identity_);
-    std::vector<std::string> extensions = layer_.extensions;
-    // Availability is always listed in full when the terrain is served or exported.
-    std::erase(extensions, "metadata");
-    info.details =
-        with_outline(json_text(nlohmann::json{{"extensions", extensions}}), layer_.outline);
+    table_ = cesium_table(layer_, index_, hash_text(identity_));
   }
 
   /// The tiles that a client is told of.

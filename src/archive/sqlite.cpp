@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "archive/sqlite_bytes.h"
 #include "core/fail.h"
 
 namespace talus::sql {
@@ -74,6 +75,18 @@ Database::Database(const std::filesystem::path& path, Mode mode, std::string nam
   // An absolute path cannot be mistaken for a "file:" address or for ":memory:".
   const int status = sqlite3_open_v2(std::filesystem::absolute(path).string().c_str(), &connection,
                                      flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  adopt(connection, status);
+}
+
+Database::Database(const FileBytes& bytes)
+    : name_(bytes.name), bytes_(std::make_shared<BytesFile>(bytes)) {
+  sqlite3* connection = nullptr;
+  const int status = bytes_->open(&connection);
+  adopt(connection, status);
+  script("PRAGMA temp_store = MEMORY");
+}
+
+void Database::adopt(sqlite3* connection, int status) {
   connection_.reset(connection);
   check(status);
   // A file from anywhere must not get to run code of its own.
@@ -99,6 +112,7 @@ void Database::roll_back() const {
 
 void Database::check(int status) const {
   if (status == SQLITE_OK) return;
+  if (bytes_) bytes_->throw_any_failure();
   const std::string cause = sqlite3_errmsg(connection_.get());
   if (status == SQLITE_FULL) {
     fail("{}: the disk is full. Free some space and run the same command again to go on.", name_);

@@ -11,9 +11,14 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
+namespace talus {
+struct FileBytes;
+}
+
 /// A thin layer over SQLite that throws talus::Error. For one thread at a time.
 namespace talus::sql {
 
+class BytesFile;
 class Database;
 
 /// A running query. Its text and blobs are valid until the next row.
@@ -55,6 +60,8 @@ class Database {
 
   /// Errors start with `name`.
   Database(const std::filesystem::path& path, Mode mode, std::string name);
+  /// Reads a database that never changes. What reading the bytes throws is passed on.
+  explicit Database(const FileBytes& bytes);
 
   /// Text and blobs among `values` are not copied, and must outlive the statement.
   template <class... Values>
@@ -104,11 +111,14 @@ class Database {
     void operator()(sqlite3* connection) const;
   };
 
+  void adopt(sqlite3* connection, int status);
   void check(int status) const;
   [[nodiscard]] bool in_transaction() const;
   void roll_back() const;
 
   std::string name_;
+  /// Null for a database on disk.
+  std::shared_ptr<BytesFile> bytes_;
   std::unique_ptr<sqlite3, Close> connection_;
   /// Cached prepared statements, by their SQL text. An entry is null while its statement is in use.
   mutable std::map<std::string, Statement::Prepared, std::less<>> prepared_;

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "archive/levels.h"
 #include "archive/open_store.h"
 #include "archive/publisher.h"
 #include "core/fail.h"
 #include "formats/layer_kinds.h"
 #include "formats/table_json.h"
+#include "store/levels.h"
 
 namespace talus {
 namespace {

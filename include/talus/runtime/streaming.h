@@ -14,7 +14,8 @@
 #include "talus/runtime/view.h"
 
 /// Selection and loading together. Tiles load in the background, coarse and near ones first, and
-/// a parent stands in until its children can be drawn. An update never waits for the disk.
+/// a parent stands in until its children can be drawn. An update never waits for the disk, or
+/// for a TileSource.
 ///
 /// Call `update` and `confirm` from one thread. Between such calls, const members are safe from
 /// any. A stream may be destroyed with loads in flight.
@@ -33,9 +34,15 @@ struct StreamOptions {
   /// Whether an arrived tile waits for `confirm` before it is drawn.
   bool await_confirmation = false;
   BufferOptions buffers;
+  RetryOptions retry = {};
+  /// How a tile that an edit has changed is reported. By default it leaves and arrives again in one
+  /// update, and so awaits confirmation again. With this it is in StreamUpdate::changed instead,
+  /// and is drawn throughout.
+  bool change_in_place = false;
 };
 
-/// A tile that could not be read. It is not tried again, and its parent stays.
+/// A tile that could not be read. Its parent stays, and it is tried again while the view wants it.
+/// Only the first of its failures in a row is reported.
 struct LoadFailure {
   TileKey key;
   std::string message;
@@ -49,9 +56,15 @@ struct StreamUpdate {
   std::vector<LoadFailure> failed;
   /// The view wants more than the budget holds, and the ground is coarser for it.
   bool over_budget = false;
-  /// Nothing is loading or awaits confirmation: the same view will draw the same again.
+  /// Every tile that the view wants is drawable or has failed. Unless some are `retrying`, the same
+  /// view will draw the same again.
   bool settled = false;
   uint64_t resident_bytes = 0;
+  /// The wanted tiles that have failed, and that later updates will try again.
+  int retrying = 0;
+  /// With StreamOptions::change_in_place: new buffers for tiles that are held already. Upload their
+  /// changed texels before drawing.
+  std::vector<std::shared_ptr<const Buffers>> changed;
 };
 
 /// Streams a heightfield. Tiles load all round the eye, so turning never shows coarser ground.

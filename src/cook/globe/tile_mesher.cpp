@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "archive/levels.h"
 #include "cook/globe/level_settings.h"
 #include "core/rounding.h"
 #include "formats/quantized_mesh.h"
+#include "store/levels.h"
 
 namespace talus::globe {
 namespace {

@@ -12,7 +12,7 @@ LoaderOptions loader_options(const StreamOptions& options) {
   if (options.arrivals_per_update < 1) {
     fail("arrivals_per_update must be at least 1, not {}.", options.arrivals_per_update);
   }
-  return {options.executor, options.arrivals_per_update};
+  return {options.executor, options.arrivals_per_update, options.retry};
 }
 
 }  // namespace
@@ -20,18 +20,19 @@ LoaderOptions loader_options(const StreamOptions& options) {
 Residency::Residency(const StreamOptions& options, Load load)
     : budget_(options.budget_bytes),
       await_confirmation_(options.await_confirmation),
+      change_in_place_(options.change_in_place),
       loader_(std::move(load), loader_options(options)) {}
 
 void Residency::begin_update() {
   ++frame_;
   wanted_.clear();
-  for (auto& [key, loaded, error] : loader_.collect()) {
+  for (auto& [key, loaded, error] : loader_.collect(TileLoader<Loaded>::Report::every_failure)) {
     Slot& slot = slots_.at(key);
     loading_bytes_ -= slot.bytes;
     if (!loaded) {
-      slot.bytes = 0;
-      slot.stage = Stage::failed;
-      failed_.push_back({key, std::move(error)});
+      if (!loader_.will_retry(key)) slot.bytes = 0;
+      slot.stage = Stage::absent;
+      if (loader_.failures(key) == 1) failed_.push_back({key, std::move(error)});
       continue;
     }
     slot.bytes = loaded->bytes;
@@ -69,6 +70,28 @@ void Residency::confirm(TileKey key) {
   }
 }
 
+void Residency::revise(const std::function<Loaded(const Loaded&)>& renew) {
+  for (Slot* slot : resident_) {
+    Loaded next = renew({slot->tile, slot->bytes});
+    resident_bytes_ += next.bytes - std::exchange(slot->bytes, next.bytes);
+    if (next.tile == slot->tile) continue;
+    slot->tile = std::move(next.tile);
+    if (is_unreported(slot->key)) continue;
+    if (change_in_place_) {
+      changed_.push_back(slot);
+      continue;
+    }
+    left_.push_back(slot->key);
+    arrived_.push_back(slot);
+    if (await_confirmation_) slot->stage = Stage::unconfirmed;
+  }
+}
+
+bool Residency::is_unreported(TileKey key) const {
+  const auto is_it = [key](const Slot* slot) { return slot->key == key; };
+  return std::ranges::any_of(arrived_, is_it) || std::ranges::any_of(changed_, is_it);
+}
+
 void Residency::grant() {
   std::ranges::sort(wanted_, {}, [](const Slot* slot) {
     return std::tuple(slot->key.level, slot->distance, slot->key.packed());
@@ -88,15 +111,17 @@ bool Residency::plan() {
   ranked_for_eviction_ = false;
   make_room(0);
   settled_ = true;
+  retrying_ = 0;
+  bool has_room = true;
   for (Slot* slot : wanted_) {
-    if (slot->granted != frame_ || slot->stage == Stage::drawable || slot->stage == Stage::failed) {
-      continue;
-    }
-    settled_ = false;
-    if (slot->stage != Stage::absent || loader_.full()) continue;
+    if (slot->granted != frame_ || slot->stage == Stage::drawable) continue;
+    // Retries leave a stream settled, or a loop that waits for that might never end.
+    settled_ &= loader_.failures(slot->key) > 0;
+    if (loader_.will_retry(slot->key)) ++retrying_;
+    if (!has_room || slot->stage != Stage::absent || !loader_.would_start(slot->key)) continue;
     // Loads that are no longer wanted still hold room, which is freed when they finish.
-    if (!make_room(slot->bytes) && slot->key.level > 0) break;
-    start(*slot);
+    has_room = make_room(slot->bytes) || slot->key.level == 0;
+    if (has_room) start(*slot);
   }
   settled_ &= loader_.idle() && !used_tile_left_;
   return used_tile_left_;
@@ -124,6 +149,7 @@ void Residency::evict(Slot& slot) {
   used_tile_left_ |= slot.wanted == frame_ && slot.stage == Stage::drawable;
   slot.stage = Stage::absent;
   slot.tile.reset();
+  std::erase(changed_, &slot);
   resident_bytes_ -= slot.bytes;
   // A tile that arrives and is evicted in the same update is never reported to the caller.
   if (std::erase(arrived_, &slot) == 0) left_.push_back(slot.key);

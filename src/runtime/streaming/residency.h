@@ -31,16 +31,21 @@ class Residency {
     if (plan()) select();
     result.left = left_;
     result.failed = failed_;
-    result.arrived.clear();
-    for (const Slot* slot : arrived_) {
-      result.arrived.push_back(std::static_pointer_cast<const Held>(slot->tile));
-    }
+    const auto report = [](const std::vector<Slot*>& slots, auto& tiles) {
+      tiles.clear();
+      for (const Slot* slot : slots)
+        tiles.push_back(std::static_pointer_cast<const Held>(slot->tile));
+    };
+    report(arrived_, result.arrived);
+    report(changed_, result.changed);
     result.over_budget = over_budget_;
     result.settled = settled_;
+    result.retrying = retrying_;
     result.resident_bytes = resident_bytes_;
     left_.clear();
     failed_.clear();
     arrived_.clear();
+    changed_.clear();
   }
 
   /// For `select`: asks for a tile, and says whether it can be drawn now. `likely_bytes` counts
@@ -49,9 +54,14 @@ class Residency {
   /// Null unless the tile can be drawn.
   [[nodiscard]] const void* find(TileKey key) const;
   void confirm(TileKey key);
+  /// For `select`, before it wants anything: offers each tile that is held, those that have just
+  /// arrived among them, to `renew`. That returns the tile and its bytes as they are to be.
+  void revise(const std::function<Loaded(const Loaded&)>& renew);
+  /// Whether the caller has yet to be told of this tile, so that all of it is new to the caller.
+  [[nodiscard]] bool is_unreported(TileKey key) const;
 
  private:
-  enum class Stage : uint8_t { absent, loading, unconfirmed, drawable, failed };
+  enum class Stage : uint8_t { absent, loading, unconfirmed, drawable };
   struct Slot {
     TileKey key;
     Stage stage = Stage::absent;
@@ -75,6 +85,7 @@ class Residency {
 
   uint64_t budget_;
   bool await_confirmation_;
+  bool change_in_place_;
   TileLoader<Loaded> loader_;
   std::unordered_map<TileKey, Slot> slots_;
   uint64_t frame_ = 0;
@@ -82,12 +93,14 @@ class Residency {
   uint64_t resident_bytes_ = 0;
   bool over_budget_ = false;
   bool settled_ = false;
+  int retrying_ = 0;
   bool used_tile_left_ = false;
   bool ranked_for_eviction_ = false;
   std::vector<Slot*> wanted_;
   std::vector<Slot*> resident_;
   /// Changes that no update has reported yet, which outlast a selection that throws.
   std::vector<Slot*> arrived_;
+  std::vector<Slot*> changed_;
   std::vector<TileKey> left_;
   std::vector<LoadFailure> failed_;
 };

@@ -2,6 +2,7 @@
 #include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
 #include "runtime/terrain/terrain_data.h"
+#include "store/fetching.h"
 #include "store/staleness.h"
 #include "store/tile_store.h"
 #include "talus/runtime/terrain.h"
@@ -20,6 +21,10 @@ std::vector<Material> painted_layers(const TerrainTable& table, const std::strin
 }
 
 }  // namespace
+
+Terrain Terrain::open(std::shared_ptr<const TileSource> source, const TerrainOptions& options) {
+  return open(open_source_store(std::move(source)), options);
+}
 
 Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptions& options) {
   if (!store) fail("a terrain cannot be opened from a null store.");

@@ -47,13 +47,45 @@ TEST(TileLoader, StartsEachTileOnceAndOnlyAFewAtATime) {
   EXPECT_EQ(loads.size(), 3U);
 }
 
-TEST(TileLoader, ReportsAFailureOnceAndDoesNotTryAgain) {
-  NumberLoader loader(read_square, {[](const std::function<void()>& load) { load(); }});
-  loader.request(13);
-  EXPECT_THAT(collect_in_words(loader), ::testing::ElementsAre("13: tile 13 is damaged"));
-  loader.request(13);
-  EXPECT_TRUE(loader.idle());
-  EXPECT_THAT(collect_in_words(loader), ::testing::IsEmpty());
+/// Asks for a tile that always fails, once a second for a minute. Returns when it was read.
+std::vector<int> times_of_tries(RetryOptions retry) {
+  int now = 0;
+  retry.clock = [&] { return now; };
+  std::vector<int> tries;
+  const auto read = [&](int key) {
+    tries.push_back(now);
+    return read_square(key);
+  };
+  NumberLoader loader(read, {[](const std::function<void()>& load) { load(); }, 16, retry});
+  std::vector<std::string> reports;
+  for (; now < 60; ++now) {
+    loader.request(13);
+    EXPECT_EQ(loader.idle(), now > 0);
+    std::ranges::copy(collect_in_words(loader), std::back_inserter(reports));
+  }
+  EXPECT_THAT(reports, ::testing::ElementsAre("13: tile 13 is damaged"));
+  EXPECT_EQ(loader.will_retry(13), retry.most_tries == 0);
+  return tries;
+}
+
+TEST(TileLoader, ReportsAFailureOnceAndTriesAgainLessAndLessOften) {
+  using ::testing::ElementsAre;
+  EXPECT_THAT(times_of_tries({.first_delay = 2, .longest_delay = 12}),
+              ElementsAre(0, 2, 6, 14, 26, 38, 50));
+  EXPECT_THAT(times_of_tries({.first_delay = 2, .most_tries = 3}), ElementsAre(0, 2, 6));
+  EXPECT_THAT(times_of_tries({.most_tries = 1}), ElementsAre(0));
+}
+
+TEST(TileLoader, RetriesLeaveRoomForNewTiles) {
+  std::vector<std::function<void()>> loads;
+  NumberLoader loader([](int /*key*/) { return read_square(13); },
+                      {queue_in(loads), 4, {.first_delay = 0}});
+  for (const int key : {1, 2, 3, 4}) loader.request(key);
+  for (const auto& load : std::exchange(loads, {})) load();
+  EXPECT_EQ(loader.collect().size(), 4U);
+  for (const int key : {1, 2, 3, 4}) loader.request(key);
+  EXPECT_EQ(loads.size(), 2U);
+  EXPECT_TRUE(loader.would_start(5));
 }
 
 TEST(TileLoader, ALoadMayRunAfterTheLoaderHasGone) {
@@ -84,6 +116,8 @@ TEST(TileLoader, LoadThreadsReadSideBySide) {
 TEST(TileLoader, RefusesSettingsUnderWhichNothingWouldLoad) {
   EXPECT_THAT(error_of([] { NumberLoader(read_square, {.most_at_once = 0}); }),
               ::testing::HasSubstr("most_at_once"));
+  EXPECT_THAT(error_of([] { NumberLoader(read_square, {.retry = {.first_delay = -1}}); }),
+              ::testing::HasSubstr("first_delay"));
   EXPECT_THAT(error_of([] { (void)load_threads(0); }), ::testing::HasSubstr("at least 1 thread"));
 }
 

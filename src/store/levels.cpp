@@ -1,4 +1,4 @@
-#include "archive/levels.h"
+#include "store/levels.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,43 @@
+#include "talus/runtime/tile_loader.h"
+
+#include <chrono>
+#include <cmath>
+#include <limits>
+
+#include "core/fail.h"
+#include "store/fetching.h"
+
+namespace talus::detail {
+
+bool run_load(std::shared_ptr<LoadFiles>& files, const std::function<void()>& load) {
+  if (!files) files = std::make_shared<LoadFiles>();
+  const bool ended = files->run(load);
+  if (ended) files.reset();
+  return ended;
+}
+
+bool have_arrived(const LoadFiles& files) { return files.have_arrived(); }
+
+LoaderOptions completed(LoaderOptions options) {
+  if (options.most_at_once < 1) fail("a loader's most_at_once must be at least 1.");
+  RetryOptions& retry = options.retry;
+  if (!(retry.first_delay >= 0 && retry.longest_delay >= 0 && retry.most_tries >= 0)) {
+    fail("first_delay, longest_delay and most_tries must be 0 or more, not {}, {} and {}.",
+         retry.first_delay, retry.longest_delay, retry.most_tries);
+  }
+  if (!options.executor) options.executor = load_threads(1);
+  if (!retry.clock) {
+    retry.clock = [] {
+      const auto now = std::chrono::steady_clock::now();
+      return std::chrono::duration<double>(now.time_since_epoch()).count();
+    };
+  }
+  return options;
+}
+
+double retry_time(const RetryOptions& retry, int failures) {
+  if (failures == retry.most_tries) return std::numeric_limits<double>::infinity();
+  return retry.clock() + std::min(std::ldexp(retry.first_delay, failures - 1), retry.longest_delay);
+}
+
+}  // namespace talus::detail
