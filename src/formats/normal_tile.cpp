@@ -14,11 +14,7 @@ enum class NormalTileKind : uint8_t { ring = 1, stored = 2 };
 void normals_of_row(const int32_t* south, const int32_t* middle, const int32_t* north, int count,
                     glm::vec2 slope_per_code, OctNormal* normals) {
   for (int x = 0; x < count; ++x) {
-    const float to_east = static_cast<float>(middle[x] - middle[x + 2]) * slope_per_code.x;
-    const float to_north = static_cast<float>(south[x] - north[x]) * slope_per_code.y;
-    const float scale = 127.5F / (std::abs(to_east) + std::abs(to_north) + 1);
-    normals[x].x = static_cast<uint8_t>(static_cast<int>(to_east * scale + 128));
-    normals[x].y = static_cast<uint8_t>(static_cast<int>(to_north * scale + 128));
+    normals[x] = normal_of_falls(middle[x] - middle[x + 2], south[x] - north[x], slope_per_code);
   }
 }
 
@@ -55,7 +51,7 @@ Grid<OctNormal> finest_normals(const HeightTile& heights, const HeightRing& ring
                                const HeightfieldLayout& layout) {
   const auto& [west, south, east, north] = ring;
   const glm::ivec2 used(south.size(), west.size());
-  const glm::vec2 slope_per_code(layout.step / (2.0 * layout.spacing));
+  const glm::vec2 slope_per_code = slope_per_code_of(layout);
   Grid<OctNormal> normals(height_tile_samples, height_tile_samples);
   std::array<int32_t, height_tile_samples + 2> middle{};
   for (int y = 0; y < used.y; ++y) {

@@ -17,6 +17,19 @@ namespace talus {
 /// the terrain's edge they continue the last slope.
 using HeightRing = std::array<std::vector<int32_t>, 4>;
 
+[[nodiscard]] inline glm::vec2 slope_per_code_of(const HeightfieldLayout& layout) {
+  return layout.step / (2.0 * layout.spacing);
+}
+/// A finest normal, from the codes that the ground falls over two quads to the east and the north.
+[[nodiscard]] inline OctNormal normal_of_falls(int32_t east, int32_t north,
+                                               glm::vec2 slope_per_code) {
+  const float to_east = static_cast<float>(east) * slope_per_code.x;
+  const float to_north = static_cast<float>(north) * slope_per_code.y;
+  const float scale = 127.5F / (std::abs(to_east) + std::abs(to_north) + 1);
+  return {static_cast<uint8_t>(static_cast<int>(to_east * scale + 128)),
+          static_cast<uint8_t>(static_cast<int>(to_north * scale + 128))};
+}
+
 /// A finest tile's normals, height_tile_samples square.
 [[nodiscard]] Grid<OctNormal> finest_normals(const HeightTile& heights, const HeightRing& ring,
                                              const HeightfieldLayout& layout);

@@ -71,7 +71,7 @@ struct EditChanges {
 class EditCheckpoint {
  private:
   friend class TerrainEditor;
-  std::weak_ptr<const detail::TerrainData> terrain_;
+  std::shared_ptr<const void> terrain_;
   std::shared_ptr<const detail::EditState> state_;
 };
 
@@ -145,7 +145,7 @@ class TerrainEditor {
   /// such bytes into an archive.
   [[nodiscard]] std::vector<uint8_t> save() const;
   /// Replaces the edits with saved ones. Throws Error if the bytes are damaged, or were saved from
-  /// other ground or over other paint.
+  /// other ground or painted with other layers.
   SampleBox load(std::span<const uint8_t> saved);
 
  private:

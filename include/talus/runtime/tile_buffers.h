@@ -43,7 +43,7 @@ struct HeightBuffers {
   [[nodiscard]] uint64_t bytes() const;
 };
 
-/// Where a patch's heights are: vertex `v` reads texel `first + v * step` of the tile.
+/// Where a patch's heights are: vertex `v` reads texel `min(first + v * step, 256)` of the tile.
 struct PatchTexels {
   TileKey tile;
   glm::ivec2 first{0};

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/splat_tile.h"
+#include "core/hash.h"
 #include "runtime/heightfield/height_batch.h"
 #include "runtime/terrain/by_tile.h"
-#include "runtime/terrain/read_tile.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {
@@ -44,31 +44,12 @@ glm::dvec2 triangle_slope(const std::array<double, 4>& h, glm::dvec2 within) {
                               : glm::dvec2(h[3] - h[2], h[2] - h[0]);
 }
 
-Grid<uint8_t> strongest_layers(const SplatTile& tile) {
-  Grid<uint8_t> strongest(SplatTile::side, SplatTile::side);
-  std::vector<uint8_t> most(strongest.values().size());
-  for (size_t layer = 0; layer < tile.layers.size(); ++layer) {
-    const std::span<const uint8_t> weights = tile.layers[layer].values();
-    for (size_t i = 0; i < weights.size(); ++i) {
-      if (weights[i] <= most[i]) continue;
-      most[i] = weights[i];
-      strongest.values()[i] = static_cast<uint8_t>(layer);
-    }
-  }
-  return strongest;
-}
-
 }  // namespace
-
-SampleReader::SampleReader(const Heightfield& field, int level)
-    : field_(field),
-      quads_(((field.quads() - 1) >> (field.tiles().depth - level)) + 1),
-      key_{level, -1, -1} {}
 
 const HeightSamples& SampleReader::tile_over(glm::ivec2 quad) {
   const TileKey key{key_.level, quad.x >> height_tile_shift, quad.y >> height_tile_shift};
   if (key != key_) {
-    tile_ = field_.tile(key);
+    tile_ = ground_.is_edited() ? ground_.tile(key) : ground_.field().unedited_tile(key);
     key_ = key;
   }
   return *tile_;
@@ -119,22 +100,42 @@ double SampleReader::height_at(glm::dvec2 position) {
 }
 
 Heightfield::Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStore>& store,
-                         uint64_t cache_bytes)
+                         uint64_t cache_bytes, size_t paint_layers)
     : tiles_(std::move(tiles)),
+      words_{store == nullptr, store ? tiles_.layout.step : 1},
+      has_normal_map_(store && store->table().layers.contains(Layer::normal)),
       cache_(tiles_.index.size(), tiles_.index.size() * HeightSamples::bytes(), cache_bytes / 5 * 4,
-             [this](size_t slot) { return tiles_.load(tiles_.index[slot].key); }) {
-  if (!store) return;
-  const auto splat = store->table().layers.find(Layer::splat);
-  // Paint that was made for a different heightfield is ignored, since its tiles lie in other
-  // places.
-  if (splat == store->table().layers.end() || splat->second.root != tiles_.layout.root()) return;
-  painted_ = std::make_unique<TileCache<StrongestLayers>>(
-      tiles_.index.size(), tiles_.index.size() * SplatTile::side * SplatTile::side, cache_bytes / 5,
-      [this, store](size_t slot) {
-        const TileKey key = tiles_.index[slot].key;
-        return std::make_shared<StrongestLayers>(StrongestLayers{
-            strongest_layers(read_tile(*store, Layer::splat, key, decode_splat_tile))});
-      });
+             [this](size_t slot) { return tiles_.load(tiles_.index[slot].key); }),
+      reshaped_(tiles_.index.size()),
+      edited_tiles_((store ? cache_bytes : TerrainOptions().cache_bytes) / 5) {
+  if (store) paint_ = StoredPaint::open(tiles_, store, cache_bytes / 5);
+  if (paint_layers > 0) paint_ = StoredPaint::plain(paint_layers);
+}
+
+GroundSnapshot Heightfield::edited_now() const {
+  const std::scoped_lock lock(state_mutex_);
+  return GroundSnapshot(*this, state_);
+}
+
+std::shared_ptr<const void> Heightfield::hold(TileKey key) const {
+  using Both = std::pair<std::shared_ptr<const HeightSamples>, std::shared_ptr<const SplatTile>>;
+  auto both = std::make_shared<Both>(unedited_tile(key), nullptr);
+  if (paint_) both->second = unedited_paint(key);
+  return both;
+}
+
+uint64_t Heightfield::array_digest() const {
+  uint64_t digest = array_digest_.load();
+  if (digest != 0) return digest;
+  std::vector<int32_t> words(size_t{height_tile_samples} * height_tile_samples);
+  for (size_t slot = tiles_.levels.back().first; slot < tiles_.index.size(); ++slot) {
+    // The bits of a NaN differ between processors.
+    std::ranges::transform(cache_.get(slot)->values, words.begin(), [](float value) {
+      return std::isnan(value) ? HeightWords::unknown : HeightWords::of_float(value);
+    });
+    digest = hash_array(words, digest);
+  }
+  return array_digest_ = digest;
 }
 
 void Heightfield::group_by_tile(std::span<const glm::dvec2> points, const Placement& placement,
@@ -152,7 +153,14 @@ void Heightfield::group_by_tile(std::span<const glm::dvec2> points, const Placem
 void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> answers,
                           const Placement& placement, Interpolation interpolation) const {
   const GridPlacement grid(tiles_.layout, placement);
-  SampleReader reader(*this);
+  // One point on a tile that no edit has touched takes no lock.
+  const auto is_untouched = [&](glm::dvec2 p) {
+    return grid.in_quad(p) &&
+           !is_reshaped(tiles_.slot(tiles_.tile_over(glm::ivec2(p), tiles_.depth)));
+  };
+  const bool unedited =
+      version() == 0 || (points.size() == 1 && is_untouched(grid.position(points[0])));
+  SampleReader reader(unedited ? GroundSnapshot(*this) : edited_now(), tiles_.depth);
   const auto answer = [&](size_t i) {
     const glm::dvec2 p = grid.position(points[i]);
     const double height =
@@ -165,7 +173,27 @@ void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> 
                   [&](std::span<const uint32_t> items) { std::ranges::for_each(items, answer); });
     return;
   }
-  const FinestTiles finest{cache_.kept() + tiles_.levels.back().first, tiles_.levels.back().second};
+  const size_t first_slot = tiles_.levels.back().first;
+  FinestTiles finest{cache_.kept() + first_slot, tiles_.levels.back().second};
+
+  // An edited ground has a table of its own, which gains each edited tile when a point lands on it.
+  const bool has_own_table = !unedited && points.size() >= height_batch_points;
+  std::vector<std::atomic<const HeightSamples*>> table(
+      has_own_table ? tiles_.index.size() - first_slot : 0);
+  std::vector<std::shared_ptr<const HeightSamples>> held;
+  for (size_t i = 0; i < table.size(); ++i) {
+    if (is_reshaped(first_slot + i)) continue;
+    table[i].store(finest.tiles[i].load(std::memory_order_acquire), std::memory_order_relaxed);
+  }
+  if (has_own_table) finest.tiles = table.data();
+  const auto add_to_table = [&](glm::dvec2 p) {
+    if (!grid.in_quad(p)) return;
+    const TileKey key = tiles_.tile_over(glm::ivec2(p), tiles_.depth);
+    std::atomic<const HeightSamples*>& item = table[tiles_.slot(key) - first_slot];
+    if (item.load(std::memory_order_relaxed) != nullptr) return;
+    item.store(held.emplace_back(reader.ground().tile(key)).get(), std::memory_order_relaxed);
+  };
+
   size_t first = 0;
   for (; first + height_batch_points <= points.size(); first += height_batch_points) {
     const size_t next = std::min(first + height_batch_points, points.size() - height_batch_points);
@@ -173,18 +201,12 @@ void Heightfield::heights(std::span<const glm::dvec2> points, std::span<double> 
                          &answers[first]))
       continue;
     for (size_t i = first; i < first + height_batch_points; ++i) {
-      if (std::isnan(answers[i])) answer(i);
+      if (!std::isnan(answers[i])) continue;
+      if (has_own_table) add_to_table(grid.position(points[i]));
+      answer(i);
     }
   }
   for (; first < points.size(); ++first) answer(first);
-}
-
-int Heightfield::material_at(glm::dvec2 position) const {
-  if (!painted_) return -1;
-  const glm::ivec2 sample(position + 0.5);
-  const TileKey key = tiles_.tile_over(glm::min(sample, quads() - 1), tiles_.depth);
-  const glm::ivec2 local = sample - glm::ivec2(key.x, key.y) * height_tile_quads;
-  return painted_->get(tiles_.slot(key))->layers(local.x, local.y);
 }
 
 std::optional<GroundPoint> Heightfield::ground(glm::dvec2 point) const {
@@ -201,7 +223,7 @@ std::optional<GroundPoint> Heightfield::ground(glm::dvec2 point) const {
     return glm::dvec3(-slope / tiles_.layout.spacing, 1);
   };
   return GroundPoint{height, normal(smooth), normal(std::isnan(sharp.x + sharp.y) ? smooth : sharp),
-                     material_at(position)};
+                     paint_ ? reader.ground().material_at(position) : -1};
 }
 
 }  // namespace talus

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 
+#include "runtime/heightfield/edited_tiles.h"
+#include "runtime/heightfield/ground_snapshot.h"
 #include "runtime/heightfield/height_tiles.h"
+#include "runtime/heightfield/stored_paint.h"
 #include "runtime/terrain/surface.h"
 #include "runtime/terrain/tile_cache.h"
 
@@ -14,16 +19,52 @@ class Heightfield final : public Surface {
   /// How far outside a triangle, in quads, rounding may leave a point that lies on its edge.
   static constexpr double edge_slack = 1e-6;
 
-  /// `store` gives the splatmaps, and may be null.
+  /// `store` gives the splatmaps. It is null for an array, which has `paint_layers` instead.
   Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStore>& store,
-              uint64_t cache_bytes);
+              uint64_t cache_bytes, size_t paint_layers = 0);
 
+  /// The layout, and the index and spans before any edit.
   [[nodiscard]] const HeightTiles& tiles() const { return tiles_; }
   [[nodiscard]] glm::ivec2 quads() const { return tiles_.layout.size - 1; }
+  [[nodiscard]] GridSpan all_samples() const { return {{0, 0}, quads()}; }
+  [[nodiscard]] HeightWords words() const { return words_; }
+  [[nodiscard]] bool is_painted() const { return paint_ != nullptr; }
+  /// Whether normals are stored. If not, they are taken from each level's heights.
+  [[nodiscard]] bool has_normal_map() const { return has_normal_map_; }
+
+  /// The ground with its edits so far. This takes no lock until there is one.
+  [[nodiscard]] GroundSnapshot now() const {
+    return version() == 0 ? GroundSnapshot(*this) : edited_now();
+  }
+  [[nodiscard]] uint64_t version() const { return version_.load(std::memory_order_acquire); }
+  /// As GroundSnapshot's, each from a snapshot of its own.
   [[nodiscard]] std::shared_ptr<const HeightSamples> tile(TileKey key) const {
+    return is_reshaped(tiles_.slot(key)) ? now().tile(key) : unedited_tile(key);
+  }
+  [[nodiscard]] std::shared_ptr<const SplatTile> paint(TileKey key) const {
+    return now().paint(key);
+  }
+  [[nodiscard]] int material_at(glm::dvec2 position) const { return now().material_at(position); }
+  /// Reads a tile's heights and paint. They stay in memory while the result is held, past the
+  /// cache's budget too.
+  [[nodiscard]] std::shared_ptr<const void> hold(TileKey key) const;
+
+  [[nodiscard]] std::shared_ptr<const HeightSamples> unedited_tile(TileKey key) const {
     return cache_.get(tiles_.slot(key));
   }
-  [[nodiscard]] bool is_painted() const { return painted_ != nullptr; }
+  /// These two need paint.
+  [[nodiscard]] std::shared_ptr<const SplatTile> unedited_paint(TileKey key) const {
+    return paint_->tile(tiles_.slot(key));
+  }
+  [[nodiscard]] int unedited_material(TileKey key, glm::ivec2 texel) const {
+    return paint_->material(tiles_.slot(key), texel);
+  }
+  [[nodiscard]] EditedTiles& edited_tiles() const { return edited_tiles_; }
+  /// Differs from every other heightfield's for as long as anyone holds it.
+  [[nodiscard]] const std::shared_ptr<const void>& identity() const { return identity_; }
+  /// A hash of an array's unedited heights, worked out once.
+  [[nodiscard]] uint64_t array_digest() const;
+
   [[nodiscard]] glm::dvec2 to_grid(glm::dvec2 point) const {
     return (point - tiles_.layout.south_west) / tiles_.layout.spacing;
   }
@@ -39,25 +80,48 @@ class Heightfield final : public Surface {
   void visit_triangles(const Box2& area, const Terrain::TriangleVisitor& visit) const override;
 
  private:
-  /// The painted layer with most weight at each sample of a finest tile.
-  struct StrongestLayers {
-    Grid<uint8_t> layers;
-    [[nodiscard]] uint64_t bytes() const { return layers.values().size(); }
-  };
+  friend class EditDraft;
 
-  [[nodiscard]] int material_at(glm::dvec2 position) const;
+  [[nodiscard]] GroundSnapshot edited_now() const;
+  [[nodiscard]] bool is_reshaped(size_t slot) const {
+    return reshaped_[slot].load(std::memory_order_acquire);
+  }
 
   HeightTiles tiles_;
+  HeightWords words_;
+  bool has_normal_map_;
+  /// Unedited tiles, which edits never replace. So its readers need no lock where it keeps them
+  /// all.
   TileCache<HeightSamples> cache_;
-  std::unique_ptr<TileCache<StrongestLayers>> painted_;
+  std::unique_ptr<StoredPaint> paint_;
+  std::shared_ptr<const void> identity_ = std::make_shared<char>();
+  mutable std::atomic<uint64_t> array_digest_ = 0;
+
+  /// Held for the whole of an edit, and never by a query.
+  mutable std::mutex edit_mutex_;
+  /// Held only to copy or replace `state_`.
+  mutable std::mutex state_mutex_;
+  mutable std::shared_ptr<const detail::EditState> state_;
+  mutable std::atomic<uint64_t> version_ = 0;
+  /// By slot. Each is set before the first edit of that tile's ground is published.
+  mutable std::vector<std::atomic<bool>> reshaped_;
+  mutable EditedTiles edited_tiles_;
 };
 
 /// Reads the samples of one level, and keeps the last tile at hand. For one thread.
 class SampleReader {
  public:
-  SampleReader(const Heightfield& field, int level);
+  SampleReader(GroundSnapshot ground, int level)
+      : ground_(std::move(ground)),
+        quads_(((ground_.field().quads() - 1) >> (ground_.field().tiles().depth - level)) + 1),
+        key_{level, -1, -1} {}
+  explicit SampleReader(const GroundSnapshot& ground)
+      : SampleReader(ground, ground.field().tiles().depth) {}
+  /// These read the ground as it is when they are made.
+  SampleReader(const Heightfield& field, int level) : SampleReader(field.now(), level) {}
   explicit SampleReader(const Heightfield& field) : SampleReader(field, field.tiles().depth) {}
 
+  [[nodiscard]] const GroundSnapshot& ground() const { return ground_; }
   /// The level's quads each way.
   [[nodiscard]] glm::ivec2 quads() const { return quads_; }
   /// The tile that holds one of the level's quads.
@@ -74,7 +138,7 @@ class SampleReader {
   [[nodiscard]] double height_at(glm::dvec2 position);
 
  private:
-  const Heightfield& field_;
+  GroundSnapshot ground_;
   glm::ivec2 quads_;
   TileKey key_;
   std::shared_ptr<const HeightSamples> tile_;

@@ -6,25 +6,6 @@
 namespace talus {
 namespace {
 
-/// An inclusive rectangle of quads or samples.
-struct GridSpan {
-  glm::ivec2 first;
-  glm::ivec2 last;
-
-  [[nodiscard]] bool holds(const GridSpan& other) const {
-    return glm::min(first, other.first) == first && glm::max(last, other.last) == last;
-  }
-  [[nodiscard]] GridSpan within(const GridSpan& other) const {
-    return {glm::max(first, other.first), glm::min(last, other.last)};
-  }
-  template <class Visit>
-  void each(const Visit& visit) const {
-    for (int y = first.y; y <= last.y; ++y) {
-      for (int x = first.x; x <= last.x; ++x) visit(glm::ivec2(x, y));
-    }
-  }
-};
-
 /// The squares, `width` finest quads wide, that a box of grid positions reaches into.
 GridSpan squares_under(const Heightfield& field, const Box2& box, int width) {
   const auto square = [&](glm::dvec2 p) {
@@ -52,10 +33,11 @@ void visit_quad(glm::dvec2 low, glm::dvec2 high, const std::array<double, 4>& h,
 }
 
 /// Adds one level's heights along the box's outline. Inside it, extremes lie on samples.
-void add_outline(const Heightfield& field, const Box2& box, int level, HeightRange& range) {
+void add_outline(const GroundSnapshot& ground, const Box2& box, int level, HeightRange& range) {
+  const Heightfield& field = ground.field();
   const int stride = 1 << (field.tiles().depth - level);
   const GridSpan quads = squares_under(field, box, stride);
-  SampleReader reader(field, level);
+  SampleReader reader(ground, level);
   const auto add_triangle = [&](const glm::dvec3& a, const glm::dvec3& b, const glm::dvec3& c) {
     if (std::min({a.z, b.z, c.z}) >= range.low && std::max({a.z, b.z, c.z}) <= range.high) return;
     ConvexPiece piece(a, b, c);
@@ -73,7 +55,8 @@ void add_outline(const Heightfield& field, const Box2& box, int level, HeightRan
 }
 
 /// Adds the finest samples in the box, using the min/max pyramid to read as few as possible.
-void add_samples(const Heightfield& field, const Box2& box, HeightRange& range) {
+void add_samples(const GroundSnapshot& ground, const Box2& box, HeightRange& range) {
+  const Heightfield& field = ground.field();
   const HeightTiles& tiles = field.tiles();
   const GridSpan samples{glm::ceil(box.low), glm::floor(box.high)};
   const auto samples_of = [&](glm::ivec2 square, int width) {
@@ -84,12 +67,15 @@ void add_samples(const Heightfield& field, const Box2& box, HeightRange& range) 
     const TileKey key{tiles.depth, place.x, place.y};
     const glm::ivec2 used = tiles.layout.used_samples(key);
     const int64_t count = tiles.index[tiles.slot(key)].count;
-    if (count == 0) return;
-    if (count == int64_t{used.x} * used.y && samples.holds(samples_of(place, height_tile_quads))) {
-      range.add(tiles.range(key));
+    const HeightRange whole = ground.range(key);
+    if (whole.empty()) return;
+    // A stored range also counts the heights under holes.
+    const bool is_exact = count == int64_t{used.x} * used.y || ground.ground_edits(key) != nullptr;
+    if (is_exact && samples.holds(samples_of(place, height_tile_quads))) {
+      range.add(whole);
       return;
     }
-    const auto tile = field.tile(key);
+    const auto tile = ground.tile(key);
     const glm::ivec2 corner = place * height_tile_quads;
     const GridSpan own_blocks{place * height_tile_blocks, (place + 1) * height_tile_blocks - 1};
     own_blocks.within(blocks).each([&](glm::ivec2 block) {
@@ -109,9 +95,10 @@ HeightRange Heightfield::height_range(const Box2& area, int coarsest_level) cons
   const Box2 box = grid_box(*this, area);
   HeightRange range;
   if (box.empty()) return range;
-  add_samples(*this, box, range);
+  const GroundSnapshot ground = now();
+  add_samples(ground, box, range);
   for (int level = std::clamp(coarsest_level, 0, tiles_.depth); level <= tiles_.depth; ++level) {
-    add_outline(*this, box, level, range);
+    add_outline(ground, box, level, range);
   }
   return range;
 }

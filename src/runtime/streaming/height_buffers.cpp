@@ -4,11 +4,11 @@
 #include "formats/splat_tile.h"
 #include "runtime/selection/placed_heightfield.h"
 #include "runtime/streaming/buffers.h"
+#include "runtime/streaming/height_revision.h"
 #include "runtime/terrain/read_tile.h"
 #include "runtime/terrain/terrain_data.h"
 
 namespace talus {
-namespace {
 
 static_assert(HeightBuffers::side == height_tile_samples);
 
@@ -20,23 +20,15 @@ glm::i8vec4 packed_normal(const Terrain& terrain, const BufferOptions& options,
   return {glm::ivec3(scaled + 128.5) - 128, 0};
 }
 
-/// For a terrain with no normal layer. Differences over one coarse quad each way are the mean of
-/// the finest slopes along that line.
-void add_normals_from_heights(const Terrain& terrain, const BufferOptions& options,
-                              HeightBuffers& buffers) {
-  const Heightfield& field = *terrain.data().heightfield;
-  SampleReader reader(field, buffers.key.level);
-  const glm::ivec2 corner = buffers.first / buffers.stride;
-  const glm::dvec2 quad = field.tiles().layout.spacing * static_cast<double>(buffers.stride);
-  for (int y = 0; y < HeightBuffers::side; ++y) {
-    for (int x = 0; x < HeightBuffers::side; ++x) {
-      const glm::dvec2 slope = reader.slope(glm::min(corner + glm::ivec2(x, y), reader.quads()));
-      buffers.normals.push_back(packed_normal(terrain, options, {-slope / quad, 1}));
-    }
-  }
+glm::i8vec4 normal_from_heights(const Terrain& terrain, const BufferOptions& options,
+                                SampleReader& reader, TileKey key, glm::ivec2 texel) {
+  // Differences over one coarse quad each way are the mean of the finest slopes along that line.
+  const HeightTiles& tiles = reader.ground().field().tiles();
+  const glm::dvec2 quad =
+      tiles.layout.spacing * static_cast<double>(1 << (tiles.depth - key.level));
+  const glm::dvec2 slope = reader.slope(glm::min(corner_of(key) + texel, reader.quads()));
+  return packed_normal(terrain, options, {-slope / quad, 1});
 }
-
-}  // namespace
 
 uint64_t HeightBuffers::bytes() const {
   uint64_t total = heights.size() * sizeof(float) + normals.size() * sizeof(glm::i8vec4);
@@ -59,15 +51,15 @@ HeldHeights load_heights(const Terrain& terrain, TileKey key, const BufferOption
   const HeightTile stored = store != nullptr ? read_height_tile(*store, key) : HeightTile{};
   const auto samples = store != nullptr
                            ? to_samples(stored, tiles.layout.step, key.level == tiles.depth)
-                           : field.tile(key);
-  held.ranges = samples->ranges;
+                           : field.unedited_tile(key);
+  held.edits.ranges = samples->ranges;
   held.heights.resize(samples->values.size());
   std::ranges::transform(samples->values, held.heights.begin(), [&](float value) {
     return buffered_height(terrain.placement(), (samples->base + value) * samples->step);
   });
 
   if (options.normals) held.normals.reserve(held.heights.size());
-  if (options.normals && terrain.table().layers.contains(Layer::normal)) {
+  if (options.normals && field.has_normal_map()) {
     const Grid<OctNormal> normals = read_tile(*store, Layer::normal, key, [&](ByteView bytes) {
       return decode_normal_tile(bytes, stored, tiles.layout);
     });
@@ -80,11 +72,16 @@ HeldHeights load_heights(const Terrain& terrain, TileKey key, const BufferOption
       held.normals.push_back(known);
     }
   } else if (options.normals) {
-    add_normals_from_heights(terrain, options, held);
+    SampleReader reader(GroundSnapshot(field), key.level);
+    all_texels.each([&](glm::ivec2 texel) {
+      held.normals.push_back(normal_from_heights(terrain, options, reader, key, texel));
+    });
   }
   if (options.splat && field.is_painted()) {
-    held.splat = read_tile(*store, Layer::splat, key, decode_splat_tile);
+    held.splat = store != nullptr ? read_tile(*store, Layer::splat, key, decode_splat_tile)
+                                  : *field.unedited_paint(key);
   }
+  add_edits(terrain, options, field.now(), held);
   return held;
 }
 

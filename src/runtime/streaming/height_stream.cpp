@@ -41,7 +41,7 @@ class StreamedHeights {
 
   [[nodiscard]] HeightRange heights(const PatchNode& node) const {
     const HeldHeights* tile = held(tile_of(tiles_, node));
-    return tile == nullptr ? HeightRange{} : node_heights(terrain_, tile->ranges, node);
+    return tile == nullptr ? HeightRange{} : node_heights(terrain_, tile->edits.ranges, node);
   }
 
   [[nodiscard]] double largest_span(const PatchNode& node) const {

@@ -14,7 +14,8 @@ namespace talus {
 /// Decoded tiles for queries, by their position in an index. Safe to use from several threads.
 ///
 /// If every tile fits the budget, none ever leaves, so readers need neither a lock nor a reference
-/// count. Otherwise the least recently used leave. A Tile tells its `bytes()`.
+/// count. Otherwise the least recently used leave, unless someone still holds them. A Tile tells
+/// its `bytes()`.
 template <class Tile>
 class TileCache {
  public:
@@ -42,6 +43,13 @@ class TileCache {
     return insert(slot, load_(slot));
   }
 
+  /// Null unless the tile is in the cache.
+  [[nodiscard]] std::shared_ptr<const Tile> find(size_t slot) const {
+    const std::scoped_lock lock(mutex_);
+    const auto* found = touch(slot);
+    return found != nullptr ? *found : nullptr;
+  }
+
  private:
   using Recent = std::list<std::pair<size_t, std::shared_ptr<const Tile>>>;
 
@@ -59,7 +67,12 @@ class TileCache {
     places_[slot] = recent_.begin();
     bytes_ += tile->bytes();
     if (!kept_.empty()) kept_[slot].store(tile.get(), std::memory_order_release);
-    while (kept_.empty() && bytes_ > budget_ && recent_.size() > least_tiles) {
+    for (size_t left = recent_.size(); kept_.empty() && bytes_ > budget_ && left > least_tiles;
+         --left) {
+      if (recent_.back().second.use_count() > 1) {
+        touch(recent_.back().first);
+        continue;
+      }
       bytes_ -= recent_.back().second->bytes();
       places_.erase(recent_.back().first);
       recent_.pop_back();

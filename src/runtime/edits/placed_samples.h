@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/fail.h"
+#include "core/rounding.h"
+#include "runtime/terrain/terrain_data.h"
+
+namespace talus {
+
+/// Between a terrain's samples and the world. It must not outlive the terrain.
+class PlacedSamples {
+ public:
+  explicit PlacedSamples(const Terrain& terrain)
+      : terrain_(terrain),
+        words_(field().words()),
+        origin_(terrain.placement().to_world({field().tiles().layout.south_west, 0})),
+        spacing_(field().tiles().layout.spacing * glm::dvec2(terrain.placement().scale)) {}
+
+  [[nodiscard]] const Heightfield& field() const { return *terrain_.data().heightfield; }
+  [[nodiscard]] glm::dvec2 position(glm::ivec2 sample) const {
+    return origin_ + spacing_ * glm::dvec2(sample);
+  }
+  /// Rounding does not put a sample on the box's edge outside it.
+  [[nodiscard]] GridSpan samples_in(const Box2& area) const {
+    if (area.empty()) return {};
+    const glm::dvec2 quads = field().quads();
+    const auto on_grid = [&](glm::dvec2 point, double slack) {
+      return glm::clamp((point - origin_) / spacing_ + slack, glm::dvec2(-1), quads + 1.0);
+    };
+    return GridSpan{glm::ceil(on_grid(area.low, -Heightfield::edge_slack)),
+                    glm::floor(on_grid(area.high, Heightfield::edge_slack))}
+        .within(field().all_samples());
+  }
+
+  /// NaN for a hole.
+  [[nodiscard]] double height(const EditedSample& sample) const {
+    const Placement& placement = terrain_.placement();
+    return sample.is_hole ? no_ground
+                          : placement.offset.z + placement.scale.z * words_.metres(sample.now);
+  }
+  /// NaN cuts a hole. Throws Error for a height that the terrain cannot hold.
+  void set_height(EditedSample& sample, double height) const {
+    // The round trip through the world's coordinates must not move a sample that is left alone.
+    if (height == this->height(sample)) return;
+    sample.is_hole = std::isnan(height);
+    if (sample.is_hole) return;
+    const Placement& placement = terrain_.placement();
+    const double steps = (height - placement.offset.z) / placement.scale.z / words_.step;
+    const double limit = words_.are_floats ? std::numeric_limits<float>::max() : max_height_code;
+    if (!(std::abs(steps) <= limit)) {
+      fail("{}: an edit gives a height of {} m, and this terrain holds none beyond {:g} m.",
+           terrain_.data().name, height, limit * words_.step);
+    }
+    sample.now =
+        words_.are_floats ? HeightWords::of_float(static_cast<float>(steps)) : nearest_int(steps);
+  }
+
+  /// The number of layers. Throws an Error that says how to get some if there are none.
+  [[nodiscard]] size_t need_paint() const {
+    if (!field().is_painted() || terrain_.materials().empty()) {
+      fail("{}: it has no paint to edit. {}", terrain_.data().name,
+           terrain_.store() ? "Run `talus paint` first."
+                            : "Give its layers to Terrain::from_heights.");
+    }
+    return terrain_.materials().size();
+  }
+
+ private:
+  const Terrain& terrain_;
+  HeightWords words_;
+  glm::dvec2 origin_;
+  glm::dvec2 spacing_;
+};
+
+}  // namespace talus
