@@ -87,10 +87,11 @@ struct CollisionOptions {
   bool always_mesh = false;
   /// The most pieces that may arrive or change in one update. It also limits the loads in flight.
   int arrivals_per_update = 16;
+  RetryOptions retry = {};
 };
 
-/// One square of ground. Pieces meet at their borders and do not overlap. Use `mesh` unless it is
-/// empty, and otherwise `heightfield`.
+/// One square of ground. Pieces meet at their borders, and a wall on a border is in both. Use
+/// `mesh` unless it is empty, and otherwise `heightfield`.
 struct CollisionPiece {
   /// Names the piece within its stream. It need not be one of the terrain's tiles.
   TileKey key;
@@ -108,11 +109,13 @@ struct CollisionUpdate {
   std::vector<std::shared_ptr<const CollisionPiece>> arrived;
   /// Each replaces the piece with its key, which an edit has touched.
   std::vector<std::shared_ptr<const CollisionPiece>> changed;
-  /// Pieces that could not be read. They are tried again while a focus is near.
+  /// Pieces that could not be read. Each is listed once, and tried again while a focus is near.
   std::vector<LoadFailure> failed;
   /// Nothing is loading: every piece near a focus is up to date, or has failed.
   bool settled = false;
   uint64_t resident_bytes = 0;
+  /// The wanted pieces that have failed, and that later updates will try again.
+  int retrying = 0;
 };
 
 /// Keeps collision loaded round chosen points, whatever any camera does. Pieces load in the

@@ -26,8 +26,9 @@ class Instances {
 
   [[nodiscard]] const std::vector<InstanceKind>& kinds() const { return kinds_; }
   /// The ground that tile 0/0/0 covers.
-  [[nodiscard]] const Box2& root() const;
-  /// The tiles where anything stands, all of one level, each with its count and height range.
+  [[nodiscard]] const Box2& root() const { return root_; }
+  /// The tiles where anything stands, all of one level, each with its count and height range
+  /// before any edit.
   [[nodiscard]] const std::vector<TileEntry>& tiles() const { return tiles_; }
 
   /// Reads a tile's instances, sorted by kind. Each instance is in exactly one tile.
@@ -39,7 +40,11 @@ class Instances {
  private:
   Instances() = default;
 
+  [[nodiscard]] std::vector<Instance> read_stored(TileKey key) const;
+
   std::shared_ptr<const TileStore> store_;
+  std::optional<Terrain> terrain_;
+  Box2 root_;
   std::vector<InstanceKind> kinds_;
   std::vector<TileEntry> tiles_;
 };

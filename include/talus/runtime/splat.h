@@ -26,8 +26,8 @@ class Splatmaps {
   /// In the order of a tile's weights.
   [[nodiscard]] const std::vector<Material>& layers() const { return layers_; }
   /// The ground that tile 0/0/0 covers.
-  [[nodiscard]] const Box2& root() const;
-  [[nodiscard]] int finest_level() const;
+  [[nodiscard]] const Box2& root() const { return root_; }
+  [[nodiscard]] int finest_level() const { return finest_level_; }
 
   /// Reads a tile of any level. There is one wherever the heightfield has one, else nothing.
   /// Throws an Error that names the terrain and the tile if it is damaged.
@@ -40,7 +40,13 @@ class Splatmaps {
  private:
   Splatmaps() = default;
 
+  [[nodiscard]] std::optional<SplatTile> read_unfolded(TileKey key) const;
+
   std::shared_ptr<const TileStore> store_;
+  /// Set if tiles come from a heightfield, which has the edits, and not from the store.
+  std::optional<Terrain> terrain_;
+  Box2 root_;
+  int finest_level_ = 0;
   std::vector<Material> layers_;
   /// In turn, each first layer is added to the second and taken out.
   std::vector<std::pair<size_t, size_t>> folds_;

@@ -128,7 +128,7 @@ class Terrain {
   [[nodiscard]] Layer surface() const;
   /// The surface's tiles, sorted by key.
   [[nodiscard]] std::span<const TileEntry> index() const;
-  /// The table's extent and heights, placed.
+  /// The table's extent and heights, placed. The heights follow any edits.
   [[nodiscard]] Box3 bounds() const;
   /// A mesh's materials, or a heightfield's painted layers.
   [[nodiscard]] const std::vector<Material>& materials() const;

@@ -18,11 +18,11 @@ glm::dvec2 rise_over(const std::array<double, 4>& h, glm::dvec2 within) {
 
 /// The same at a grid position that has ground, which may be the very rim of a hole.
 glm::dvec2 rise_at(SampleReader& reader, glm::dvec2 position) {
-  constexpr double near = 4 * Heightfield::edge_slack;
+  constexpr double nudge = 4 * Heightfield::edge_slack;
   // One step into each of the six triangles that meet at a sample.
   for (const glm::dvec2 step :
        {glm::dvec2(0), {2, 1}, {1, 2}, {-1, 1}, {-2, -1}, {-1, -2}, {1, -1}}) {
-    const glm::dvec2 beside = position + step * near;
+    const glm::dvec2 beside = position + step * nudge;
     const glm::ivec2 quad = glm::min(glm::ivec2(beside), reader.quads() - 1);
     const glm::dvec2 rise = rise_over(reader.corners(quad), beside - glm::dvec2(quad));
     if (!std::isnan(rise.x + rise.y)) return rise;
@@ -33,7 +33,7 @@ glm::dvec2 rise_at(SampleReader& reader, glm::dvec2 position) {
 /// Walks a stretch in grid positions down the min/max pyramid, nearest part first.
 class PyramidWalk {
  public:
-  explicit PyramidWalk(const Heightfield& field) : field_(field), reader_(field) {}
+  explicit PyramidWalk(SampleReader& reader) : reader_(reader) {}
 
   /// That of the last triangle tried, which after a hit is the one that was hit.
   [[nodiscard]] glm::dvec2 rise() const { return rise_; }
@@ -78,9 +78,9 @@ class PyramidWalk {
     if (quads < height_tile_quads) {
       return reader_.tile_over(first).ranges.around(first % height_tile_quads, quads);
     }
-    const HeightTiles& tiles = field_.tiles();
+    const HeightTiles& tiles = reader_.ground().field().tiles();
     const int above = std::countr_zero(static_cast<unsigned>(quads / height_tile_quads));
-    return tiles.range(tiles.tile_over(first, tiles.depth - above));
+    return reader_.ground().range(tiles.tile_over(first, tiles.depth - above));
   }
 
   /// The ray's height over the ground is linear on each side of the quad's diagonal.
@@ -108,8 +108,7 @@ class PyramidWalk {
     return std::nullopt;
   }
 
-  const Heightfield& field_;
-  SampleReader reader_;
+  SampleReader& reader_;
   glm::dvec2 rise_{0};
 };
 
@@ -117,7 +116,8 @@ class PyramidWalk {
 
 std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field, const Stretch& stretch) {
   const HeightTiles& tiles = field.tiles();
-  const HeightRange all = tiles.range({});
+  SampleReader reader(field);
+  const HeightRange all = reader.ground().range({});
   if (all.empty()) return std::nullopt;
   const Stretch on_grid{{field.to_grid(stretch.origin), stretch.origin.z},
                         stretch.direction / glm::dvec3(tiles.layout.spacing, 1),
@@ -127,19 +127,18 @@ std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field, const St
                              .within(2, all.low - 1, all.high + 1);
   if (inside.empty()) return std::nullopt;
   if (inside.direction.x == 0 && inside.direction.y == 0) {
-    SampleReader reader(field);
     const double t = (reader.height_at(inside.origin) - inside.origin.z) / inside.direction.z;
     if (!(t >= inside.start && t <= inside.end)) return std::nullopt;
     return HeightfieldHit{t, inside.origin, rise_at(reader, inside.origin)};
   }
-  PyramidWalk walk(field);
+  PyramidWalk walk(reader);
   const std::optional<double> t = walk.hit(inside, {0, 0}, height_tile_quads << tiles.depth);
   if (!t) return std::nullopt;
   return HeightfieldHit{*t, inside.at(*t), walk.rise()};
 }
 
 Face face_of(const Heightfield& field, const HeightfieldHit& hit) {
-  return {{-hit.rise / field.tiles().layout.spacing, 1}, -1};
+  return {{-hit.rise / field.tiles().layout.spacing, 1}, field.material_at(hit.position)};
 }
 
 std::optional<double> Heightfield::first_hit(const Stretch& stretch) const {

@@ -167,9 +167,9 @@ void PatchSelector::add_roots(const Source& source, const View& view) {
 // Nodes up to their own width from a seam split too, so that none on it has a coarser neighbour.
 bool PatchSelector::too_coarse_for_seam(const Source& source, const PatchNode& node) const {
   if (node.lod <= seam_lod_) return false;
-  const Box2 near = Box2{node.first, node.first + node.size}.grown(node.size - 0.5);
+  const Box2 reach = Box2{node.first, node.first + node.size}.grown(node.size - 0.5);
   return std::ranges::any_of(source.seams()->lines,
-                             [&](const Box2& line) { return line.intersects(near); });
+                             [&](const Box2& line) { return line.intersects(reach); });
 }
 
 void PatchSelector::split_if_due(const Source& source, const View& view, int index) {

@@ -16,17 +16,21 @@ constexpr int narrowest_water_root = 128;
 constexpr int widest_water_root = 1 << 24;
 
 double own_largest_span(const Terrain& terrain, const PatchNode& node) {
-  const HeightTiles& tiles = terrain.data().need_heightfield().tiles();
-  // A node narrower than a block of its tile has that block's range.
-  const int blocks = std::max(node.size / height_block_quads, 1 << std::min(node.lod, tiles.depth));
-  const size_t item = std::countr_zero(static_cast<unsigned>(blocks));
-  const std::vector<double>& spans = tiles.layout.spans;
-  const double rounding =
-      0x1p-22 * std::max(std::abs(tiles.index[0].lowest), std::abs(tiles.index[0].highest));
-  return terrain.placement().scale.z * (spans[std::min(item, spans.size() - 1)] + rounding);
+  return ground_node_span(terrain.data().need_heightfield().now(), terrain.placement(), node);
 }
 
 }  // namespace
+
+double ground_node_span(const GroundSnapshot& ground, const Placement& placement,
+                        const PatchNode& node) {
+  const HeightTiles& tiles = ground.field().tiles();
+  // A node narrower than a block of its tile has that block's range.
+  const int blocks = std::max(node.size / height_block_quads, 1 << std::min(node.lod, tiles.depth));
+  const size_t item = std::countr_zero(static_cast<unsigned>(blocks));
+  const HeightRange all = ground.range({});
+  const double rounding = all.empty() ? 0 : 0x1p-22 * std::max(-all.low, all.high);
+  return placement.scale.z * (ground.span(item) + rounding);
+}
 
 PatchGrid heightfield_grid(const Terrain& terrain) {
   const HeightfieldLayout& layout = terrain.data().need_heightfield().tiles().layout;
@@ -61,7 +65,7 @@ PatchGrid HeightfieldSource::grid() const { return heightfield_grid(terrain_); }
 HeightRange HeightfieldSource::heights(const PatchNode& node) const {
   const Heightfield& field = *terrain_.data().heightfield;
   const TileKey key = tile_of(field.tiles(), node);
-  if (field.tiles().range(key).empty()) return {};
+  if (field.now().range(key).empty()) return {};
   return node_heights(terrain_, field.tile(key)->ranges, node);
 }
 

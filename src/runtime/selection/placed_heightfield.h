@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "runtime/heightfield/ground_snapshot.h"
 #include "runtime/heightfield/height_tiles.h"
 #include "talus/runtime/patches.h"
 
@@ -33,6 +34,9 @@ namespace talus {
 /// `ranges` are those of the node's tile.
 [[nodiscard]] HeightRange node_heights(const Terrain& terrain, const BlockRanges& ranges,
                                        const PatchNode& node);
+/// PatchSource::largest_span: of one ground at one moment, and of all of them as they are now.
+[[nodiscard]] double ground_node_span(const GroundSnapshot& ground, const Placement& placement,
+                                      const PatchNode& node);
 [[nodiscard]] double largest_node_span(const Terrain& terrain, std::span<const Terrain> neighbours,
                                        const PatchNode& node);
 

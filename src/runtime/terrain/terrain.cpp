@@ -103,8 +103,13 @@ const std::vector<std::string>& Terrain::warnings() const { return data_->warnin
 const std::shared_ptr<const TileStore>& Terrain::store() const { return data_->store; }
 
 Box3 Terrain::bounds() const {
-  return {placement_.to_world({table().extent.low, table().lowest}),
-          placement_.to_world({table().extent.high, table().highest})};
+  HeightRange heights{table().lowest, table().highest};
+  if (data_->heightfield && data_->heightfield->version() != 0) {
+    if (const HeightRange edited = data_->heightfield->now().range({}); !edited.empty())
+      heights = edited;
+  }
+  return {placement_.to_world({table().extent.low, heights.low}),
+          placement_.to_world({table().extent.high, heights.high})};
 }
 
 std::optional<double> Terrain::height(glm::dvec2 point) const {
