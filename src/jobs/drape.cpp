@@ -16,12 +16,18 @@ Summary drape(const std::filesystem::path& terrain, const std::string& vector,
   const TerrainOptions terrain_options{.cache_bytes =
                                            run.memory > 0 ? run.memory / 4 : usual_cache};
   const Terrain ground = Terrain::open(terrain, terrain_options);
-  DrapeOutput file(output, {options.lift, options.outlines, options.shard}, run);
+  const Draping draping{.lift = options.lift,
+                        .outlines = options.outlines,
+                        .shard = options.shard,
+                        .has_widths = options.width || !options.width_from.empty(),
+                        .dxf_unit = options.dxf_unit};
+  DrapeOutput file(output, draping, run);
   const DrapeReceiver receiver{
       .see_source = [&](const Feature& feature) { file.expect(feature); },
       .see_draped = [&](const DrapedFeature& feature) { file.check_room_for(feature); },
       .take = [&](DrapedFeature&& feature) { file.add(feature); },
-      .scratch_folder = file.scratch_folder()};
+      .scratch_folder = file.scratch_folder(),
+      .converts_heights = file.is_drawing()};
   Summary summary = drape_features_into(ground, vector, options, receiver, run);
   file.publish(ground, summary);
   return summary;

@@ -10,6 +10,7 @@
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/formats/draped_feature.h"
+#include "talus/formats/drawing_unit.h"
 #include "talus/runtime/terrain.h"
 
 namespace talus {
@@ -41,6 +42,8 @@ struct DrapeOptions {
   std::string encoding;
   /// Drapes only this share of the features. The shares follow each other in the source's order.
   Shard shard;
+  /// The unit of the coordinates, if they are written to a DXF file.
+  DrawingUnit dxf_unit = DrawingUnit::metre;
 };
 void add_fields(OptionTable& table, DrapeOptions& options);
 

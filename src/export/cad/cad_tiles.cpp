@@ -73,12 +73,11 @@ void CadTiles::plan_globe(const TileExportOptions& options, Summary& summary) {
   if (options.bounds) area_ = globe_part(area_, *options.bounds);
   west_ = area_.low.x;
   choose_nodes(options.level);
-  constexpr double widest = 40;
-  if (std::max(area_.size().x, area_.size().y) > widest) {
+  if (std::max(area_.size().x, area_.size().y) > widest_on_one_map) {
     fail(
         "{}: spans more than {} degrees, which no map in metres holds. Choose a part with "
         "--bounds.",
-        name, widest);
+        name, widest_on_one_map);
   }
   crs_ = map_crs_for(area_);
   to_map_.emplace(wgs84_crs, crs_);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/text.h"
+#include "export/cad/cad_crs.h"
 #include "inputs/text/decoder.h"
 #include "inputs/text/word_lists.h"
 
@@ -17,8 +17,9 @@ namespace {
 // The handles of the objects that others point to. Those of tables and their fixed records are
 // written where they stand, and are all below the first layer's.
 constexpr std::string_view model_space_handle = "1F";
+static_assert(DxfFrame::model_space == 0x1f);
 constexpr std::string_view plot_style_handle = "F";
-constexpr int64_t first_layer_handle = 0x30;
+constexpr uint64_t first_layer_handle = 0x30;
 
 std::string dxf_lines(std::string_view groups) {
   std::string text;
@@ -110,7 +111,10 @@ std::string tables_after_layers() {
              .add("11", "Standard", "70 0|40 0|41 1|50 0|71 0|42 2.5|3 txt|4 |")
              .groups() +
          DxfTable("VIEW", "6").groups() + DxfTable("UCS", "7").groups() +
-         DxfTable("APPID", "9", "RegApp").add("12", "ACAD", "70 0|").groups() +
+         DxfTable("APPID", "9", "RegApp")
+             .add("12", "ACAD", "70 0|")
+             .add("13", DxfFrame::application, "70 0|")
+             .groups() +
          DxfTable("DIMSTYLE", "A", "DimStyle").add("27", "Standard", "70 0|340 11|").groups() +
          DxfTable("BLOCK_RECORD", "1", "Block")
              .add(model_space_handle, "*Model_Space", "")
@@ -131,48 +135,41 @@ std::string dxf_section(std::string_view name, std::string_view groups) {
 
 }  // namespace
 
-DxfFrame::DxfFrame(std::span<const Material> materials)
-    : layers_(materials.begin(), materials.end()) {
-  if (layers_.empty()) layers_.emplace_back();
-  std::set<std::string> taken;
-  for (Material& own : layers_) {
-    const std::string name = legal_layer_name(own.name);
-    own.name = name;
-    for (int number = 2; !taken.insert(case_folded(own.name)).second; ++number)
-      own.name = fmt::format("{}_{}", name, number);
+DxfFrame::DxfFrame(DrawingUnit unit)
+    : unit_(unit),
+      next_handle_(first_layer_handle + 1),
+      layers_{{.name = "0", .handle = first_layer_handle}} {}
+
+std::string DxfFrame::add_layer(const Material& material) {
+  const std::string legal = legal_layer_name(material.name);
+  std::string name = legal;
+  for (int number = 2; !taken_.insert(case_folded(name)).second; ++number)
+    name = fmt::format("{}_{}", legal, number);
+  if (name == "0") {
+    layers_.front().colour = material.colour;
+  } else {
+    layers_.push_back({name, material.colour, new_handle()});
   }
-  if (!taken.contains("0")) layers_.push_back({.name = "0"});
-}
-
-int64_t DxfFrame::first_entity_handle() const { return first_layer_handle + std::ssize(layers_); }
-
-std::string DxfFrame::entity_start(int64_t number) const {
-  return fmt::format("  5\n{:X}\n330\n{}\n100\nAcDbEntity\n", first_entity_handle() + number,
-                     model_space_handle);
+  return name;
 }
 
 std::string DxfFrame::layer_table() const {
   DxfTable table("LAYER", "2", "Layer");
-  const auto add = [&](const Material& own) {
+  for (const DxfLayer& own : layers_) {
     const std::string colour =
         own.colour == Material().colour ? "" : fmt::format("420 {}|", true_colour(own.colour));
-    table.add(fmt::format("{:X}", first_layer_handle + (&own - layers_.data())), own.name,
+    table.add(fmt::format("{:X}", own.handle), own.name,
               fmt::format("70 0|62 7|{}6 Continuous|370 -3|390 {}|", colour, plot_style_handle));
-  };
-  // Every drawing has the layer 0, and has it first.
-  add(*std::ranges::find(layers_, "0", &Material::name));
-  for (const Material& own : layers_) {
-    if (own.name != "0") add(own);
   }
   return table.groups();
 }
 
-std::string DxfFrame::before_entities(const Box3& extent, int64_t entities) const {
+std::string DxfFrame::before_entities(const Box3& extent) const {
   const std::string header = fmt::format(
       "9 $ACADVER|1 AC1021|9 $DWGCODEPAGE|3 ANSI_1252|9 $EXTMIN|10 {}|20 {}|30 {}|"
-      "9 $EXTMAX|10 {}|20 {}|30 {}|9 $HANDSEED|5 {:X}|9 $MEASUREMENT|70 1|9 $INSUNITS|70 6|",
+      "9 $EXTMAX|10 {}|20 {}|30 {}|9 $HANDSEED|5 {:X}|9 $MEASUREMENT|70 {}|9 $INSUNITS|70 {}|",
       extent.low.x, extent.low.y, extent.low.z, extent.high.x, extent.high.y, extent.high.z,
-      first_entity_handle() + entities);
+      next_handle_, unit_ == DrawingUnit::metre ? 1 : 0, cad_unit(unit_).dxf_code);
   constexpr std::string_view classes =
       "0 CLASS|1 ACDBDICTIONARYWDFLT|2 AcDbDictionaryWithDefault|3 ObjectDBX Classes|90 0|91 1|"
       "280 0|281 0|0 CLASS|1 ACDBPLACEHOLDER|2 AcDbPlaceHolder|3 ObjectDBX Classes|90 0|91 1|280 0|"

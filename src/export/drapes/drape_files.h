@@ -2,19 +2,37 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 
+#include "archive/staged_output.h"
 #include "core/feature.h"
 #include "formats/ordered_json.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
 #include "talus/formats/draped_feature.h"
+#include "talus/formats/drawing_unit.h"
 #include "talus/runtime/terrain.h"
 
 /// Files of draped features. The caller stages them.
 namespace talus {
 
 class DrapedLayers;
+
+/// What a file needs to know of DrapeOptions.
+struct Draping {
+  double lift = 0;
+  bool outlines = false;
+  Shard shard;
+  /// Whether the user has said how wide lines are.
+  bool has_widths = false;
+  DrawingUnit dxf_unit = DrawingUnit::metre;
+};
+
+/// The strip along one of a feature's lines, `lift` metres over the terrain. It is counted.
+[[nodiscard]] DrapedSurface ribbon_of(const DrapedFeature& feature,
+                                      std::span<const glm::dvec3> line, const Terrain& terrain,
+                                      double lift, Summary& summary);
 
 /// An object of the attributes that `wanted` accepts, or by default of all.
 [[nodiscard]] OrderedJson attributes_json(const DrapedFeature& feature,
@@ -28,6 +46,12 @@ class DrapedLayers;
 void write_draped_gltf(const std::filesystem::path& path, const DrapedLayers& features,
                        const Terrain& terrain, double lift, const RunOptions& run,
                        Summary& summary);
+
+/// Points, 3D polylines and 3D faces, with attributes as extended data, and a .prj file beside
+/// them. Lines get ribbons too if they were given widths.
+void write_draped_dxf(const StagedFile& staged, const std::filesystem::path& output,
+                      const DrapedLayers& features, const Terrain& terrain, const Draping& draping,
+                      const RunOptions& run, Summary& summary);
 
 /// The GDAL driver that writes files named like `path`. Throws an Error if there is none.
 [[nodiscard]] std::string vector_driver_for(const std::filesystem::path& path);

@@ -4,7 +4,6 @@
 
 #include "core/fail.h"
 #include "core/text.h"
-#include "export/drapes/drape_files.h"
 #include "inputs/crs/crs.h"
 #include "schedule/memory_cap.h"
 
@@ -107,6 +106,8 @@ void DrapeOutput::check_room_for(const DrapedFeature& feature) {
 void DrapeOutput::publish(const Terrain& ground, Summary& summary) {
   if (is_gltf_path(output_)) {
     write_draped_gltf(staged_.path(), features_, ground, draping_.lift, run_, summary);
+  } else if (is_drawing()) {
+    write_draped_dxf(staged_, output_, features_, ground, draping_, run_, summary);
   } else {
     const bool on_globe = ground.table().frame == Frame::globe;
     write_draped_vector(staged_.path(), output_.string(), format_, features_,
@@ -122,6 +123,8 @@ void DrapeOutput::publish(const Terrain& ground, Summary& summary) {
         "draws lines red and areas as red outlines.",
         output_.string(), most_libkml_shapes));
   }
+  if (!is_drawing() && draping_.dxf_unit != DrawingUnit::metre)
+    summary.warn("--dxf-unit has no effect, since the output is not a DXF file");
   summary.set("format", format_);
   summary.set("output_bytes", std::filesystem::file_size(staged_.path()));
   staged_.publish();

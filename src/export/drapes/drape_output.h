@@ -4,6 +4,7 @@
 #include <string>
 
 #include "archive/staged_output.h"
+#include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
 #include "talus/core/run_options.h"
 #include "talus/core/summary.h"
@@ -15,13 +16,6 @@ namespace talus {
 /// before the features are draped, so that a wrong name is refused at once.
 class DrapeOutput {
  public:
-  /// How the features are draped, as in DrapeOptions.
-  struct Draping {
-    double lift = 0;
-    bool outlines = false;
-    Shard shard;
-  };
-
   /// `run` must outlive this.
   DrapeOutput(const std::filesystem::path& output, const Draping& draping, const RunOptions& run);
 
@@ -29,6 +23,9 @@ class DrapeOutput {
   [[nodiscard]] const std::filesystem::path& scratch_folder() const {
     return staged_.workspace().folder();
   }
+
+  /// Whether it is a DXF file, which has a unit and a CRS of its own.
+  [[nodiscard]] bool is_drawing() const { return format_ == "DXF"; }
 
   // These two throw an Error as soon as the features pass a limit of the format.
 

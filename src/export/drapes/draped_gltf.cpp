@@ -9,8 +9,6 @@
 #include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
 #include "export/gltf/glb_writer.h"
-#include "runtime/drape/ground_scale.h"
-#include "talus/runtime/draping.h"
 
 namespace talus {
 namespace {
@@ -38,11 +36,10 @@ class DrapeScene {
            globe::east_north_up(LonLat(origin_));
   }
 
-  [[nodiscard]] GlbPrimitive primitive(const DrapedSurface& surface, int material,
-                                       double lift) const {
+  [[nodiscard]] GlbPrimitive primitive(const DrapedSurface& surface, int material) const {
     GlbPrimitive result{.material = material, .indices = surface.indices};
     for (const glm::dvec3& point : surface.positions) {
-      result.positions.push_back(place(point + glm::dvec3(0, 0, lift)));
+      result.positions.push_back(place(point));
       result.uvs.emplace_back(glm::dvec2(result.positions.back()) * glm::dvec2(1, -1) /
                               drape_texture_repeat);
     }
@@ -97,13 +94,10 @@ void write_draped_gltf(const std::filesystem::path& path, const DrapedLayers& fe
       writer.add_node(node);
     }
     for (const std::vector<glm::dvec3>& line : feature.lines) {
-      const DrapedSurface ribbon =
-          feature.spans ? make_ribbon(line, feature.width, metres_per_unit(terrain, line.front()))
-                        : drape_ribbon(terrain, line, feature.width);
-      summary.count("ribbon_triangles", std::ssize(ribbon.indices) / 3);
-      node.primitives.push_back(scene.primitive(ribbon, line_material, feature.spans ? 0 : lift));
+      node.primitives.push_back(
+          scene.primitive(ribbon_of(feature, line, terrain, lift, summary), line_material));
     }
-    node.primitives.push_back(scene.primitive(feature.surface, area_material, 0));
+    node.primitives.push_back(scene.primitive(feature.surface, area_material));
     std::erase_if(node.primitives, [](const GlbPrimitive& part) { return part.indices.empty(); });
     if (node.primitives.empty()) return;
     node.origin = node.primitives[0].positions[0];

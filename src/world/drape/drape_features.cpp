@@ -216,7 +216,11 @@ Summary drape_features_into(const Terrain& terrain, const std::string& vector,
       summary.warn(std::move(text));
     }
   }
-  describe_heights(terrain, summary);
+  if (receiver.converts_heights) {
+    for (const std::string& warning : terrain.warnings()) summary.warn(warning);
+  } else {
+    describe_heights(terrain, summary);
+  }
   return summary;
 }
 

@@ -19,6 +19,8 @@ struct DrapeReceiver {
   std::function<void(DrapedFeature&&)> take;
   /// Features wait on the disk of this folder, or by default on that of the cache.
   std::filesystem::path scratch_folder = {};
+  /// Set if it changes the heights' unit or datum, and so describes them itself.
+  bool converts_heights = false;
 };
 
 /// `drape_features`, for a caller that needs to see what is coming.

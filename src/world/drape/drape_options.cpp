@@ -23,6 +23,11 @@ void add_fields(OptionTable& table, DrapeOptions& options) {
   table.add("outlines", options.outlines, "", "Write areas as closed lines, not as surfaces");
   table.add("shard", options.shard, "I/N", "Drape only one of N shares of the features",
             {.tiles = Tiles::unaffected, .in_recipes = false});
+  table.choice<DrawingUnit>("dxf-unit", options.dxf_unit,
+                            {{"m", DrawingUnit::metre},
+                             {"ft", DrawingUnit::foot},
+                             {"us-ft", DrawingUnit::us_survey_foot}},
+                            "The unit of a DXF file: metres, feet or US survey feet");
   table.section("Features");
   table.add("layer", options.layers, "NAME", "A layer to read (default: all)", selection);
   table.add("where", options.where, "FILTER", R"(Only these features, as in "highway = 'primary'")",
