@@ -89,7 +89,8 @@ class Response {
       release(held);
       throw std::bad_alloc();
     }
-    add("Vary", "Origin, Accept-Encoding");
+    add("Vary", reply->depends_on_client ? "Origin, Accept-Encoding, User-Agent"
+                                         : "Origin, Accept-Encoding");
     add("Cache-Control", "no-cache");
     add("X-Content-Type-Options", "nosniff");
     if (!reply->etag.empty()) {
@@ -245,7 +246,8 @@ class HttpServer::Daemon {
     if (!path.starts_with('/'))
       return {request, error_reply(400, "The path must start with a slash.")};
     return {request, handler_({std::string_view(path).substr(1), request.header("Host"),
-                               accepts_gzip(request.header("Accept-Encoding"))})};
+                               accepts_gzip(request.header("Accept-Encoding")),
+                               request.header("User-Agent")})};
   }
 
   Origins origins_;

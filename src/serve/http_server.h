@@ -18,6 +18,7 @@ struct FileRequest {
   /// The Host header, which may hold anything too.
   std::string_view host;
   bool accepts_gzip = false;
+  std::string_view user_agent = {};
 };
 
 /// Answers HTTP requests, with a thread for each connection so that a slow client holds up nobody.

@@ -36,7 +36,8 @@ constexpr std::array<FileKind, 14> file_kinds{{
 
 }  // namespace
 
-SharedReply file_reply(std::string_view name, Bytes bytes, bool accepts_gzip) {
+SharedReply file_reply(std::string_view name, Bytes bytes, bool accepts_gzip,
+                       bool depends_on_client) {
   const FileKind& kind = *std::ranges::find_if(
       file_kinds, [&](const FileKind& k) { return name.ends_with(k.suffix); });
   const bool gzipped = accepts_gzip && kind.compresses;
@@ -44,7 +45,7 @@ SharedReply file_reply(std::string_view name, Bytes bytes, bool accepts_gzip) {
   bytes.shrink_to_fit();
   std::string etag = fmt::format("\"{:016x}\"", hash_bytes(bytes));
   return std::make_shared<Reply>(
-      Reply{200, kind.content_type, gzipped, std::move(etag), std::move(bytes)});
+      Reply{200, kind.content_type, gzipped, std::move(etag), std::move(bytes), depends_on_client});
 }
 
 SharedReply error_reply(int status, std::string_view text) {

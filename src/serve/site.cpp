@@ -13,7 +13,9 @@ namespace talus {
 namespace {
 
 std::string cache_key(const FileRequest& request) {
-  return std::string(request.name).append(request.accepts_gzip ? "+" : "-");
+  return std::string(request.name)
+      .append(request.accepts_gzip ? "+" : "-")
+      .append(QgisRoutes::is_client(request.user_agent) ? "+" : "-");
 }
 
 /// Answers whether `file` has been replaced since this call.
@@ -81,6 +83,7 @@ void Site::open_store(const std::filesystem::path& path, const SceneOptions& opt
   if (scene_->scene().empty()) {
     fail("{}: has no ground to serve. Make some with `talus cook` or `talus bake`.", path.string());
   }
+  if (scene_->scene().ground.kind == SceneGround::Kind::terrain) qgis_.add_globe(store);
   const Box2& degrees = scene_->scene().extent;
   const bool is_on_web_maps =
       degrees.low.y < mercator::max_latitude && degrees.high.y > -mercator::max_latitude;
@@ -90,13 +93,22 @@ void Site::open_store(const std::filesystem::path& path, const SceneOptions& opt
 
 SharedReply Site::cached(const FileRequest& request) { return cache_.find(cache_key(request)); }
 
+std::optional<Bytes> Site::read(std::string_view name, bool for_qgis) const {
+  if (std::optional<Bytes> bytes = rgb_.read(name)) return bytes;
+  const TileFiles& files = scene_->files();
+  if (std::optional<Bytes> bytes = for_qgis ? qgis_.read(files, name) : files.read(name))
+    return bytes;
+  if (!name.starts_with(QgisRoutes::folder)) return std::nullopt;
+  return qgis_.read(files, name.substr(QgisRoutes::folder.size()));
+}
+
 SharedReply Site::make(const FileRequest& request) {
   if (SharedReply reply = rgb_.tile_json(request)) return reply;
   const std::string_view name = request.name.empty() ? "index.html" : request.name;
-  std::optional<Bytes> bytes = rgb_.read(name);
-  if (!bytes) bytes = scene_->files().read(name);
+  std::optional<Bytes> bytes = read(name, QgisRoutes::is_client(request.user_agent));
   if (!bytes) return error_reply(404, "The terrain has no such file.");
-  SharedReply reply = file_reply(name, std::move(*bytes), request.accepts_gzip);
+  SharedReply reply =
+      file_reply(name, std::move(*bytes), request.accepts_gzip, QgisRoutes::changes(name));
   cache_.add(cache_key(request), reply);
   return reply;
 }

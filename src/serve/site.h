@@ -7,6 +7,7 @@
 #include "archive/open_store.h"
 #include "export/scene/scene_files.h"
 #include "serve/http_server.h"
+#include "serve/qgis_routes.h"
 #include "serve/rgb_routes.h"
 #include "talus/serve/server.h"
 
@@ -26,12 +27,14 @@ class Site {
   [[nodiscard]] SharedReply make(const FileRequest& request);
 
  private:
+  [[nodiscard]] std::optional<Bytes> read(std::string_view name, bool for_qgis) const;
   void open_store(const std::filesystem::path& path, const SceneOptions& options, Summary& summary);
   void open_rgb_export(const std::filesystem::path& path, WebTiles tiles, const PageOptions& page);
   void open_tileset_folder(const std::filesystem::path& path);
 
   std::unique_ptr<SceneFiles> scene_;
   RgbRoutes rgb_;
+  QgisRoutes qgis_;
   std::function<bool()> replaced_;
   ReplyCache cache_;
 };

@@ -115,7 +115,7 @@ def test_a_state_plane_in_feet_comes_back_at_its_own_coordinates(talus):
 
 
 def test_a_wide_globe_gets_the_zone_of_its_features(talus):
-    world = write(Path("a.tif"), np.full((18, 36), 70), (-180, 10, 0, 90, 0, -10), "EPSG:4326")
+    world = write(Path("a.tif"), np.full((18, 37), 70), (-185, 10, 0, 90, 0, -10), "EPSG:4326")
     talus.run("cook", world, "-o", "a.talus", "--geoid", "none", "--max-error", 5000)
     near = [("Point", [lon, -17], {}) for lon in (179.2, -179.9)]
     source = write_geojson(Path("in.json"), near, "OGC:CRS84")

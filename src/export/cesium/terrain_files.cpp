@@ -1,9 +1,14 @@
 #include "export/cesium/terrain_files.h"
 
+#include <algorithm>
+
 #include "core/fail.h"
 #include "core/files.h"
+#include "export/cesium/cut_tile.h"
+#include "export/cesium/full_levels.h"
 #include "formats/gzip.h"
 #include "formats/layer_json.h"
+#include "formats/quantized_mesh.h"
 #include "formats/tile_name.h"
 
 namespace talus {
@@ -46,9 +51,79 @@ class TerrainFiles final : public TileFiles {
   std::string layer_json_;
 };
 
+class FullTerrainFiles final : public TileFiles {
+ public:
+  explicit FullTerrainFiles(std::shared_ptr<const TileStore> store)
+      : store_(std::move(store)), layer_(layer_of(*store_)) {
+    // QGIS looks for tiles only in this list, and never in the tiles' own.
+    if (layer_.metadata_availability > 0 || layer_.available.empty())
+      layer_.available = describe_layer(store_->table(), store_->index(Layer::mesh)).available;
+    layer_.metadata_availability = 0;
+    // A folder's table has the extent of its deepest tiles, which may be a small part of the data.
+    const bool is_folder = std::filesystem::is_directory(store_->path());
+    layer_.available =
+        with_full_levels(layer_.available, is_folder ? layer_.bounds : store_->table().extent);
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const override {
+    require_few_enough_files();
+    std::vector<std::string> all{"layer.json"};
+    for (int level = 0; level < std::ssize(layer_.available); ++level) {
+      for (const TileRange& range : layer_.available[level]) {
+        for (int x = range.first_x; x <= range.last_x; ++x) {
+          for (int y = range.first_y; y <= range.last_y; ++y)
+            all.push_back(to_string(TileKey{level, x, y}) + ".terrain");
+        }
+      }
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override {
+    if (name == "layer.json") return bytes_from(encode_layer_json(layer_));
+    const std::optional<TileKey> key = parse_tile_name(name, ".terrain");
+    if (!key) return std::nullopt;
+    if (std::optional<Bytes> stored = store_->read(Layer::mesh, *key)) return stored;
+    if (!lists(*key)) return std::nullopt;
+    for (TileKey above = key->parent(); above.level >= 0; above = above.parent()) {
+      if (store_->read(Layer::mesh, above))
+        return encode_mesh_tile(cut_globe_tile(store_->read_mesh(above), above.level, *key));
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] bool lists(TileKey key) const {
+    const auto holds_it = [key](const TileRange& range) { return range.contains(key.x, key.y); };
+    return key.level < std::ssize(layer_.available) &&
+           std::ranges::any_of(layer_.available[key.level], holds_it);
+  }
+
+  /// One small patch of fine ground in a large terrain asks for billions.
+  void require_few_enough_files() const {
+    constexpr double most_added = 1e6;
+    double added = 0;
+    for (const std::vector<TileRange>& ranges : layer_.available) {
+      for (const TileRange& range : ranges)
+        added += (1.0 + range.last_x - range.first_x) * (1.0 + range.last_y - range.first_y);
+    }
+    added -= static_cast<double>(store_->index(Layer::mesh).size());
+    if (added <= most_added) return;
+    fail(
+        "{}: --full-levels would add {:.0f} tiles, and the limit is {:.0f}. Give QGIS `talus "
+        "serve`, which cuts them as they are asked for, or export with --to 3dtiles "
+        "--uncompressed.",
+        store_->name(), added, most_added);
+  }
+
+  std::shared_ptr<const TileStore> store_;
+  LayerJson layer_;
+};
+
 }  // namespace
 
-std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> store) {
+std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> store,
+                                               TerrainLevels levels) {
   if (!store->table().layers.contains(Layer::mesh)) {
     fail("{}: has no mesh tiles. Make them with `talus cook`.", store->name());
   }
@@ -58,6 +133,7 @@ std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> 
         "--site, or cook it again with --frame globe.",
         store->name());
   }
+  if (levels == TerrainLevels::full) return std::make_unique<FullTerrainFiles>(std::move(store));
   return std::make_unique<TerrainFiles>(std::move(store));
 }
 

@@ -7,8 +7,15 @@
 
 namespace talus {
 
+enum class TerrainLevels : bool {
+  /// A level has tiles only where its parent is not close enough to the source.
+  sparse,
+  /// Each level covers the terrain's extent, with tiles that are cut from coarser ones.
+  full,
+};
+
 /// layer.json and "Z/X/Y.terrain". Throws Error unless the terrain is a globe of mesh tiles.
 [[nodiscard]] std::unique_ptr<const TileFiles> terrain_files(
-    std::shared_ptr<const TileStore> store);
+    std::shared_ptr<const TileStore> store, TerrainLevels levels = TerrainLevels::sparse);
 
 }  // namespace talus

@@ -147,7 +147,8 @@ void SceneFiles::add_ground(const SceneOptions& options, Ground wanted, Summary&
   }
   if (has_mesh) {
     const bool as_terrain = wanted == Ground::for_page && table.frame == Frame::globe;
-    files_.add("", as_terrain ? terrain_files(store_) : mesh_tileset(store_, how, summary));
+    const TerrainLevels levels = options.full_levels ? TerrainLevels::full : TerrainLevels::sparse;
+    files_.add("", as_terrain ? terrain_files(store_, levels) : mesh_tileset(store_, how, summary));
     scene_.ground = {as_terrain ? terrain : tileset, as_terrain ? "layer.json" : "tileset.json"};
     if (as_terrain) scene_.ground.outline = outline_in(table.layers.at(Layer::mesh).details);
   }

@@ -135,9 +135,12 @@ ByteView GltfData::bytes_of_view(int index) {
     if (found == view.extensions.end()) continue;
     const tinygltf::Value& packing = found->second;
     if (unpacked_.size() == most_kept) unpacked_.clear();
+    const MeshoptView how{gltf_size(packing, "count"), gltf_size(packing, "byteStride"),
+                          gltf_member(packing, "mode").Get<std::string>(),
+                          gltf_member(packing, "filter").Get<std::string>()};
     return unpacked_[index] = meshopt_decoded(
-               packing, slice(static_cast<int>(gltf_size(packing, "buffer")),
-                              gltf_size(packing, "byteOffset"), gltf_size(packing, "byteLength")));
+               how, slice(static_cast<int>(gltf_size(packing, "buffer")),
+                          gltf_size(packing, "byteOffset"), gltf_size(packing, "byteLength")));
   }
   return slice(view.buffer, view.byteOffset, view.byteLength);
 }

@@ -10,6 +10,8 @@
 #include <bit>
 #include <cstring>
 
+#include "core/fail.h"
+
 namespace talus {
 namespace {
 
@@ -110,11 +112,8 @@ void decode_meshopt_version_1(ByteView packed, size_t stride, std::span<uint8_t>
 
 }  // namespace
 
-Bytes meshopt_decoded(const tinygltf::Value& packing, ByteView packed) {
-  const uint64_t count = gltf_size(packing, "count");
-  const uint64_t stride = gltf_size(packing, "byteStride");
-  const auto& mode = gltf_member(packing, "mode").Get<std::string>();
-  const auto& filter = gltf_member(packing, "filter").Get<std::string>();
+Bytes meshopt_decoded(const MeshoptView& view, ByteView packed) {
+  const auto& [count, stride, mode, filter] = view;
   const bool is_vertices = mode == "ATTRIBUTES";
   const bool fits = is_vertices
                         ? stride > 0 && stride % 4 == 0 && stride <= 256
@@ -130,7 +129,9 @@ Bytes meshopt_decoded(const tinygltf::Value& packing, ByteView packed) {
   } else if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0) {
     fail_meshopt();
   }
-  // The other filters are for normals and colours, which are not read.
+  // The one other filter is for colours, which are not read.
+  if (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8))
+    meshopt_decodeFilterOct(bytes.data(), count, stride);
   if (filter == "EXPONENTIAL" && is_vertices) meshopt_decodeFilterExp(bytes.data(), count, stride);
   if (filter == "QUATERNION" && stride == 8) meshopt_decodeFilterQuat(bytes.data(), count, stride);
   return bytes;

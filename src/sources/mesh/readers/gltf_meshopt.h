@@ -1,11 +1,20 @@
 #pragma once
 
+#include <string>
+
 #include "core/bytes.h"
-#include "sources/mesh/readers/gltf_model.h"
 
 namespace talus {
 
-/// The bytes of a buffer view whose EXT_ or KHR_meshopt_compression is `packing`.
-[[nodiscard]] Bytes meshopt_decoded(const tinygltf::Value& packing, ByteView packed);
+/// What a buffer view's EXT_ or KHR_meshopt_compression says of it.
+struct MeshoptView {
+  uint64_t count = 0;
+  uint64_t stride = 0;
+  std::string mode;
+  std::string filter;
+};
+
+/// The view's bytes. Throws an Error that gives the cause but no file name.
+[[nodiscard]] Bytes meshopt_decoded(const MeshoptView& view, ByteView packed);
 
 }  // namespace talus
