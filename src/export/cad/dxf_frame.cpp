@@ -106,15 +106,14 @@ std::string line_type_table() {
       .groups();
 }
 
-std::string tables_after_layers() {
+std::string tables_after_layers(bool has_extended_data) {
+  DxfTable applications("APPID", "9", "RegApp");
+  applications.add("12", "ACAD", "70 0|");
+  if (has_extended_data) applications.add("13", DxfFrame::application, "70 0|");
   return DxfTable("STYLE", "3", "TextStyle")
              .add("11", "Standard", "70 0|40 0|41 1|50 0|71 0|42 2.5|3 txt|4 |")
              .groups() +
-         DxfTable("VIEW", "6").groups() + DxfTable("UCS", "7").groups() +
-         DxfTable("APPID", "9", "RegApp")
-             .add("12", "ACAD", "70 0|")
-             .add("13", DxfFrame::application, "70 0|")
-             .groups() +
+         DxfTable("VIEW", "6").groups() + DxfTable("UCS", "7").groups() + applications.groups() +
          DxfTable("DIMSTYLE", "A", "DimStyle").add("27", "Standard", "70 0|340 11|").groups() +
          DxfTable("BLOCK_RECORD", "1", "Block")
              .add(model_space_handle, "*Model_Space", "")
@@ -164,7 +163,7 @@ std::string DxfFrame::layer_table() const {
   return table.groups();
 }
 
-std::string DxfFrame::before_entities(const Box3& extent) const {
+std::string DxfFrame::before_entities(const Box3& extent, bool has_extended_data) const {
   const std::string header = fmt::format(
       "9 $ACADVER|1 AC1021|9 $DWGCODEPAGE|3 ANSI_1252|9 $EXTMIN|10 {}|20 {}|30 {}|"
       "9 $EXTMAX|10 {}|20 {}|30 {}|9 $HANDSEED|5 {:X}|9 $MEASUREMENT|70 {}|9 $INSUNITS|70 {}|",
@@ -176,7 +175,8 @@ std::string DxfFrame::before_entities(const Box3& extent) const {
       "281 0|";
   return dxf_lines(dxf_section("HEADER", header) + dxf_section("CLASSES", classes) +
                    dxf_section("TABLES", viewport_table(extent) + line_type_table() +
-                                             layer_table() + tables_after_layers()) +
+                                             layer_table() +
+                                             tables_after_layers(has_extended_data)) +
                    dxf_section("BLOCKS", empty_block("*Model_Space", model_space_handle, 0x20) +
                                              empty_block("*Paper_Space", "1B", 0x1c)) +
                    "0 SECTION|2 ENTITIES|");

@@ -25,7 +25,7 @@ class DxfFrame {
   [[nodiscard]] uint64_t new_handle() { return next_handle_++; }
 
   /// Call it when all layers and handles have been given out.
-  [[nodiscard]] std::string before_entities(const Box3& extent) const;
+  [[nodiscard]] std::string before_entities(const Box3& extent, bool has_extended_data) const;
   [[nodiscard]] static std::string after_entities();
 
  private:

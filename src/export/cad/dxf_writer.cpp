@@ -57,6 +57,11 @@ uint64_t DxfWriter::start_entity(std::string_view type, std::string_view layer, 
   return handle;
 }
 
+void DxfWriter::put_data(const DxfLabel& label) {
+  entities_ << label.data;
+  has_extended_data_ |= !label.data.empty();
+}
+
 void DxfWriter::put_position(const glm::dvec3& metres, uint64_t number) {
   const glm::dvec3 at =
       unit_ == DrawingUnit::metre ? metres : to_millionths(metres / cad_unit(unit_).metres);
@@ -69,7 +74,7 @@ void DxfWriter::add_point(const DxfLabel& label, const glm::dvec3& point) {
   start_entity("POINT", label.layer);
   entities_ << "100\nAcDbPoint\n";
   put_position(point);
-  entities_ << label.data;
+  put_data(label);
 }
 
 void DxfWriter::add_line(const DxfLabel& label, std::span<const glm::dvec3> line) {
@@ -77,7 +82,8 @@ void DxfWriter::add_line(const DxfLabel& label, std::span<const glm::dvec3> line
   const uint64_t polyline = start_entity("POLYLINE", label.layer);
   // The flag 8 makes it a 3D polyline, and 32 a vertex of one.
   entities_ << "100\nAcDb3dPolyline\n 66\n1\n 10\n0\n 20\n0\n 30\n0\n 70\n"
-            << (is_closed ? "9\n" : "8\n") << label.data;
+            << (is_closed ? "9\n" : "8\n");
+  put_data(label);
   for (const glm::dvec3& point : line.first(line.size() - (is_closed ? 1 : 0))) {
     start_entity("VERTEX", label.layer, polyline);
     entities_ << "100\nAcDbVertex\n100\nAcDb3dPolylineVertex\n";
@@ -93,13 +99,13 @@ void DxfWriter::add_face(const DxfLabel& label, const std::array<glm::dvec3, 3>&
   // A triangle repeats its third corner.
   for (uint64_t corner = 0; corner < 4; ++corner)
     put_position(corners[std::min<uint64_t>(corner, 2)], corner);
-  entities_ << label.data;
+  put_data(label);
 }
 
 void DxfWriter::finish() {
   if (extent_.empty()) extent_.add(glm::dvec3(0));
   OutputStream file(staged_.path(), shown_);
-  file.write(bytes_of(frame_.before_entities(extent_)));
+  file.write(bytes_of(frame_.before_entities(extent_, has_extended_data_)));
   entities_.move_to(file);
   file.write(bytes_of(DxfFrame::after_entities()));
   file.close();

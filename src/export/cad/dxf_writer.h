@@ -51,6 +51,7 @@ class DxfWriter {
   /// Returns the entity's handle.
   uint64_t start_entity(std::string_view type, std::string_view layer,
                         uint64_t owner = DxfFrame::model_space);
+  void put_data(const DxfLabel& label);
   void put_position(const glm::dvec3& metres, uint64_t number = 0);
 
   const StagedFile& staged_;
@@ -58,6 +59,7 @@ class DxfWriter {
   DrawingUnit unit_;
   DxfFrame frame_;
   SpooledText entities_;
+  bool has_extended_data_ = false;
   /// In the drawing's unit.
   Box3 extent_;
 };
