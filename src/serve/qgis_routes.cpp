@@ -2,7 +2,7 @@
 
 #include "core/fail.h"
 #include "export/cesium/terrain_files.h"
-#include "export/gltf/plain_glb.h"
+#include "export/tilesets/plain_glb.h"
 
 namespace talus {
 

@@ -1,6 +1,6 @@
 #include <tuple>
 
-#include "export/gltf/plain_glb.h"
+#include "export/tilesets/plain_glb.h"
 #include "talus/core/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

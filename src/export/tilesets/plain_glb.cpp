@@ -1,4 +1,4 @@
-#include "export/gltf/plain_glb.h"
+#include "export/tilesets/plain_glb.h"
 
 #include <algorithm>
 #include <array>
