@@ -79,6 +79,7 @@ void Site::open_store(const std::filesystem::path& path, const SceneOptions& opt
   const std::shared_ptr<const TileStore> store = talus::open_store(path);
   replaced_ = [store] { return store->replaced(); };
   warn_of_stale_layers(*store, summary);
+  runtime_.emplace(store);
   scene_ = std::make_unique<SceneFiles>(store, options, summary);
   if (scene_->scene().empty()) {
     fail("{}: has no ground to serve. Make some with `talus cook` or `talus bake`.", path.string());
@@ -98,8 +99,9 @@ std::optional<Bytes> Site::read(std::string_view name, bool for_qgis) const {
   const TileFiles& files = scene_->files();
   if (std::optional<Bytes> bytes = for_qgis ? qgis_.read(files, name) : files.read(name))
     return bytes;
-  if (!name.starts_with(QgisRoutes::folder)) return std::nullopt;
-  return qgis_.read(files, name.substr(QgisRoutes::folder.size()));
+  if (name.starts_with(QgisRoutes::folder))
+    return qgis_.read(files, name.substr(QgisRoutes::folder.size()));
+  return runtime_ ? runtime_->read(name) : std::nullopt;
 }
 
 SharedReply Site::make(const FileRequest& request) {

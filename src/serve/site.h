@@ -3,8 +3,10 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "archive/open_store.h"
+#include "archive/runtime_files.h"
 #include "export/scene/scene_files.h"
 #include "serve/http_server.h"
 #include "serve/qgis_routes.h"
@@ -35,6 +37,7 @@ class Site {
   std::unique_ptr<SceneFiles> scene_;
   RgbRoutes rgb_;
   QgisRoutes qgis_;
+  std::optional<RuntimeFiles> runtime_;
   std::function<bool()> replaced_;
   ReplyCache cache_;
 };
