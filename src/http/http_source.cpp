@@ -7,7 +7,7 @@
 #include "core/fail.h"
 #include "formats/runtime_layout.h"
 #include "http/http_client.h"
-#include "http/web_address.h"
+#include "http/terrain_address.h"
 #include "store/tile_store.h"
 
 namespace talus {
@@ -27,7 +27,7 @@ std::string status_in_words(int status) {
 class HttpSource final : public TileSource {
  public:
   HttpSource(const std::string& url, const HttpOptions& options)
-      : address_(web_address(url)), client_(options) {
+      : address_(terrain_address(url)), client_(options) {
     if (address_.names_archive()) {
       fail("{}: is an archive, not a folder. Open it with archive_source(http_bytes(url)).",
            address_.name);
@@ -61,14 +61,14 @@ class HttpSource final : public TileSource {
   [[nodiscard]] std::string name() const override { return address_.name; }
 
  private:
-  WebAddress address_;
+  TerrainAddress address_;
   mutable HttpClient client_;
 };
 
 class HttpFile {
  public:
   HttpFile(const std::string& url, const HttpOptions& options)
-      : address_(web_address(url)), client_(options) {
+      : address_(terrain_address(url)), client_(options) {
     const HttpAnswer first = ask(0, 1);
     if (first.status == 416) fail("{}: is empty.", name());
     size_ = whole_size(first, 0, 1);
@@ -127,7 +127,7 @@ class HttpFile {
     return whole;
   }
 
-  WebAddress address_;
+  TerrainAddress address_;
   HttpClient client_;
   uint64_t size_ = 0;
   std::string version_;

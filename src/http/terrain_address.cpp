@@ -1,4 +1,4 @@
-#include "http/web_address.h"
+#include "http/terrain_address.h"
 
 #include <curl/curl.h>
 
@@ -20,31 +20,31 @@ std::string url_part(CURLU* url, CURLUPart part) {
 
 }  // namespace
 
-bool is_web_address(std::string_view text) {
+bool is_http_address(std::string_view text) {
   const std::string start = lower_case(text.substr(0, 8));
   return start.starts_with("http://") || start.starts_with("https://");
 }
 
-std::string_view WebAddress::last_part() const {
+std::string_view TerrainAddress::last_part() const {
   return std::string_view(before_query).substr(before_query.rfind('/') + 1);
 }
 
-bool WebAddress::names_archive() const { return lower_case(last_part()).ends_with(".talus"); }
+bool TerrainAddress::names_archive() const { return lower_case(last_part()).ends_with(".talus"); }
 
-bool WebAddress::names_terrain_file() const {
+bool TerrainAddress::names_terrain_file() const {
   return last_part() == runtime_table_name || last_part() == "layer.json";
 }
 
-WebAddress web_address(const std::string& url) {
+TerrainAddress terrain_address(const std::string& url) {
   // An address that cannot be parsed is not quoted, since its credentials cannot be found either.
-  if (!is_web_address(url)) fail("a terrain's address must start with http:// or https://.");
+  if (!is_http_address(url)) fail("a terrain's address must start with http:// or https://.");
   std::string escaped;
   for (const char letter : url) escaped += letter == ' ' ? "%20" : std::string(1, letter);
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
   const CURLUcode code = curl_url_set(parsed.get(), CURLUPART_URL, escaped.c_str(), 0);
   if (code != CURLUE_OK) fail("the terrain's address is not valid: {}.", curl_url_strerror(code));
 
-  WebAddress address;
+  TerrainAddress address;
   address.query = url_part(parsed.get(), CURLUPART_QUERY);
   if (!address.query.empty()) address.query.insert(0, 1, '?');
   const auto without = [&](CURLUPart first, CURLUPart second) {

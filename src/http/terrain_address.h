@@ -6,9 +6,9 @@
 namespace talus {
 
 /// Whether it starts with http:// or https://.
-[[nodiscard]] bool is_web_address(std::string_view text);
+[[nodiscard]] bool is_http_address(std::string_view text);
 
-struct WebAddress {
+struct TerrainAddress {
   /// Its path is at least "/".
   std::string before_query;
   /// Empty, or starts with "?".
@@ -24,6 +24,6 @@ struct WebAddress {
 };
 
 /// Throws an Error unless `url` is a valid http(s) address.
-[[nodiscard]] WebAddress web_address(const std::string& url);
+[[nodiscard]] TerrainAddress terrain_address(const std::string& url);
 
 }  // namespace talus
