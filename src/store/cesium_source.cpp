@@ -1,6 +1,7 @@
 #include "store/cesium_source.h"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
 
 #include "core/fail.h"
@@ -21,6 +22,8 @@ constexpr int64_t most_listed_tiles = 4'000'000;
 constexpr size_t most_measured_tiles = 64;
 /// And at most this many tiles that list their descendants.
 constexpr size_t most_listing_tiles = 1024;
+/// A layer.json longer than this is read again with only a share of the tiles.
+constexpr size_t layer_json_bytes_per_tile = 32 << 10;
 
 Bytes unless_gzipped(ByteView bytes) {
   return is_gzip(bytes) ? gunzip(bytes, max_tile_bytes) : Bytes(bytes.begin(), bytes.end());
@@ -38,7 +41,8 @@ class CesiumSource final : public TileStore {
   CesiumSource(std::shared_ptr<const TileSource> source, ByteView layer_json)
       : TileStore(source->name(), {}),
         source_(std::move(source)),
-        layer_(readable_layer_json(layer_json, name() + ": layer.json")) {
+        layer_(readable_layer_json(layer_json, name() + ": layer.json")),
+        tiles_per_check_(1 + layer_json.size() / layer_json_bytes_per_tile) {
     list_tiles();
     const size_t measured = measure_coarse_tiles();
     estimate_fine_tiles(measured);
@@ -61,11 +65,14 @@ class CesiumSource final : public TileStore {
 
   [[nodiscard]] std::optional<Bytes> read(Layer layer, TileKey key) const override {
     if (layer != Layer::mesh || find(key) == nullptr) return std::nullopt;
-    return unpacked(key, ask_for(key).take());
+    PendingFile file = ask_for(key);
+    if (is_from_talus(layer_) && hash_value(key) % tiles_per_check_ == 0) check_version();
+    if (replaced_) fail("{}: has been replaced since it was opened. Open it again.", name());
+    return unpacked(key, std::move(file).take());
   }
 
   [[nodiscard]] std::vector<std::string> container_faults() const override { return {}; }
-  [[nodiscard]] bool replaced() const override { return false; }
+  [[nodiscard]] bool replaced() const override { return replaced_; }
 
  private:
   [[nodiscard]] std::string file_of(TileKey key) const {
@@ -76,6 +83,14 @@ class CesiumSource final : public TileStore {
   [[nodiscard]] const TileEntry* find(TileKey key) const {
     const auto found = std::ranges::lower_bound(index_, key, {}, &TileEntry::key);
     return found != index_.end() && found->key == key ? &*found : nullptr;
+  }
+
+  /// Tiles have no checksums here, so only layer.json can tell that they are another terrain's.
+  void check_version() const {
+    const std::optional<Bytes> now = PendingFile(source_, "layer.json").take();
+    if (!now || hash_bytes(*now) == table_.layers.at(Layer::mesh).digest) return;
+    if (readable_layer_json(*now, name() + ": layer.json").version != layer_.version)
+      replaced_ = true;
   }
 
   [[nodiscard]] Bytes unpacked(TileKey key, const std::optional<Bytes>& file) const {
@@ -202,6 +217,8 @@ class CesiumSource final : public TileStore {
 
   std::shared_ptr<const TileSource> source_;
   LayerJson layer_;
+  size_t tiles_per_check_;
+  mutable std::atomic<bool> replaced_ = false;
   TerrainTable table_;
   std::vector<TileEntry> index_;
 };

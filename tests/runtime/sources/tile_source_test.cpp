@@ -369,6 +369,10 @@ TEST_F(TileSources, ACesiumFolderIsReadFromItsListOfTiles) {
     EXPECT_NEAR(given.ray_cast(down).value().ground.z, wanted.height(point).value(), 0.01);
   }
 
+  layer.version += "1";
+  source->files["layer.json"] = gzip(bytes_of(encode_layer_json(layer)));
+  EXPECT_THAT(error_of([&] { (void)given.store()->read_mesh({0, 0, 0}); }), HasSubstr("replaced"));
+
   layer.available.resize(20, {{0, 0, 1 << 20, 1 << 19}});
   source->files["layer.json"] = gzip(bytes_of(encode_layer_json(layer)));
   EXPECT_THAT(error_of([&] { (void)Terrain::open(source); }), HasSubstr("too many tiles"));
