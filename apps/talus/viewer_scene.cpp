@@ -10,6 +10,7 @@
 #include "core/option_text.h"
 #include "core/remarks.h"
 #include "core/text.h"
+#include "inputs/files/terrain_location.h"
 #include "scene_arguments.h"
 #include "sources/stack/source_list.h"
 #include "talus/bake/drape.h"
@@ -87,11 +88,14 @@ std::vector<Terrain> open_scene(const SceneArguments& scene, ViewerOptions& opti
     Placement placement{.scale = {1, 1, scene.exaggeration}};
     if (terrains.size() < scene.offsets.size())
       placement.offset = offset_in(scene.offsets[terrains.size()]);
-    std::filesystem::path path = argument;
-    if (!is_archive_path(path) && !std::filesystem::exists(path / "layer.json")) {
-      path = make_in_cache(argument, scene, held_until_open, run, summary);
+    std::shared_ptr<const TileStore> store = open_published_terrain(argument);
+    if (!store) {
+      const std::filesystem::path path = argument;
+      const bool is_made = is_archive_path(path) || std::filesystem::exists(path / "layer.json");
+      store = open_store(is_made ? path
+                                 : make_in_cache(argument, scene, held_until_open, run, summary));
     }
-    terrains.push_back(Terrain::open(path, {.surface = scene.surface}).placed(placement));
+    terrains.push_back(Terrain::open(store, {.surface = scene.surface}).placed(placement));
   }
   for (const std::string& vector : scene.roads) {
     for (const Terrain& terrain : terrains) drape_roads(terrain, vector, options, run, summary);

@@ -14,6 +14,7 @@
 #include "core/globe.h"
 #include "core/with_origin.h"
 #include "formats/table_json.h"
+#include "inputs/files/terrain_location.h"
 #include "query/query_crs.h"
 #include "store/tile_store.h"
 #include "talus/core/error.h"
@@ -188,7 +189,8 @@ void bind_terrain(py::module_& module) {
   type.def_static("open", [](const std::string& path, std::optional<bool> mesh) {
     const py::gil_scoped_release release;
     return Terrain::open(
-        path, {mesh ? std::optional(*mesh ? Layer::mesh : Layer::height) : std::nullopt});
+        open_terrain_at(path),
+        {mesh ? std::optional(*mesh ? Layer::mesh : Layer::height) : std::nullopt});
   });
   type.def_static("from_heights",
                   [](const py::buffer& heights, int columns, int rows, double dx, double dy) {

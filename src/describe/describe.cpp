@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "inputs/crs/crs.h"
 #include "inputs/crs/crs_options.h"
+#include "inputs/files/terrain_location.h"
 
 namespace talus {
 
@@ -24,13 +25,14 @@ void describe_place(const std::string& crs, const Box2& extent, Summary& summary
 Summary describe_path(const std::string& path, const SourceOptions& options,
                       const RunOptions& run) {
   const std::filesystem::path file(path);
+  if (const auto store = open_published_terrain(file)) return describe_terrain(*store);
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".terrain" || extension == ".vctr") return describe_tile(file);
   std::error_code absent;
   const bool is_terrain = is_archive_path(file) || file.filename() == "layer.json" ||
                           std::filesystem::exists(file / "layer.json", absent) ||
                           looks_like_archive(file);
-  if (is_terrain) return describe_terrain(file);
+  if (is_terrain) return describe_terrain(*open_store_or_shard(file));
   if (file.filename() == "tileset.json") return describe_tileset(file);
   if (std::filesystem::exists(file / "tileset.json", absent))
     return describe_tileset(file / "tileset.json");

@@ -14,11 +14,13 @@
 /// The parts of `info`.
 namespace talus {
 
+class TileStore;
+
 /// Tells what is at `path`, and describes it with one of the functions below.
 [[nodiscard]] Summary describe_path(const std::string& path, const SourceOptions& options,
                                     const RunOptions& run);
 
-[[nodiscard]] Summary describe_terrain(const std::filesystem::path& path);
+[[nodiscard]] Summary describe_terrain(const TileStore& store);
 [[nodiscard]] Summary describe_tile(const std::filesystem::path& path);
 /// `path` is a tileset.json.
 [[nodiscard]] Summary describe_tileset(const std::filesystem::path& path);

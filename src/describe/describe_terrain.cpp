@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "archive/cesium_folder.h"
-#include "archive/open_store.h"
 #include "core/fail.h"
 #include "describe/describe.h"
 #include "formats/building_details.h"
@@ -21,6 +20,8 @@ namespace {
 /// The stale layers, including those whose source files have changed.
 std::vector<StaleLayer> all_stale_layers(const TileStore& store, const TerrainTable& table) {
   std::vector<StaleLayer> stale = stale_layers(store);
+  // A published terrain's sources are not this machine's files, whatever it calls them.
+  if (store.path().empty()) return stale;
   // Paint's two layers have the same inputs, which are then read once.
   const InputLog remembers_checksums;
   for (const auto& [layer, info] : table.layers) {
@@ -133,14 +134,14 @@ Summary::Table material_rows(std::span<const Material> materials) {
 
 }  // namespace
 
-Summary describe_terrain(const std::filesystem::path& path) {
-  const std::shared_ptr<const TileStore> store = open_store_or_shard(path);
-  const TerrainTable table = with_private_paths(*store);
-  const std::vector<StaleLayer> stale = all_stale_layers(*store, table);
+Summary describe_terrain(const TileStore& store) {
+  const TerrainTable table = with_private_paths(store);
+  const std::vector<StaleLayer> stale = all_stale_layers(store, table);
   Summary summary;
   for (const StaleLayer& layer : stale) summary.warn(layer.warning());
-  summary.set("kind", std::string(std::filesystem::is_directory(store->path()) ? "Cesium folder"
-                                                                               : "archive"));
+  summary.set("kind", std::string(store.path().empty() ? "published terrain"
+                                  : std::filesystem::is_directory(store.path()) ? "Cesium folder"
+                                                                                : "archive"));
   summary.set("frame", std::string(to_string(table.frame)));
   describe_place(table.frame == Frame::globe ? wgs84_crs : table.crs, table.extent, summary);
   summary.set("vertical_datum", table.vertical_datum.empty() ? "unknown" : table.vertical_datum);
@@ -151,11 +152,11 @@ Summary describe_terrain(const std::filesystem::path& path) {
   Summary::Table levels;
   Summary::Table sources;
   for (const auto& [layer, info] : table.layers) {
-    const std::vector<TileEntry> index = store->index(layer);
+    const std::vector<TileEntry> index = store.index(layer);
     try {
       describe_contents(layer, info, index, summary);
     } catch (const Error& error) {
-      fail("{}: the {} layer is damaged: {}", path.string(), to_string(layer), error.what());
+      fail("{}: the {} layer is damaged: {}", store.name(), to_string(layer), error.what());
     }
     Summary& row = layers.emplace_back(describe_levels(layer, info, index, levels));
     row.set("stale", std::ranges::count(stale, layer, &StaleLayer::layer) > 0);

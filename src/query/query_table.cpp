@@ -12,6 +12,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "core/with_origin.h"
+#include "inputs/files/terrain_location.h"
 #include "inputs/tables/csv_reader.h"
 #include "query/query_crs.h"
 #include "runtime/terrain/describe_heights.h"
@@ -203,7 +204,7 @@ Summary query_table(const std::filesystem::path& terrain, std::istream& points,
                     std::ostream& output, const QueryOptions& options, const RunOptions& run) {
   TerrainOptions terrain_options{.surface = options.surface};
   if (run.memory > 0) terrain_options.cache_bytes = run.memory / 2;
-  const Terrain ground = Terrain::open(terrain, terrain_options);
+  const Terrain ground = Terrain::open(open_terrain_at(terrain), terrain_options);
   Summary summary;
   CsvReader table(points, options.table_name, has_position, "x and y, or lon and lat",
                   options.encoding);

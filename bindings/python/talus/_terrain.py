@@ -57,7 +57,7 @@ def _vectors(values: ArrayLike, length: int, name: str) -> Floats:
 
 
 class Terrain:
-    """An archive or a Cesium folder. Queries release the GIL, and are safe from several threads.
+    """A terrain, by path or URL. Queries release the GIL, and are safe from several threads.
 
     Points are x and y in metres, or longitude and latitude on the globe, in an array of the shape
     (..., 2). Rays are in metres with z up, or in ECEF on the globe. No ground is NaN.

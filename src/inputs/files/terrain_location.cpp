@@ -1,0 +1,49 @@
+#include "inputs/files/terrain_location.h"
+
+#include "archive/open_store.h"
+#include "archive/runtime_files.h"
+#include "core/fail.h"
+#include "http/terrain_address.h"
+#include "store/fetching.h"
+#include "talus/http/http_source.h"
+
+namespace talus {
+namespace {
+
+/// The tools open textures by name, and GDAL takes a CRS that is not WKT for a file's name.
+void forget_local_files(TerrainTable& table) {
+  change_textures(table, [](const std::string& /*name*/) { return std::string(); });
+  const size_t keyword = table.crs.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+  const bool is_wkt = keyword > 0 && keyword < table.crs.size() && table.crs[keyword] == '[';
+  if (!table.crs.empty() && !is_wkt) fail("its CRS is not WKT");
+}
+
+std::shared_ptr<const TileStore> open_web_terrain(const std::string& url) {
+  return open_source_store(
+      terrain_address(url).names_archive() ? archive_source(http_bytes(url)) : http_source(url),
+      forget_local_files);
+}
+
+}  // namespace
+
+std::shared_ptr<const TileStore> open_published_terrain(const std::filesystem::path& location) {
+  if (holds_runtime_files(location))
+    return open_source_store(folder_source(location), forget_local_files);
+  if (!is_http_address(location.string())) return nullptr;
+  const TerrainAddress address = terrain_address(location.string());
+  if (address.last_part().empty() || address.names_archive() || address.names_terrain_file())
+    return open_web_terrain(location.string());
+  if (address.last_part().find('.') != std::string_view::npos) return nullptr;
+  try {
+    return open_web_terrain(location.string());
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+std::shared_ptr<const TileStore> open_terrain_at(const std::filesystem::path& location) {
+  if (is_http_address(location.string())) return open_web_terrain(location.string());
+  return holds_runtime_files(location) ? open_published_terrain(location) : open_store(location);
+}
+
+}  // namespace talus
