@@ -45,6 +45,11 @@ void add_tile_fields(OptionTable& table, TileExportOptions& options) {
                     "terrain-rgb: a tile's side", {.targets = "terrain-rgb"});
   table.add("base-url", options.base_url, "URL",
             "terrain-rgb: the address that the folder will have", {.targets = "terrain-rgb"});
+  table.section("For maszyna", "export");
+  table.add(
+      "origin", options.origin, "X,Y",
+      "The point that becomes the scenery's zero (default: 0,0, or the middle if that is too far)",
+      {.targets = "maszyna"});
 }
 
 void add_engine_fields(OptionTable& table, EngineExportOptions& options) {
@@ -89,8 +94,8 @@ void add_engine_fields(OptionTable& table, EngineExportOptions& options) {
 
 void add_fields(OptionTable& table, ExportOptions& options) {
   table.section("Options", "export");
-  table.choice<ExportTarget>("to", options.to, export_targets(), "What to write",
-                             {.required = true});
+  table.choice<ExportTarget>("to", options.to, export_targets(),
+                             "What to write (default: what the output's extension says)");
   add_tile_fields(table, options.tiles);
   add_engine_fields(table, options.engine);
 }

@@ -2,8 +2,10 @@
 #include "core/fail.h"
 #include "export/cad/cad_exports.h"
 #include "export/cesium/terrain_files.h"
+#include "export/maszyna/maszyna_export.h"
 #include "export/meshes/mesh_exports.h"
 #include "export/pages/pages.h"
+#include "export/runtime_export.h"
 #include "export/scene/scene_files.h"
 #include "export/targets.h"
 #include "export/terrain_rgb/rgb_tiles.h"
@@ -26,6 +28,8 @@ SceneOptions scene_options(const ExportOptions& options, const RunOptions& run =
 /// Those beside the ground that an export holds.
 LayerSet layers_shown(const TerrainTable& table, const ExportOptions& options) {
   using enum Layer;
+  if (options.to == ExportTarget::runtime)
+    return {mesh, height, normal, splat, instances, polygons, world, imagery, buildings};
   if (options.to != ExportTarget::cesium && options.to != ExportTarget::tiles_3d) return {};
   if (options.tiles.site || !table.layers.contains(mesh))
     return {splat, world, imagery, buildings, polygons};
@@ -90,7 +94,10 @@ Summary export_tiles(const std::filesystem::path& terrain, const std::filesystem
       write_folder(tiles_3d_scene(store, tiles, summary).files());
       break;
     case ExportTarget::maszyna:
-      write_folder(*maszyna_files(store, summary));
+      write_maszyna(store, output, tiles, run, summary);
+      break;
+    case ExportTarget::runtime:
+      write_folder(RuntimeExport(store));
       break;
     case ExportTarget::obj:
       write_obj(store, output, tiles.level, run, summary);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "archive/staged_output.h"
 #include "talus/core/run_options.h"
@@ -20,6 +21,11 @@ struct Option;
 /// Each target with the name that --to gives it.
 [[nodiscard]] const std::vector<std::pair<std::string, ExportTarget>>& export_targets();
 [[nodiscard]] std::string target_name(ExportTarget target);
+
+/// The target that an output's extension stands for, if there is one.
+[[nodiscard]] std::optional<ExportTarget> target_named_by(const std::filesystem::path& output);
+/// Throws an Error if the output is named as something that the target does not write.
+void require_name_for(ExportTarget target, const std::filesystem::path& output);
 
 /// Whether an option of export counts for the target, or would with --site.
 [[nodiscard]] bool may_count_for(const Option& option, ExportTarget target);

@@ -1,10 +1,9 @@
-import io
 import math
-import struct
 from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
+from maszyna import MaszynaTerrain
 from osgeo import gdal
 
 WEST, NORTH = 500000, 5200000
@@ -103,47 +102,25 @@ def test_obj_of_a_globe_covers_the_data_once(talus, folder, tmp_path):
     assert areas["ground"] == pytest.approx(sum((180 / 2**z) ** 2 for z, _, _ in keys))
 
 
-def read_maszyna_tile(path):
-    file = io.BytesIO(path.read_bytes())
-
-    def take(kind, count):
-        return np.frombuffer(file.read(count * np.dtype(kind).itemsize), kind)
-
-    header = struct.unpack("<3d2f7dI", file.read(92))
-    deltas = take("<u2", 3 * header[-1]).astype(int).reshape(3, -1)
-    u, v, h = np.cumsum((deltas >> 1) ^ -(deltas & 1), axis=1) / 32767
-    codes = take("<u2", 3 * take("<u4", 1)[0]).astype(int)
-    triangles = (np.cumsum(codes == 0) - (codes == 0) - codes).reshape(-1, 3)
-    edges = [take("<u2", take("<u4", 1)[0]) for _ in range(4)]
-    extensions = {}
-    while head := file.read(5):
-        extensions[head[0]] = file.read(struct.unpack("<I", head[1:])[0])
-    return u, v, header[3] + h * (header[4] - header[3]), triangles, edges, extensions
-
-
 def test_maszyna_tiles_are_in_the_simulators_axes(talus, folder, tmp_path):
-    talus.run("export", folder / "local.talus", "-o", tmp_path / "out", "--to", "maszyna")
-    table = [line.split() for line in (tmp_path / "out/terrain.table").read_text().splitlines()]
-    assert table[0] == ["eu07-terrain", "1"]
-    west, north, side = map(float, next(row[1:] for row in table if row[0] == "square"))
-    materials = np.array([row[1] for row in table if row[0] == "material"])
-    tiles = list((tmp_path / "out").rglob("*.terrain"))
-    assert len(tiles) > 1
+    summary = talus.json(
+        "export", folder / "local.talus", "-o", tmp_path / "out", "--to", "maszyna"
+    )
+    assert summary["origin_m"] == [WEST, NORTH]
+    terrain = MaszynaTerrain(tmp_path / "out")
+    assert len(terrain.measures) > 1
     normals = []
-    for tile in tiles:
-        level, column, row = map(int, tile.relative_to(tmp_path / "out").with_suffix("").parts)
-        u, v, y, triangles, edges, extensions = read_maszyna_tile(tile)
-        x, z = west + (column + u) * side / 2**level, north + (row + v) * side / 2**level
-        assert abs(y - ramp(x, -z)).max() < 0.3
-        assert (v[edges[1]] == 0).all() and (v[edges[3]] == 1).all()
-        a, b, c = np.stack([x, y, z], 1)[triangles].transpose(1, 0, 2)
+    for tile in map(terrain.tile, terrain.measures):
+        x, y, z = tile.positions.T
+        assert abs(y - ramp(WEST + x, NORTH - z)).max() < 0.3
+        assert (tile.codes[tile.edges[1], 1] == 0).all()
+        assert (tile.codes[tile.edges[3], 1] == 32767).all()
+        a, b, c = tile.positions[tile.triangles].transpose(1, 0, 2)
         assert np.cross(b - a, c - a)[:, 1].sum() > 0
-        assert sorted(extensions) == [1, 64]
-        names = materials[np.frombuffer(extensions[64], "<u2")]
-        assert set(names[-z > NORTH + 130]) <= {"rock"} and set(names[-z < NORTH + 110]) <= {
-            "wet_grass"
-        }
-        normals.append(np.frombuffer(extensions[1], "u1").reshape(-1, 2) / 127.5 - 1)
+        assert sorted(tile.extensions) == [1, 64]
+        names = np.array(terrain.materials)[np.frombuffer(tile.extensions[64], "<u2")]
+        assert set(names[-z > 130]) <= {b"rock"} and set(names[-z < 110]) <= {b"wet grass"}
+        normals.append(np.frombuffer(tile.extensions[1], "u1").reshape(-1, 2) / 127.5 - 1)
     # The ground rises 0.1 along x and 0.05 along z.
     assert np.concatenate(normals).mean(0) == pytest.approx((-0.1 / 1.15, -0.05 / 1.15), abs=0.012)
 

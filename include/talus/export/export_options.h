@@ -21,10 +21,14 @@ enum class ExportTarget : uint8_t {
   geotiff,
   landxml,
   dxf,
+  /// Every layer as plain files, for a TileSource or a static host.
+  runtime,
+  /// The one that the output's extension stands for, as gltf for ".glb". Without one, cesium.
+  by_name,
 };
 
 struct ExportOptions {
-  ExportTarget to = ExportTarget::cesium;
+  ExportTarget to = ExportTarget::by_name;
   /// For cesium, tiles_3d, gltf, obj, maszyna, terrain_rgb, landxml and dxf.
   TileExportOptions tiles;
   /// For unreal, unity, godot and geotiff.

@@ -61,6 +61,10 @@ struct TileExportOptions {
   bool full_levels = false;
   /// dxf: the unit of its coordinates.
   DrawingUnit dxf_unit = DrawingUnit::metre;
+
+  /// maszyna: the point of the terrain that becomes the scenery's zero. By default that is 0,0 if
+  /// the terrain then lies within the simulator's world, and else a point near its middle.
+  std::optional<glm::dvec2> origin;
 };
 
 }  // namespace talus

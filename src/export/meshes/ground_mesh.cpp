@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -7,16 +8,9 @@
 namespace talus {
 namespace {
 
-/// Copies vertex `from` of `source` to the end of `mesh`, which may be the same mesh.
-uint32_t copy_vertex(TerrainMesh& mesh, const TerrainMesh& source, uint32_t from) {
-  mesh.positions.push_back(source.positions[from]);
-  if (!source.normals.empty()) mesh.normals.push_back(source.normals[from]);
-  if (!source.materials.empty()) mesh.materials.push_back(source.materials[from]);
-  return static_cast<uint32_t>(mesh.positions.size() - 1);
-}
-
 /// Keeps what lies at `line` on `axis` or beyond it in the direction of `sign`.
-TerrainMesh clip_to_side(const TerrainMesh& mesh, int axis, double line, double sign) {
+TerrainMesh clip_to_side(const TerrainMesh& mesh, int axis, double line, double sign,
+                         bool with_walls_on_line = false) {
   TerrainMesh kept;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> made;
   const auto depth = [&](uint32_t i) { return (mesh.positions[i][axis] - line) * sign; };
@@ -24,7 +18,7 @@ TerrainMesh clip_to_side(const TerrainMesh& mesh, int axis, double line, double 
   const auto vertex = [&](uint32_t inner, uint32_t outer) {
     const auto [place, is_new] = made.try_emplace({inner, outer});
     if (!is_new) return place->second;
-    place->second = copy_vertex(kept, mesh, inner);
+    place->second = kept.copy_vertex(mesh, inner);
     if (inner == outer) return place->second;
     const double share = depth(inner) / (depth(inner) - depth(outer));
     kept.positions.back() = glm::mix(mesh.positions[inner], mesh.positions[outer], share);
@@ -38,7 +32,9 @@ TerrainMesh clip_to_side(const TerrainMesh& mesh, int axis, double line, double 
 
   for (size_t first = 0; first < mesh.indices.size(); first += 3) {
     const uint32_t* corners = &mesh.indices[first];
-    if (depth(corners[0]) <= 0 && depth(corners[1]) <= 0 && depth(corners[2]) <= 0) continue;
+    const auto [least, most] =
+        std::minmax({depth(corners[0]), depth(corners[1]), depth(corners[2])});
+    if (most <= 0 && !(with_walls_on_line && least == 0)) continue;
     std::array<uint32_t, 4> ring{};
     size_t count = 0;
     for (int i = 0; i < 3; ++i) {
@@ -55,6 +51,20 @@ TerrainMesh clip_to_side(const TerrainMesh& mesh, int axis, double line, double 
 }
 
 }  // namespace
+
+uint32_t TerrainMesh::copy_vertex(const TerrainMesh& source, uint32_t from) {
+  positions.push_back(source.positions[from]);
+  if (!source.normals.empty()) normals.push_back(source.normals[from]);
+  if (!source.materials.empty()) materials.push_back(source.materials[from]);
+  return static_cast<uint32_t>(positions.size() - 1);
+}
+
+std::array<TerrainMesh, 4> quarters(const TerrainMesh& mesh, const glm::dvec2& centre) {
+  const TerrainMesh west = clip_to_side(mesh, 0, centre.x, -1);
+  const TerrainMesh east = clip_to_side(mesh, 0, centre.x, 1, true);
+  return {clip_to_side(west, 1, centre.y, -1), clip_to_side(east, 1, centre.y, -1),
+          clip_to_side(west, 1, centre.y, 1, true), clip_to_side(east, 1, centre.y, 1, true)};
+}
 
 TerrainMesh clip_mesh(const TerrainMesh& mesh, const Box2& box) {
   TerrainMesh kept = clip_to_side(mesh, 0, box.low.x, 1);
@@ -75,7 +85,7 @@ void add_skirts(TerrainMesh& mesh, const Box2& box, double depth) {
   const auto below = [&](uint32_t i) {
     const auto [place, is_new] = hems.try_emplace(i);
     if (is_new) {
-      place->second = copy_vertex(mesh, mesh, i);
+      place->second = mesh.copy_vertex(mesh, i);
       mesh.positions.back().z -= depth;
     }
     return place->second;

@@ -9,10 +9,6 @@
 
 namespace talus {
 
-/// terrain.table and "L/X/Z.terrain", in MaSzyna's axes.
-[[nodiscard]] std::unique_ptr<const TileFiles> maszyna_files(std::shared_ptr<const TileStore> store,
-                                                             Summary& summary);
-
 void write_obj(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
                std::optional<int> level, const RunOptions& run, Summary& summary);
 

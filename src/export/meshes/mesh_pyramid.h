@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <glm/vec3.hpp>
 #include <memory>
 #include <optional>
@@ -21,10 +22,17 @@ struct TerrainMesh {
   [[nodiscard]] int material_of(size_t triangle) const {
     return materials.empty() ? 0 : materials[indices[3 * triangle]];
   }
+  /// Appends vertex `from` of `source`, which may be this mesh, and returns its number.
+  uint32_t copy_vertex(const TerrainMesh& source, uint32_t from);
 };
 
 /// The part of `mesh` over `box`.
 [[nodiscard]] TerrainMesh clip_mesh(const TerrainMesh& mesh, const Box2& box);
+
+/// The parts of `mesh` round `centre`, in the order of TileKey's quadrants. A wall that stands on a
+/// line between them goes to the part east or north of it.
+[[nodiscard]] std::array<TerrainMesh, 4> quarters(const TerrainMesh& mesh,
+                                                  const glm::dvec2& centre);
 
 /// Hangs a wall `depth` metres down from each edge along a side of `box`.
 void add_skirts(TerrainMesh& mesh, const Box2& box, double depth);

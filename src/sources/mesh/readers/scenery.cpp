@@ -44,8 +44,11 @@ class SceneryReader {
     } else if (keyword == "lua") {
       tokens_.expect("the script's name");
     } else if (is_one_of(keyword, {"terrain", "editorterrain"})) {
-      warn_of_binary_terrain(tokens_.place());
-      skip_to("end" + keyword);
+      const SceneryNode place = tokens_.place();
+      // An .ehf file holds tiles that were cooked from triangles such as these.
+      const std::string name = tokens_.expect("the terrain's name");
+      if (!name.ends_with(".ehf")) warn_of_binary_terrain(place);
+      if (name != "end" + keyword) skip_to("end" + keyword);
     } else if (is_one_of(keyword, {"area", "assignment", "atmo", "camera", "config", "description",
                                    "event", "isolated", "light", "sky", "test", "time"})) {
       skip_to("end" + keyword);
@@ -131,14 +134,23 @@ class SceneryReader {
     MeshFindings& findings = sink_.findings();
     if (is_list && count % 3 != 0) findings.summary.count("incomplete_triangles_skipped");
 
-    const bool is_placed = origins_.size() > 1 || rotation_ != glm::dvec3(0) || scales_ > 0;
+    // To the simulator, an origin that moves nothing places nothing.
+    const bool is_placed =
+        origins_.back() != glm::dvec3(0) || rotation_ != glm::dvec3(0) || scales_ > 0;
     if (is_placed && !sink_.options().placed) {
       findings.summary.count("placed_nodes_skipped");
       findings.dropped.placed += is_list ? count / 3 : std::max(count, 2U) - 2;
       return;
     }
     const MeshPart part{material.name, file_name_of(place.file), {name == "none" ? "" : name}};
-    if (sink_.select(part)) findings.nodes.push_back(place);
+    if (sink_.select(part)) {
+      findings.nodes.push_back(place);
+    } else if (!is_placed) {
+      findings.summary.count("world_nodes_left_out");
+      findings.summary.note(
+          "MaSzyna will not draw the nodes that were left out, once the scenery names a terrain. "
+          "To keep them, put them between `origin 0 0.001 0` and `endorigin`.");
+    }
     findings.materials.try_emplace(material.name, material);
 
     const glm::dmat4 matrix = translation_by(origins_.back()) * rotation_about(1, rotation_.y) *
