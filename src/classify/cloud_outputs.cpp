@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/output_name.h"
 #include "core/text.h"
 #include "sources/las/las_file.h"
 
@@ -91,10 +92,7 @@ CloudOutputs::CloudOutputs(std::span<const std::string> clouds, const fs::path& 
     paths_.push_back(file_.emplace(output, classify_job, force).path());
     return;
   }
-  if (std::error_code absent; output.has_extension() && !fs::is_directory(output, absent)) {
-    fail("{}: classify writes .las or .laz. For a folder of this name, end it with a slash.",
-         output.string());
-  }
+  require_fitting_name(output, {}, "classify writes a .las or .laz file, or a folder");
   const std::vector<std::string> names = names_in_folder(clouds, format);
   folder_.emplace(output, classify_job, force).owned().require_free(names);
   for (const std::string& name : names) {

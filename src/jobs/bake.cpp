@@ -1,12 +1,27 @@
 #include "talus/jobs/bake.h"
 
 #include "bake/bake_heightfield.h"
+#include "core/fail.h"
+#include "core/output_name.h"
+#include "export/targets.h"
+#include "jobs/named_output.h"
 #include "jobs/stale_layers.h"
 
 namespace talus {
 
 Summary bake(const std::vector<std::string>& sources, const std::filesystem::path& output,
              const BakeOptions& options, const RunOptions& run) {
+  require_fitting_name(
+      output, {NameKind::archive, NameKind::geotiff, NameKind::web_tiles},
+      "bake writes a .talus, .tif, .pmtiles or .mbtiles file, and meshes come from `talus cook`");
+  if (const std::optional<ExportTarget> target = target_named_by(output)) {
+    if (options.shard.count > 1)
+      fail("{}: a shard is an archive. End its name in .talus.", output.string());
+    const auto make = [&](const std::filesystem::path& archive, const RunOptions& how) {
+      return bake_heightfield(sources, archive, options, how);
+    };
+    return export_through_archive(sources, output, *target, "bake", make, run);
+  }
   Summary summary = bake_heightfield(sources, output, options, run);
   follow_new_ground(output, run, summary);
   return summary;

@@ -4,6 +4,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/option_table.h"
+#include "core/output_name.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "talus/viewer/viewer.h"
@@ -79,9 +80,7 @@ void render_picture(const Scene& scene, const Shot& shot, const std::filesystem:
 void render_frames(const Scene& scene, Shot shot, const std::filesystem::path& output,
                    const RenderOptions& options, const RunOptions& run, Summary& summary) {
   constexpr double frames_per_second = 30;
-  if (lower_case(output.extension().string()) == ".png") {
-    fail("{}: with --path the output is a folder of frames; name it without .png", output.string());
-  }
+  require_fitting_name(output, {}, "with --path, render writes a folder of frames");
   const int frames = options.frames > 0 ? options.frames : static_cast<int>(options.path.size());
   StagedFolder folder(output, "render", run.force);
   Progress progress(run, "drawing", frames);

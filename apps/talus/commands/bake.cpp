@@ -8,7 +8,8 @@ namespace {
 void define_bake(Command& command) {
   auto& sources = command.argument<std::vector<std::string>>(
       "SOURCE", "Rasters, heightmaps, meshes, clouds and surveys, or folders of them");
-  auto& output = command.output("OUT.talus", "The archive to write");
+  auto& output =
+      command.output("OUT.talus", "The archive to write, or a .tif, .pmtiles or .mbtiles file");
   auto& options = command.options_of<BakeOptions>();
   command.on_job([&](const RunOptions& run) { return bake(sources, output, options, run); });
 }

@@ -8,7 +8,8 @@ namespace {
 void define_merge(Command& command) {
   auto& shards =
       command.argument<std::vector<std::string>>("SHARD", "Every shard of one job, in any order");
-  auto& output = command.output("OUT.talus", "The archive to write");
+  auto& output =
+      command.output("OUT.talus", "The archive to write, or any output of the shards' own command");
   command.on_job(
       [&](const RunOptions& run) { return merge({shards.begin(), shards.end()}, output, run); });
 }

@@ -146,7 +146,11 @@ std::string read_ground_source(const Setting& source, const DataNames& data,
 
 ExportTarget read_export_target(const Setting& table) {
   const Setting* to = table.find("to");
-  if (to == nullptr) table.refuse(R"(an export needs a target, as in to = "unreal")");
+  if (to == nullptr) {
+    const Setting* output = table.find("output");
+    if (const auto named = target_named_by(output != nullptr ? output->text() : "")) return *named;
+    table.refuse(R"(an export needs a target, as in to = "unreal")");
+  }
   std::vector<std::string> names;
   for (const auto& [name, target] : export_targets()) names.push_back(name);
   return export_targets()[to->choice("target", names)].second;
@@ -158,6 +162,7 @@ ExportOptions read_export_options(TableReader& reader, const DataNames& data) {
   OptionTable fields = table_of(options);
   fields.remove_if([to](const Option& option) { return !may_count_for(option, to); });
   read_options(reader, "export", fields, data);
+  options.to = to;
   if (const Setting* size = reader.table().find("tile_size"))
     check_tile_size(to, options.engine, size->origin);
   if (std::string& imagery = options.tiles.page.imagery;

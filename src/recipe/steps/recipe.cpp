@@ -8,6 +8,7 @@
 #include "archive/workspace.h"
 #include "core/fail.h"
 #include "core/hash.h"
+#include "core/output_name.h"
 #include "core/with_origin.h"
 #include "export/engines/engine_limits.h"
 #include "export/targets.h"
@@ -43,6 +44,20 @@ void require_no_output(std::span<const SourceFile> files, std::span<const fs::pa
 /// Whether a browser or another 3D client will load the export.
 bool is_for_web(ExportTarget target) {
   return target == ExportTarget::cesium || target == ExportTarget::tiles_3d;
+}
+
+/// Finds a name that a step would refuse, before any step has run.
+void check_output_name(const Step& step) {
+  if (const auto* work = std::get_if<ExportWork>(&step.work)) {
+    require_name_for(work->options.to, step.output);
+  } else if (step.layer == Layer::mesh || step.layer == Layer::polygons) {
+    require_fitting_name(
+        step.output, {NameKind::archive},
+        "this step writes a .talus archive or a folder, and other files come from an [[export]]");
+  } else if (std::holds_alternative<ImageryWork>(step.work)) {
+    require_fitting_name(step.output, {NameKind::archive, NameKind::web_tiles},
+                         "imagery goes into a folder, or a .talus, .pmtiles or .mbtiles file");
+  }
 }
 
 /// Whether an [[export]] writes the CesiumJS page.
@@ -115,6 +130,7 @@ class RecipePlanner {
   }
 
   void add(Step step, const Setting& table) {
+    with_origin(table.origin, [&step] { check_output_name(step); });
     for (const Step& other : recipe_.steps) {
       const bool shares_archive =
           is_archive_path(step.output) && step.layer && other.layer && step.layer != other.layer;
@@ -390,7 +406,7 @@ class RecipePlanner {
   void plan_export(const Setting& table) {
     TableReader reader(table);
     ExportOptions options = read_export_options(reader, data_);
-    const std::string& target = table.find("to")->text();
+    const std::string target = target_name(options.to);
     Step step{.name = "export " + target, .origin = table.origin, .job = export_job(options.to)};
     reader.read("output", step.output);
     step.check = [files = options.engine.features, origin = table.origin, outputs = outputs_] {
@@ -413,7 +429,8 @@ class RecipePlanner {
 
     const bool of_heightfield =
         is_engine(options.to) || options.to == ExportTarget::geotiff ||
-        (options.to == ExportTarget::terrain_rgb && bakes_) ||
+        ((options.to == ExportTarget::terrain_rgb || options.to == ExportTarget::runtime) &&
+         bakes_) ||
         (cooked_.empty() && (options.to == ExportTarget::tiles_3d || is_site(table)));
     const fs::path terrain = of_heightfield ? archive_ : cooked_;
     if (terrain.empty()) table.refuse(target + " is made from mesh tiles. Add a [cook] table");
@@ -424,7 +441,8 @@ class RecipePlanner {
                       "max_layers if your material can draw them",
                       layer_count_, target, drawn));
     }
-    const bool ground_only = !is_engine(options.to) && !is_for_web(options.to);
+    const bool ground_only =
+        !is_engine(options.to) && !is_for_web(options.to) && options.to != ExportTarget::runtime;
     uint64_t hash = table.fingerprint();
     for (const std::string& file : options.engine.features) hash = hash_text(file, hash);
     step.settings = [hash, terrain, ground_only] {
