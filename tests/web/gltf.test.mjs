@@ -153,6 +153,39 @@ test("glTF has the materials, with UVs that repeat as the source's did", async (
   }
 });
 
+function webpYard() {
+  run("gdal_translate", ["-q", "-co", "LOSSLESS=YES", temporary("tiles.png"), temporary("tiles.webp")]);
+  fs.writeFileSync(temporary("webp.mtl"), "newmtl paved\nmap_Kd tiles.webp\n");
+  fs.writeFileSync(temporary("webp.obj"), fs.readFileSync(temporary("yard.obj"), "utf8").replace("yard.mtl", "webp.mtl"));
+  return temporary("webp.obj");
+}
+
+test("glTF keeps a WebP texture, also through a cook of that file, and OBJ gets a PNG", async () => {
+  talus("cook", webpYard(), "-o", temporary("first.glb"), "--up", "z");
+  talus("cook", temporary("first.glb"), "-o", temporary("second.glb"));
+  for (const file of [temporary("first.glb"), temporary("second.glb")]) {
+    await validate(file);
+    const { json } = await readGlb(file);
+    assert.deepEqual(json.extensionsRequired, ["EXT_texture_webp"]);
+    assert.equal(json.images[json.textures[0].extensions.EXT_texture_webp.source].mimeType, "image/webp");
+    assert.ok(fs.readFileSync(file).includes(fs.readFileSync(temporary("tiles.webp"))));
+  }
+  talus("cook", temporary("second.glb"), "-o", temporary("third.obj"));
+  const [, name] = fs.readFileSync(temporary("third.mtl"), "utf8").match(/map_Kd (.*)/) ?? [];
+  assert.deepEqual([...PNG.sync.read(fs.readFileSync(temporary(name))).data.subarray(0, 3)], [0, 0, 255]);
+});
+
+test("3D Tiles offer a WebP texture beside a PNG, and CesiumJS takes the WebP", async (t) => {
+  const folder = temporary("webp-site");
+  talus("cook", webpYard(), "-o", temporary("webp.talus"), "--up", "z");
+  talus("export", temporary("webp.talus"), "-o", folder, "--to", "cesium", "--site");
+  await validate(path.join(folder, "0/0/0.glb"));
+  assert.ok(fs.existsSync(path.join(folder, "textures/1.png")));
+  fs.rmSync(path.join(folder, "textures/1.png"));
+  const picture = await screenshot(await openPage(t, await serve(t, folder)), "tileset-webp");
+  assert.ok(picture.share(([r, , b]) => b > r + 100) > 0.03);
+});
+
 test("the page draws a terrain with no CRS, in its own coordinates", async (t) => {
   const page = await openPage(t, await serve(t, terrains.yard));
   const picture = await screenshot(page, "tileset-yard");

@@ -13,6 +13,7 @@
 #include "archive/staged_output.h"
 #include "core/fail.h"
 #include "core/text.h"
+#include "webmap/picture.h"
 
 namespace talus {
 
@@ -51,6 +52,7 @@ constexpr int gltf_linear = 9729;
 constexpr int gltf_linear_mipmap_linear = 9987;
 
 constexpr const char* meshopt_extension = "EXT_meshopt_compression";
+constexpr const char* webp_extension = "EXT_texture_webp";
 constexpr int finest_exponent = -10;
 constexpr double largest_mantissa = 0x7ffffe;
 
@@ -99,11 +101,6 @@ double glb_position_step(double reach) {
   return std::max(std::ldexp(1.0, finest_exponent), 2 * reach / largest_mantissa);
 }
 
-std::string_view image_media_type(ByteView bytes) {
-  if (text_of(bytes).starts_with("\x89PNG")) return "image/png";
-  return text_of(bytes).starts_with("\xff\xd8\xff") ? "image/jpeg" : "";
-}
-
 Bytes GlbWriter::View::compressed() const {
   static std::once_flag versions_set;
   std::call_once(versions_set, [] {
@@ -146,9 +143,11 @@ int GlbWriter::append(const char* array, OrderedJson item) {
   return static_cast<int>(items.size() - 1);
 }
 
-void GlbWriter::use_extension(const std::string& name) {
+bool GlbWriter::use_extension(const std::string& name) {
   const OrderedJson& used = document_["extensionsUsed"];
-  if (std::find(used.begin(), used.end(), name) == used.end()) append("extensionsUsed", name);
+  if (std::find(used.begin(), used.end(), name) != used.end()) return false;
+  append("extensionsUsed", name);
+  return true;
 }
 
 void GlbWriter::add_extension(const std::string& name, OrderedJson value) {
@@ -297,15 +296,27 @@ int GlbWriter::add_material(const GlbMaterial& material) {
   OrderedJson surface{
       {"baseColorFactor", json_vector(colour)}, {"metallicFactor", 0}, {"roughnessFactor", 1}};
   if (!material.image.empty() || !material.image_uri.empty()) {
+    const std::optional<ImageFormat> format = picture_format(material.image);
     OrderedJson image;
     if (material.image.empty()) {
       image["uri"] = material.image_uri;
     } else {
       image["bufferView"] = add_view(View(View::Kind::data, material.image));
-      image["mimeType"] = image_media_type(material.image);
+      image["mimeType"] = image_media_type(format.value_or(ImageFormat::png));
     }
     const int source = append("images", std::move(image));
-    surface["baseColorTexture"]["index"] = append("textures", {{"source", source}, {"sampler", 0}});
+    OrderedJson texture{{"source", source}, {"sampler", 0}};
+    if (format == ImageFormat::webp) {
+      // With no PNG to fall back on, a client must know the extension.
+      texture.erase("source");
+      texture["extensions"][webp_extension]["source"] = source;
+      if (use_extension(webp_extension)) append("extensionsRequired", webp_extension);
+    } else if (!material.webp_uri.empty()) {
+      texture["extensions"][webp_extension]["source"] =
+          append("images", {{"uri", material.webp_uri}});
+      use_extension(webp_extension);
+    }
+    surface["baseColorTexture"]["index"] = append("textures", std::move(texture));
   }
   return append("materials", {{"name", material.name},
                               {"doubleSided", material.double_sided},

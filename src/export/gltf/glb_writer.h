@@ -18,9 +18,11 @@ struct GlbMaterial {
   /// Linear red, green, blue and opacity. It multiplies the image.
   glm::dvec4 colour{1};
   bool double_sided = false;
-  /// A repeating texture: a PNG or JPEG file's bytes, or else the address of one, or neither.
+  /// A repeating texture: a PNG, JPEG or WebP file's bytes, or else the address of one, or neither.
   Bytes image;
   std::string image_uri;
+  /// The address of the same picture as WebP, which clients that can read it fetch instead.
+  std::string webp_uri = {};
 };
 
 /// Geometry of one material. Optional arrays are empty or have one item a vertex.
@@ -91,7 +93,8 @@ class GlbWriter {
 
   /// Adds to one of the document's arrays, and returns the item's place there.
   int append(const char* array, OrderedJson item);
-  void use_extension(const std::string& name);
+  /// Returns whether this is its first use.
+  bool use_extension(const std::string& name);
   int add_view(const View& view);
   /// `more` holds further members.
   int add_accessor(const View& view, int component, std::string_view type,
@@ -114,8 +117,5 @@ class GlbWriter {
 /// No stored position moves as far as this, in metres, if none is more than `reach` metres from its
 /// node's origin along any axis.
 [[nodiscard]] double glb_position_step(double reach);
-
-/// "image/png" or "image/jpeg", or empty for bytes that are neither.
-[[nodiscard]] std::string_view image_media_type(ByteView bytes);
 
 }  // namespace talus

@@ -8,6 +8,7 @@
 #include "export/meshes/mesh_exports.h"
 #include "export/output_stream.h"
 #include "export/targets.h"
+#include "export/texture_file.h"
 
 namespace talus {
 namespace {
@@ -50,7 +51,7 @@ void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::p
   const std::vector<TexturedMaterial> materials = ground_materials(pyramid.store(), summary);
   for (const TexturedMaterial& material : materials) {
     GlbMaterial look = material.for_gltf();
-    if (!material.image_name.empty()) look.image = material.read_image();
+    if (!material.image_name.empty()) look.image = read_texture_file(material.texture);
     writer.add_material(look);
   }
 

@@ -57,7 +57,10 @@ std::vector<TexturedMaterial> ground_materials(const TileStore& store, Summary& 
         const std::optional<ImageFormat> format =
             picture_format(read_texture_file(material.texture));
         if (!format) fail("{}: is not PNG, JPEG or WebP.", material.texture);
-        if (format == ImageFormat::webp) std::ignore = read_texture(material.texture);
+        if (format == ImageFormat::webp) {
+          std::ignore = read_texture(material.texture);
+          material.webp_name = fmt::format("textures/{}.webp", materials.size());
+        }
         material.image_name = fmt::format("textures/{}.{}", materials.size(),
                                           format == ImageFormat::jpeg ? "jpg" : "png");
       } catch (const Error& error) {

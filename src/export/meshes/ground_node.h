@@ -12,6 +12,8 @@ namespace talus {
 struct TexturedMaterial : Material {
   /// "textures/N.png" or "textures/N.jpg", or empty without a texture that can be used.
   std::string image_name;
+  /// "textures/N.webp" if `texture` is WebP, for the clients that read it as it is. Else empty.
+  std::string webp_name = {};
 
   /// A PNG or JPEG file. WebP becomes PNG, which every client reads.
   [[nodiscard]] Bytes read_image() const;

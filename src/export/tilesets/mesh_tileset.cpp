@@ -3,6 +3,7 @@
 
 #include "core/globe.h"
 #include "export/meshes/ground_node.h"
+#include "export/texture_file.h"
 #include "export/tilesets/ground_tilesets.h"
 #include "export/tilesets/tileset.h"
 
@@ -47,6 +48,7 @@ class MeshTileset final : public Tileset {
     std::vector<std::string> all = Tileset::names();
     for (const TexturedMaterial& material : materials_) {
       if (!material.image_name.empty()) all.push_back(material.image_name);
+      if (!material.webp_name.empty()) all.push_back(material.webp_name);
     }
     return all;
   }
@@ -54,6 +56,7 @@ class MeshTileset final : public Tileset {
   [[nodiscard]] std::optional<Bytes> read(std::string_view name) const override {
     for (const TexturedMaterial& material : materials_) {
       if (!name.empty() && material.image_name == name) return material.read_image();
+      if (!name.empty() && material.webp_name == name) return read_texture_file(material.texture);
     }
     return Tileset::read(name);
   }
@@ -100,6 +103,7 @@ class MeshTileset final : public Tileset {
       const TexturedMaterial& material = materials_[primitive.material];
       GlbMaterial look = material.for_gltf();
       if (!material.image_name.empty()) look.image_uri = "../../" + material.image_name;
+      if (!material.webp_name.empty()) look.webp_uri = "../../" + material.webp_name;
       primitive.material = writer.add_material(look);
     }
     writer.add_node(ground);

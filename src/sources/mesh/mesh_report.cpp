@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "sources/mesh/mesh_input.h"
+#include "sources/mesh/texture_name.h"
 
 namespace talus {
 namespace {
@@ -45,6 +46,8 @@ void warn_of_idle_patterns(const std::vector<std::string>& patterns, std::string
 /// The whole path of a texture that is on disk, or else its name as the mesh gives it.
 std::string locate_texture(const std::string& name, const std::string& mesh_path) {
   if (name.empty() || mesh_path.starts_with("/vsi")) return name;
+  if (const std::optional<int> image = TextureName::parse(name).image)
+    return TextureName{std::filesystem::weakly_canonical(mesh_path).string(), image}.text();
   // Files often hold a path from their maker's disk. A scenery's textures lie beside its folder.
   const std::string beside = "../textures/" + name;
   for (const std::string& guess : {name, file_name_of(name), beside + ".png", beside + ".jpg"}) {

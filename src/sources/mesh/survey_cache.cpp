@@ -15,7 +15,7 @@ namespace talus {
 namespace {
 
 /// Raise this when a reader's results, or what is kept below, change.
-constexpr int survey_version = 8;
+constexpr int survey_version = 9;
 /// Smaller files are read about as quickly as their surveys.
 constexpr uint64_t least_cached_bytes = uint64_t{1} << 19;
 

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "core/fail.h"
-#include "core/files.h"
 #include "png/png_writer.h"
+#include "sources/mesh/texture_name.h"
 
 namespace talus::viewer {
 namespace {
@@ -44,7 +44,7 @@ void insert_jpeg_comment(Bytes& file, std::string_view comment) {
 }  // namespace
 
 Image read_image(const std::filesystem::path& path) {
-  const Bytes file = read_file(path, 1U << 30);
+  const Bytes file = read_texture_bytes(path.string(), 1U << 30);
   const int length = static_cast<int>(file.size());
   int width = 0;
   int height = 0;

@@ -7,6 +7,7 @@
 #include "sources/mesh/readers/gltf_data.h"
 #include "sources/mesh/readers/readers.h"
 #include "sources/mesh/readers/transforms.h"
+#include "sources/mesh/texture_name.h"
 
 namespace talus {
 namespace {
@@ -57,7 +58,11 @@ glm::dvec2 gltf_uv_scale(const tinygltf::TextureInfo& texture) {
 class GltfReader {
  public:
   GltfReader(MeshInput& input, MeshSink& sink, std::string& place)
-      : sink_(sink), data_(input), model_(data_.model()), place_(place) {}
+      : sink_(sink),
+        data_(input),
+        model_(data_.model()),
+        file_name_(file_name_of(input.path())),
+        place_(place) {}
 
   void read() {
     sink_.findings().declared = {
@@ -147,8 +152,10 @@ class GltfReader {
       if (image == gltf_absent && source.IsInt()) image = source.Get<int>();
     }
     if (image == gltf_absent) return "";
-    const std::string& uri = gltf_item(model_.images, "images", image).uri;
-    return uri.starts_with("data:") ? "" : percent_decoded(uri);
+    const tinygltf::Image& picture = gltf_item(model_.images, "images", image);
+    if (picture.bufferView == gltf_absent && !picture.uri.starts_with("data:"))
+      return percent_decoded(picture.uri);
+    return TextureName{file_name_, image}.text();
   }
 
   /// Returns the scale of its texture coordinates.
@@ -204,6 +211,7 @@ class GltfReader {
   MeshSink& sink_;
   GltfData data_;
   const tinygltf::Model& model_;
+  std::string file_name_;
   std::string& place_;
   MeshPart part_;
   std::set<int> visited_;

@@ -75,6 +75,14 @@ std::vector<uint32_t> as_triangle_list(std::vector<uint32_t> corners, int mode) 
   return list;
 }
 
+Bytes bytes_in_data_uri(const std::string& uri) {
+  const ByteView encoded = bytes_of(uri).subspan(uri.find(',') + 1);
+  Bytes bytes(encoded.begin(), encoded.end());
+  bytes.push_back(0);
+  bytes.resize(CPLBase64DecodeInPlace(bytes.data()));
+  return bytes;
+}
+
 }  // namespace
 
 GltfData::GltfData(MeshInput& input)
@@ -98,14 +106,8 @@ ByteView GltfData::buffer(int index) {
   if (uri.empty()) return chunk_;
   if (uri.starts_with("data:")) {
     const auto [entry, is_new] = inline_buffers_.try_emplace(index);
-    Bytes& bytes = entry->second;
-    if (is_new) {
-      const ByteView encoded = bytes_of(uri).subspan(uri.find(',') + 1);
-      bytes.assign(encoded.begin(), encoded.end());
-      bytes.push_back(0);
-      bytes.resize(CPLBase64DecodeInPlace(bytes.data()));
-    }
-    return bytes;
+    if (is_new) entry->second = bytes_in_data_uri(uri);
+    return entry->second;
   }
   std::unique_ptr<MeshInput>& file = files_[index];
   if (!file) {
@@ -115,6 +117,14 @@ ByteView GltfData::buffer(int index) {
     file = std::make_unique<MeshInput>(*path, "");
   }
   return file->bytes();
+}
+
+Bytes GltfData::inner_image(int index) {
+  const tinygltf::Image& image = gltf_item(model_.images, "images", index);
+  if (image.uri.starts_with("data:")) return bytes_in_data_uri(image.uri);
+  if (image.bufferView == gltf_absent) fail("its image {} is no longer inside it.", index);
+  const ByteView bytes = bytes_of_view(image.bufferView);
+  return {bytes.begin(), bytes.end()};
 }
 
 ByteView GltfData::slice(int buffer_index, uint64_t offset, uint64_t length) {

@@ -31,6 +31,9 @@ class GltfData {
   /// `primitive` must have positions, and be a list, strip or fan of triangles.
   [[nodiscard]] GltfSurface surface(const tinygltf::Primitive& primitive);
 
+  /// The bytes of an image that is in a buffer or a data URI.
+  [[nodiscard]] Bytes inner_image(int index);
+
  private:
   /// Where some elements lie, and what they are made of.
   struct Elements {

@@ -242,6 +242,10 @@ tinygltf::Model parse_gltf_model(std::string_view json) try {
   // it refuses the empty buffer that a meshopt-compressed file declares.
   auto buffers = take_gltf_uris<tinygltf::Buffer>(root, "buffers");
   auto images = take_gltf_uris<tinygltf::Image>(root, "images");
+  for (size_t i = 0; i < images.size(); ++i) {
+    const nlohmann::json& view = json_member(root["images"][i], "bufferView");
+    images[i].bufferView = json_integer_if<int>(view).value_or(gltf_absent);
+  }
   // It also refuses a stride that is no multiple of 4, which exporters write for 16-bit indices.
   const std::vector<uint32_t> strides = take_gltf_strides(root);
   // And indices with no buffer view, which sparse and Draco accessors may lack.

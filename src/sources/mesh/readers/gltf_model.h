@@ -15,9 +15,9 @@ inline constexpr int gltf_absent = -1;
 /// copy of tinygltf in Draco's library would decode it from buffers that it was not given.
 inline constexpr const char* gltf_draco_extension = "draco";
 
-/// The scenes, meshes and materials that a glTF file's JSON describes. Buffers and images have only
-/// their `uri`, and no file is opened. A required extension that would change the ground is refused
-/// unless talus obeys it. Errors give no file name.
+/// The scenes, meshes and materials that a glTF file's JSON describes. Buffers and images say only
+/// where their bytes are, and no file is opened. A required extension that would change the ground
+/// is refused unless talus obeys it. Errors give no file name.
 [[nodiscard]] tinygltf::Model parse_gltf_model(std::string_view json);
 
 /// The item that `index` names in the file's list of `kind`. tinygltf does not check references.
