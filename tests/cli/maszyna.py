@@ -39,7 +39,7 @@ def children(key):
 
 
 class MaszynaTerrain:
-    """A packed archive or a folder. Keys are (level, x, z), and `measures` has one for each tile."""
+    """A packed archive or a folder. `measures` has every tile, by (level, x, z)."""
 
     def __init__(self, path):
         path = Path(path)
