@@ -8,7 +8,7 @@ from measure import BUILD, TALUS, measure, report, report_floor
 
 
 def heights(name: str, terrain: Path, target: int) -> None:
-    """Random heights on one terrain, beside Embree's rays at its triangles."""
+    """Random heights and rays on one terrain, beside Embree's rays at its triangles."""
     run = json.loads(measure(BUILD / "bench/bench_queries", terrain).output)
     if run["agree"] < 0.999 * run["points"]:
         raise SystemExit(f"{name}: only {run['agree']} of {run['points']} heights match Embree's")
@@ -26,6 +26,20 @@ def heights(name: str, terrain: Path, target: int) -> None:
     report("  in batches of 4096", rate("small_s"))
     report("  one at a time", rate("single_s"))
     report("  the first batch, which reads and decodes every tile", rate("first_s"))
+
+    if run["rays_agree"] < 0.999 * run["rays"] or run["clear"]:
+        raise SystemExit(f"{name}: only {run['rays_agree']} of {run['rays']} rays match Embree's")
+    for label, key in (("rays with normal and material", "rays_s"), ("lines of sight", "sight_s")):
+        report(
+            f"{label} on {name}",
+            f"{run['embree_rays_s'] / run[key]:.2f} x Embree",
+            f"{run['rays'] / run[key] / 1e6:.2f} M/s",
+        )
+    report(
+        f"a collision mesh of 64 x 64 quads on {name}",
+        f"{run['piece_s'] * 1e3:.2f} ms",
+        f"{run['piece_triangles']} triangles",
+    )
 
 
 def selection() -> None:

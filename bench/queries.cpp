@@ -1,4 +1,4 @@
-// Random heights on a terrain, beside Embree's vertical rays on the same triangles; one thread.
+// Random heights and rays on a terrain, beside Embree's rays on the same triangles; one thread.
 // Usage: bench_queries TERRAIN. Prints one JSON object.
 
 #include <embree3/rtcore.h>
@@ -7,11 +7,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <map>
 #include <random>
 #include <vector>
 
 #include "common/timing.h"
+#include "talus/runtime/collision.h"
 #include "talus/runtime/terrain.h"
 
 namespace {
@@ -19,6 +21,7 @@ namespace {
 using talus::bench::least_seconds;
 
 constexpr size_t point_count = size_t{1} << 21;
+constexpr size_t ray_count = size_t{1} << 16;
 
 /// A terrain's finest triangles in Embree, in floats from the terrain's corner.
 class EmbreeGround {
@@ -75,6 +78,25 @@ class EmbreeGround {
     }
   }
 
+  /// Metres to the first hit, or the ray's reach.
+  [[nodiscard]] double distance(const talus::Ray& ray) const {
+    RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    const glm::vec3 p = ray.origin - bounds_.low;
+    const glm::vec3 d = glm::normalize(ray.direction);
+    RTCRayHit cast{.ray = {.org_x = p.x,
+                           .org_y = p.y,
+                           .org_z = p.z,
+                           .dir_x = d.x,
+                           .dir_y = d.y,
+                           .dir_z = d.z,
+                           .tfar = static_cast<float>(ray.reach),
+                           .mask = ~0U}};
+    cast.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+    rtcIntersect1(scene_, &context, &cast);
+    return cast.ray.tfar;
+  }
+
  private:
   talus::Box3 bounds_;
   std::vector<glm::vec3> vertices_;
@@ -82,6 +104,46 @@ class EmbreeGround {
   RTCDevice device_ = rtcNewDevice("threads=1");
   RTCScene scene_ = rtcNewScene(device_);
 };
+
+/// Rays from above one point to under the next, and pieces of collision round some. Returns members
+/// of a JSON object.
+std::string compare_rays(const talus::Terrain& terrain, const EmbreeGround& embree,
+                         std::span<const glm::dvec2> points, std::span<const double> heights) {
+  std::vector<talus::Ray> rays(ray_count);
+  for (size_t i = 0; i < ray_count; ++i) {
+    const glm::dvec3 from(points[i], heights[i] + 30);
+    const glm::dvec3 to(points[i + 1], heights[i + 1] - 1);
+    rays[i] = {from, to - from, glm::distance(from, to)};
+  }
+  std::vector<std::optional<talus::RayHit>> hits(ray_count);
+  std::vector<double> theirs(ray_count);
+  const double ours = least_seconds(3, [&] { terrain.ray_casts(rays, hits); });
+  size_t clear = 0;
+  const double sight = least_seconds(3, [&] {
+    for (const talus::Ray& ray : rays)
+      clear += terrain.line_of_sight(ray.origin, ray.origin + ray.direction) ? 1 : 0;
+  });
+  const double peer = least_seconds(3, [&] {
+    for (size_t i = 0; i < ray_count; ++i) theirs[i] = embree.distance(rays[i]);
+  });
+  size_t agree = 0;
+  for (size_t i = 0; i < ray_count; ++i) {
+    agree += hits[i] && std::abs(hits[i]->distance - theirs[i]) < 0.1 ? 1 : 0;
+  }
+  constexpr int pieces = 100;
+  const double reach = terrain.bounds().size().x / 32;
+  size_t triangles = 0;
+  const double collision = least_seconds(1, [&] {
+    for (const glm::dvec2 point : points.first(pieces)) {
+      triangles +=
+          talus::collision_mesh(terrain, {point - reach, point + reach}).indices.size() / 3;
+    }
+  });
+  return fmt::format(
+      R"("rays":{},"rays_agree":{},"clear":{},"rays_s":{},"sight_s":{},"embree_rays_s":{},)"
+      R"("piece_s":{},"piece_triangles":{})",
+      ray_count, agree, clear, ours, sight, peer, collision / pieces, triangles / pieces);
+}
 
 void compare(const talus::Terrain& terrain) {
   const talus::Box3 bounds = terrain.bounds();
@@ -112,10 +174,11 @@ void compare(const talus::Terrain& terrain) {
   size_t agree = 0;
   for (size_t i = 0; i < point_count; ++i) agree += std::abs(ours[i] - theirs[i]) < 0.01 ? 1 : 0;
   fmt::print(R"({{"triangles":{},"points":{},"agree":{},"first_s":{},"single_s":{},"small_s":{},)"
-             R"("batched_s":{},"embree_s":{},"floor_s":{}}})"
+             R"("batched_s":{},"embree_s":{},"floor_s":{},{}}})"
              "\n",
              embree.triangles(), point_count, agree, first, single, small, batched, embree_best,
-             talus::bench::memory_floor(16 * point_count, 8 * point_count));
+             talus::bench::memory_floor(16 * point_count, 8 * point_count),
+             compare_rays(terrain, embree, points, ours));
 }
 
 }  // namespace
