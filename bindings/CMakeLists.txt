@@ -1,3 +1,7 @@
+if(NOT TARGET talus::runtime)
+  return() # the C libraries open archives
+endif()
+
 # The C API without the jobs, compiled once for both libraries.
 add_library(talus_c_objects OBJECT)
 talus_target_defaults(talus_c_objects)
