@@ -137,7 +137,7 @@ std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field, const St
   return HeightfieldHit{*t, inside.at(*t), walk.rise()};
 }
 
-Face face_of(const Heightfield& field, const HeightfieldHit& hit) {
+HitFace face_of(const Heightfield& field, const HeightfieldHit& hit) {
   return {{-hit.rise / field.tiles().layout.spacing, 1}, field.material_at(hit.position)};
 }
 

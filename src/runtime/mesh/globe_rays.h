@@ -12,7 +12,7 @@ namespace talus {
                                                         const Placement& placement,
                                                         const Stretch& stretch);
 
-/// A Face's normal, already placed, as a direction in ECEF at a longitude, latitude and height.
+/// A HitFace's normal, already placed, as a direction in ECEF at a longitude, latitude and height.
 [[nodiscard]] glm::dvec3 normal_on_globe(const glm::dvec3& gradient, const glm::dvec3& position);
 
 }  // namespace talus

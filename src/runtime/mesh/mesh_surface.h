@@ -17,7 +17,7 @@ struct MeshHit {
   std::shared_ptr<const TriangleGrid> grid;
   uint32_t triangle = 0;
 
-  [[nodiscard]] Face face() const { return grid->face(triangle, position); }
+  [[nodiscard]] HitFace face() const { return grid->face(triangle, position); }
 };
 
 /// Queries on mesh tiles, in either frame.

@@ -293,10 +293,10 @@ std::optional<TriangleGrid::Hit> TriangleGrid::first_hit(const Stretch& stretch)
   return Hit{stretch.start + std::clamp(best, 0.0, ray.end), met};
 }
 
-Face TriangleGrid::face(uint32_t triangle, const glm::dvec3& position) const {
+HitFace TriangleGrid::face(uint32_t triangle, const glm::dvec3& position) const {
   const std::array<glm::dvec3, 3> t = corners(triangle);
   const glm::dvec3 normal = glm::cross(t[1] - t[0], t[2] - t[0]);
-  Face face{normal * steps_per_unit_};
+  HitFace face{normal * steps_per_unit_};
   if (materials_.empty()) return face;
   // Areas in the triangle's own plane, since a wall has none in plan.
   const glm::dvec3 p = (position - origin_) * steps_per_unit_;

@@ -55,7 +55,7 @@ class TriangleGrid {
   };
   [[nodiscard]] std::optional<Hit> first_hit(const Stretch& stretch) const;
   /// A triangle's normal, and the material of its corner that has most weight at `position`.
-  [[nodiscard]] Face face(uint32_t triangle, const glm::dvec3& position) const;
+  [[nodiscard]] HitFace face(uint32_t triangle, const glm::dvec3& position) const;
 
   /// The triangles that may reach into `area`, each once.
   [[nodiscard]] std::vector<uint32_t> triangles_near(const Box2& area) const;

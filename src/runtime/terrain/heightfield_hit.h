@@ -18,6 +18,6 @@ struct HeightfieldHit {
 [[nodiscard]] std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field,
                                                             const Stretch& stretch);
 /// This reads the paint, which finding the hit does not.
-[[nodiscard]] Face face_of(const Heightfield& field, const HeightfieldHit& hit);
+[[nodiscard]] HitFace face_of(const Heightfield& field, const HeightfieldHit& hit);
 
 }  // namespace talus

@@ -39,7 +39,7 @@ struct Stretch {
 };
 
 /// The triangle that a stretch has met.
-struct Face {
+struct HitFace {
   /// Of any length and to either side. On the globe it is a gradient: for each degree of longitude,
   /// each of latitude and each metre.
   glm::dvec3 normal{0, 0, 1};

@@ -53,7 +53,7 @@ Stretch own_stretch(const Placement& placement, const Stretch& world) {
 }
 
 /// Metres along the stretch, and what it meets there.
-std::optional<std::pair<double, Face>> first_face(const Terrain& terrain, const Stretch& world) {
+std::optional<std::pair<double, HitFace>> first_face(const Terrain& terrain, const Stretch& world) {
   const detail::TerrainData& data = terrain.data();
   const Stretch own = own_stretch(terrain.placement(), world);
   if (data.heightfield) {
