@@ -147,25 +147,46 @@ def test_a_flat_leaf_is_cut_only_where_the_camera_is(terrain):
 
 
 def test_one_detailed_place_does_not_multiply_the_tiles_of_a_wide_plain(talus):
-    random = np.random.default_rng(1)
-    steps = np.linspace(0, 120, 241)
-    vertices, faces = grid(steps, steps, lambda x, y: random.uniform(0, 0.3))
-    write_obj("yard.obj", vertices, faces)
-    write_obj(
-        "plain.obj",
-        [(130, 0, 0), (16000, 0, 0), (16000, 16000, 9), (130, 16000, 9)],
-        [(1, 2, 3, 4)],
-    )
-    talus.run("cook", "yard.obj", "plain.obj", "-o", "a.talus", "--up", "z", "--max-error", 0.05)
-    depth = talus.json("export", "a.talus", "-o", "a.obj")["level"]
+    heights = np.zeros((2100, 2100))
+    heights[:128, :128] = np.random.default_rng(1).uniform(0, 1, (128, 128))
+    write_raster("a.tif", heights, transform=(0, 1, 0, 2100, 0, -1), crs=None)
+    talus.run("cook", "a.tif", "-o", "a.talus", "--max-error", 0.05)
+    depth = talus.json("export", "a.talus", "-o", "a.glb")["level"]
     summary = talus.json("export", "a.talus", "-o", "a.ehf")
-    assert summary["levels"] - 1 < depth and summary["tiles"] < 4**depth / 2
+    assert summary["levels"] - 1 < depth and summary["tiles"] < (2100 / 64) ** 2 / 2
     terrain = MaszynaTerrain("a.ehf")
-    for eye in (60, 0.1, -60), (5000, 5, -5000):
-        area = sum(map(terrain.plan_area, terrain.drawn(eye)))
-        assert area == pytest.approx(120**2 + 15870 * 16000, rel=1e-4)
     leaves = [key for key in terrain.measures if not {*children(key)} & {*terrain.measures}]
     assert {level for level, _, _ in leaves} == {terrain.levels - 1}
+    whole = terrain.plan_area((0, 0, 0))
+    assert whole == pytest.approx(2100**2, rel=2e-3)
+    assert sum(map(terrain.plan_area, leaves)) == pytest.approx(whole, rel=2e-4)
+
+
+def test_wide_tiles_are_cut_until_they_hold_the_vertices(talus):
+    corners = np.array([(0.3, 0.3, 0), (9000.3, 0.7, 0), (0.7, 9000.3, 5)])
+    write_obj("a.obj", corners, [(1, 2, 3)])
+    talus.run("cook", "a.obj", "-o", "a.ehf", "--up", "z", "--max-error", 0.02)
+    terrain = MaszynaTerrain("a.ehf")
+    for x, y, z in corners:
+        near = np.concatenate([terrain.tile(key).positions for key in terrain.drawn((x, z, -y))])
+        assert np.linalg.norm(near - (x, z, -y), axis=1).min() < 0.03
+
+
+def test_a_wall_on_the_line_of_a_cut_is_kept_once(talus):
+    vertices, faces = grid([0, 2048, 4096], [0, 4096], lambda x, y: 0)
+    vertices += [(2048, 100, 0), (2048, 200, 0), (2048, 200, 10), (2048, 100, 10)]
+    write_obj("a.obj", vertices, [*faces, (7, 8, 9, 10)])
+    talus.run("cook", "a.obj", "-o", "a.ehf", "--up", "z", "--max-error", 0.02)
+    terrain = MaszynaTerrain("a.ehf")
+    assert terrain.levels > 1
+    area = 0
+    for tile in map(
+        terrain.tile, [key for key in terrain.measures if key[0] == terrain.levels - 1]
+    ):
+        corners = tile.positions[tile.triangles]
+        a, b, c = corners[corners[..., 1].max(1) > 1].transpose(1, 0, 2)
+        area += np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+    assert area == pytest.approx(1000, rel=0.01)
 
 
 def test_map_coordinates_get_an_origin_within_the_world(talus):

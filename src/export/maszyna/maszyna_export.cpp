@@ -87,7 +87,7 @@ std::string maszyna_table(const MaszynaTree& tree, const glm::dvec2& origin) {
                   maszyna_rules_version, layer.root.low.x - origin.x, origin.y - layer.root.high.y,
                   layer.root.size().x, table.lowest, table.highest, tree.deepest() + 1);
   for (int level = 0; level <= tree.deepest(); ++level) {
-    const LevelInfo& info = layer.levels.at(level);
+    const LevelInfo& info = layer.levels.at(std::min(level, tree.pyramid().depth()));
     text += fmt::format("error {0} {1:.6f}\nedge {0} {2:.6f}\n", level,
                         std::max(info.error, rounding_error(tree, level)), info.edge);
   }

@@ -36,15 +36,28 @@ uint64_t most_triangles_when_joined(const PyramidNodes& leaves, int level) {
   return most;
 }
 
-/// The cook's own depth, unless a few detailed places would multiply the tiles everywhere else.
-/// Their leaves are joined then, as long as they stay quick to load and precise.
+/// The cook's own depth, as a rule.
 int level_for_leaves(const MeshPyramid& pyramid, const PyramidNodes& leaves) {
-  constexpr uint64_t most_triangles = 65536;
-  constexpr double widest_joined = 1024;
-  const double few_enough = std::max(1024.0, 8.0 * static_cast<double>(leaves.size()));
+  // The simulator's own cook makes no wider leaves.
+  constexpr double widest = 1024;
+  const auto side = [&pyramid](int level) { return pyramid.box({level, 0, 0}).size().x; };
   int level = std::min(pyramid.depth(), last_maszyna_level);
-  while (level > 0 && tiles_when_cut(leaves, level) > few_enough &&
-         pyramid.box({level - 1, 0, 0}).size().x <= widest_joined &&
+
+  // Wider ones may be too coarse in 15 bits to hold what the cook kept.
+  constexpr double most_for_precision = 16384;
+  double error = 0;
+  for (const MeshPyramid::Node* leaf : leaves) error = std::max<double>(error, leaf->entry.error);
+  const int cooked = level;
+  while (level < last_maszyna_level && side(level) > widest && side(level) / tile_span > error &&
+         tiles_when_cut(leaves, level + 1) <= most_for_precision) {
+    ++level;
+  }
+  if (level > cooked) return level;
+
+  // A few detailed places would multiply the tiles everywhere else, unless their leaves are joined.
+  constexpr uint64_t most_triangles = 65536;
+  const double few_enough = std::max(1024.0, 8.0 * static_cast<double>(leaves.size()));
+  while (level > 0 && tiles_when_cut(leaves, level) > few_enough && side(level - 1) <= widest &&
          most_triangles_when_joined(leaves, level - 1) <= most_triangles) {
     --level;
   }
