@@ -95,6 +95,12 @@ void resample_weights(const SplatTile& tile, const TileStretch& xs, const TileSt
   }
 }
 
+SampleBlock blank_block(const SampleRect& rect, const Splatmaps* splat) {
+  SampleBlock block{rect, {rect.size.x, rect.size.y}, {rect.size.x, rect.size.y}};
+  if (splat != nullptr) block.weights.assign(splat->layers().size(), block.gaps);
+  return block;
+}
+
 void mark_padding(glm::ivec2 terrain_size, SampleBlock& block) {
   const glm::ivec2 inside = glm::clamp(terrain_size - block.rect.first, {0, 0}, block.rect.size);
   for (int y = 0; y < block.rect.size.y; ++y) {
@@ -116,10 +122,11 @@ void WeightBlender::blend_layer(const uint8_t* first, const uint8_t* second, uin
 }
 
 BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing,
-                         InventedGround invented)
+                         InventedGround invented, const Compass& compass)
     : store_(std::move(store)),
+      compass_(compass),
       source_(heightfield_layout(store_->table(), store_->name())),
-      grid_(source_),
+      unturned_(source_),
       invented_(invented) {
   if (spacing && *spacing != source_.spacing) {
     const glm::dvec2 size =
@@ -128,9 +135,10 @@ BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<g
       fail("{}: --spacing {} gives {:.0f} x {:.0f} samples, but an export has 2 to {} a side.",
            store_->name(), spacing->x, size.x, size.y, 1 << 18);
     }
-    grid_.spacing = *spacing;
-    grid_.size = size;
+    unturned_.spacing = *spacing;
+    unturned_.size = size;
   }
+  grid_ = compass.turned(unturned_);
   CodeRange range{max_height_code, -max_height_code};
   const HeightTile root = read_height_tile(*store_, {});
   for (const CodeRange block : root.ranges.values()) range.add(block);
@@ -144,11 +152,34 @@ BlockReader::BlockReader(std::shared_ptr<const TileStore> store, std::optional<g
 
 SampleBlock BlockReader::read(const SampleRect& rect, const Splatmaps* splat,
                               const RunOptions& run) const {
-  SampleBlock block{rect, {rect.size.x, rect.size.y}, {rect.size.x, rect.size.y}};
-  if (splat != nullptr) block.weights.assign(splat->layers().size(), block.gaps);
+  if (!compass_.turns()) return read_unturned(rect, splat, run);
+  const auto unturned = [this, back = compass_.inverse()](glm::ivec2 sample) {
+    return back.turned_cell(glm::min(sample, grid_.size - 1), grid_.size);
+  };
+  const glm::ivec2 first = glm::min(unturned(rect.first), unturned(rect.end() - 1));
+  const glm::ivec2 last = glm::max(unturned(rect.first), unturned(rect.end() - 1));
+  const SampleBlock stored = read_unturned({first, last - first + 1}, splat, run);
+  SampleBlock block = blank_block(rect, splat);
+  parallel_for(rect.size.y, run, [&](size_t row) {
+    const auto y = static_cast<int>(row);
+    for (int x = 0; x < rect.size.x; ++x) {
+      const glm::ivec2 from = unturned(rect.first + glm::ivec2(x, y)) - first;
+      block.heights(x, y) = stored.heights(from.x, from.y);
+      block.gaps(x, y) = stored.gaps(from.x, from.y);
+      for (size_t layer = 0; layer < block.weights.size(); ++layer)
+        block.weights[layer](x, y) = stored.weights[layer](from.x, from.y);
+    }
+  });
+  mark_padding(grid_.size, block);
+  return block;
+}
+
+SampleBlock BlockReader::read_unturned(const SampleRect& rect, const Splatmaps* splat,
+                                       const RunOptions& run) const {
+  SampleBlock block = blank_block(rect, splat);
   const auto along = [&](int axis) {
-    return stretches_of(rect.first[axis], rect.size[axis], grid_.size[axis] - 1,
-                        grid_.spacing[axis] / source_.spacing[axis], source_.size[axis] - 1);
+    return stretches_of(rect.first[axis], rect.size[axis], unturned_.size[axis] - 1,
+                        unturned_.spacing[axis] / source_.spacing[axis], source_.size[axis] - 1);
   };
   const std::vector<TileStretch> columns = along(0);
   const std::vector<TileStretch> rows = along(1);
@@ -178,7 +209,7 @@ SampleBlock BlockReader::read(const SampleRect& rect, const Splatmaps* splat,
       copy_samples(painted->layers[layer], xs, ys, block.weights[layer], std::identity());
     }
   });
-  mark_padding(grid_.size, block);
+  mark_padding(unturned_.size, block);
   return block;
 }
 

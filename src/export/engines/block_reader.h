@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "export/engines/compass.h"
 #include "formats/height_tile.h"
 #include "store/tile_store.h"
 #include "talus/core/run_options.h"
@@ -57,14 +58,17 @@ enum class InventedGround : bool { kept, as_gaps };
 class BlockReader {
  public:
   /// The grid starts at the heightfield's first sample, and keeps its spacing unless one is given.
-  /// Throws an Error if there is no heightfield or the spacing leaves no grid.
+  /// It is then turned by `compass`. Throws an Error if there is no heightfield or the spacing
+  /// leaves no grid.
   BlockReader(std::shared_ptr<const TileStore> store, std::optional<glm::dvec2> spacing,
-              InventedGround invented = InventedGround::kept);
+              InventedGround invented = InventedGround::kept, const Compass& compass = {});
 
   [[nodiscard]] const std::shared_ptr<const TileStore>& store() const { return store_; }
   /// The exported grid, without padding. Its step is the archive's.
   [[nodiscard]] const HeightfieldLayout& grid() const { return grid_; }
-  [[nodiscard]] bool is_resampled() const { return grid_.spacing != source_.spacing; }
+  /// Takes the archive's positions to the exported grid's.
+  [[nodiscard]] const Compass& compass() const { return compass_; }
+  [[nodiscard]] bool is_resampled() const { return unturned_.spacing != source_.spacing; }
   [[nodiscard]] bool has_holes() const { return has_holes_; }
   /// The lowest and the highest ground.
   [[nodiscard]] glm::dvec2 height_range() const { return height_range_; }
@@ -74,8 +78,14 @@ class BlockReader {
                                  const RunOptions& run) const;
 
  private:
+  [[nodiscard]] SampleBlock read_unturned(const SampleRect& rect, const Splatmaps* splat,
+                                          const RunOptions& run) const;
+
   std::shared_ptr<const TileStore> store_;
+  Compass compass_;
   HeightfieldLayout source_;
+  /// The exported grid in the archive's axes.
+  HeightfieldLayout unturned_;
   HeightfieldLayout grid_;
   glm::dvec2 height_range_{0};
   bool has_holes_ = false;

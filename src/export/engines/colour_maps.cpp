@@ -12,16 +12,33 @@ namespace {
 
 constexpr int colour_block = 256;
 
+/// As GroundColours::sample, but `box` and the picture are in the axes that `compass` turns to.
+Picture turned_sample(const GroundColours& layer, const Compass& compass, const Box2& box,
+                      glm::ivec2 size) {
+  const Compass back = compass.inverse();
+  Picture stored = layer.sample(back.turned(box), back.turned_size(size));
+  if (!compass.turns()) return stored;
+  Picture picture(size.x, size.y);
+  for (int y = 0; y < size.y; ++y) {
+    for (int x = 0; x < size.x; ++x) {
+      const glm::ivec2 from = back.turned_cell({x, y}, size);
+      picture(x, size.y - 1 - y) = stored(from.x, stored.height() - 1 - from.y);
+    }
+  }
+  return picture;
+}
+
 /// A block of `map`, as its file has it.
 Picture colour_block_of(const ColourMap& map, glm::ivec2 first, glm::ivec2 size,
-                        const std::vector<GroundColours>& layers) {
+                        const std::vector<GroundColours>& layers, const Compass& compass) {
   using imaging::Light;
   const glm::dvec2 pixel = map.box.size() / glm::dvec2(map.size);
   const glm::dvec2 low = map.box.low + pixel * glm::dvec2(first.x, map.size.y - first.y - size.y);
   imaging::LightImage sum(size.x, size.y);
   std::vector<Light> over(sum.values().size());
   for (const GroundColours& layer : layers) {
-    const Picture picture = layer.sample({low, low + pixel * glm::dvec2(size)}, size);
+    const Picture picture =
+        turned_sample(layer, compass, {low, low + pixel * glm::dvec2(size)}, size);
     imaging::to_light(picture.values(), over.data());
     std::ranges::transform(over, sum.values(), sum.values().begin(),
                            [](Light top, Light under) { return top + (1 - top.a) * under; });
@@ -64,7 +81,8 @@ std::vector<GroundColours> open_colours(const std::shared_ptr<const TileStore>& 
 }
 
 void write_colour_maps(const std::vector<ColourMap>& maps, const std::vector<GroundColours>& layers,
-                       const std::filesystem::path& folder, const RunOptions& run) {
+                       const Compass& compass, const std::filesystem::path& folder,
+                       const RunOptions& run) {
   if (maps.empty()) return;
   double rows = 0;
   for (const ColourMap& map : maps) rows += map.size.y;
@@ -80,7 +98,7 @@ void write_colour_maps(const std::vector<ColourMap>& maps, const std::vector<Gro
       parallel_for((map.size.x - 1) / colour_block + 1, run, [&](size_t i) {
         const int left = static_cast<int>(i) * colour_block;
         const glm::ivec2 size(std::min(colour_block, map.size.x - left), height);
-        const Picture block = colour_block_of(map, {left, top}, size, layers);
+        const Picture block = colour_block_of(map, {left, top}, size, layers, compass);
         for (int y = 0; y < size.y; ++y) {
           for (int x = 0; x < size.x; ++x)
             std::memcpy(&band.row(y)[(left + x) * channels], &block(x, y), channels);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "export/engines/compass.h"
 #include "imagery/ground_colours.h"
 #include "talus/core/run_options.h"
 
@@ -26,7 +27,7 @@ enum class ColourAlpha : uint8_t {
 struct ColourMap {
   /// Within the export's folder.
   std::string file;
-  /// The outer edges of its pixels, in the terrain's coordinates.
+  /// The outer edges of its pixels, east and north.
   Box2 box;
   glm::ivec2 size{1};
   ColourAlpha alpha = ColourAlpha::cover;
@@ -39,6 +40,7 @@ struct ColourMap {
 
 /// Writes PNG files in sRGB, northern row first. Memory follows their width.
 void write_colour_maps(const std::vector<ColourMap>& maps, const std::vector<GroundColours>& layers,
-                       const std::filesystem::path& folder, const RunOptions& run);
+                       const Compass& compass, const std::filesystem::path& folder,
+                       const RunOptions& run);
 
 }  // namespace talus

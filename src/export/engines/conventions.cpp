@@ -2,53 +2,16 @@
 
 #include <bit>
 #include <glm/common.hpp>
-#include <vector>
 
 #include "core/text.h"
 
 namespace talus {
-namespace {
-
-/// Every division that holds `samples`, those that Epic recommends first.
-std::vector<LandscapeSize> landscapes_holding(glm::ivec2 samples) {
-  std::vector<LandscapeSize> sizes;
-  for (const int section_quads : {63, 127, 255, 31, 15, 7}) {
-    for (const int sections : {2, 1}) {
-      const glm::ivec2 components = (samples - 2) / (section_quads * sections) + 1;
-      if (int64_t{components.x} * components.y > LandscapeSize::most_components) continue;
-      sizes.push_back({section_quads, sections, components});
-    }
-  }
-  return sizes;
-}
-
-}  // namespace
 
 glm::dvec3 to_engine_axes(ExportTarget engine, const glm::dvec3& position) {
   // Subtracting from zero never gives a negative zero.
   const double south = 0.0 - position.y;
   if (engine == ExportTarget::unreal) return glm::dvec3(position.x, south, position.z) * 100.0;
   return {position.x, position.z, engine == ExportTarget::unity ? position.y : south};
-}
-
-std::optional<LandscapeSize> landscape_holding(glm::ivec2 samples) {
-  std::vector<LandscapeSize> sizes = landscapes_holding(samples);
-  // Small sections cost draw calls, so they are only for terrains as small.
-  if (std::max(samples.x, samples.y) > 63) {
-    std::erase_if(sizes, [](const LandscapeSize& size) { return size.section_quads < 63; });
-  }
-  if (sizes.empty()) return std::nullopt;
-  return std::ranges::min(sizes, {}, [](const LandscapeSize& size) {
-    return int64_t{size.samples().x} * size.samples().y;
-  });
-}
-
-std::optional<LandscapeSize> square_landscape(int samples) {
-  if (samples < 2 || samples > 1 << 20) return std::nullopt;
-  for (const LandscapeSize& size : landscapes_holding(glm::ivec2(samples))) {
-    if (size.samples().x == samples) return size;
-  }
-  return std::nullopt;
 }
 
 glm::ivec2 tiles_covering(glm::ivec2 samples, int tile_size, int advance) {

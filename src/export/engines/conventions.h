@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
@@ -46,22 +47,16 @@ struct HeightCoding {
   return coding.height(32768) * 100;
 }
 
-/// How a Landscape is divided.
-struct LandscapeSize {
-  static constexpr int most_components = 1024;
+/// Unity divides a terrain's height into this many steps, however fine its RAW file is.
+inline constexpr double unity_height_steps = 32766;
 
-  int section_quads = 63;
-  /// Along each side of a component: 1 or 2.
-  int sections = 2;
-  glm::ivec2 components{1};
-
-  [[nodiscard]] glm::ivec2 samples() const { return components * section_quads * sections + 1; }
-};
-
-/// The smallest Landscape that holds `samples`, if any does.
-[[nodiscard]] std::optional<LandscapeSize> landscape_holding(glm::ivec2 samples);
-/// The Landscape of exactly `samples` a side, if there is one.
-[[nodiscard]] std::optional<LandscapeSize> square_landscape(int samples);
+[[nodiscard]] inline double unity_height_step(const HeightCoding& coding) {
+  return coding.step * 65536 / unity_height_steps;
+}
+/// The height that Unity keeps of one in a RAW file.
+[[nodiscard]] inline double unity_height(const HeightCoding& coding, uint16_t code) {
+  return coding.lowest + std::round(code * unity_height_steps / 65536) * unity_height_step(coding);
+}
 
 /// How many tiles cover `samples`, when each starts `advance` samples after the one before.
 [[nodiscard]] glm::ivec2 tiles_covering(glm::ivec2 samples, int tile_size, int advance);

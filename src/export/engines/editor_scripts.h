@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 /// The scripts that go beside the images. They read everything from import.json, so no user's text
@@ -9,6 +10,7 @@ namespace talus {
 extern const std::string_view unreal_script;
 extern const std::string_view unreal_colour_script;
 extern const std::string_view unity_script;
-extern const std::string_view terrain3d_script;
+[[nodiscard]] std::string terrain3d_script();
+[[nodiscard]] std::string hterrain_script();
 
 }  // namespace talus

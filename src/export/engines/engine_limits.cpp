@@ -2,6 +2,7 @@
 
 #include "core/fail.h"
 #include "export/engines/conventions.h"
+#include "export/engines/landscape_sizes.h"
 #include "talus/formats/paint_tiles.h"
 
 namespace talus {
@@ -13,7 +14,9 @@ void check_tile_size(ExportTarget engine, const EngineExportOptions& options,
   const auto refuse = [&](std::string_view terrain, std::string_view sizes) {
     fail("{}: no {} is {} samples wide. Give a --tile-size {}.", origin, terrain, asked, sizes);
   };
-  if (engine == ExportTarget::unreal && !square_landscape(asked))
+  // Tiles with separate edges are pieces of one Landscape, and are fitted to it.
+  const bool is_piece = options.edges == TileEdges::separate && asked >= smallest_landscape;
+  if (engine == ExportTarget::unreal && !is_piece && !square_landscape(asked))
     refuse("Unreal Landscape", "such as 127, 253, 505, 1009, 2017, 4033 or 8129");
   if (engine == ExportTarget::unity && !is_power_of_two_tile(asked, smallest_unity_tile))
     refuse("Unity terrain", "of 33, 65, 129, 257, 513, 1025, 2049 or 4097");

@@ -6,6 +6,7 @@
 
 namespace talus {
 
+inline constexpr int smallest_landscape = 8;
 inline constexpr int smallest_unity_tile = 33;
 inline constexpr int smallest_hterrain_tile = 65;
 

@@ -19,6 +19,7 @@ struct EngineSource {
   const HeightfieldLayout& grid;
   HeightCoding coding;
   std::vector<Material> layers;
+  std::vector<InstanceKind> kinds;
   bool has_holes = false;
   bool has_imagery = false;
 
@@ -54,23 +55,32 @@ struct InstanceRow {
 struct EnginePlan {
   /// The sample over the engine's world origin.
   glm::ivec2 origin{0};
-  /// Whether the engine gets 16-bit heights, rather than floats.
-  bool is_coded = true;
+  /// The height that the engine ends up with for a sample's, after all rounding.
+  std::function<double(float)> kept_height;
+  /// The metres between the heights that it can keep of a 16-bit file.
+  double height_step = 0;
   std::vector<ExportImage> images;
   std::vector<ColourMap> colour_maps;
   /// Members of import.json.
   OrderedJson tiles = OrderedJson::array();
   OrderedJson engine;
   std::vector<std::string> steps;
+  /// For the summary.
+  std::vector<std::string> notes;
 
   /// CSV files, written only when there are instances.
   std::vector<std::string> instance_tables;
-  /// Takes metres east, north and up from the origin, and Instance::turn.
-  std::function<InstanceRow(const glm::dvec3& position, double turn)> place;
+  /// Takes metres east, north and up from the origin, and Instance::turn and Instance::kind.
+  std::function<InstanceRow(const glm::dvec3& position, double turn, size_t kind)> place;
   int position_decimals = 3;
 
-  /// Each one's file name and text.
-  std::vector<std::pair<std::string, std::string_view>> scripts;
+  /// Scripts and side files: each one's name and text.
+  std::vector<std::pair<std::string, std::string>> texts;
+
+  /// For an engine that keeps 16-bit heights as they are.
+  explicit EnginePlan(const HeightCoding& coding)
+      : kept_height([coding](float metres) { return coding.height(coding.code(metres)); }),
+        height_step(coding.step) {}
 
   /// Adds an image, and returns its file name.
   std::string add(ExportImage image) { return images.emplace_back(std::move(image)).file; }

@@ -78,7 +78,7 @@ HeightCoding choose_coding(const BlockReader& ground, const ExportOptions& optio
 }
 
 OrderedJson describe_export(const EngineSource& source, const EnginePlan& plan,
-                            const std::string& crs, const std::optional<Instances>& instances) {
+                            const std::string& crs) {
   const HeightfieldLayout& grid = source.grid;
   const glm::dvec2 origin = grid.position(plan.origin);
   OrderedJson json{{"generator", generator_name},
@@ -100,11 +100,11 @@ OrderedJson describe_export(const EngineSource& source, const EnginePlan& plan,
                               {"texture", ""},
                               {"repeat", layer.texture_repeat}});
   }
-  if (!instances) return json;
-  for (const InstanceKind& kind : instances->kinds()) {
+  for (const InstanceKind& kind : source.kinds) {
     json["kinds"].push_back({{"name", kind.name},
                              {"shape", to_string(kind.shape)},
                              {"height", kind.height},
+                             {"colour", json_of(kind.colour)},
                              {"model", kind.model}});
   }
   return json;
@@ -133,7 +133,9 @@ std::string copy_layer_texture(const EngineSource& source, size_t index, const S
 OrderedJson write_features(const ExportOptions& options, const BlockReader& ground,
                            glm::dvec2 origin, const std::filesystem::path& folder,
                            const RunOptions& run, Summary& summary) {
-  OrderedJson files = write_world_files(ground.store(), options.to, origin, folder, run, summary);
+  const EngineFrame frame{
+      options.to, ground.compass(), {ground.compass().inverse().turned(origin), 0}};
+  OrderedJson files = write_world_files(ground.store(), frame, folder, run, summary);
   if (options.engine.features.empty()) return files;
   const Terrain terrain = Terrain::open(ground.store());
   std::set<std::string> taken;
@@ -143,8 +145,8 @@ OrderedJson write_features(const ExportOptions& options, const BlockReader& grou
   for (const std::filesystem::path file : options.engine.features) {
     std::string stem = "features/" + safe_file_word(file.stem().string());
     while (!taken.insert(stem).second) stem += '_';
-    const int64_t count = write_feature_files(file, options.engine.encoding, terrain, options.to,
-                                              origin, folder / stem, run);
+    const int64_t count =
+        write_feature_files(file, options.engine.encoding, terrain, frame, folder / stem, run);
     if (count == 0) summary.warn(file.string() + " has no features.");
     summary.count("features", count);
     files.push_back({{"gltf", stem + ".glb"}, {"json", stem + ".json"}});
@@ -157,17 +159,19 @@ void add_last_steps(ExportTarget engine, const OrderedJson& json, std::vector<st
     steps.emplace_back("Choose Tools, Execute Python Script, and pick place_instances.py.");
   }
   if (json["features"].empty()) return;
-  steps.emplace_back("Import the glTF files in the features folder at the world's origin.");
   if (engine == ExportTarget::unity) {
-    steps.back() += " Unity's glTF importers mirror X, so turn them 180 degrees about Y.";
+    steps.emplace_back(
+        "For the features, install glTFast (com.unity.cloud.gltfast) or UnityGLTF first. The "
+        "script then places their glTF files, turned 180 degrees about Y, with colliders on any "
+        "roads and buildings.");
+    return;
   }
+  steps.emplace_back("Import the glTF files in the features folder at the world's origin.");
   if (!json["features"][0].contains("part")) return;
   steps.emplace_back(
       engine == ExportTarget::unreal
           ? "To drive on the roads, set their meshes' Collision Complexity to Use Complex "
             "Collision As Simple, and the buildings' too."
-      : engine == ExportTarget::unity
-          ? "To drive on the roads, give their meshes and the buildings' a Mesh Collider."
           : "The nodes of roads and buildings end in -col, so Godot gives them collision shapes.");
 }
 
@@ -179,8 +183,12 @@ void report_plan(const EngineSource& source, const BlockReader& ground, const En
               std::vector<double>{tile["width"].get<double>(), tile["height"].get<double>()});
   summary.set("lowest_m", source.coding.lowest);
   summary.set("highest_m", source.coding.height(65535));
-  summary.set("height_step_m", source.coding.step);
+  summary.set("height_step_m", plan.height_step);
   summary.set("layers", source.layers.size());
+  for (const std::string& note : plan.notes) summary.note(note);
+  if (ground.compass().turns()) {
+    summary.note("The CRS does not run east and north, so the terrain was turned to put north up.");
+  }
   const auto is_padded = [&](const ExportImage& image) {
     return glm::any(glm::greaterThan(image.rect.end(), source.grid.size));
   };
@@ -221,17 +229,18 @@ void report_colour_maps(const EngineSource& source, const EnginePlan& plan,
   }
 }
 
-void warn_of_false_metres(const std::string& crs, const EngineSource& source, Summary& summary) {
-  if (crs.empty() || same_crs(crs, metric_crs(crs, source.grid.extent()))) return;
+void warn_of_false_metres(const TileStore& store, Summary& summary) {
+  const std::string& crs = store.table().crs;
+  const Box2 extent = heightfield_layout(store.table(), store.name()).extent();
+  if (crs.empty() || same_crs(crs, metric_crs(crs, extent))) return;
   summary.warn(fmt::format(
       "{}: the metres of {} are not ground metres here, so sizes and slopes in the engine are "
       "off. Bake it again without --crs.",
-      source.name, describe_crs(crs).name));
+      store.name(), describe_crs(crs).name));
 }
 
 void export_engine_folder(const BlockReader& ground, const std::filesystem::path& output,
                           const ExportOptions& options, const RunOptions& run, Summary& summary) {
-  const std::string& crs = ground.store()->table().crs;
   const std::optional<Splatmaps> splat = open_current_paint(ground, options, summary);
   const std::optional<Instances> instances = Instances::open(ground.store());
   const std::vector<GroundColours> colours =
@@ -241,6 +250,7 @@ void export_engine_folder(const BlockReader& ground, const std::filesystem::path
                             ground.grid(),
                             choose_coding(ground, options),
                             splat ? splat->layers() : std::vector<Material>(),
+                            instances ? instances->kinds() : std::vector<InstanceKind>(),
                             ground.has_holes(),
                             !colours.empty()};
   check_layer_count(source, options.to);
@@ -249,21 +259,21 @@ void export_engine_folder(const BlockReader& ground, const std::filesystem::path
                                                         : plan_godot(source);
   report_plan(source, ground, plan, summary);
   report_colour_maps(source, plan, colours, options.to, summary);
-  warn_of_false_metres(crs, source, summary);
+  warn_of_false_metres(*ground.store(), summary);
 
   StagedFolder folder(output, export_job(options.to), run.force);
-  OrderedJson json = describe_export(source, plan, crs, instances);
+  OrderedJson json = describe_export(source, plan, east_north_crs(ground.store()->table().crs));
   for (size_t i = 0; i < source.layers.size(); ++i)
     json["layers"][i]["texture"] = copy_layer_texture(source, i, folder, summary);
   json["features"] = write_features(options, ground, source.grid.position(plan.origin),
                                     folder.path(), run, summary);
   write_images(plan.images, ground, splat ? &*splat : nullptr, folder.path(), run);
-  write_colour_maps(plan.colour_maps, colours, folder.path(), run);
+  write_colour_maps(plan.colour_maps, colours, ground.compass(), folder.path(), run);
   if (instances) {
     json["instances"] =
-        write_instance_tables(*instances, ground, source.coding, plan, folder.path(), run, summary);
+        write_instance_tables(*instances, ground, plan, folder.path(), run, summary);
   }
-  for (const auto& [name, text] : plan.scripts) folder.write(name, bytes_of(text));
+  for (const auto& [name, text] : plan.texts) folder.write(name, bytes_of(text));
   add_last_steps(options.to, json, plan.steps);
   json["steps"] = plan.steps;
   folder.write("import.json",
@@ -284,11 +294,12 @@ Summary export_for_engine(const std::filesystem::path& terrain, const std::files
   const std::shared_ptr<const TileStore> store = open_store(terrain);
   const LayerSet used{Layer::splat, Layer::instances, Layer::world, Layer::imagery};
   require_current_layers(*store, is_engine(options.to) ? used : LayerSet(), run.force, summary);
+  const std::string& crs = store->table().crs;
   const bool only_data = options.to == ExportTarget::geotiff && !options.engine.whole_ground;
   const BlockReader ground(store, exported_spacing(*store, options, summary),
-                           only_data ? InventedGround::as_gaps : InventedGround::kept);
+                           only_data ? InventedGround::as_gaps : InventedGround::kept,
+                           is_engine(options.to) ? Compass::of(crs) : Compass());
   const HeightfieldLayout& grid = ground.grid();
-  const std::string& crs = store->table().crs;
   summary.set("crs", crs.empty() ? std::string("none") : describe_crs(crs).name);
   summary.set("columns", grid.size.x);
   summary.set("rows", grid.size.y);

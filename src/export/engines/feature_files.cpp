@@ -14,19 +14,21 @@
 #include "export/drapes/drape_files.h"
 #include "export/engines/conventions.h"
 #include "export/engines/row_files.h"
-#include "export/gltf/glb_writer.h"
 #include "talus/runtime/draping.h"
 
 namespace talus {
 namespace {
 
 /// Seen from above, a front face runs clockwise in Unity and Godot, and anticlockwise in Unreal.
-std::vector<uint32_t> triangles_facing_up(const DrapedSurface& surface, ExportTarget engine) {
+std::vector<uint32_t> triangles_facing_up(const DrapedSurface& surface, const EngineFrame& frame) {
   std::vector<uint32_t> indices = surface.indices;
   for (size_t i = 0; i + 2 < indices.size(); i += 3) {
-    const auto corner = [&](size_t k) { return surface.positions[indices[i + k]]; };
+    const auto corner = [&](size_t k) {
+      return frame.compass.turned(surface.positions[indices[i + k]]);
+    };
     const bool is_clockwise = glm::cross(corner(1) - corner(0), corner(2) - corner(0)).z < 0;
-    if (is_clockwise == (engine == ExportTarget::unreal)) std::swap(indices[i + 1], indices[i + 2]);
+    if (is_clockwise == (frame.engine == ExportTarget::unreal))
+      std::swap(indices[i + 1], indices[i + 2]);
   }
   return indices;
 }
@@ -63,12 +65,12 @@ DrapedSurface ribbon_along(const std::vector<glm::dvec3>& line, double width,
 
 /// A node for the feature's lines and areas, and an empty one at each of its points.
 void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
-                       const glm::dvec3& origin, int material, GlbWriter& scene) {
+                       const EngineFrame& frame, int material, GlbWriter& scene) {
   GlbNode node{.name = fmt::format("{}_{}", feature.layer, feature.id),
                .extras = attributes_json(feature)};
   for (const glm::dvec3& point : feature.points) {
-    node.origin = point - origin;
-    scene.add_node(node);
+    node.origin = point - frame.origin;
+    scene.add_node(turned_node(node, frame.compass));
   }
   node.primitives.push_back(shaded_primitive(feature.surface, material));
   for (const std::vector<glm::dvec3>& line : feature.lines) {
@@ -80,16 +82,28 @@ void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
   std::erase_if(node.primitives, [](const GlbPrimitive& part) { return part.positions.empty(); });
   if (node.primitives.empty()) return;
   for (GlbPrimitive& part : node.primitives) {
-    for (glm::dvec3& position : part.positions) position -= origin;
+    for (glm::dvec3& position : part.positions) position -= frame.origin;
   }
   node.origin = node.primitives[0].positions[0];
-  scene.add_node(node);
+  scene.add_node(turned_node(node, frame.compass));
 }
 
 }  // namespace
 
-OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
-                                const glm::dvec3& origin) {
+GlbNode turned_node(GlbNode node, const Compass& compass) {
+  if (!compass.turns()) return node;
+  node.origin = compass.turned(node.origin);
+  for (GlbPrimitive& part : node.primitives) {
+    for (glm::dvec3& position : part.positions) position = compass.turned(position);
+    for (glm::vec3& normal : part.normals) normal = compass.turned(glm::dvec3(normal));
+    for (size_t i = 0; compass.mirrors() && i + 2 < part.indices.size(); i += 3)
+      std::swap(part.indices[i + 1], part.indices[i + 2]);
+  }
+  return node;
+}
+
+OrderedJson engine_feature_json(const DrapedFeature& feature, const EngineFrame& frame) {
+  const ExportTarget engine = frame.engine;
   // The product is exact in a long double, so the value is rounded only once.
   const auto to_millimetre = [steps = engine == ExportTarget::unreal ? 10 : 1000](double value) {
     return static_cast<double>(std::rint(static_cast<long double>(value) * steps)) / steps;
@@ -97,7 +111,7 @@ OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engin
   const auto points = [&](const std::vector<glm::dvec3>& positions) {
     OrderedJson list = OrderedJson::array();
     for (const glm::dvec3& position : positions) {
-      const glm::dvec3 p = to_engine_axes(engine, position - origin);
+      const glm::dvec3 p = to_engine_axes(engine, frame.compass.turned(position - frame.origin));
       list.push_back(std::array{to_millimetre(p.x), to_millimetre(p.y), to_millimetre(p.z)});
     }
     return list;
@@ -111,7 +125,7 @@ OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engin
   }
   if (!feature.surface.indices.empty()) {
     json["vertices"] = points(feature.surface.positions);
-    json["triangles"] = triangles_facing_up(feature.surface, engine);
+    json["triangles"] = triangles_facing_up(feature.surface, frame);
   }
   return json;
 }
@@ -137,7 +151,7 @@ void FeatureListFile::flush() {
 }
 
 int64_t write_feature_files(const std::filesystem::path& file, const std::string& encoding,
-                            const Terrain& terrain, ExportTarget engine, glm::dvec2 origin,
+                            const Terrain& terrain, const EngineFrame& frame,
                             const std::filesystem::path& stem, const RunOptions& run) {
   GlbWriter scene;
   const int material =
@@ -145,8 +159,8 @@ int64_t write_feature_files(const std::filesystem::path& file, const std::string
   FeatureListFile list(std::filesystem::path(stem) += ".json");
   read_draped_features(file, terrain.table().crs, encoding, [&](const DrapedFeature& feature) {
     check_cancelled(run);
-    list.add(engine_feature_json(feature, engine, {origin, 0}));
-    add_feature_nodes(feature, terrain, {origin, 0}, material, scene);
+    list.add(engine_feature_json(feature, frame));
+    add_feature_nodes(feature, terrain, frame, material, scene);
   });
   list.finish();
   write_file(std::filesystem::path(stem) += ".glb", scene.finish());

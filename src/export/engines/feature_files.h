@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "export/engines/compass.h"
+#include "export/gltf/glb_writer.h"
 #include "formats/ordered_json.h"
 #include "talus/core/run_options.h"
 #include "talus/export/export_options.h"
@@ -20,9 +22,20 @@ void read_draped_features(const std::filesystem::path& file, const std::string& 
                           const std::string& encoding,
                           const std::function<void(const DrapedFeature&)>& visit);
 
-/// One item of a feature list, in the engine's axes and units from `origin`.
-[[nodiscard]] OrderedJson engine_feature_json(const DrapedFeature& feature, ExportTarget engine,
-                                              const glm::dvec3& origin);
+/// How the terrain's positions become an engine's.
+struct EngineFrame {
+  ExportTarget engine;
+  Compass compass;
+  /// The terrain's position that lies at the engine's world origin.
+  glm::dvec3 origin{0};
+};
+
+/// One item of a feature list, in the engine's axes and units.
+[[nodiscard]] OrderedJson engine_feature_json(const DrapedFeature& feature,
+                                              const EngineFrame& frame);
+
+/// The node with its vertices east and north, and its faces still outwards.
+[[nodiscard]] GlbNode turned_node(GlbNode node, const Compass& compass);
 
 /// Writes such a list a feature at a time, since it may be too long to hold as values.
 class FeatureListFile {
@@ -43,10 +56,10 @@ class FeatureListFile {
   int64_t count_ = 0;
 };
 
-/// Writes `stem`.glb and `stem`.json from such a file, relative to `origin`, and returns how many
+/// Writes `stem`.glb and `stem`.json from such a file, and returns how many
 /// features they hold. The JSON is in the engine's axes and units; its importer converts the glTF.
 int64_t write_feature_files(const std::filesystem::path& file, const std::string& encoding,
-                            const Terrain& terrain, ExportTarget engine, glm::dvec2 origin,
+                            const Terrain& terrain, const EngineFrame& frame,
                             const std::filesystem::path& stem, const RunOptions& run);
 
 }  // namespace talus

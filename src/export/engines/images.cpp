@@ -90,6 +90,16 @@ RowMaker gap_samples() {
   };
 }
 
+RowMaker transparent_gaps() {
+  return [](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
+    const uint8_t* gaps = block.from(block.gaps, image.first.x, y);
+    for (size_t x = 0, count = image.size.x; x < count; ++x) {
+      const uint32_t pixel = gaps[x] != 0 ? 0x00ffffff : 0xffffffff;
+      std::memcpy(row + 4 * x, &pixel, 4);
+    }
+  };
+}
+
 RowMaker gap_quads() {
   return [](const SampleBlock& block, const SampleRect& image, int y, uint8_t* row) {
     const uint8_t* south = block.from(block.gaps, image.first.x, y);

@@ -35,6 +35,8 @@ struct ExportImage {
 [[nodiscard]] RowMaker four_layer_texels(size_t texture);
 /// 255 for holes and padding.
 [[nodiscard]] RowMaker gap_samples();
+/// White pixels, which are transparent for holes and padding.
+[[nodiscard]] RowMaker transparent_gaps();
 /// 255 for each quad with a hole or padding at a corner.
 [[nodiscard]] RowMaker gap_quads();
 /// The two heaviest layers, their blend, and holes.

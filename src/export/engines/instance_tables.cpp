@@ -30,10 +30,11 @@ void append_decimal(std::string& text, double value, int decimals) {
 }
 
 TileRows rows_of(const std::vector<Instance>& instances, const BlockReader& ground,
-                 const HeightCoding& coding, const EnginePlan& plan) {
+                 const EnginePlan& plan) {
   const HeightfieldLayout& grid = ground.grid();
   const auto in_samples = [&](const Instance& instance) {
-    return (glm::dvec2(instance.position) - grid.south_west) / grid.spacing;
+    return (ground.compass().turned(glm::dvec2(instance.position)) - grid.south_west) /
+           grid.spacing;
   };
   const Box2 exported{{0, 0}, grid.size - 1};
   Box2 box;
@@ -43,9 +44,8 @@ TileRows rows_of(const std::vector<Instance>& instances, const BlockReader& grou
   const glm::ivec2 first(box.low);
   const SampleBlock block =
       ground.read({first, glm::ivec2(box.high) - first + 2}, nullptr, {.threads = 1});
-  const auto height = [&](int x, int y) -> double {
-    const float metres = *block.from(block.heights, x, y);
-    return plan.is_coded ? coding.height(coding.code(metres)) : metres;
+  const auto height = [&](int x, int y) {
+    return plan.kept_height(*block.from(block.heights, x, y));
   };
 
   TileRows rows;
@@ -59,8 +59,8 @@ TileRows rows_of(const std::vector<Instance>& instances, const BlockReader& grou
     const double z = height_in_quad(height(quad.x, quad.y), height(quad.x + 1, quad.y),
                                     height(quad.x, quad.y + 1), height(quad.x + 1, quad.y + 1),
                                     at.x - quad.x, at.y - quad.y);
-    const InstanceRow row =
-        plan.place({(at - glm::dvec2(plan.origin)) * grid.spacing, z}, instance.turn);
+    const InstanceRow row = plan.place({(at - glm::dvec2(plan.origin)) * grid.spacing, z},
+                                       ground.compass().turned_angle(instance.turn), instance.kind);
     std::string& text = rows.text[row.table];
     text += std::to_string(instance.kind);
     for (int axis = 0; axis < 3; ++axis) {
@@ -77,8 +77,7 @@ TileRows rows_of(const std::vector<Instance>& instances, const BlockReader& grou
 }  // namespace
 
 std::vector<std::string> write_instance_tables(const Instances& instances,
-                                               const BlockReader& ground,
-                                               const HeightCoding& coding, const EnginePlan& plan,
+                                               const BlockReader& ground, const EnginePlan& plan,
                                                const std::filesystem::path& folder,
                                                const RunOptions& run, Summary& summary) {
   std::map<size_t, uint64_t> written;
@@ -92,7 +91,7 @@ std::vector<std::string> write_instance_tables(const Instances& instances,
   for (size_t first = 0; first < tiles.size(); first += batch) {
     std::vector<TileRows> made(std::min(batch, tiles.size() - first));
     parallel_for(made.size(), run, [&](size_t i) {
-      made[i] = rows_of(instances.read(tiles[first + i].key), ground, coding, plan);
+      made[i] = rows_of(instances.read(tiles[first + i].key), ground, plan);
       progress.advance();
     });
     for (const TileRows& rows : made) {

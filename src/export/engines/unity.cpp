@@ -8,8 +8,10 @@
 namespace talus {
 namespace {
 
-std::string add_unity_tile(const EngineSource& source, glm::ivec2 index, int samples,
-                           EnginePlan& plan) {
+/// Each tile has a table of trees, and after it one of grass, which Unity draws as details.
+constexpr size_t tables_per_tile = 2;
+
+void add_unity_tile(const EngineSource& source, glm::ivec2 index, int samples, EnginePlan& plan) {
   const std::string suffix = fmt::format("_{}_{}", index.x, index.y);
   const SampleRect rect{index * (samples - 1), glm::ivec2(samples)};
   const SampleRect quads{rect.first, rect.size - 1};
@@ -37,7 +39,8 @@ std::string add_unity_tile(const EngineSource& source, glm::ivec2 index, int sam
                      tile);
   }
   plan.tiles.push_back(tile);
-  return "trees" + suffix + ".csv";
+  plan.instance_tables.push_back("trees" + suffix + ".csv");
+  plan.instance_tables.push_back("details" + suffix + ".csv");
 }
 
 }  // namespace
@@ -50,26 +53,32 @@ EnginePlan plan_unity(const EngineSource& source) {
   const double side = (samples - 1) * source.spacing();
   const glm::dvec3 size(side, 65536 * source.coding.step, side);
 
-  EnginePlan plan;
+  EnginePlan plan(source.coding);
+  plan.height_step = unity_height_step(source.coding);
+  plan.kept_height = [coding = source.coding](float metres) {
+    return unity_height(coding, coding.code(metres));
+  };
+  plan.notes.push_back(fmt::format(
+      "Unity keeps {} steps of a terrain's height, which is half of what the RAW files hold.",
+      unity_height_steps));
   for (int y = 0; y < count.y; ++y) {
-    for (int x = 0; x < count.x; ++x) {
-      plan.instance_tables.push_back(add_unity_tile(source, {x, y}, samples, plan));
-    }
+    for (int x = 0; x < count.x; ++x) add_unity_tile(source, {x, y}, samples, plan);
   }
   plan.engine = {{"name", "unity"},
                  {"axes", "metres: X east, Y up, Z north"},
                  {"first_row", "south"},
                  {"size", json_of(size)},
                  {"position", plan.tiles[0]["position"]},
+                 {"height_step", plan.height_step},
                  {"heightmap_resolution", samples},
                  {"alphamap_resolution", samples - 1},
                  {"byte_order", "Windows"},
                  {"flip_vertically", false}};
   plan.steps = {
-      "Copy this folder into your project's Assets folder. Keep one copy of its Editor script.",
+      "Copy Editor/TalusImporter.cs into an Editor folder of your project's Assets, over any "
+      "earlier copy.",
       "Choose Tools, Talus, Import Terrain, and pick import.json. It builds the terrains with "
-      "their "
-      "layers, holes and trees, and links their neighbours.",
+      "their layers, holes, trees and grass, and links their neighbours.",
       fmt::format(
           "Or by hand, with Import Raw: 16 bit, resolution {}, byte order Windows, no flip, "
           "size X {:.9g}, Y {:.9g}, Z {:.9g}, at each tile's \"position\" in import.json.",
@@ -83,15 +92,17 @@ EnginePlan plan_unity(const EngineSource& source) {
   }
 
   plan.position_decimals = 7;
-  plan.place = [=, lowest = source.coding.lowest](const glm::dvec3& position, double turn) {
+  plan.place = [=, lowest = source.coding.lowest, kinds = source.kinds](const glm::dvec3& position,
+                                                                        double turn, size_t kind) {
+    const bool is_detail = kind < kinds.size() && kinds[kind].shape == InstanceShape::grass;
     const glm::ivec2 index = glm::min(glm::ivec2(glm::dvec2(position) / side), count - 1);
     const glm::dvec3 in_tile = position - glm::dvec3(glm::dvec2(index) * side, lowest);
     // Trees stand at fractions of their terrain's size, and turn clockwise from above.
-    return InstanceRow{static_cast<size_t>(index.y * count.x + index.x),
+    return InstanceRow{tables_per_tile * (index.y * count.x + index.x) + (is_detail ? 1 : 0),
                        to_engine_axes(ExportTarget::unity, in_tile) / size,
                        2 * std::numbers::pi - turn};
   };
-  plan.scripts.emplace_back("Editor/TalusImporter.cs", unity_script);
+  plan.texts.emplace_back("Editor/TalusImporter.cs", unity_script);
   return plan;
 }
 

@@ -5,14 +5,25 @@
 #include "export/engines/editor_scripts.h"
 #include "export/engines/engine_limits.h"
 #include "export/engines/engine_plan.h"
+#include "export/engines/landscape_sizes.h"
 
 namespace talus {
 namespace {
 
-LandscapeSize choose_landscape(const EngineSource& source) {
+LandscapeTiles choose_landscape_tiles(const EngineSource& source) {
   check_tile_size(ExportTarget::unreal, source.options, source.name);
-  if (const auto asked = square_landscape(source.options.tile_size)) return *asked;
-  return landscape_holding(source.grid.size).value_or(LandscapeSize{63, 2, {32, 32}});
+  const glm::ivec2 samples = source.grid.size;
+  if (source.options.edges == TileEdges::shared)
+    return landscapes_covering(samples, source.options.tile_size);
+  const std::optional<LandscapeTiles> tiles =
+      landscape_in_pieces(samples, source.options.tile_size);
+  if (!tiles) {
+    fail(
+        "{}: no Unreal Landscape holds {} x {} samples. Give --edges shared to make several, or a "
+        "larger --spacing.",
+        source.name, samples.x, samples.y);
+  }
+  return *tiles;
 }
 
 /// A different word for each layer.
@@ -44,6 +55,11 @@ void add_landscape_tile(const EngineSource& source, const SampleRect& rect,
   plan.add({"height" + suffix + (is_png ? ".png" : ".r16"),
             is_png ? RowFormat::png_grey16 : RowFormat::raw16, rect, height_codes(source.coding)});
   OrderedJson tile = source.describe(plan.images.back());
+  if (!is_png && rect.size.x != rect.size.y) {
+    // Without this, Unreal 5 takes the file for a square.
+    const OrderedJson shape{{"width", rect.size.x}, {"height", rect.size.y}, {"bpp", 16}};
+    plan.texts.emplace_back("height" + suffix + ".json", shape.dump() + '\n');
+  }
   add_locations(source, rect, tile);
   tile["weights"] = OrderedJson::array();
   const std::vector<std::string> words = layer_file_words(source.layers);
@@ -68,6 +84,22 @@ std::string xyz_words(const OrderedJson& values) {
                      values[1].get<double>(), values[2].get<double>());
 }
 
+/// The dialog keeps its count of components when their sections change, so the count comes last.
+std::string division_step(const LandscapeSize& size) {
+  const std::string sections = fmt::format("Section Size {0}x{0}, Sections Per Component {1}x{1}",
+                                           size.section_quads, size.sections);
+  const std::string components =
+      fmt::format("Number of Components {} x {}", size.components.x, size.components.y);
+  const std::string check =
+      fmt::format("Overall Resolution must read {} x {}.", size.samples().x, size.samples().y);
+  if (size.can_be_typed())
+    return fmt::format("Set {}, and after those {}. {}", sections, components, check);
+  return fmt::format(
+      "Leave {} and {} as the dialog fills them in, since typing there would crop a Landscape so "
+      "large. {}",
+      sections, components, check);
+}
+
 std::vector<std::string> unreal_steps(const EngineSource& source, const EnginePlan& plan,
                                       const LandscapeSize& size) {
   const std::string first = plan.tiles[0]["file"];
@@ -77,24 +109,27 @@ std::vector<std::string> unreal_steps(const EngineSource& source, const EnginePl
                  "its height file; decline a tiled import."
                : "In Landscape mode choose Manage, New, Import from File, and pick " + first +
                      (plan.tiles.size() > 1 ? "; accept the tiled import." : "."),
-      fmt::format("Set Section Size {0}x{0}, Sections Per Component {1}x{1}, and Scale {2}.",
-                  size.section_quads, size.sections, xyz_words(plan.engine["scale"])),
-      one_each ? "Set Location to the tile's \"centre\" in import.json; the actor should end up at "
-                 "its \"location\"."
-               : fmt::format("Set Location {}; the actor should end up at {}.",
-                             xyz_words(plan.engine["centre"]), xyz_words(plan.engine["location"]))};
+      division_step(size),
+      fmt::format(
+          "Set Scale {}, and Location {}.", xyz_words(plan.engine["scale"]),
+          one_each ? "to the tile's \"centre\" in import.json" : xyz_words(plan.engine["centre"]))};
   if (!source.layers.empty()) {
     steps.emplace_back(
         "Pick a landscape material with the layers of import.json, and give each "
         "weight-blended layer its weight_ file.");
   }
+  if (plan.tiles[0].contains("holes")) {
+    steps.emplace_back("To hide holes and padding, import the holes file as the Visibility layer.");
+  }
+  // Some versions halve the count of quads as an integer to find the corner from the centre.
+  steps.push_back(fmt::format(
+      "Choose Import. Afterwards select the Landscape actor, which may be half a quad off, and "
+      "set its Location {}.",
+      one_each ? "to the tile's \"location\"" : xyz_words(plan.engine["location"])));
   if (source.has_imagery) {
     steps.emplace_back(
         "For the imagery, choose Tools, Execute Python Script, and pick make_colour_materials.py. "
         "It makes a material for each colour file, in Content/Talus; give each Landscape its own.");
-  }
-  if (plan.tiles[0].contains("holes")) {
-    steps.emplace_back("To hide holes and padding, import the holes file as the Visibility layer.");
   }
   return steps;
 }
@@ -102,15 +137,17 @@ std::vector<std::string> unreal_steps(const EngineSource& source, const EnginePl
 }  // namespace
 
 EnginePlan plan_unreal(const EngineSource& source) {
-  const LandscapeSize size = choose_landscape(source);
-  const glm::ivec2 samples = size.samples();
+  const auto [size, samples, count] = choose_landscape_tiles(source);
   const bool shares_edges = source.options.edges == TileEdges::shared;
   const glm::ivec2 advance = samples - static_cast<int>(shares_edges);
-  const glm::ivec2 count(tiles_covering(source.grid.size, samples.x, advance.x).x,
-                         tiles_covering(source.grid.size, samples.y, advance.y).y);
   const SampleRect whole{{0, 0}, (count - 1) * advance + samples};
 
-  EnginePlan plan;
+  EnginePlan plan(source.coding);
+  if (const int asked = source.options.tile_size; asked != 0 && samples != glm::ivec2(asked)) {
+    plan.notes.push_back(fmt::format(
+        "Tiles of {} samples laid side by side make no Landscape, so they have {} x {}.", asked,
+        samples.x, samples.y));
+  }
   // Unreal's Y runs south, and its tile numbers with it.
   for (int y = 0; y < count.y; ++y) {
     for (int x = 0; x < count.x; ++x) {
@@ -134,14 +171,13 @@ EnginePlan plan_unreal(const EngineSource& source) {
 
   plan.instance_tables = {"instances.csv"};
   plan.position_decimals = 1;
-  plan.place = [](const glm::dvec3& position, double turn) {
+  plan.place = [](const glm::dvec3& position, double turn, size_t /*kind*/) {
     // Yaw is in degrees, and clockwise from above.
     return InstanceRow{0, to_engine_axes(ExportTarget::unreal, position),
                        360 - turn * 180 / std::numbers::pi};
   };
-  plan.scripts.emplace_back("place_instances.py", unreal_script);
-  if (source.has_imagery)
-    plan.scripts.emplace_back("make_colour_materials.py", unreal_colour_script);
+  plan.texts.emplace_back("place_instances.py", unreal_script);
+  if (source.has_imagery) plan.texts.emplace_back("make_colour_materials.py", unreal_colour_script);
   return plan;
 }
 

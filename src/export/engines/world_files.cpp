@@ -7,8 +7,6 @@
 
 #include "core/files.h"
 #include "core/progress.h"
-#include "export/engines/feature_files.h"
-#include "export/gltf/glb_writer.h"
 #include "talus/runtime/world.h"
 
 namespace talus {
@@ -17,21 +15,20 @@ namespace {
 /// The files of one part of the world, filled tile by tile.
 class PartFiles {
  public:
-  PartFiles(const World& world, WorldPart part, ExportTarget engine, const glm::dvec3& origin,
+  PartFiles(const World& world, WorldPart part, const EngineFrame& frame,
             const std::filesystem::path& folder)
       : world_(world),
         part_(part),
-        engine_(engine),
-        origin_(origin),
+        frame_(frame),
         folder_(folder),
         stem_(fmt::format("features/{}", to_string(part))),
         list_(folder / (stem_ + ".json")) {}
 
   void add(TileKey key, const WorldTile& tile) {
-    const bool collides = engine_ == ExportTarget::godot && part_ != WorldPart::water;
+    const bool collides = frame_.engine == ExportTarget::godot && part_ != WorldPart::water;
     GlbNode node{
         .name = fmt::format("{}_{}_{}{}", to_string(part_), key.x, key.y, collides ? "-col" : ""),
-        .origin = tile.origin - origin_};
+        .origin = tile.origin - frame_.origin};
     for (const WorldMesh& mesh : tile.meshes) {
       if (world_.materials()[mesh.material].part != part_) continue;
       GlbPrimitive& primitive =
@@ -44,9 +41,9 @@ class PartFiles {
       if (part_ != WorldPart::water) continue;
       list_.add(engine_feature_json(
           {.layer = "water", .id = list_.count(), .surface = {primitive.positions, mesh.indices}},
-          engine_, {0, 0, 0}));
+          {frame_.engine, frame_.compass}));
     }
-    if (!node.primitives.empty()) scene_.add_node(node);
+    if (!node.primitives.empty()) scene_.add_node(turned_node(std::move(node), frame_.compass));
     for (size_t i = 0; part_ == WorldPart::roads && i < tile.edges.size(); ++i)
       add_edge(tile.edges[i]);
   }
@@ -86,7 +83,7 @@ class PartFiles {
                                             .attributes = edge.attributes,
                                             .lines = {edge.points},
                                             .width = edge.width},
-                                           engine_, origin_);
+                                           frame_);
     json["class"] = edge.kind;
     json["span"] = spans.at(static_cast<size_t>(edge.span));
     json["from"] = edge.from;
@@ -99,8 +96,7 @@ class PartFiles {
 
   const World& world_;
   WorldPart part_;
-  ExportTarget engine_;
-  glm::dvec3 origin_;
+  EngineFrame frame_;
   std::filesystem::path folder_;
   std::string stem_;
   GlbWriter scene_;
@@ -111,15 +107,15 @@ class PartFiles {
 
 }  // namespace
 
-OrderedJson write_world_files(const std::shared_ptr<const TileStore>& store, ExportTarget engine,
-                              glm::dvec2 origin, const std::filesystem::path& folder,
+OrderedJson write_world_files(const std::shared_ptr<const TileStore>& store,
+                              const EngineFrame& frame, const std::filesystem::path& folder,
                               const RunOptions& run, Summary& summary) {
   OrderedJson items = OrderedJson::array();
   const std::optional<World> world = World::open(store);
   if (!world || world->materials().empty()) return items;
   for (const WorldPart part : {WorldPart::roads, WorldPart::water, WorldPart::buildings}) {
     if (!world->has(part)) continue;
-    PartFiles files(*world, part, engine, {origin, 0}, folder);
+    PartFiles files(*world, part, frame, folder);
     for (const TileEntry& entry : world->tiles()) {
       check_cancelled(run);
       files.add(entry.key, world->read(entry.key));

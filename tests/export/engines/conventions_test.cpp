@@ -6,6 +6,7 @@
 #include <random>
 
 #include "export/engines/block_reader.h"
+#include "export/engines/landscape_sizes.h"
 
 namespace talus {
 namespace {
@@ -31,19 +32,41 @@ TEST(UnrealSizes, AreThoseThatEpicRecommends) {
     }
   }
   EXPECT_FALSE(square_landscape(1025));
-  EXPECT_FALSE(landscape_holding({16322, 16322}));
+  EXPECT_FALSE(square_landscape(16321)) << "the dialog cuts a side to 8191 quads";
+  EXPECT_FALSE(landscape_holding({8162, 100}));
 }
 
-TEST(UnrealSizes, HoldAnyTerrainWithinTheComponentLimit) {
+TEST(UnrealSizes, CoverAnyTerrainWithLandscapesThatTheDialogKeeps) {
   std::mt19937 random(3);
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 400; ++i) {
     const glm::ivec2 samples(2 + random() % 16320, 2 + random() % (i % 2 == 0 ? 16320 : 90));
-    const LandscapeSize size = landscape_holding(samples).value_or(LandscapeSize{0});
-    const glm::ivec2 padding = size.samples() - samples;
+    const auto [size, each, count] = landscapes_covering(samples, 0);
+    EXPECT_EQ(each, size.samples());
+    EXPECT_EQ(count == glm::ivec2(1), std::max(samples.x, samples.y) <= 8161);
+    const glm::ivec2 padding = count * (each - 1) + 1 - samples;
     EXPECT_GE(std::min(padding.x, padding.y), 0);
-    EXPECT_LT(std::max(padding.x, padding.y), 510);
-    EXPECT_LE(size.components.x * size.components.y, 1024);
+    EXPECT_LT(std::max(padding.x, padding.y), count == glm::ivec2(1) ? 255 : 5 * 127);
+    EXPECT_LE(std::max(size.components.x, size.components.y), 32);
+    EXPECT_LE(std::max(each.x, each.y), 8192);
   }
+}
+
+TEST(UnrealSizes, PiecesAddUpToExactlyOneLandscape) {
+  std::mt19937 random(4);
+  for (int i = 0; i < 1000; ++i) {
+    const glm::ivec2 samples(2 + random() % (i % 2 == 0 ? 100000 : 5000), 2 + random() % 5000);
+    const int asked = i % 3 == 0 ? 0 : static_cast<int>(100 + random() % 4000);
+    const std::optional<LandscapeTiles> tiles = landscape_in_pieces(samples, asked);
+    ASSERT_TRUE(tiles) << samples.x << " x " << samples.y << " in tiles of " << asked;
+    const glm::ivec2 whole = tiles->samples * tiles->count;
+    EXPECT_EQ(whole, tiles->landscape.samples());
+    EXPECT_TRUE(whole.x >= samples.x && whole.y >= samples.y);
+    EXPECT_LE(std::max(tiles->landscape.components.x, tiles->landscape.components.y), 256);
+  }
+  const LandscapeTiles none;
+  EXPECT_EQ(landscape_in_pieces({1010, 1010}, 536).value_or(none).samples, glm::ivec2(536));
+  EXPECT_EQ(landscape_in_pieces({1009, 900}, 1009).value_or(none).samples, glm::ivec2(1009));
+  EXPECT_FALSE(landscape_in_pieces({140000, 100}, 0));
 }
 
 TEST(UnrealHeights, FollowTheLandscapeFormula) {
