@@ -7,6 +7,7 @@
 #include "runtime/streaming/height_revision.h"
 #include "runtime/terrain/read_tile.h"
 #include "runtime/terrain/terrain_data.h"
+#include "store/fetching.h"
 
 namespace talus {
 
@@ -48,6 +49,8 @@ HeldHeights load_heights(const Terrain& terrain, TileKey key, const BufferOption
   held.first = glm::ivec2(key.x, key.y) * height_tile_quads * held.stride;
 
   const TileStore* store = terrain.store().get();
+  if (store != nullptr && options.normals) fetch_ahead(*store, Layer::normal, key);
+  if (store != nullptr && options.splat) fetch_ahead(*store, Layer::splat, key);
   const HeightTile stored = store != nullptr ? read_height_tile(*store, key) : HeightTile{};
   const auto samples = store != nullptr
                            ? to_samples(stored, tiles.layout.step, key.level == tiles.depth)

@@ -1,5 +1,6 @@
 #include "runtime/selection/placed_heightfield.h"
 #include "runtime/streaming/buffers.h"
+#include "runtime/streaming/height_revision.h"
 #include "runtime/streaming/residency.h"
 #include "runtime/terrain/batch.h"
 #include "runtime/terrain/terrain_data.h"
@@ -15,23 +16,45 @@ class StreamedHeights {
                   std::span<const Terrain> neighbours)
       : terrain_(std::move(terrain)),
         neighbours_(neighbours.begin(), neighbours.end()),
+        seams_(heightfield_seams(terrain_, neighbours)),
         tiles_(terrain_.data().need_heightfield().tiles()),
+        ground_(*terrain_.data().heightfield),
+        buffers_(options.buffers),
         grid_(heightfield_grid(terrain_)),
         tile_bytes_(most_bytes(options.buffers)),
         residency_(options, [terrain = terrain_, buffers = options.buffers](TileKey key) {
           auto held = std::make_shared<HeldHeights>(load_heights(terrain, key, buffers));
-          return Residency::Loaded{held, held->bytes() + sizeof(HeldHeights)};
+          return Residency::Loaded{held, held->held_bytes()};
         }) {}
 
   [[nodiscard]] const Terrain& terrain() const { return terrain_; }
   [[nodiscard]] Residency& residency() { return residency_; }
   void look_from(const glm::dvec3& eye) { eye_ = eye; }
 
+  /// Brings every held tile to the latest edits. Loads have been collected by now, so none is
+  /// newer.
+  void take_in_edits() {
+    if (ground_.field().version() == 0) return;
+    ground_ = ground_.field().now();
+    residency_.revise([&](const Residency::Loaded& loaded) -> Residency::Loaded {
+      const auto& old = *static_cast<const HeldHeights*>(loaded.tile.get());
+      if (old.edits.version == ground_.version()) return loaded;
+      const auto next = revised_heights(terrain_, buffers_, ground_, old);
+      if (!next) return {loaded.tile, old.held_bytes()};
+      if (residency_.is_unreported(old.key)) {
+        next->changed_first = all_texels.first;
+        next->changed_size = all_texels.size();
+      }
+      return {next, next->held_bytes()};
+    });
+  }
+
   [[nodiscard]] PatchGrid grid() const { return grid_; }
+  [[nodiscard]] const PatchSeams& seams() const { return seams_; }
 
   [[nodiscard]] bool ready(const PatchNode& node) const {
     const TileKey key = tile_of(tiles_, node);
-    if (tiles_.range(key).empty()) return true;
+    if (ground_.range(key).empty()) return true;
     const double quads = height_tile_quads << (tiles_.depth - key.level);
     const Box2 box =
         tile_box({grid_.origin, grid_.origin + grid_.spacing * quads}, {0, key.x, key.y});
@@ -45,7 +68,9 @@ class StreamedHeights {
   }
 
   [[nodiscard]] double largest_span(const PatchNode& node) const {
-    return largest_node_span(terrain_, neighbours_, node);
+    // Another thread may have flattened the ground since this update began.
+    return std::max(largest_node_span(terrain_, neighbours_, node),
+                    ground_node_span(ground_, terrain_.placement(), node));
   }
 
   [[nodiscard]] double height(const PatchNode& node, glm::ivec2 sample) const {
@@ -68,7 +93,11 @@ class StreamedHeights {
 
   Terrain terrain_;
   std::vector<Terrain> neighbours_;
+  PatchSeams seams_;
   const HeightTiles& tiles_;
+  /// What the held tiles show.
+  GroundSnapshot ground_;
+  BufferOptions buffers_;
   PatchGrid grid_;
   uint64_t tile_bytes_;
   glm::dvec2 eye_{0};
@@ -92,8 +121,11 @@ HeightStream::~HeightStream() = default;
 const StreamUpdate<HeightBuffers>& HeightStream::update(const View& view) {
   State& state = *state_;
   state.source.look_from(view.eye);
-  state.source.residency().update<HeldHeights>(state.result,
-                                               [&] { state.selector.select(state.source, view); });
+  bool is_current = false;
+  state.source.residency().update<HeldHeights>(state.result, [&] {
+    if (!std::exchange(is_current, true)) state.source.take_in_edits();
+    state.selector.select(state.source, view);
+  });
   return state.result;
 }
 
