@@ -53,6 +53,14 @@ pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet)
 target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(runtime_tests PRIVATE PkgConfig::bullet)
 
+# libtalus_runtime, beside the C++ runtime whose answers it must give.
+add_executable(c_runtime_tests)
+talus_target_defaults(c_runtime_tests)
+talus_use_precompiled(c_runtime_tests talus_test_headers)
+talus_add_sources(c_runtime_tests ${CMAKE_CURRENT_SOURCE_DIR}/c_api/runtime)
+target_link_libraries(c_runtime_tests PRIVATE talus::c_runtime talus::runtime talus_test_support)
+talus_discover_tests(c_runtime)
+
 if(TALUS_TOOLS)
   # A second opinion on talus's own FBX and glTF readers.
   pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)

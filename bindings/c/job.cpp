@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "command.h"
-#include "runtime/boundary.h"
+#include "runtime/sized.h"
 
 using namespace talus;
 using namespace talus::c;
@@ -29,19 +29,19 @@ std::vector<std::string> command_line_of(const talus_job& job) {
 talus_status talus_run(const talus_job* job, const char** summary) {
   return guarded([&] {
     if (summary != nullptr) *summary = nullptr;
-    check_size(required(job, "job"), "the job");
+    const talus_job given = take(job, "the job");
     RunOptions callbacks;
-    if (job->progress != nullptr) {
-      callbacks.progress = [job](std::string_view stage, double done) {
-        job->progress(job->user, std::string(stage).c_str(), done);
+    if (given.progress != nullptr) {
+      callbacks.progress = [&given](std::string_view stage, double done) {
+        given.progress(given.user, std::string(stage).c_str(), done);
       };
     }
-    if (job->cancelled != nullptr)
-      callbacks.cancelled = [job] { return job->cancelled(job->user) != 0; };
+    if (given.cancelled != nullptr)
+      callbacks.cancelled = [&given] { return given.cancelled(given.user) != 0; };
 
     thread_local std::string json;
     try {
-      json = cli::run_job(command_line_of(*job), callbacks).to_json();
+      json = cli::run_job(command_line_of(given), callbacks).to_json();
     } catch (const cli::UsageError& error) {
       throw Misuse(error.what());
     }

@@ -1,5 +1,6 @@
 """The built libtalus_runtime, and C programs that link it."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/release"
 HEADER = ROOT / "include/talus/talus.h"
 LIBRARY = BUILD / "bindings/libtalus_runtime.so"
+PROGRAM = os.environ.get("TALUS", BUILD / "talus")
 FIXTURES = ROOT / "tests/fixtures/0.1"
 
 
@@ -30,3 +32,30 @@ def compile_c(source, program, include=ROOT / "include", library="talus_runtime"
         *(f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", f"-l{library}", "-lm"),
     )
     return program
+
+
+def struct_layouts(header, include, folder):
+    """For each struct that `header` declares, its size and then each field's offset and size, as
+    the C compiler finds them with the talus.h under `include`."""
+    text = re.sub(r"(?s)/\*.*?\*/", "", header.read_text())
+    lines = []
+    for name, body in re.findall(r"(?s)typedef struct (\w+) \{(.*?)\}", text):
+        lines.append(f'printf("\\n{name} %zu", sizeof({name}));')
+        for declaration in body.split(";")[:-1]:
+            field = re.search(r"\(\*(\w+)\)|(\w+)(?:\[\d+\])?$", declaration)
+            field = field[1] or field[2]
+            lines.append(
+                f'printf(" {field.replace("_", "")}@%zu+%zu", offsetof({name}, {field}),'
+                f" sizeof((({name}*)0)->{field}));"
+            )
+    source = folder / "layouts.c"
+    source.write_text(
+        "#include <stdio.h>\n#include <talus/talus.h>\nint main(void) {\n"
+        + "\n".join(lines)
+        + "\n}\n"
+    )
+    return layouts_in(run(compile_c(source, folder / "layouts", include)))
+
+
+def layouts_in(output):
+    return {line.split()[0]: line.split()[1:] for line in output.strip().splitlines()}

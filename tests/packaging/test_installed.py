@@ -39,6 +39,11 @@ def test_the_examples_build_against_it_and_agree(prefix, tmp_path):
     assert float(walk.match(in_c)[1]) >= 300
     assert "1.700 m under the eye" in in_c
     assert "gdal" not in run("ldd", tmp_path / "game_loop")
+    rest = re.search(r"(\S+) m from the ground", run(tmp_path / "bullet", tmp_path / "hills.talus"))
+    assert float(rest[1]) == pytest.approx(0.5, abs=0.02)
+    assert run(tmp_path / "c_game_loop").startswith("the ball rests")
+    assert "gdal" not in run("ldd", tmp_path / "c_game_loop")
+    assert list(prefix.glob("lib*/**/libtalus_runtime.a")) == []
 
 
 def test_the_c_library_exports_only_its_own_functions(prefix):

@@ -35,11 +35,6 @@ talus_status status_of_exception() noexcept {
   }
 }
 
-Handles<const Terrain>& terrains() {
-  static Handles<const Terrain> open;
-  return open;
-}
-
 }  // namespace talus::c
 
 const char* talus_version() { return talus::version(); }

@@ -1,20 +1,21 @@
 #pragma once
 
-#include <atomic>
-#include <glm/vec2.hpp>
+#include <filesystem>
+#include <glm/gtc/type_ptr.hpp>
+#include <limits>
 #include <memory>
-#include <mutex>
-#include <shared_mutex>
 #include <span>
 #include <stdexcept>
 #include <string>
-#include <unordered_map>
+#include <vector>
 
 #include "talus/runtime/terrain.h"
 #include "talus/talus.h"
 
 /// What every function of the C API needs to keep C++ on its own side.
 namespace talus::c {
+
+inline constexpr double no_answer = std::numeric_limits<double>::quiet_NaN();
 
 /// A mistake of the caller's.
 class Misuse : public std::runtime_error {
@@ -63,33 +64,15 @@ inline std::span<const glm::dvec2> points_of(const double* coordinates, size_t c
   return array_of(reinterpret_cast<const glm::dvec2*>(coordinates), count, "points");
 }
 
+inline std::span<const glm::dvec3> positions_of(const double* coordinates, size_t count,
+                                                const char* name) {
+  return array_of(reinterpret_cast<const glm::dvec3*>(coordinates), count, name);
+}
+
 /// From UTF-8, whatever the system's own encoding is.
 inline std::filesystem::path path_of(const char* path) {
   const std::string_view text = &required(path, "path");
   return std::u8string(text.begin(), text.end());
-}
-
-/// The size that the caller gave a versioned struct. Every field so far is of the first version.
-template <class T>
-void check_size(const T& value, const char* name) {
-  if (value.struct_size < sizeof(T))
-    throw Misuse(std::string(name) + "'s struct_size is not its sizeof");
-}
-
-/// The caller's options, or the defaults for null. Fields of a later version are ignored.
-template <class T>
-T options_of(const T* options) {
-  if (options == nullptr) return T{};
-  check_size(*options, "the options");
-  return *options;
-}
-
-/// Fills a versioned struct of the caller's, and leaves its size as it is.
-template <class T>
-void give(T* target, T value, const char* name) {
-  check_size(required(target, name), name);
-  value.struct_size = target->struct_size;
-  *target = value;
 }
 
 template <class T>
@@ -97,34 +80,52 @@ T or_default(T value, T fallback) {
   return value != T{} ? value : fallback;
 }
 
-/// Numbers of all kinds of handle, so that one kind is never taken for another.
-inline std::atomic<uint64_t> last_handle = 0;
+inline std::string text_of(const char* text, const char* fallback = "") {
+  return text != nullptr ? text : fallback;
+}
 
-/// Objects by number. A call that is using one keeps it alive, even if another thread closes it.
-template <class T>
-class Handles {
- public:
-  uint64_t add(std::shared_ptr<T> object) {
-    const std::unique_lock lock(mutex_);
-    return objects_.emplace(++last_handle, std::move(object)).first->first;
-  }
-  std::shared_ptr<T> get(uint64_t id) const {
-    const std::shared_lock lock(mutex_);
-    const auto found = objects_.find(id);
-    if (found == objects_.end()) throw Misuse("the handle was never opened, or has been closed");
-    return found->second;
-  }
-  void remove(uint64_t id) {
-    const std::shared_ptr<T> last_use = get(id);
-    const std::unique_lock lock(mutex_);
-    objects_.erase(id);
-  }
+/// Null for no items, which is how the API says that an array is absent.
+template <class To, class T>
+const To* first_of(const std::vector<T>& items) {
+  return items.empty() ? nullptr : reinterpret_cast<const To*>(items.data());
+}
 
- private:
-  mutable std::shared_mutex mutex_;
-  std::unordered_map<uint64_t, std::shared_ptr<T>> objects_;
-};
+template <class T, size_t N, class Vector>
+void put(T (&to)[N], const Vector& from) {
+  static_assert(Vector::length() == N);
+  for (int i = 0; i < Vector::length(); ++i) to[i] = from[i];
+}
 
-Handles<const Terrain>& terrains();
+inline glm::dvec2 point_of(const double* point) {
+  return glm::make_vec2(&required(point, "point"));
+}
+
+inline Box2 box_of(const talus_area* area) {
+  return {glm::make_vec2(required(area, "area").low), glm::make_vec2(area->high)};
+}
+
+inline talus_area area_of(const Box2& box) {
+  return {{box.low.x, box.low.y}, {box.high.x, box.high.y}};
+}
+
+inline talus_height_range range_of(const HeightRange& range) {
+  return range.empty() ? talus_height_range{no_answer, no_answer}
+                       : talus_height_range{range.low, range.high};
+}
+
+inline TileKey key_of(talus_tile_key packed) {
+  const TileKey key = TileKey::unpack(packed);
+  if (packed < 0 || key.level > TileKey::max_level) throw Misuse("there is no such tile key");
+  return key;
+}
+
+/// A caller's `user` pointer, which is released when its last copy goes.
+using User = std::shared_ptr<void>;
+
+inline User user_of(void* user, void (*release)(void*)) {
+  return {user, [release](void* last) {
+            if (release != nullptr) release(last);
+          }};
+}
 
 }  // namespace talus::c
