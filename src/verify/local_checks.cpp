@@ -24,6 +24,15 @@ glm::dvec3 lattice_normal(const MeshTile& tile, const Lattice& lattice, size_t f
   return glm::cross(corner(1) - corner(0), corner(2) - corner(0));
 }
 
+/// An underside has its own normal at every corner, which ground that is turned over has not.
+bool is_underside(const MeshTile& tile, size_t first_index, const glm::dvec3& normal) {
+  const auto is_flat = [&](uint32_t vertex) {
+    return glm::dot(decode_normal(tile.normals[vertex]), normal) > 0.999 * glm::length(normal);
+  };
+  return !tile.normals.empty() &&
+         std::ranges::all_of(std::span(tile.indices).subspan(first_index, 3), is_flat);
+}
+
 BorderCache<BorderEdge>::Borders local_borders(const MeshTile& tile) {
   BorderCache<BorderEdge>::Borders borders;
   if (!tile.lattice) return borders;
@@ -148,7 +157,8 @@ class LocalChecker {
       const glm::dvec3 normal = lattice_normal(tile, lattice, i);
       has_areas = has_areas && normal != glm::dvec3(0);
       // Walls may lean either way by a degree.
-      faces_up = faces_up && normal.z >= -0.02 * glm::length(normal);
+      faces_up =
+          faces_up && (normal.z >= -0.02 * glm::length(normal) || is_underside(tile, i, normal));
     }
     faults.expect(has_areas, "triangle without area", entry.key);
     faults.expect(faces_up, "triangle faces down", entry.key);

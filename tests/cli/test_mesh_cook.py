@@ -29,6 +29,8 @@ def test_a_real_mesh_holds_its_bound(talus, data, tmp_path, name):
     assert summary["frame"] == "local"
     assert 0 < summary["error_reached_m"] <= 0.1
     assert talus.json("verify", archive, "--source", source)["passed"]
+    root, *finer = talus.json("info", archive)["levels"]
+    assert root["items"] < 4000 or not finer
     assert talus.json("cook", source, "-o", archive, "--max-error", 0.1)["cells_made"] == 0
 
 
@@ -80,7 +82,7 @@ def test_the_coarse_tiles_of_a_town_stay_small_enough_to_draw(talus, tmp_path):
     assert summary["finest_triangles"] > 65000
     assert talus.json("verify", archive)["passed"]
     talus.run("export", archive, "-o", root, "--to", "obj", "--level", 0)
-    assert root.read_text().count("\nf ") <= 32768
+    assert root.read_text().count("\nf ") < 4000
 
 
 def write_level_grid(path, side, moved=None):

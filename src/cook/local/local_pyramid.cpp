@@ -10,6 +10,8 @@ namespace {
 
 /// The share of the bound that a border may use. The rest is for the ground beside it.
 constexpr float border_share = 0.6F;
+/// A coarse tile may have twice as many at each level below the root, up to LocalSizes::most_faces.
+constexpr size_t most_root_faces = 3900;
 
 EditableMesh join_children(TileKey key, std::span<const EditableMesh> children,
                            const LocalPlan& plan) {
@@ -21,8 +23,11 @@ void coarsen_tile(EditableMesh& mesh, TileKey key, const LocalPlan& plan) {
   // The first coarse level is not tightened: it would be three quarters of the work, and matters
   // least to the bound.
   const bool tighten = key.level + 1 < plan.depth;
-  coarsen(mesh, {plan.borders(key), static_cast<float>(rect.high.x - rect.low.x) / 64,
-                 plan.sizes.few_faces, plan.sizes.most_faces, tighten});
+  coarsen(mesh, {.borders = plan.borders(key),
+                 .limit = static_cast<float>(rect.high.x - rect.low.x) / 64,
+                 .few_faces = plan.sizes.few_faces,
+                 .most_faces = std::min(plan.sizes.most_faces, most_root_faces << key.level),
+                 .tighten = tighten});
 }
 
 CutOptions cut_options(const LocalPlan& plan) {

@@ -1,6 +1,7 @@
 #include "cook/local/mesh_bytes.h"
 
 #include <cmath>
+#include <optional>
 
 #include "core/fail.h"
 #include "formats/quantized_mesh.h"
@@ -30,7 +31,7 @@ std::vector<uint32_t> faces_in_rows(const EditableMesh& editable, const LatticeR
       .items;
 }
 
-/// Gives a vertex of the mesh a copy in the tile for each material, and for each wall.
+/// Gives a vertex of the mesh a copy in the tile for each material, wall and underside.
 class TileVertices {
  public:
   TileVertices(const EditableMesh& editable, const glm::ivec3& corner, MeshTile& tile,
@@ -43,8 +44,8 @@ class TileVertices {
     copies_.reserve(editable.vertices.size());
   }
 
-  uint32_t number(uint32_t vertex, const EditableFace& face, bool is_wall) {
-    const uint16_t normal = is_wall ? face.wall_normal : mesh_.normals[vertex];
+  uint32_t number(uint32_t vertex, const EditableFace& face, std::optional<uint16_t> flat_normal) {
+    const uint16_t normal = flat_normal.value_or(mesh_.normals[vertex]);
     const uint32_t look = uint32_t{face.material} << 16 | normal;
     for (uint32_t copy = latest_[vertex]; copy != no_index; copy = copies_[copy].earlier) {
       if (copies_[copy].look == look) return copy;
@@ -96,16 +97,21 @@ void add_mesh_tile(const EditableMesh& editable, TileKey key, const LocalPlan& p
   for (const uint32_t index : faces_in_rows(editable, rect)) {
     const EditableFace& face = editable.faces[index];
     auto [a, b, c] = face.corners;
-    const int64_t area =
-        plan_area(editable.vertices[a], editable.vertices[b], editable.vertices[c]);
+    const std::array at{editable.vertices[a], editable.vertices[b], editable.vertices[c]};
+    const int64_t area = plan_area(at[0], at[1], at[2]);
     // Rounding can turn a sliver over, and a wall that has been moved may have become a slope.
-    const bool is_wall =
-        face.wall_normal != 0 &&
-        facing_of(editable.vertices[a], editable.vertices[b], editable.vertices[c]) == Facing::wall;
-    if (area < 0 && !is_wall) std::swap(b, c);
+    std::optional<uint16_t> flat_normal;
+    if (face.is_underside() && area > 0) {
+      flat_normal = pack_patch_normal(-area_normal(at[0], at[1], at[2]));
+    } else if (face.is_wall() && facing_of(at[0], at[1], at[2]) == Facing::wall) {
+      // It keeps its source's normal, which all its parts share, unless it may have been moved.
+      flat_normal = face.deviation.shift == 0 ? face.wall_normal
+                                              : pack_patch_normal(area_normal(at[0], at[1], at[2]));
+    }
+    if (face.is_underside() || (area < 0 && !flat_normal)) std::swap(b, c);
     doubled_area += static_cast<double>(std::abs(area));
     for (const uint32_t vertex : {a, b, c})
-      tile.indices.push_back(vertices.number(vertex, face, is_wall));
+      tile.indices.push_back(vertices.number(vertex, face, flat_normal));
   }
   set_from_lattice(tile);
   order_vertices(tile);

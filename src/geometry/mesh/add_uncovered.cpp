@@ -295,6 +295,7 @@ class UncoveredFaces {
     }
     if (!above) return;
     wall.wall = true;
+    wall.underside = false;
     const glm::ivec3 over_from(from.x, from.y, above->x);
     const glm::ivec3 over_to(to.x, to.y, above->y);
     const glm::dvec2 steps(over_from.z - from.z, over_to.z - to.z);

@@ -4,11 +4,19 @@
 
 namespace talus {
 
-/// Simplifies a mesh by moving vertices onto their nearest neighbours, wherever the faces then
-/// deviate by at most `limit` steps. No two adjacent vertices move, nor any on the lines of
-/// `borders`. The whole move is added to the deviation, so the bound is looser than
-/// VertexRemover's. But it holds for any faces, walls included, and holes smaller than the limit
-/// are closed.
-void collapse_short_edges(EditableMesh& mesh, const LatticeRect& borders, float limit);
+/// Reducing goes on while there are more than `faces`, and no deviation would pass about `limit`.
+struct FaceGoal {
+  size_t faces = 0;
+  float limit = 0;
+};
+
+/// Simplifies any faces, walls and folds included, for as long as one of the goals asks for it.
+/// Vertices move onto their neighbours, so outlines move and small holes close, and a small part
+/// is dropped if it lies near another. What changes the surface least goes first, from a deviation
+/// of `least` steps upwards. Edges on the lines of `borders` stay, and no face turns over.
+///
+/// The choices rest on samples, but the deviations are then measured in full, and are true bounds.
+void collapse_edges(EditableMesh& mesh, const LatticeRect& borders, float least,
+                    std::span<const FaceGoal> goals);
 
 }  // namespace talus

@@ -210,6 +210,7 @@ class CutCellBuilder {
   void describe(const Face& face, const std::array<glm::ivec3, 3>& at, EditableFace& part) const {
     const glm::dvec3 normal = area_normal(at[0], at[1], at[2]);
     part.material = face.material;
+    if (face.underside) part.wall_normal = EditableFace::underside;
     float slack = 1 + (face.mended ? options_.mended_slack : 0);
     if (face.wall) {
       part.wall_normal =
@@ -262,7 +263,7 @@ class CutCellBuilder {
       if (corners[0] == corners[i] || corners[i] == corners[i + 1] || corners[i + 1] == corners[0])
         continue;
       const auto touching = std::ranges::count_if(part.corners, touches);
-      if (!is_own && (touching == 3 || part.wall_normal != 0)) {
+      if (!is_own && (touching == 3 || part.is_wall())) {
         result.pinned.resize(result.mesh.vertices.size());
         for (const uint32_t corner : part.corners) result.pinned[corner] = 1;
       } else if (touching > 0) {

@@ -118,7 +118,8 @@ void dissolve_flat_faces(EditableMesh& mesh, const LatticeRect& borders) {
 std::vector<uint8_t> vertices_on_sides(const EditableMesh& mesh, const LatticeRect& rect) {
   std::vector<uint8_t> marks(mesh.vertices.size());
   std::ranges::transform(mesh.vertices, marks.begin(), [&](const glm::ivec3& p) {
-    return p.x == rect.low.x || p.x == rect.high.x || p.y == rect.low.y || p.y == rect.high.y;
+    return (p.x == rect.low.x ? 1 : 0) | (p.x == rect.high.x ? 2 : 0) |
+           (p.y == rect.low.y ? 4 : 0) | (p.y == rect.high.y ? 8 : 0);
   });
   return marks;
 }

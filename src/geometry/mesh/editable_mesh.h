@@ -25,11 +25,18 @@ struct Deviation {
 };
 
 struct EditableFace {
+  /// No wall has this packed normal, which points straight down.
+  static constexpr uint16_t underside = 0xffff;
+
+  /// In the order that a Face has them.
   std::array<uint32_t, 3> corners{};
   uint16_t material = 0;
-  /// A wall's own packed normal, or zero for ground.
+  /// A wall's own packed normal, or zero for ground, or `underside`.
   uint16_t wall_normal = 0;
   Deviation deviation;
+
+  [[nodiscard]] bool is_underside() const { return wall_normal == underside; }
+  [[nodiscard]] bool is_wall() const { return wall_normal != 0 && !is_underside(); }
 };
 
 /// The ground of one tile while it is simplified. No two vertices have the same position.
@@ -53,7 +60,7 @@ struct EditableMesh {
 /// at its middle corner, which changes no point of the surface. Edges on `borders` stay whole.
 void dissolve_flat_faces(EditableMesh& mesh, const LatticeRect& borders);
 
-/// For each vertex, whether it lies on the line of one of the rectangle's sides.
+/// For each vertex, a bit for each of the rectangle's sides whose line it lies on.
 [[nodiscard]] std::vector<uint8_t> vertices_on_sides(const EditableMesh& mesh,
                                                      const LatticeRect& rect);
 

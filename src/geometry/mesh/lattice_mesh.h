@@ -35,6 +35,9 @@ struct Face {
   bool wall = false;
   /// Set where welding or closing a T-junction has moved the face.
   bool mended = false;
+  /// Set for a face that shows its lower side, such as a ceiling. Its corners are still in the
+  /// order of the ground's.
+  bool underside = false;
 };
 
 /// Triangles whose vertices are whole numbers of steps from an origin, so that every test on them

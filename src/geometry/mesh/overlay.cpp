@@ -71,7 +71,7 @@ class FaceOverlay {
     const glm::ivec3& right = at_[old.corners[(edge % 4 + 1) % 3]];
     const glm::ivec3& left = at_[old.corners[(edge % 4 + 2) % 3]];
     const auto& [a, b, c] = corners_;
-    return old.wall_normal == 0 && plan_area(a, right, b) >= 0 && plan_area(a, b, left) > 0;
+    return !old.is_wall() && plan_area(a, right, b) >= 0 && plan_area(a, b, left) > 0;
   }
 
   /// Adds the gaps at both ends of the edge's part over the face. True if it passes inside.

@@ -93,8 +93,7 @@ void RemovalRounds::forget_guesses(uint32_t nth) {
 }
 
 void RemovalRounds::tighten() {
-  if (freedom_ != Freedom::materials_and_outlines)
-    tighten_deviations(mesh_, first_faces_, first_twins_);
+  tighten_deviations(mesh_, first_faces_, first_twins_);
   for (const uint32_t vertex : left_) standings_[vertex] = {};
 }
 

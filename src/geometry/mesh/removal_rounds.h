@@ -20,7 +20,7 @@ class RemovalRounds {
   /// Makes every `nth` guess zero.
   void forget_guesses(uint32_t nth);
 
-  /// Calls tighten_deviations, unless outlines may move, and makes every cost zero.
+  /// Calls tighten_deviations, and makes every cost zero.
   void tighten();
 
   /// Tries to remove the vertices that cost at most `limit`. Returns how many were removed.

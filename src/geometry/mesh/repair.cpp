@@ -66,8 +66,8 @@ void merge_equal_faces(std::span<const glm::ivec3> vertices, std::vector<Face>& 
            greatest(face.corners[1], face.corners[2]);
   };
   const auto rank = [&](const Face& face) {
-    return std::tuple(face.material == options.unnamed_material, face.material, face.corners[1],
-                      face.wall, !face.mended);
+    return std::tuple(face.underside, face.material == options.unnamed_material, face.material,
+                      face.corners[1], face.wall, !face.mended);
   };
   fans.sort_each([&](const Face& a, const Face& b) {
     return far_edge(a) != far_edge(b) ? far_edge(a) < far_edge(b) : rank(a) < rank(b);
@@ -94,7 +94,7 @@ void merge_equal_faces(std::span<const glm::ivec3> vertices, std::vector<Face>& 
 void set_vertex_normals(LatticeMesh& mesh, std::span<const VertexMove> moves) {
   std::vector<glm::dvec3> sums(mesh.vertices.size(), glm::dvec3(0));
   for (const Face& face : mesh.faces) {
-    if (face.wall) continue;
+    if (face.wall || face.underside) continue;
     const auto [a, b, c] = face.corners;
     const glm::dvec3 normal = area_normal(mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]);
     for (const uint32_t corner : face.corners) sums[corner] += normal;
@@ -164,8 +164,10 @@ RepairCounts repair(LatticeMesh& mesh, const RepairOptions& options) {
   counts.positions = std::ranges::count_if(
       mesh.vertices, [&](const glm::ivec3& point) { return options.count.contains(point); });
   merge_equal_faces(mesh.vertices, mesh.faces, options, counts);
-  counts.walls = std::ranges::count_if(
-      mesh.faces, [&](const Face& face) { return face.wall && face_counted(face); });
+  for (const Face& face : mesh.faces) {
+    if ((face.wall || face.underside) && face_counted(face))
+      ++(face.wall ? counts.walls : counts.undersides);
+  }
 
   std::vector<uint32_t> open = open_vertices(mesh);
   const std::vector<VertexMove> moves = find_welds(mesh, open, options.gap);

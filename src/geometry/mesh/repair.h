@@ -22,7 +22,7 @@ struct RepairOptions {
   /// Only repairs that lie in this rectangle are counted.
   LatticeRect count;
   /// Where a face is repeated, the lowest material number is kept. This material is kept only if
-  /// there is no other.
+  /// there is no other. An underside gives way to ground, whatever their materials.
   int unnamed_material = -1;
 };
 
@@ -35,6 +35,7 @@ struct RepairCounts {
   int64_t t_junctions = 0;
   int64_t walls = 0;
   int64_t walls_turned = 0;
+  int64_t undersides = 0;
 };
 
 /// How far from a face's edges other faces can affect its repair, in steps.

@@ -237,7 +237,7 @@ std::vector<uint32_t> wind_walls(LatticeMesh& mesh) {
       const uint32_t from = face.corners[i];
       const uint32_t to = face.corners[(i + 1) % 3];
       if (on_wall[from] != 0 && on_wall[to] != 0)
-        flow[undirected_edge(from, to)] += from < to ? 1 : -1;
+        flow[undirected_edge(from, to)] += (from < to) != face.underside ? 1 : -1;
     }
   }
   std::vector<uint32_t> turned;

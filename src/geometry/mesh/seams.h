@@ -27,7 +27,8 @@ struct VertexMove {
 std::vector<uint32_t> close_t_junctions(LatticeMesh& mesh, std::span<const uint32_t> candidates,
                                         double gap);
 
-/// Winds each wall as the ground that shares its edges. Returns the faces that were turned.
+/// Winds each wall as the ground and the undersides that share its edges. Returns the faces that
+/// were turned.
 std::vector<uint32_t> wind_walls(LatticeMesh& mesh);
 
 }  // namespace talus

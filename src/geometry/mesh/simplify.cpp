@@ -20,8 +20,9 @@ void thin_side(VertexRemover& remover, const EditableMesh& mesh, std::vector<uin
   }
 }
 
-/// In each round the cheaper vertices go, until a quarter of those that can are left.
-void remove_three_quarters(EditableMesh& mesh, const CoarsenOptions& options) {
+/// In each round the cheaper vertices go, until a quarter of those that can are left, and no more
+/// than `most_faces`.
+void remove_three_quarters(EditableMesh& mesh, const CoarsenOptions& options, size_t most_faces) {
   constexpr double share_left = 0.28;
   constexpr size_t most_left = 8192;
   constexpr double share_tried = 0.4;
@@ -36,7 +37,8 @@ void remove_three_quarters(EditableMesh& mesh, const CoarsenOptions& options) {
     removed += removed_now;
     const size_t left = rounds.open_count();
     const bool enough =
-        static_cast<double>(left) <= share_left * static_cast<double>(left + removed);
+        static_cast<double>(left) <= share_left * static_cast<double>(left + removed) &&
+        mesh.faces.size() <= most_faces + 2 * removed;
     // Where most vertices are stuck, more error would buy few faces.
     const bool futile = 5 * left <= mesh.vertices.size() - removed;
     if (((enough || futile) && left <= most_left) || (removed_now == 0 && !may_rise)) break;
@@ -44,23 +46,6 @@ void remove_three_quarters(EditableMesh& mesh, const CoarsenOptions& options) {
   }
   if (options.tighten) rounds.tighten();
   mesh.compact();
-}
-
-/// For ground that is mostly outlines and walls, such as a town's.
-void fit_face_budget(EditableMesh& mesh, const CoarsenOptions& options) {
-  const auto on_borders =
-      static_cast<size_t>(std::ranges::count(vertices_on_sides(mesh, options.borders), 1));
-  const size_t budget = options.most_faces + 2 * on_borders;
-  const float highest = std::max(16 * options.limit, 2 * mesh.error());
-  float limit = std::max(mesh.error(), 1.F);
-  while (mesh.faces.size() > budget && limit <= highest) {
-    const size_t before = mesh.faces.size();
-    RemovalRounds(mesh, options.borders, Freedom::materials_and_outlines).run(limit);
-    mesh.compact();
-    if (mesh.faces.size() > budget) collapse_short_edges(mesh, options.borders, limit);
-    dissolve_flat_faces(mesh, options.borders);
-    if (mesh.faces.size() * 8 > before * 7) limit *= 1.5F;
-  }
 }
 
 }  // namespace
@@ -125,8 +110,16 @@ void simplify_within(EditableMesh& mesh, const LatticeRect& borders, float limit
 }
 
 void coarsen(EditableMesh& mesh, const CoarsenOptions& options) {
-  remove_three_quarters(mesh, options);
-  fit_face_budget(mesh, options);
+  const size_t for_borders =
+      2 * (mesh.vertices.size() - std::ranges::count(vertices_on_sides(mesh, options.borders), 0));
+  const size_t half = (mesh.faces.size() - std::min(for_borders, mesh.faces.size())) / 2;
+  const size_t wanted = std::max(half, options.plain_faces) + for_borders;
+  const size_t most = options.most_faces + for_borders;
+  remove_three_quarters(mesh, options, most);
+  // What is left over is outlines, walls and folds, as in a town.
+  const std::array<FaceGoal, 2> goals{
+      {{wanted, options.limit}, {most, std::max(16 * options.limit, 2 * mesh.error())}}};
+  collapse_edges(mesh, options.borders, options.limit / 256, goals);
 }
 
 }  // namespace talus

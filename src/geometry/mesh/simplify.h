@@ -23,14 +23,17 @@ struct CoarsenOptions {
   float limit = 0;
   /// A mesh with no more faces than this keeps its error.
   size_t few_faces = 0;
-  /// Outlines and walls may move, and small holes may close, only as needed to get down to this
-  /// many faces. The count leaves out the two faces that each border vertex needs.
+  /// Outlines and walls may move, and small holes and parts may go, only as needed to get down to
+  /// `most_faces`, or to half of the faces within `limit`. For the sake of that half they do not
+  /// move in a mesh of `plain_faces`. These counts leave out two faces for each border vertex.
   size_t most_faces = 0;
+  size_t plain_faces = 1000;
   /// Measures the result once more as a whole, which is slow, for a closer bound.
   bool tighten = false;
 };
 
-/// Removes about three quarters of the vertices that can go, with as little error as it finds.
+/// Removes about three quarters of the vertices inside sheets, with as little error as it finds,
+/// and then as many others as the options ask.
 void coarsen(EditableMesh& mesh, const CoarsenOptions& options);
 
 }  // namespace talus

@@ -162,17 +162,11 @@ float Star::fill_closed(int divide, float limit) {
 
 float Star::fill_open(float limit) {
   if (size < 2 || glm::dot(glm::dvec2(ring[0]), glm::dvec2(ring[size])) >= 0) return unfillable;
-  const double slide = distance_from_chord(size);
-  if (slide > 0) {
-    // Sliding the vertex onto the new edge moves no point of its faces any farther.
-    const glm::dvec3 foot(nearest_on_chord(ring[0], ring[size]), 0);
-    for (int k = 0; k <= size; ++k) ring[k] -= foot;
-  }
   for (int k = 1; k < size; ++k) {
     if (turn(0, k) <= 0 || turn(k, size) <= 0 || turn(k, k + 1) <= 0) return unfillable;
   }
   open_ = true;
-  start(static_cast<float>(slide));
+  start(0);
   if (reached_ <= limit) cut_ears(1, size, size - 1, 0, limit);
   return reached_;
 }

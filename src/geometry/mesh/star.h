@@ -37,7 +37,7 @@ class Star {
   /// reached. If `divide` is not zero, the spokes 0 and `divide`, at most half a turn apart, become
   /// one edge.
   float fill_closed(int divide, float limit);
-  /// The same for an open star, whose two outer spokes become one edge.
+  /// The same for an open star, whose two outer spokes are in line and become one edge.
   float fill_open(float limit);
 
   /// How far the vertex is from the segment between ring[0] and ring[other], in plan.

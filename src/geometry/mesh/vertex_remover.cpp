@@ -31,7 +31,7 @@ void VertexRemover::link_edges() {
   for (uint32_t face = 0; face < mesh_.faces.size(); ++face) {
     const std::array<uint32_t, 3>& corners = mesh_.faces[face].corners;
     const auto& at = mesh_.vertices;
-    const bool is_ground = mesh_.faces[face].wall_normal == 0 &&
+    const bool is_ground = !mesh_.faces[face].is_wall() &&
                            plan_area(at[corners[0]], at[corners[1]], at[corners[2]]) > 0;
     for (uint32_t i = 0; i < 3; ++i) {
       ++face_counts_[corners[i]];
@@ -89,7 +89,7 @@ void VertexRemover::gather_from(uint32_t vertex, uint32_t first) {
   const EditableFace* const faces = mesh_.faces.data();
   const uint32_t* const twins = twins_.data();
   const glm::ivec3 centre = vertices[vertex];
-  const uint16_t first_material = faces[first / 4].material;
+  const uint32_t first_material = look_of(faces[first / 4]);
   uint32_t other_materials = 0;
   int size = 0;
   uint32_t edge = first;
@@ -100,7 +100,7 @@ void VertexRemover::gather_from(uint32_t vertex, uint32_t first) {
     ring_[size] = neighbour;
     star_.ring[size] = vertices[neighbour] - centre;
     star_.deviations[size++] = face.deviation;
-    other_materials |= face.material ^ first_material;
+    other_materials |= look_of(face) ^ first_material;
     edge = twins[previous_edge(edge)];
   } while (edge != first && edge != no_index);
   closed_ = edge == first;
@@ -124,7 +124,7 @@ bool VertexRemover::gather(uint32_t vertex) {
 int VertexRemover::find_material_spokes(std::array<int, 2>& found) const {
   if (one_material_) return 0;
   int count = 0;
-  uint16_t before = material(closed_ ? star_.size - 1 : 0);
+  uint32_t before = material(closed_ ? star_.size - 1 : 0);
   for (int k = 0; k < star_.size; ++k) {
     if (std::exchange(before, material(k)) == material(k)) continue;
     if (count < 2) found[count] = k;
@@ -145,26 +145,21 @@ float VertexRemover::plan_closed(uint32_t vertex, float limit, Freedom freedom) 
   if (divide == 1) {
     // The last face of an area of one material stays.
     const uint32_t beyond = twins_[next_edge(spokes_[0])];
-    if (beyond == no_index || mesh_.faces[beyond / 4].material != material(0)) return irremovable;
+    if (beyond == no_index || look_of(mesh_.faces[beyond / 4]) != material(0)) return irremovable;
   }
   return star_.fill_closed(divide, limit);
 }
 
-float VertexRemover::plan_open(float limit, Freedom freedom) {
+float VertexRemover::plan_open(float limit) {
   std::array<int, 2> spokes{};
-  if (find_material_spokes(spokes) != 0) return irremovable;
-  if (star_.distance_from_chord(star_.size) > 0) {
-    const glm::dvec3 chord = star_.ring[star_.size] - star_.ring[0];
-    const bool along_border =
-        locked_[ring_[0]] != 0 && locked_[ring_[star_.size]] != 0 && (chord.x == 0 || chord.y == 0);
-    if (freedom != Freedom::materials_and_outlines || along_border) return irremovable;
-  }
+  if (find_material_spokes(spokes) != 0 || star_.distance_from_chord(star_.size) > 0)
+    return irremovable;
   return star_.fill_open(limit);
 }
 
 float VertexRemover::remove(uint32_t vertex, float limit, Freedom freedom) {
   if (locked_[vertex] != 0 || !gather(vertex)) return irremovable;
-  const float reached = closed_ ? plan_closed(vertex, limit, freedom) : plan_open(limit, freedom);
+  const float reached = closed_ ? plan_closed(vertex, limit, freedom) : plan_open(limit);
   if (reached <= limit) apply(vertex);
   return reached;
 }
@@ -201,7 +196,7 @@ bool VertexRemover::remove_from_grid_line(uint32_t vertex, int axis, int cell, f
 void VertexRemover::apply(uint32_t vertex) {
   // The edge beyond that from each place of the ring to the next one that is left.
   std::array<uint32_t, Star::most_faces + 1> beyond;
-  std::array<uint16_t, Star::most_faces> materials;
+  std::array<uint32_t, Star::most_faces> materials;
   for (int k = 0; k < star_.size; ++k) {
     beyond[k] = twins_[next_edge(spokes_[k])];
     materials[k] = material(k);
@@ -218,7 +213,9 @@ void VertexRemover::apply(uint32_t vertex) {
     const Star::Ear& ear = ears[i];
     const uint32_t face = spokes_[i] / 4;
     const std::array corners{ring_[ear.first], ring_[ear.tip], ring_[ear.last]};
-    mesh_.faces[face] = {corners, materials[ear.like], 0, ear.deviation};
+    const uint32_t look = materials[ear.like];
+    mesh_.faces[face] = {corners, static_cast<uint16_t>(look), static_cast<uint16_t>(look >> 16),
+                         ear.deviation};
     for (uint32_t corner = 0; corner < 3; ++corner) {
       ++face_counts_[corners[corner]];
       edge_from_[corners[corner]] = 4 * face + corner;

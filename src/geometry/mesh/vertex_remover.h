@@ -8,7 +8,7 @@
 namespace talus {
 
 /// Which lines may move in plan when a vertex on them goes. Straight ones can always be thinned.
-enum class Freedom : uint8_t { none, materials, materials_and_outlines };
+enum class Freedom : uint8_t { none, materials };
 
 /// Takes vertices out of a mesh, one by one, and keeps every face's deviation a true bound.
 ///
@@ -16,7 +16,6 @@ enum class Freedom : uint8_t { none, materials, materials_and_outlines };
 /// places where sheets or lines meet, stay. Call EditableMesh::compact when done.
 class VertexRemover {
  public:
-  /// No new outline may join two of the `locked` vertices along a grid line.
   VertexRemover(EditableMesh& mesh, std::vector<uint8_t> locked);
 
   /// Removes the vertex if no face would then deviate by more than `limit`. Returns the resulting
@@ -45,13 +44,17 @@ class VertexRemover {
   }
   bool gather(uint32_t vertex);
   void gather_from(uint32_t vertex, uint32_t edge);
-  [[nodiscard]] uint16_t material(int face) const {
-    return mesh_.faces[spokes_[face] / 4].material;
+  /// An underside counts as another material.
+  static uint32_t look_of(const EditableFace& face) {
+    return uint32_t{face.wall_normal} << 16 | face.material;
+  }
+  [[nodiscard]] uint32_t material(int face) const {
+    return look_of(mesh_.faces[spokes_[face] / 4]);
   }
   /// Counts the spokes between different materials, and gives the first two.
   [[nodiscard]] int find_material_spokes(std::array<int, 2>& found) const;
   float plan_closed(uint32_t vertex, float limit, Freedom freedom);
-  float plan_open(float limit, Freedom freedom);
+  float plan_open(float limit);
   void apply(uint32_t vertex);
 
   EditableMesh& mesh_;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <glm/matrix.hpp>
 #include <map>
 #include <optional>
 #include <set>
@@ -125,10 +126,14 @@ class MeshSink {
   /// Says that no later face uses the vertices so far. Returns the number that the next will have.
   uint32_t release_vertices();
 
+  /// Says what has moved the vertices of the faces that follow. A mirror reverses their winding,
+  /// and that is undone.
+  void placed_by(const glm::dmat4& matrix) { is_mirrored_ = glm::determinant(matrix) < 0; }
+
   void triangle(const glm::uvec3& corners) {
     ++part_triangles_;
     if (!taken_) return;
-    triangles_.push_back(corners);
+    triangles_.push_back(is_mirrored_ ? glm::uvec3(corners.x, corners.z, corners.y) : corners);
     materials_.push_back(material_);
     if (triangles_.size() == TriangleBatch::capacity) flush();
   }
@@ -165,6 +170,7 @@ class MeshSink {
 
   MeshPart part_;
   bool taken_ = true;
+  bool is_mirrored_ = false;
   /// Whether the part is left out only because it is hidden.
   bool is_hidden_ = false;
   std::set<std::string> hiding_names_;

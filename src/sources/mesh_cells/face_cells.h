@@ -28,8 +28,8 @@ struct FaceMeasures {
 /// The ground under one box.
 struct RepairedMesh {
   /// Every face that meets the box, whole: welded, turned up, without repeats or T-junctions.
-  /// Walls and overlapping surfaces are all kept; the highest is the ground. Each face, and the
-  /// normals at its corners, are the same whichever box it was loaded with.
+  /// Walls, undersides and overlapping surfaces are all kept; the highest is the ground. Each face,
+  /// and the normals at its corners, are the same whichever box it was loaded with.
   LatticeMesh mesh;
   /// The repairs inside the box, by their key in the run's Summary. Its north and east sides are
   /// left out, so the counts of boxes that tile the ground add up.

@@ -23,7 +23,7 @@ class FaceGatherer {
 
   /// Takes the faces whose bounds `wanted` accepts.
   template <class Wanted>
-  void take(const Chunk& chunk, const Wanted& wanted) {
+  void take(const Chunk& chunk, const Spill::Entry& entry, const Wanted& wanted) {
     numbers_.assign(chunk.vertices.size(), no_index);
     for (size_t i = 0; i < chunk.triangles.size(); ++i) {
       const auto [a, b, c] = chunk.triangles[i].corners;
@@ -31,10 +31,12 @@ class FaceGatherer {
       const Facing facing = chunk.facings[i];
       const Face face{{number(chunk, a), number(chunk, b), number(chunk, c)},
                       chunk.triangles[i].material,
-                      facing == Facing::wall};
+                      facing == Facing::wall,
+                      false,
+                      i < entry.undersides.size() && entry.undersides[i]};
       if (facing != Facing::no_area) mesh_.faces.push_back(face);
       if (facing == Facing::up || !counted_.contains(chunk.vertices[a])) continue;
-      turned += facing == Facing::down ? 1 : 0;
+      turned += facing == Facing::down && !face.underside ? 1 : 0;
       without_area += facing == Facing::no_area ? 1 : 0;
     }
   }
@@ -124,7 +126,8 @@ struct MeshCells::State {
     const std::lock_guard lock(files[file].mutex);
     if (!files[file].spill) {
       files[file].spill = std::make_unique<Spill>(
-          source, file, frame, options.scratch / fmt::format("{}{}.spill", options.name, file));
+          source, file, frame, options.scratch / fmt::format("{}{}.spill", options.name, file),
+          options.keeps_undersides);
     }
     return *files[file].spill;
   }
@@ -140,7 +143,7 @@ struct MeshCells::State {
       for (const Spill::Entry& entry : spilled.entries()) {
         if (!wanted(entry.bounds)) continue;
         spilled.read(entry, stream, chunk);
-        visit(chunk, entry.bounds);
+        visit(chunk, entry);
       }
     }
   }
@@ -153,8 +156,9 @@ struct MeshCells::State {
     const LatticeRect inner = rect.grown(reach + static_cast<int>(margin));
     const LatticeRect outer = inner.grown(reach);
     const auto in_outer = [&](const LatticeRect& bounds) { return outer.intersects(bounds); };
-    visit_chunks(in_outer,
-                 [&](const Chunk& chunk, const LatticeRect&) { gatherer.take(chunk, in_outer); });
+    visit_chunks(in_outer, [&](const Chunk& chunk, const Spill::Entry& entry) {
+      gatherer.take(chunk, entry, in_outer);
+    });
 
     const std::vector<Segment> edges = edges_leaving(mesh, rect.grown(reach), inner);
     const auto near = [&](const LatticeRect& bounds) {
@@ -164,10 +168,10 @@ struct MeshCells::State {
     };
     visit_chunks(
         [&](const LatticeRect& bounds) { return std::ranges::any_of(edges, near(bounds)); },
-        [&](const Chunk& chunk, const LatticeRect& chunk_bounds) {
+        [&](const Chunk& chunk, const Spill::Entry& entry) {
           std::vector<Segment> here;
-          std::ranges::copy_if(edges, std::back_inserter(here), near(chunk_bounds));
-          gatherer.take(chunk, [&](const LatticeRect& bounds) {
+          std::ranges::copy_if(edges, std::back_inserter(here), near(entry.bounds));
+          gatherer.take(chunk, entry, [&](const LatticeRect& bounds) {
             return !in_outer(bounds) && std::ranges::any_of(here, near(bounds));
           });
         });
@@ -255,6 +259,7 @@ RepairedMesh MeshCells::load(const Box2& box, const Box2& counted) const {
   result.counts = {{"vertices_welded", gatherer.vertices - counts.positions},
                    {"gaps_closed", counts.gaps},
                    {"faces_turned_up", gatherer.turned},
+                   {"undersides_kept", counts.undersides},
                    {"duplicate_faces_dropped", counts.duplicates},
                    {"zero_area_faces_dropped", gatherer.without_area + counts.without_area},
                    {"t_junctions_closed", counts.t_junctions},

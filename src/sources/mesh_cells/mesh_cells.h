@@ -21,6 +21,8 @@ struct MeshCellOptions {
   std::string name = {};
   /// Keeps a temporary folder in being.
   std::shared_ptr<const void> scratch_owner = nullptr;
+  /// Marks them in each Face. Those who only want the top need not pay for that.
+  bool keeps_undersides = false;
 };
 
 [[nodiscard]] FaceMeasures measures_of(const MeshSource& source);

@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "geometry/mesh/buckets.h"
+#include "geometry/mesh/undersides.h"
 
 namespace talus {
 namespace {
@@ -113,7 +114,7 @@ Spill::Entry write_chunk(std::ofstream& stream, const Chunk& chunk) {
 }  // namespace
 
 Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
-             std::filesystem::path path)
+             std::filesystem::path path, bool finds_undersides)
     : path_(std::move(path)) {
   std::ofstream stream(path_, std::ios::binary);
   const auto check = [&] {
@@ -121,6 +122,7 @@ Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
     fail("{}: cannot write this temporary file: {}. Make room, then run the same command again.",
          path_.string(), std::generic_category().message(errno));
   };
+  UndersideFinder finder;
   source.read(file, [&](const TriangleBatch& batch) {
     if (batch.triangles.empty()) return;
     const Buckets<uint32_t> groups = group_by_place(batch);
@@ -128,7 +130,9 @@ Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
     for (size_t group = 0; group < groups.size(); ++group) {
       for (std::span<const uint32_t> rest = groups[group]; !rest.empty();) {
         const size_t count = std::min(rest.size(), most_chunk_triangles);
-        entries_.push_back(write_chunk(stream, maker.make(rest.first(count))));
+        const Chunk& chunk = maker.make(rest.first(count));
+        entries_.push_back(write_chunk(stream, chunk));
+        if (finds_undersides) finder.add(chunk, entries_.back().bounds);
         check();
         rest = rest.subspan(count);
       }
@@ -136,6 +140,11 @@ Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
   });
   stream.close();
   check();
+  std::ifstream written;
+  std::vector<std::vector<bool>> undersides =
+      finder.find([&](size_t number, Chunk& chunk) { read(entries_[number], written, chunk); },
+                  frame.steps_per_metre);
+  for (size_t i = 0; i < undersides.size(); ++i) entries_[i].undersides = std::move(undersides[i]);
 }
 
 Spill::~Spill() {

@@ -29,7 +29,7 @@ double face_reach(const std::optional<RasterFaces>& raster, const Box2& box) {
 GroundTriangles::GroundTriangles(const SourceStack& stack, TriangleView view)
     : stack_(stack),
       view_(std::move(view)),
-      meshes_(repair_meshes(stack, view_.scratch, view_.frame.steps_per_metre)),
+      meshes_(repair_meshes(stack, view_.scratch, view_.frame.steps_per_metre, true)),
       rasters_(stack.sources().size()),
       materials_(stack.materials()) {
   for (size_t rank = 0; rank < rasters_.size(); ++rank) {

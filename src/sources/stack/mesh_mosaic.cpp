@@ -157,7 +157,7 @@ class TopSurfaceRaster final : public RasterFile {
 }  // namespace
 
 RepairedSources repair_meshes(const SourceStack& stack, const std::filesystem::path& scratch,
-                              double steps_per_metre) {
+                              double steps_per_metre, bool keeps_undersides) {
   RepairedSources repaired;
   std::shared_ptr<const TemporaryFolder> folder;
   for (const StackedSource& source : stack.sources()) {
@@ -166,9 +166,10 @@ RepairedSources repair_meshes(const SourceStack& stack, const std::filesystem::p
     if (!source.meshes) continue;
     if (scratch.empty() && !folder) folder = std::make_shared<TemporaryFolder>();
     cells = std::make_shared<MeshCells>(
-        *source.meshes, MeshCellOptions{folder ? folder->path() : scratch, steps_per_metre,
-                                        source.settings.options.mesh.weld,
-                                        fmt::format("{}-", repaired.size()), folder});
+        *source.meshes,
+        MeshCellOptions{folder ? folder->path() : scratch, steps_per_metre,
+                        source.settings.options.mesh.weld, fmt::format("{}-", repaired.size()),
+                        folder, keeps_undersides});
   }
   return repaired;
 }

@@ -15,7 +15,8 @@ using RepairedSources = std::vector<std::shared_ptr<const FaceCells>>;
 /// Their temporary files go to `scratch`, or to a folder of their own if that is empty.
 [[nodiscard]] RepairedSources repair_meshes(const SourceStack& stack,
                                             const std::filesystem::path& scratch,
-                                            double steps_per_metre = 1000);
+                                            double steps_per_metre = 1000,
+                                            bool keeps_undersides = false);
 
 /// Evenly spaced samples, without end.
 struct SampleLattice {

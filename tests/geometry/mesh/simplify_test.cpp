@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "geometry/mesh/collapse.h"
 #include "geometry/mesh/removal_rounds.h"
 #include "sheets.h"
 
@@ -126,30 +125,6 @@ RC_GTEST_PROP(Overlay, TightensEachDeviationToTheTrueOne, ()) {
   RC_ASSERT(overstatement(editable) <= float_slack);
   editable.compact();
   RC_ASSERT(understatement(editable, source) <= float_slack);
-}
-
-RC_GTEST_PROP(Collapse, KeepsItsBordersAndCountsEachMove, ()) {
-  const LatticeMesh mesh = rolling_ground(pick(0, 9999), 100);
-  const auto limit = static_cast<float>(pick(950, 2000));
-  EditableMesh editable = editable_of(mesh);
-  collapse_short_edges(editable, ground_area, limit);
-  RC_ASSERT(editable.faces.size() < mesh.faces.size());
-  assert_same_sheet_and_borders(editable, triangles_of(mesh));
-  RC_ASSERT(editable.error() <= limit);
-  // No edge of the ground is shorter.
-  RC_ASSERT(editable.error() >= 600.F);
-}
-
-TEST(Collapse, PassesOverANearerNeighbourThatWouldTurnAFaceOver) {
-  // The first vertex is nearest to the second, from where the edge from the fourth to the fifth
-  // is seen from behind.
-  EditableMesh fan{{{0, 0, 0}, {-100, 0, 0}, {300, -1000, 0}, {400, 1000, 0}, {0, 110, 0}},
-                   std::vector<uint16_t>(5, 1),
-                   {{{0, 1, 2}}, {{0, 2, 3}}, {{0, 3, 4}}, {{0, 4, 1}}}};
-  collapse_short_edges(fan, ground_area.grown(5000), 120);
-  EXPECT_EQ(fan.faces.size(), 2U);
-  EXPECT_TRUE(all_face_up(triangles_of(fan)));
-  EXPECT_EQ(fan.error(), 110);
 }
 
 TEST(FlatFaces, DissolveIntoTheFaceAlongTheirLongestEdge) {

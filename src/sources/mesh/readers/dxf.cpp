@@ -136,6 +136,7 @@ class DxfReader {
     if (layer.is_frozen || layer.is_off) part_.hidden_by = layer.name;
     if (shape.is_invisible) part_.hidden_by = invisible_name;
     sink_.select(part_);
+    sink_.placed_by(matrix);
     const uint32_t first = sink_.release_vertices();
     for (const glm::dvec3& vertex : shape.vertices)
       sink_.vertices().push_back(transformed_point(matrix, vertex));

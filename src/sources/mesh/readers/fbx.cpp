@@ -195,6 +195,7 @@ class FbxReader {
                      const std::vector<std::string>& materials) {
     const std::vector<double>& xyz = geometry.child("Vertices").array;
     const size_t vertex_count = xyz.size() / 3;
+    sink_.placed_by(matrix);
     const uint32_t first = sink_.release_vertices();
     for (size_t i = 0; i < 3 * vertex_count; i += 3) {
       sink_.vertices().push_back(transformed_point(matrix, {xyz[i], xyz[i + 1], xyz[i + 2]}));

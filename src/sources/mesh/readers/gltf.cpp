@@ -192,6 +192,7 @@ class GltfReader {
   }
 
   void emit(const GltfSurface& surface, const glm::dmat4& matrix, const glm::dvec2& uv_scale) {
+    sink_.placed_by(matrix);
     const uint32_t first = sink_.release_vertices();
     for (size_t i = 0; i < surface.xyz.size(); i += 3)
       sink_.vertices().push_back(transformed_point(matrix, glm::make_vec3(&surface.xyz[i])));
