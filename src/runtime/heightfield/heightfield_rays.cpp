@@ -114,10 +114,12 @@ class PyramidWalk {
 
 }  // namespace
 
-std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field, const Stretch& stretch) {
+std::optional<HeightfieldHit> hit_heightfield(const GroundSnapshot& ground,
+                                              const Stretch& stretch) {
+  const Heightfield& field = ground.field();
   const HeightTiles& tiles = field.tiles();
-  SampleReader reader(field);
-  const HeightRange all = reader.ground().range({});
+  SampleReader reader(ground);
+  const HeightRange all = ground.range({});
   if (all.empty()) return std::nullopt;
   const Stretch on_grid{{field.to_grid(stretch.origin), stretch.origin.z},
                         stretch.direction / glm::dvec3(tiles.layout.spacing, 1),
@@ -137,12 +139,12 @@ std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field, const St
   return HeightfieldHit{*t, inside.at(*t), walk.rise()};
 }
 
-HitFace face_of(const Heightfield& field, const HeightfieldHit& hit) {
-  return {{-hit.rise / field.tiles().layout.spacing, 1}, field.material_at(hit.position)};
+HitFace face_of(const GroundSnapshot& ground, const HeightfieldHit& hit) {
+  return {{-hit.rise / ground.field().tiles().layout.spacing, 1}, ground.material_at(hit.position)};
 }
 
 std::optional<double> Heightfield::first_hit(const Stretch& stretch) const {
-  const std::optional<HeightfieldHit> found = hit_heightfield(*this, stretch);
+  const std::optional<HeightfieldHit> found = hit_heightfield(now(), stretch);
   return found ? std::optional(found->t) : std::nullopt;
 }
 

@@ -15,9 +15,9 @@ struct HeightfieldHit {
   glm::dvec2 rise{0};
 };
 
-[[nodiscard]] std::optional<HeightfieldHit> hit_heightfield(const Heightfield& field,
+[[nodiscard]] std::optional<HeightfieldHit> hit_heightfield(const GroundSnapshot& ground,
                                                             const Stretch& stretch);
 /// This reads the paint, which finding the hit does not.
-[[nodiscard]] HitFace face_of(const Heightfield& field, const HeightfieldHit& hit);
+[[nodiscard]] HitFace face_of(const GroundSnapshot& ground, const HeightfieldHit& hit);
 
 }  // namespace talus

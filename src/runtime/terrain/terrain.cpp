@@ -57,9 +57,10 @@ std::optional<std::pair<double, HitFace>> first_face(const Terrain& terrain, con
   const detail::TerrainData& data = terrain.data();
   const Stretch own = own_stretch(terrain.placement(), world);
   if (data.heightfield) {
-    const std::optional<HeightfieldHit> hit = hit_heightfield(*data.heightfield, own);
+    const GroundSnapshot ground = data.heightfield->now();
+    const std::optional<HeightfieldHit> hit = hit_heightfield(ground, own);
     if (!hit) return std::nullopt;
-    return std::pair(hit->t, face_of(*data.heightfield, *hit));
+    return std::pair(hit->t, face_of(ground, *hit));
   }
   const std::optional<MeshHit> hit =
       data.table.frame == Frame::globe ? first_hit_on_globe(*data.mesh, terrain.placement(), world)
