@@ -507,7 +507,8 @@ typedef struct talus_stream_settings {
   /* The metres out to which each lod is used, finest first, in place of the view's lod_factor. */
   const double* ranges;
   size_t range_count;
-  /* Heightfields beside this one. Their edges meet if each lists the others. */
+  /* Heightfields beside this one, of any size. Their edges meet if each lists all the others and
+   * their samples coincide there. Otherwise see talus_stream_seam. */
   const talus_terrain* neighbours;
   size_t neighbour_count;
   /* By default, one thread of the stream's own. */

@@ -78,8 +78,8 @@ namespace Talus.Tests
             using (var a = new TerrainStream(west, new StreamSettings { Neighbours = new[] { east } }))
             using (var b = new TerrainStream(east, new StreamSettings { Neighbours = new[] { west } }))
             {
-                double shared = Settle(a, camera).Ranges[0];
-                Check(shared == Settle(b, camera).Ranges[0] && shared > Settle(alone, camera).Ranges[0]);
+                double shared = Settle(a, camera).Ranges[1];
+                Check(shared == Settle(b, camera).Ranges[1] && shared > Settle(alone, camera).Ranges[1]);
                 var corners = new List<Vector3d>();
                 a.Seam(b, corners);
                 Check(corners.Count > 0 && corners.Count % 3 == 0 && corners.All(corner => corner.X == 256));

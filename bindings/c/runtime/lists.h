@@ -73,7 +73,7 @@ template <class Make>
 [[nodiscard]] talus_status list_values(talus_list* list, Make make) noexcept {
   return give_list(list, [&](ListMemory& memory) {
     const auto& values = memory.keep(make(memory));
-    return talus_list{values.data(), values.size()};
+    return talus_list{static_cast<const void*>(values.data()), values.size()};
   });
 }
 

@@ -28,7 +28,7 @@ namespace Talus
         public bool Splatmaps { get; set; }
         public bool NormalMaps { get; set; } = true;
         public PatchSettings Patches { get; set; }
-        /// <summary>Heightfields beside this one. Their edges meet if each lists the others.</summary>
+        /// <summary>Heightfields beside this one. Edges whose samples coincide meet if each lists all the others.</summary>
         public TalusTerrain[] Neighbours { get; set; }
 
         internal unsafe NativeStreamSettings ToNative(Scratch scratch)
