@@ -51,6 +51,7 @@ class CesiumSource final : public TileStore {
     if (is_from_talus(layer_)) {
       info.rules = kind_of(Layer::mesh).method_version;
       info.extent = layer_.bounds;
+      if (!layer_.heights_were_kept) info.vertical_datum = "ellipsoid";
     }
     if (const auto heights = heights_of_leaves_in(std::span(index_).first(measured), info.extent))
       std::tie(info.lowest, info.highest) = *heights;

@@ -351,6 +351,7 @@ TEST_F(TileSources, ACesiumFolderIsReadFromItsListOfTiles) {
   const Terrain wanted = Terrain::open(folder / "g.talus");
   LayerJson layer = describe_layer(wanted.table(), wanted.index());
   layer.scheme = "slippyMap";
+  layer.heights_were_kept = false;
   const std::string text = encode_layer_json(layer);
   source->files = {{"layer.json", gzip(bytes_of(text))}};
   for (const TileEntry& entry : wanted.index()) {
@@ -361,6 +362,7 @@ TEST_F(TileSources, ACesiumFolderIsReadFromItsListOfTiles) {
   }
   const Terrain given = Terrain::open(source);
   ASSERT_EQ(given.index().size(), wanted.index().size());
+  EXPECT_EQ(given.table().vertical_datum, "ellipsoid");
   Dice dice(1);
   for (int i = 0; i < 20; ++i) {
     const glm::dvec2 point = dice.in({{9.9, 47.2}, {10.6, 47.9}});
