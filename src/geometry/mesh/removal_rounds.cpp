@@ -49,15 +49,18 @@ struct Surroundings {
 
 }  // namespace
 
-RemovalRounds::RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom)
+RemovalRounds::RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom,
+                             bool may_tighten)
     : mesh_(mesh),
       remover_(mesh, vertices_on_sides(mesh, borders)),
       freedom_(freedom),
-      first_faces_(mesh.faces),
-      first_twins_(remover_.twins()),
       left_(mesh.vertices.size()),
       live_faces_(mesh.faces.size()),
       standings_(mesh.vertices.size()) {
+  if (may_tighten) {
+    first_faces_ = mesh.faces;
+    first_twins_ = remover_.twins();
+  }
   std::iota(left_.begin(), left_.end(), 0);
   std::iota(live_faces_.begin(), live_faces_.end(), 0);
   keep_numbers(left_, [&](uint32_t vertex) { return !remover_.is_locked(vertex); });

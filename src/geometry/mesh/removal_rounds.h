@@ -12,7 +12,9 @@ namespace talus {
 /// always measured.
 class RemovalRounds {
  public:
-  RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom);
+  /// `may_tighten` keeps a copy of the faces, which `tighten` needs.
+  RemovalRounds(EditableMesh& mesh, const LatticeRect& borders, Freedom freedom,
+                bool may_tighten = true);
 
   /// Estimates the cost of each untried vertex from its height above its neighbours. A cost is zero
   /// until it is estimated, and returns to zero when a neighbour is removed.

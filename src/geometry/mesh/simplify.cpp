@@ -28,7 +28,7 @@ void remove_three_quarters(EditableMesh& mesh, const CoarsenOptions& options, si
   constexpr double share_tried = 0.4;
   float limit = mesh.error();
   const float highest = std::max(limit, options.limit);
-  RemovalRounds rounds(mesh, options.borders, Freedom::materials);
+  RemovalRounds rounds(mesh, options.borders, Freedom::materials, options.tighten);
   for (size_t removed = 0; rounds.open_count() > 0;) {
     rounds.guess_costs();
     const bool may_rise = limit < highest && mesh.faces.size() > options.few_faces + 2 * removed;
