@@ -167,6 +167,19 @@ def test_terrains_stand_at_their_offsets(render, made):
     assert list(row[[3, 21, 48, 74, 93]]) == [0, 255, 0, 255, 0]
 
 
+def test_a_small_terrain_keeps_its_rim_beside_a_large_one(talus, render, tmp_path):
+    """From afar its one patch is wider than its tile, whose last texel must then be read again."""
+    plateaus = [tmp_path / "large.talus", tmp_path / "small.talus"]
+    for plateau, samples in zip(plateaus, (SAMPLES, 129), strict=True):
+        dem = write_dem(plateau.with_suffix(".tif"), np.full((samples, samples), 800.0))
+        talus.run("bake", dem, "-o", plateau)
+    rim = np.array([WEST + WIDTH + 512, SOUTH + 256, 800])
+    view = [*camera(rim + np.array([40_000, 0, 700]), rim), "--fov", 2, "--show", "mask"]
+    mask = render(*plateaus, "--offset", "0,0,0", "--offset", f"{WIDTH},0,0", *view)[..., 0]
+    assert mask[30:32, 48].any()
+    assert not mask[34:].any()
+
+
 def square(reach):
     corners = [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]
     return [[MIDDLE[0] + reach * x, MIDDLE[1] + reach * y] for x, y in corners]

@@ -9,7 +9,9 @@ out vec3 position;
 flat out int lod;
 
 float vertex_height(ivec2 vertex, vec2 plan) {
-  return texelFetch(height_tiles, ivec3(in_texels.xy + vertex * in_texels.z, in_texels.w), 0).r;
+  // Beside a larger terrain, a patch may be wider than its tile.
+  ivec2 texel = min(in_texels.xy + vertex * in_texels.z, 256);
+  return texelFetch(height_tiles, ivec3(texel, in_texels.w), 0).r;
 }
 
 void main() {
