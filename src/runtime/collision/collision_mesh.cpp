@@ -85,6 +85,14 @@ class MeshWelder {
   std::unordered_map<glm::vec3, uint32_t, Hash> numbers_;
 };
 
+/// The same ground, with its middle from -180 to 180. None is in it twice, however often the area
+/// goes round the globe.
+Box2 in_first_turn(const Box2& area) {
+  if (area.size().x >= 360) return {{-180, area.low.y}, {180, area.high.y}};
+  const glm::dvec2 turns(360 * std::round(area.centre().x / 360), 0);
+  return {area.low - turns, area.high - turns};
+}
+
 /// What a finest tile gives of an area.
 struct TilePart {
   int node = 0;
@@ -152,10 +160,7 @@ CollisionMesh collision_mesh(const Terrain& terrain, const Box2& area) {
   if (area.empty()) return {};
   if (terrain.data().heightfield) return heightfield_collision_mesh(terrain, area);
   Box2 own = own_area(terrain.placement(), area);
-  // No ground is given twice, however often the area goes round the globe.
-  if (terrain.table().frame == Frame::globe && own.size().x >= 360) {
-    own = {{-180, own.low.y}, {180, own.high.y}};
-  }
+  if (terrain.table().frame == Frame::globe) own = in_first_turn(own);
   return tiles_collision_mesh(terrain, own);
 }
 

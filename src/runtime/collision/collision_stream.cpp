@@ -100,14 +100,19 @@ struct CollisionStream::State {
     for (auto& [key, loaded, error] :
          loader.collect(TileLoader<LoadedPiece>::Report::every_failure)) {
       loading.erase(key);
-      if (!nearby.contains(key)) continue;
       if (loaded) {
-        take(key, std::move(*loaded));
+        if (nearby.contains(key)) take(key, std::move(*loaded));
         continue;
       }
       if (held.contains(key)) outdated.insert(key);
-      if (loader.failures(key) == 1) result.failed.push_back({key, std::move(error)});
+      if (loader.failures(key) == 1) unreported[key] = std::move(error);
     }
+    std::erase_if(unreported, [&](const auto& item) {
+      const auto& [key, message] = item;
+      if (!nearby.contains(key)) return false;
+      result.failed.push_back({key, message});
+      return true;
+    });
   }
 
   void request(const Near& nearby) {
@@ -141,6 +146,8 @@ struct CollisionStream::State {
   std::set<TileKey> loading;
   /// Those held or loading that an edit has touched since their load began.
   std::set<TileKey> outdated;
+  /// Why pieces failed after their focus had gone. Each is reported if one comes back.
+  std::map<TileKey, std::string> unreported;
   CollisionUpdate result;
 };
 

@@ -114,8 +114,9 @@ CollisionHeightfield collision_heightfield(const Terrain& terrain, const Box2& a
     fail("{}: a globe has no flat grid. Ask for a collision mesh.", terrain.data().name);
   }
   const Box3 bounds = terrain.bounds();
-  const Box2 whole{glm::floor(glm::dvec2(bounds.low) / spacing),
-                   glm::ceil(glm::dvec2(bounds.high) / spacing)};
+  // Without the slack, rounding would add a row of holes beyond an edge that lies on the lattice.
+  const Box2 whole{glm::floor(glm::dvec2(bounds.low) / spacing + Heightfield::edge_slack),
+                   glm::ceil(glm::dvec2(bounds.high) / spacing - Heightfield::edge_slack)};
   if (!(spacing > 0 && std::isfinite(spacing + whole.size().x + whole.size().y))) {
     fail("a collision heightfield's spacing must be above zero, not {}.", spacing);
   }

@@ -45,6 +45,7 @@ std::vector<Instance> Instances::read(TileKey key) const {
 }
 
 std::vector<Instance> Instances::within(const Box2& area) const {
+  if (area.empty()) return {};
   // Rounding to the millimetre may have moved a foot out of its tile.
   const glm::dvec2 rounding =
       0.001 * glm::dvec2(terrain_ ? terrain_->placement().scale : glm::dvec3(1));

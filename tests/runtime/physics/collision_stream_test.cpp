@@ -165,6 +165,56 @@ TEST(CollisionStream, TriesAFailedPieceAgain) {
   EXPECT_FALSE(bodies.pieces.begin()->second->heightfield.materials.empty());
 }
 
+TEST(CollisionStream, ReportsAFailureThatCameWhileItsFocusWasAway) {
+  for (const int most_tries : {0, 1}) {
+    const auto store = std::make_shared<FlakyStore>(painted_archive());
+    Bodies bodies(Terrain::open(store), {.executor = load_at_once,
+                                         .retry = {.first_delay = 0, .most_tries = most_tries}});
+    const CollisionFocus focus{{500030, 5200020}, 1};
+    store->broken = true;
+    bodies.update({focus});
+    bodies.update({});
+    EXPECT_TRUE(bodies.failures.empty());
+    for (int i = 0; i < 5; ++i) bodies.update({focus});
+    ASSERT_EQ(bodies.failures.size(), 1U);
+    EXPECT_THAT(bodies.failures[0].message, ::testing::HasSubstr("the disc is out"));
+  }
+}
+
+TEST(CollisionStream, LoadsMayOutliveItAndItsTerrain) {
+  std::vector<std::function<void()>> waiting;
+  auto store = std::make_shared<FlakyStore>(painted_archive());
+  const std::weak_ptr<FlakyStore> watched = store;
+  Bodies(Terrain::open(std::move(store), {.cache_bytes = 1}),
+         {.executor = [&](auto load) { waiting.push_back(load); }})
+      .update({{{500030, 5200020}, 50}});
+  ASSERT_FALSE(waiting.empty());
+  const int before = watched.lock()->reads;
+  for (const auto& load : waiting) load();
+  EXPECT_GT(watched.lock()->reads, before);
+  waiting.clear();
+  EXPECT_TRUE(watched.expired());
+}
+
+TEST(CollisionStream, FollowsEditsFromAnotherThread) {
+  const Terrain terrain = terrain_of(steep_heights({129, 129}, 1)).placed(far_and_stretched);
+  Bodies bodies(terrain, {.executor = load_threads(2), .piece_size = 24});
+  const Box2 whole = plan_of(terrain.bounds());
+  const std::vector<CollisionFocus> foci{{whole.centre(), 200}};
+  std::atomic<bool> done = false;
+  std::thread digger([&] {
+    Dice dice(6);
+    for (int i = 0; i < 100; ++i)
+      TerrainEditor(terrain).dig({.centre = dice.in(whole), .radius = 6});
+    done = true;
+  });
+  for (; !done; std::this_thread::yield()) bodies.update(foci);
+  digger.join();
+  bodies.settle(foci);
+  EXPECT_EQ(bodies.pieces.size(), 64U);
+  bodies.expect_up_to_date();
+}
+
 TEST(CollisionStream, QueriesNearAFocusReadNothingHoweverSmallTheCache) {
   const TempFolder folder;
   write_heightfield(folder / "long.talus", Grid<float>(2400, 5, 1));

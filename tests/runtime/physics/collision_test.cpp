@@ -144,6 +144,16 @@ TEST(Collision, MeshTilesCanBeSampledAsAHeightfield) {
   }
 }
 
+TEST(Collision, SamplingAddsNoHolesBeyondAnEdgeThatLiesOnItsLattice) {
+  for (int samples = 2; samples < 30; ++samples) {
+    const Terrain terrain = terrain_of(Grid<float>(samples, samples), {0.1, 0.1})
+                                .placed({.offset = {0.3, 5200000.1, 0}});
+    const CollisionHeightfield grid = collision_heightfield(terrain, everywhere, 0.1);
+    EXPECT_EQ(grid.size, glm::ivec2(samples));
+    EXPECT_FALSE(grid.has_holes);
+  }
+}
+
 TEST(Collision, OnTheGlobeTrianglesFollowTheCurveAcrossTheAntimeridian) {
   const TempFolder folder;
   write_mesh_terrain(folder / "globe.talus", antimeridian_plan());
@@ -157,6 +167,13 @@ TEST(Collision, OnTheGlobeTrianglesFollowTheCurveAcrossTheAntimeridian) {
         glm::dot(area_vector(triangle), to_ecef(middle + glm::dvec3(0, 0, 1)) - to_ecef(middle));
   }
   EXPECT_NEAR(plan, 1575.9 * 2222.7, 1500);
+  // Longitudes wrap, as they do for heights.
+  for (const double turns : {-1080.0, 720.0}) {
+    const CollisionMesh again =
+        collision_mesh(globe, {{179.99 + turns, 45.03}, {180.01 + turns, 45.05}});
+    EXPECT_EQ(again.indices.size(), mesh.indices.size());
+    EXPECT_LT(glm::distance(again.origin, mesh.origin), 1e-3);
+  }
   EXPECT_THAT(error_of([&] { (void)collision_mesh(globe, everywhere); }),
               HasSubstr("smaller boxes"));
   EXPECT_THAT(error_of([&] { (void)collision_heightfield(globe, everywhere, 1); }),

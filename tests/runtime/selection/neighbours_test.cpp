@@ -195,5 +195,46 @@ TEST(Neighbours, ASeamFillsExactlyTheGapBetweenDifferentSpacings) {
   }
 }
 
+TEST(Neighbours, ASeamFillsTheGapWhileStreamsLoad) {
+  const std::vector<Terrain> terrains = cut_plots({{{0, 0}, {20, 299}}, {{20, 0}, {270, 299}}});
+  const StreamOptions slow{.executor = [](const auto& load) { load(); }, .arrivals_per_update = 1};
+  HeightStream west(terrains[0], slow, {.patch_quads = 8}, terrains);
+  HeightStream east(terrains[1], slow, {.patch_quads = 8}, terrains);
+  const View view{.eye = {4e5 + 30, 4e5 + 300, 6}, .lod_factor = 1};
+  const auto seam = [&] {
+    std::vector<glm::dvec3> corners;
+    append_seam(SeamSide(west), SeamSide(east), corners);
+    return corners;
+  };
+  const auto rim = [](const HeightStream& stream, glm::dvec2 point) {
+    return Drawing{stream.selection(), SeamSide(stream).vertex, {}}.rim_height(point);
+  };
+  EXPECT_TRUE(seam().empty());
+  while (!west.update(view).settled) continue;
+  EXPECT_TRUE(seam().empty());
+
+  Dice dice(7);
+  int gaps = 0;
+  for (bool settled = false; !settled;) {
+    settled = east.update(view).settled;
+    const std::vector<glm::dvec3> corners = seam();
+    EXPECT_TRUE(corners.empty() || !east.selection().patches().empty());
+    if (east.selection().patches().empty()) continue;
+    for (int i = 0; i < 12; ++i) {
+      const glm::dvec2 point(4e5 + 30, 4e5 + dice.between(250, 370));
+      const double before = rim(west, point);
+      const double after = rim(east, point);
+      if (std::abs(before - after) < 1e-4) continue;
+      ++gaps;
+      const auto [range, facing] = filling_at(corners, 1, point.y);
+      EXPECT_NEAR(range.low, std::min(before, after), 1e-6);
+      EXPECT_NEAR(range.high, std::max(before, after), 1e-6);
+      EXPECT_EQ(facing > 0, after < before);
+    }
+  }
+  EXPECT_GT(gaps, 5);
+  EXPECT_TRUE(seam().empty());
+}
+
 }  // namespace
 }  // namespace talus::testing
