@@ -32,9 +32,10 @@ std::vector<Definition>& definitions() {
 
 /// Where a command comes in the help: in the order that data flows.
 ptrdiff_t place_in_help(const Definition& definition) {
-  constexpr std::array<std::string_view, 18> order{
-      "sample", "classify", "cook",  "bake",  "paint", "drape",  "polygons", "imagery", "buildings",
-      "export", "merge",    "build", "query", "info",  "verify", "serve",    "view",    "render"};
+  constexpr std::array<std::string_view, 19> order{
+      "sample",   "classify", "cook",      "bake",   "paint", "edit",  "drape",
+      "polygons", "imagery",  "buildings", "export", "merge", "build", "query",
+      "info",     "verify",   "serve",     "view",   "render"};
   return std::ranges::find(order, definition.name) - order.begin();
 }
 

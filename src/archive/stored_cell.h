@@ -16,6 +16,13 @@ struct CellRecord {
   bool is_parent = false;
   /// Repairs and fills, kept so that a resumed run still reports them all.
   std::map<std::string, int64_t> counts;
+
+  /// Whether its tiles hold saved edits, which no source could give again. The mark is a count, so
+  /// that each later run reports the edited cells that it kept.
+  [[nodiscard]] bool is_edited() const { return counts.contains("cells_with_edits"); }
+  void mark_edited() { counts["cells_with_edits"] = 1; }
+  /// Makes the next run of its job remake it. The lowest bits hold its reach, and stay.
+  void spoil_fingerprint() { fingerprint += 1 << 8; }
 };
 
 }  // namespace talus

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "archive/open_store.h"
 #include "archive/publisher.h"
@@ -47,7 +48,8 @@ WorkingCopy::WorkingCopy(const fs::path& output, const WorkingCopyOptions& optio
       options_(options),
       publisher_(is_archive_path(output) ? archive_publisher(output, options.force)
                                          : folder_publisher(output, options)),
-      folder_(publisher_->workspace().folder() / to_string(options.job)) {
+      folder_(publisher_->workspace().folder() /
+              (options.writes_edits ? "edits" : to_string(options.job))) {
   const std::optional<TerrainTable> kept = table_to_keep();
   // Records what the working copy was started from, and how. A later run resumes it only if this
   // text matches.
@@ -55,12 +57,13 @@ WorkingCopy::WorkingCopy(const fs::path& output, const WorkingCopyOptions& optio
       fmt::format("{} {} {} {}", to_string(options.frame), publisher_->packing_name(),
                   platform::file_identity(publisher_->database()), kept ? "copy" : "new");
   try {
-    if (resume(lineage)) {
+    if (!options.writes_edits && resume(lineage)) {
       work_ = Work::worth_keeping;
     } else {
       start(kept.has_value(), lineage);
     }
-    drop_damaged_cells();
+    find_edited_cells();
+    if (!options.writes_edits) drop_damaged_cells();
   } catch (...) {
     std::error_code ignored;
     if (!fs::exists(database_path(), ignored)) fs::remove_all(folder_, ignored);
@@ -75,7 +78,8 @@ WorkingCopy::WorkingCopy(const fs::path& output, const WorkingCopyOptions& optio
 WorkingCopy::~WorkingCopy() {
   file_.reset();
   std::error_code ignored;
-  fs::remove_all(work_ == Work::worth_keeping ? folder_ / "scratch" : folder_, ignored);
+  const bool may_resume = work_ == Work::worth_keeping && !options_.writes_edits;
+  fs::remove_all(may_resume ? folder_ / "scratch" : folder_, ignored);
 }
 
 /// The output's table, if the working copy is to start as a copy of the output.
@@ -130,6 +134,41 @@ void WorkingCopy::start(bool as_a_copy, const std::string& lineage) {
       std::make_unique<ArchiveFile>(database_path(), sql::Database::Mode::write, output_.string());
   file_->set_property("packing", publisher_->packing_name());
   file_->set_property("draft_of", lineage);
+}
+
+/// A forced run drops them all, since one that stayed would not meet a neighbour that was remade.
+void WorkingCopy::find_edited_cells() {
+  for (const CellRecord& cell : file_->cells(job())) {
+    if (cell.is_edited()) edited_.insert(cell.key);
+  }
+  if (!options_.force || edited_.empty()) return;
+  // A later run without --force must not resume a working copy that lacks the edits.
+  file_->set_property("draft_of", "nothing");
+  remove_parents_of_edited_cells();
+  for (const TileKey key : std::exchange(edited_, {})) remove_cell(key);
+}
+
+void WorkingCopy::refuse_to_lose_edits() {
+  abandon();
+  fail(
+      "{}: holds edits from `talus edit`, in a part that this `talus {}` would make again. Write "
+      "to "
+      "another archive, or pass --force to discard all the edits to its {} layer.",
+      output_.string(), kind_of(job()).command, to_string(job()));
+}
+
+void WorkingCopy::remove_parents_of_edited_cells() {
+  std::set<TileKey> parents;
+  for (const CellRecord& cell : cells()) {
+    if (!cell.is_edited()) continue;
+    for (int level = 0; level < cell.key.level; ++level) parents.insert(cell.key.ancestor(level));
+  }
+  for (const TileKey key : parents) remove_cell(key);
+}
+
+void WorkingCopy::go_on_to(Layer next_job) {
+  settle_table();
+  options_.job = next_job;
 }
 
 /// Running a command again is how a damaged terrain is mended.
@@ -189,7 +228,10 @@ void WorkingCopy::erase_job(Layer job) {
   note_change();
 }
 
-void WorkingCopy::remove_layers() { erase_job(job()); }
+void WorkingCopy::remove_layers() {
+  if (!edited_.empty()) refuse_to_lose_edits();
+  erase_job(job());
+}
 
 PackedTile WorkingCopy::pack(Layer layer, TileEntry entry, ByteView bytes) const {
   return pack_tile(publisher_->packing(), layer, entry, bytes);
@@ -205,6 +247,7 @@ void WorkingCopy::put_cell(const CellRecord& cell, ByteView summary,
 
 void WorkingCopy::remove_cell(TileKey key) {
   const std::scoped_lock lock(mutex_);
+  if (edited_.contains(key)) refuse_to_lose_edits();
   file_->remove_cell(job(), key);
   note_change();
 }
@@ -266,12 +309,14 @@ void WorkingCopy::settle_table() {
       if (std::ranges::any_of(given_up_, is_its_ground)) erase_job(kind.job);
     }
   }
+  const TerrainTable before = file_->table().value_or(TerrainTable());
   for (const Layer own : layers_of_job(job())) {
     const std::vector<TileEntry> index = file_->index(own);
     if (index.empty() && !table_.layers.contains(own)) continue;
     LayerInfo& info = table_.layers[own];
-    if (!options_.keeps_method_version) info.rules = kind_of(own).method_version;
-    info.stale = false;
+    if (!options_.keeps_method_version && !options_.writes_edits)
+      info.rules = kind_of(own).method_version;
+    info.stale = options_.writes_edits && before.layers.at(own).stale;
     info.shard = options_.shard;
     info.levels = measure_levels(index);
     info.digest = file_->digest(own);
@@ -283,7 +328,7 @@ void WorkingCopy::settle_table() {
         std::tie(info.lowest, info.highest) = *range;
     }
   }
-  mark_stale_layers(table_, file_->table().value_or(TerrainTable()), job());
+  mark_stale_layers(table_, before, job());
   derive_totals(table_);
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ struct WorkingCopyOptions {
   bool force = false;
   /// For a job that only adjusts tiles, which then still count as made by their earlier method.
   bool keeps_method_version = false;
+  /// For writing saved edits into tiles. They keep their method versions, and stay stale if they
+  /// were. The working copy is never resumed, since no other run would know what it holds.
+  bool writes_edits = false;
 };
 
 /// Thrown when the output has layers in another CRS than the job's.
@@ -69,12 +73,18 @@ class WorkingCopy {
                const std::function<bool(const std::string&, const std::string&)>& is_same);
   /// Takes the job's layers out of the terrain.
   void remove_layers();
+  /// For `writes_edits`: turns to a later job's layers, which are then published with the others.
+  void go_on_to(Layer next_job);
 
   /// Compresses a tile and takes its checksum. This is the slow part, and takes no lock.
   [[nodiscard]] PackedTile pack(Layer layer, TileEntry entry, ByteView bytes) const;
   /// Stores a cell, in place of any earlier one with that key and of its tiles.
   void put_cell(const CellRecord& cell, ByteView summary, std::span<const PackedTile> tiles);
+  /// Throws an Error if the cell holds saved edits, as `remove_layers` does. With `force`, those
+  /// cells were dropped at the start.
   void remove_cell(TileKey key);
+  /// An edited cell keeps its fingerprint, which so cannot tell that its parents are out of date.
+  void remove_parents_of_edited_cells();
   /// Copies the job's cells, with their tiles, from the archive at `shard`.
   void import_cells(const std::filesystem::path& shard);
 
@@ -102,7 +112,9 @@ class WorkingCopy {
   [[nodiscard]] std::optional<TerrainTable> table_to_keep() const;
   [[nodiscard]] bool resume(const std::string& lineage);
   void start(bool as_a_copy, const std::string& lineage);
+  void find_edited_cells();
   void drop_damaged_cells();
+  [[noreturn]] void refuse_to_lose_edits();
   void erase_job(Layer job);
   void settle_table();
   void note_change();
@@ -116,6 +128,8 @@ class WorkingCopy {
   TerrainTable table_;
   /// The other jobs whose layers were discarded because of `force`.
   std::vector<Layer> given_up_;
+  /// The job's cells that held saved edits at the start.
+  std::set<TileKey> edited_;
   Work work_ = Work::none;
 };
 

@@ -92,8 +92,7 @@ std::string rule_counter(RuleTally tally, size_t number) {
   return fmt::format("{} {}", names.at(static_cast<size_t>(tally)), number);
 }
 
-void finish_paint(WorkingCopy& working_copy, const Rules& rules, const RunOptions& run,
-                  Summary& summary) {
+void join_painted_cells(WorkingCopy& working_copy, const RunOptions& run) {
   const HeightfieldLayout layout =
       heightfield_layout(working_copy.table(), working_copy.output().string());
   // A child's own tile is all the summary that its parent needs.
@@ -102,7 +101,13 @@ void finish_paint(WorkingCopy& working_copy, const Rules& rules, const RunOption
     add_splat_tile(layout, key, join_children(layout, key, read_child), output);
   };
   run_parents(working_copy, paint_parent, run);
-  report(working_copy, rules, layout, summary);
+}
+
+void finish_paint(WorkingCopy& working_copy, const Rules& rules, const RunOptions& run,
+                  Summary& summary) {
+  join_painted_cells(working_copy, run);
+  report(working_copy, rules,
+         heightfield_layout(working_copy.table(), working_copy.output().string()), summary);
 }
 
 void describe_shard(WorkingCopy& shard, const Rules& rules, const TerrainTable& ground) {

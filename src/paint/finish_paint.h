@@ -16,7 +16,9 @@ enum class RuleTally : uint8_t { paint_matched, scatter_placed, instances_of_kin
 /// The name that cells store the tally of one rule or kind under.
 [[nodiscard]] std::string rule_counter(RuleTally tally, size_t number);
 
-/// Makes the levels above the cells, and reports on the layers and on rules that did nothing.
+/// Makes the levels above the cells.
+void join_painted_cells(WorkingCopy& working_copy, const RunOptions& run);
+/// Does that, and reports on the layers and on rules that did nothing.
 void finish_paint(WorkingCopy& working_copy, const Rules& rules, const RunOptions& run,
                   Summary& summary);
 
