@@ -11,6 +11,7 @@
 #include "viewer/draw/renderer.h"
 #include "viewer/gl/context.h"
 #include "viewer/scene/camera_path.h"
+#include "viewer/scene/edit_files.h"
 
 namespace talus {
 namespace viewer {
@@ -102,6 +103,7 @@ void render_frames(const Scene& scene, Shot shot, const std::filesystem::path& o
 Summary render(const std::vector<Terrain>& terrains, const std::filesystem::path& output,
                const RenderOptions& options, const RunOptions& run) {
   viewer::check_render_options(options);
+  viewer::load_edit_files(terrains, options.viewer.edits, false);
   const viewer::Scene scene(terrains);
   ViewerOptions first = options.viewer;
   if (!options.path.empty()) first.camera = options.path.front();

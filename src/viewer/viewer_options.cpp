@@ -48,6 +48,8 @@ void add_fields(OptionTable& table, ViewerOptions& options) {
             "Lays a photo on the ground, or hides the archive's own", {.means = Meaning::source});
   table.add("blend-map", options.blend_map, "IMAGE",
             "Paints a heightfield: red foliage, green grass, blue sand, black rock");
+  table.add("edits", options.edits, "FILE",
+            "Loads saved edits, and is where the brush saves; once for each terrain, in turn");
   add_drawing_fields(table, options.draw);
   table.add("cache", options.cache_bytes, "SIZE", "A cap on the tiles held");
 }

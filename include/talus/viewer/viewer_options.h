@@ -78,6 +78,10 @@ struct ViewerOptions {
   /// A picture, or a folder of them, to lay over the ground and over the terrains' own imagery.
   /// "none" leaves that out too.
   std::string imagery;
+
+  /// Files of saved edits to load, one for each terrain in turn. The window's brush saves to them,
+  /// and there they need not exist yet.
+  std::vector<std::string> edits;
 };
 void add_fields(OptionTable& table, ViewerOptions& options);
 

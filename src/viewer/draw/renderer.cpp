@@ -5,7 +5,9 @@
 #include <cmath>
 #include <glm/exponential.hpp>
 #include <glm/trigonometric.hpp>
+#include <thread>
 
+#include "store/tile_store.h"
 #include "viewer/draw/heightfield_renderer.h"
 #include "viewer/draw/imagery_renderer.h"
 #include "viewer/draw/material_textures.h"
@@ -88,7 +90,7 @@ void Renderer::add_terrain(const TerrainSetup& setup) {
   const auto& store = setup.terrain.store();
   uint64_t left = setup.budget;
   share.budget = setup.budget / 4;
-  if (std::optional<Instances> instances = store ? Instances::open(store) : std::nullopt) {
+  if (std::optional<Instances> instances = Instances::open(setup.terrain.placed({}))) {
     vegetation_.push_back(std::make_unique<VegetationRenderer>(share, std::move(*instances)));
     left -= share.budget;
   }
@@ -159,9 +161,12 @@ void Renderer::update(const Shot& shot) {
 }
 
 void Renderer::settle(const Shot& shot) {
-  do {
-    update(shot);
-  } while (!stats_.settled);
+  const bool is_remote = std::ranges::any_of(scene_.terrains(), [](const Terrain& terrain) {
+    return terrain.store() && terrain.store()->path().empty();
+  });
+  for (update(shot); !stats_.settled; update(shot)) {
+    if (is_remote) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
 }
 
 void Renderer::describe_frame() {

@@ -91,13 +91,20 @@ void SurfaceMaps::request_if_near(TileKey key, const View& view) {
   const double reach = finest_reach_ * (1 << (levels_.size() - 1 - key.level));
   // In a window, what is behind the eye loads too, so that turning shows no blur.
   const bool in_sight = loading_ == Loading::background || view.sees(box);
-  if (holds(key) || (key.level > 0 && !(in_sight && view.distance_to(box) <= reach))) return;
+  if (holds(key)) return edits_.refresh(key, loader_);
+  if (key.level > 0 && !(in_sight && view.distance_to(box) <= reach)) return;
   loader_.request(key);
 }
 
 void SurfaceMaps::update(const View& view, FrameStats& stats) {
   take_arrivals(loader_, summary_,
                 [&](TileKey key, const HeightBuffers& tile) { upload(key, tile); });
+  for (const EditedArea& area : edits_.take()) {
+    const int finest = static_cast<int>(levels_.size()) - 1;
+    // A normal depends on the next texel each way.
+    for (int above = 0; above <= finest; ++above)
+      edits_.outdate(area, finest - above, above, 2 << above);
+  }
   const double radius = (window_ - 1) / 2.0;
   finest_reach_ = std::min(radius * map_quads, 1.4 * view.focal_pixels) *
                   std::min(grid_.spacing.x, grid_.spacing.y);

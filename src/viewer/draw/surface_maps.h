@@ -4,6 +4,7 @@
 
 #include "talus/runtime/tile_buffers.h"
 #include "talus/runtime/tile_loader.h"
+#include "viewer/draw/edit_watch.h"
 #include "viewer/draw/surface_renderer.h"
 #include "viewer/gl/program.h"
 
@@ -53,6 +54,7 @@ class SurfaceMaps {
   std::vector<gl::Texture> splat_;
   gl::Texture table_;
   TileLoader<HeightBuffers> loader_;
+  EditWatch edits_{terrain_};
 };
 
 }  // namespace talus::viewer

@@ -61,7 +61,8 @@ VegetationRenderer::VegetationRenderer(const TerrainSetup& setup, Instances inst
       models_(instances_.kinds().size()),
       loader_([source = instances_,
                placement = placement_](TileKey key) { return read_plants(source, key, placement); },
-              setup.loaders) {}
+              setup.loaders),
+      terrain_(setup.terrain) {}
 
 double VegetationRenderer::distance_at(size_t kind, double pixels) const {
   // Things under 4 m count as taller, or the ground would go bare a few steps away.
@@ -84,16 +85,27 @@ void VegetationRenderer::stream_tiles(FrameStats& stats) {
     read_plant_instances(tile.array, tile.buffer);
   });
 
+  for (const EditedArea& area : edits_.take()) {
+    if (area.ground) edits_.outdate(area, terrain_.index().back().key.level, 0, 1);
+  }
+  for (const auto& [key, tile] : tiles_) edits_.refresh(key, loader_);
+
   double reach = 0;
   for (size_t kind = 0; kind < models_.size(); ++kind) {
     reach = std::max(reach, distance_at(kind, vanishing_pixels));
   }
+  const Box3 ground = terrain_.bounds();
   std::vector<WantedTile> wanted;
   for (const TileEntry& entry : instances_.tiles()) {
     const Box2 plan = tile_box(instances_.root(), entry.key);
-    const Box3 box = Box3{placement_.to_world({plan.low, entry.lowest}),
-                          placement_.to_world({plan.high, entry.highest})}
-                         .grown(50);
+    Box3 box = Box3{placement_.to_world({plan.low, entry.lowest}),
+                    placement_.to_world({plan.high, entry.highest})}
+                   .grown(50);
+    // Edits may have moved the ground out of the stored range.
+    if (edits_.has_edits()) {
+      box.low.z = std::min(box.low.z, ground.low.z);
+      box.high.z = std::max(box.high.z, ground.high.z);
+    }
     const double distance = view_.distance_to(box);
     const bool in_sight = distance < reach && view_.sees(box);
     wanted.push_back({!in_sight, distance, entry.key, entry.count * bytes_per_plant});

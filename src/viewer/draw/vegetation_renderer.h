@@ -5,6 +5,7 @@
 
 #include "talus/runtime/instances.h"
 #include "talus/runtime/tile_loader.h"
+#include "viewer/draw/edit_watch.h"
 #include "viewer/draw/plant_library.h"
 #include "viewer/draw/surface_renderer.h"
 
@@ -14,6 +15,7 @@ namespace talus::viewer {
 /// are large on the screen, then as flat impostors, which thin out with distance.
 class VegetationRenderer {
  public:
+  /// `instances` are in the terrain's own coordinates.
   VegetationRenderer(const TerrainSetup& setup, Instances instances);
 
   void update(const Selection& selection);
@@ -56,6 +58,8 @@ class VegetationRenderer {
   /// For each kind, those near enough to be models, relative to the view's eye.
   std::vector<std::vector<PlantInstance>> models_;
   TileLoader<Plants> loader_;
+  Terrain terrain_;
+  EditWatch edits_{terrain_};
 };
 
 }  // namespace talus::viewer

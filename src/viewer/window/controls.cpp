@@ -51,8 +51,7 @@ glm::dvec3 Controls::wished_step(const Camera& camera, const Input& input) const
   const glm::dvec3 step = axes[0] * (axis('D', 'A') + axis(GLFW_KEY_RIGHT, GLFW_KEY_LEFT)) +
                           axes[1] * (axis('W', 'S') + axis(GLFW_KEY_UP, GLFW_KEY_DOWN)) +
                           scene_.axes_at(camera.eye)[2] * axis('E', 'Q');
-  const bool hurry = input.held[GLFW_KEY_LEFT_SHIFT] || input.held[GLFW_KEY_RIGHT_SHIFT];
-  return step / std::max(glm::length(step), 1.0) * (hurry ? 5 * pace_ : pace_);
+  return step / std::max(glm::length(step), 1.0) * (input.shift() ? 5 * pace_ : pace_);
 }
 
 void Controls::fly(Camera& camera, const glm::dvec3& step) const {

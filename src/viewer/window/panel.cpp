@@ -114,7 +114,7 @@ void apply_shortcut(int key, Choices& choices) {
   if (key == GLFW_KEY_TAB) choices.panel = !choices.panel;
 }
 
-void show_panel(Choices& choices, const Readings& readings) {
+void show_panel(Choices& choices, BrushTool& brush, const Readings& readings) {
   ImGui::SetNextWindowPos({8, 8}, ImGuiCond_FirstUseEver);
   ImGui::SetNextWindowSizeConstraints({310, 0}, {310, ImGui::GetIO().DisplaySize.y - 16});
   ImGui::SetNextWindowBgAlpha(0.8F);
@@ -123,17 +123,24 @@ void show_panel(Choices& choices, const Readings& readings) {
     radio_buttons(choices.travel, std::array{"fly (1)", "orbit (2)", "walk (3)"});
     if (section("Detail", true)) show_detail_choices(choices);
     if (section("Layers", true)) show_layer_choices(choices.draw);
+    brush.show_choices();
     if (section("Light", false)) show_light_choices(choices.draw);
     if (section("Keys", false)) {
       text_line(
           "W A S D move, Q and E sink and rise, Shift hurries. Drag to turn. The wheel sets the "
-          "speed, or an orbit's distance. R goes back to the start. Esc closes.");
+          "speed, or an orbit's distance. R goes back to the start. Ctrl+Z undoes a stroke of the "
+          "brush, Ctrl+Y redoes it and Ctrl+S saves. Esc closes.");
     }
     ImGui::Separator();
     show_readings(readings);
     ImGui::PopItemWidth();
   }
   ImGui::End();
+}
+
+void show_line(glm::dvec2 from, glm::dvec2 to) {
+  const auto point = [](glm::vec2 p) { return ImVec2(p.x, p.y); };
+  ImGui::GetBackgroundDrawList()->AddLine(point(from), point(to), IM_COL32(255, 235, 120, 255), 2);
 }
 
 }  // namespace talus::viewer

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "viewer/draw/frame.h"
+#include "viewer/window/brush_tool.h"
 #include "viewer/window/controls.h"
 
 namespace talus::viewer {
@@ -38,6 +39,9 @@ struct Readings {
 void apply_shortcut(int key, Choices& choices);
 
 /// Adds the panel to Dear ImGui's frame.
-void show_panel(Choices& choices, const Readings& readings);
+void show_panel(Choices& choices, BrushTool& brush, const Readings& readings);
+
+/// Adds a line over the picture and under the panel. Its ends are in the window's own units.
+void show_line(glm::dvec2 from, glm::dvec2 to);
 
 }  // namespace talus::viewer

@@ -22,6 +22,8 @@ Window& owner_of(GLFWwindow* window) {
 
 }  // namespace
 
+bool Input::shift() const { return held[GLFW_KEY_LEFT_SHIFT] || held[GLFW_KEY_RIGHT_SHIFT]; }
+
 Window::Window(glm::ivec2 size) {
   if (glfwInit() == GLFW_FALSE) {
     fail("there is no display to open a window on ({}). `talus render` draws without one.",
@@ -48,9 +50,13 @@ Window::~Window() { glfwTerminate(); }
 
 void Window::listen() {
   glfwSetWindowUserPointer(window_, this);
-  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int) {
+  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int mods) {
     if (key < 0 || action == GLFW_REPEAT) return;
     Window& self = owner_of(window);
+    if (action == GLFW_PRESS && (mods & GLFW_MOD_CONTROL) != 0 && key >= 'A' && key <= 'Z') {
+      self.input_.commands.push_back(key);
+      return;
+    }
     self.keys_down_.set(key, action == GLFW_PRESS);
     self.input_.held |= self.keys_down_;
     if (action == GLFW_PRESS) self.input_.pressed.push_back(key);

@@ -17,6 +17,8 @@ struct Input {
   /// By GLFW's codes, in which a letter is its capital in ASCII.
   std::bitset<key_codes> held;
   std::vector<int> pressed;
+  /// Letters that were pressed with Ctrl. They are in neither of those, so Ctrl+S takes no step.
+  std::vector<int> commands;
   /// Left, right and middle.
   std::bitset<3> buttons;
   /// From the top left, in the window's own units.
@@ -24,6 +26,8 @@ struct Input {
   /// How far the cursor moved with a button down.
   glm::dvec2 drag{0};
   double wheel = 0;
+
+  [[nodiscard]] bool shift() const;
 };
 
 /// A window with a current OpenGL 4.5 core context. There can be one at a time.
