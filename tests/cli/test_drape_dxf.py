@@ -154,6 +154,14 @@ def test_attributes_are_extended_data_and_stay_text(talus, made):
     assert groups().count((0, "EOF")) == 1 and (2, "TALUS") in groups()
 
 
+def test_an_escape_is_kept_or_left_out_whole(talus, made):
+    awkward = {"a": "\x1e" * 3, "b": "x" * 252 + "\n", "c": "\x1e" * 200}
+    summary = drape(talus, made / "baked.talus", [("Point", SQUARE[0], awkward)])
+    written = [value for code, value in groups() if code == 1000]
+    assert written == ["a=" + "^^" * 3, "b=" + "x" * 252, "c=" + "^^" * 126]
+    assert summary["attributes_cut_short"] == 2
+
+
 def test_a_drawing_keeps_its_own_layers(talus, made):
     source = write_geojson(Path("in.geojson"), [("LineString", ROAD, {"Layer": "12"})])
     gdal.VectorTranslate("plan.dxf", str(source)).FlushCache()
@@ -169,6 +177,35 @@ def test_the_prj_of_a_shapefile_is_left_alone(talus, made):
         done = talus.run("drape", made / "baked.talus", "a.shp", "-o", "a.dxf", *force)
         assert "the CRS was not written" in done.stderr
         assert Path("a.prj").read_text() == before and len(shapes()) == 1
+
+
+def drawing_commands(made):
+    source = write_geojson(Path("in.geojson"), [STREET])
+    return {
+        "drape": ("drape", made / "baked.talus", source, "-o", "a.dxf"),
+        "export": ("export", made / "local.talus", "--to", "dxf", "-o", "a.dxf"),
+    }
+
+
+@pytest.mark.parametrize("job", ["drape", "export"])
+def test_a_prj_that_a_shapefile_has_come_to_share_is_kept(talus, made, job):
+    command = drawing_commands(made)[job]
+    talus.run(*command)
+    before = Path("a.prj").read_text()
+    Path("a.shp").touch()
+    assert "the CRS was not written" not in talus.run(*command).stderr
+    assert Path("a.prj").read_text() == before
+    assert "the CRS was not written" in talus.run(*command, "--dxf-unit", "ft", "--force").stderr
+    assert Path("a.prj").read_text() == before
+
+
+@pytest.mark.parametrize("job", ["drape", "export"])
+def test_other_data_is_not_given_the_crs_of_the_drawing(talus, made, job):
+    for other in Path("a.SHP"), Path("a.bil"):
+        other.touch()
+        assert f"since {other} is there" in talus.run(*drawing_commands(made)[job]).stderr
+        assert not Path("a.prj").exists()
+        other.unlink()
 
 
 def test_features_that_miss_the_ground_give_an_empty_drawing(talus, made):

@@ -1,9 +1,9 @@
 #include "core/fail.h"
-#include "core/files.h"
 #include "core/text.h"
 #include "export/cad/cad_crs.h"
 #include "export/cad/cad_exports.h"
 #include "export/cad/cad_faces.h"
+#include "export/cad/drawing_prj.h"
 #include "export/cad/dxf_writer.h"
 #include "export/targets.h"
 
@@ -17,8 +17,8 @@ void write_dxf(std::shared_ptr<const TileStore> store, const std::filesystem::pa
   StagedFile staged(output, export_job(ExportTarget::dxf), run.force);
   if (!tiles.crs().empty()) {
     summary.set("crs", drawing_crs_name(tiles.crs(), options.dxf_unit));
-    write_file(staged.side_file(output.stem().string() + ".prj"),
-               bytes_of(prj_text(tiles.crs(), tiles.datum(), options.dxf_unit)));
+    write_drawing_prj(staged, output, prj_text(tiles.crs(), tiles.datum(), options.dxf_unit),
+                      LonePrj::replaced_by_force, summary);
   }
 
   DxfWriter writer(staged, output, options.dxf_unit);

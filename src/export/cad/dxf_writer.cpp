@@ -15,7 +15,10 @@ namespace {
 bool put_dxf_string(std::string_view text, std::string& groups) {
   constexpr size_t longest = 255;
   std::string written;
+  // The longest start that splits neither an escape nor a letter.
+  size_t length = 0;
   for (const char letter : text) {
+    if ((letter & 0xc0) != 0x80 && written.size() <= longest) length = written.size();
     // A caret escapes itself before a space, and a control character before its letter.
     if (static_cast<uint8_t>(letter) < ' ') {
       written += {'^', static_cast<char>(letter + '@')};
@@ -23,8 +26,7 @@ bool put_dxf_string(std::string_view text, std::string& groups) {
       written += letter == '^' ? std::string_view("^ ") : std::string_view(&letter, 1);
     }
   }
-  size_t length = std::min(written.size(), longest);
-  while ((written[length] & 0xc0) == 0x80 || (length > 0 && written[length - 1] == '^')) --length;
+  if (written.size() <= longest) length = written.size();
   groups += fmt::format("1000\n{}\n", std::string_view(written).substr(0, length));
   return length == written.size();
 }

@@ -2,10 +2,10 @@
 #include <map>
 
 #include "core/fail.h"
-#include "core/files.h"
 #include "core/item_progress.h"
 #include "core/text.h"
 #include "export/cad/cad_crs.h"
+#include "export/cad/drawing_prj.h"
 #include "export/cad/dxf_writer.h"
 #include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
@@ -99,23 +99,6 @@ std::string drawing_layer_of(const DrapedFeature& feature) {
   return feature.layer;
 }
 
-/// A .prj file speaks for every file of its stem, such as the shapefile that was draped. So one is
-/// written only where it can mean nothing else, whatever --force allows.
-void write_drawing_prj(const StagedFile& staged, const std::filesystem::path& output,
-                       const std::string& text, Summary& summary) {
-  const std::string prj = output.stem().string() + ".prj";
-  for (const char* extension : {".prj", ".shp", ".csv", ".xyz", ".asc", ".dwg"}) {
-    const std::string name = output.stem().string() + extension;
-    std::error_code absent;
-    if (!std::filesystem::exists(output.parent_path() / name, absent) || staged.owned().holds(name))
-      continue;
-    return summary.note(fmt::format(
-        "the CRS was not written to {}, since {} is there; another name for the drawing gets one",
-        prj, name));
-  }
-  write_file(staged.side_file(prj), bytes_of(text));
-}
-
 }  // namespace
 
 void write_draped_dxf(const StagedFile& staged, const std::filesystem::path& output,
@@ -163,7 +146,8 @@ void write_draped_dxf(const StagedFile& staged, const std::filesystem::path& out
     summary.note(
         "DXF has no degrees, so the features are projected as `talus export --to dxf` projects the "
         "ground");
-  write_drawing_prj(staged, output, prj_text(map.crs(), map.datum(), draping.dxf_unit), summary);
+  write_drawing_prj(staged, output, prj_text(map.crs(), map.datum(), draping.dxf_unit),
+                    LonePrj::kept, summary);
 }
 
 }  // namespace talus
