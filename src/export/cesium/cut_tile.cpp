@@ -1,12 +1,13 @@
 #include "export/cesium/cut_tile.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <unordered_map>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 #include "core/globe.h"
-#include "core/rounding.h"
-#include "export/meshes/mesh_pyramid.h"
+#include "export/cesium/cut_mesh.h"
 
 namespace talus {
 namespace {
@@ -57,47 +58,51 @@ std::vector<uint8_t> water_mask_of(const std::vector<uint8_t>& coarser, const Ti
 
 }  // namespace
 
-MeshTile cut_globe_tile(const MeshTile& coarser, int level, TileKey key) {
-  const int across = 1 << (key.level - level);
+std::optional<MeshTile> cut_globe_tile(TileKey key, const FindCutSource& find) {
+  const std::optional<CutSource> source = find(key);
+  if (!source) return std::nullopt;
+  const MeshTile& coarser = *source->tile;
+  const int across = 1 << (key.level - source->key.level);
   const TilePart part{across, {key.x % across, key.y % across}};
-  const TerrainMesh mesh = clip_mesh(mesh_near(coarser, part), {{0, 0}, {tile_span, tile_span}});
+  std::array<CutMesh::Rim, 4> rims;
+  for (size_t i = 0; i < rims.size(); ++i) {
+    CutBorder border = shared_border(key, all_sides[i], find);
+    rims[i] = {std::move(border.points), border.source != source->key};
+  }
+  const CutMesh mesh(mesh_near(coarser, part), rims);
 
-  MeshTile tile;
+  MeshTile tile = mesh.rounded(!coarser.normals.empty());
   tile.water_mask = water_mask_of(coarser.water_mask, part);
-  Box3 bounds;
-  for (const glm::dvec3& position : mesh.positions) bounds.add(position);
-  if (!mesh.positions.empty()) {
-    tile.lowest = float_below(bounds.low.z);
-    tile.highest = float_above(bounds.high.z);
-  }
-  const double range = double{tile.highest} - tile.lowest;
-  const auto code = [](double value) { return static_cast<uint16_t>(std::lround(value)); };
-
-  // Cuts that round to one place become one vertex.
-  std::unordered_map<uint32_t, uint32_t> numbers;
-  const auto vertex = [&](uint32_t i) {
-    const glm::dvec3& at = mesh.positions[i];
-    const auto [entry, is_new] = numbers.try_emplace(uint32_t{code(at.x)} << 16 | code(at.y),
-                                                     static_cast<uint32_t>(tile.vertex_count()));
-    if (!is_new) return entry->second;
-    tile.u.push_back(code(at.x));
-    tile.v.push_back(code(at.y));
-    tile.h.push_back(range > 0 ? code((at.z - tile.lowest) / range * tile_span) : 0);
-    if (!mesh.normals.empty()) {
-      const glm::dvec3 normal(mesh.normals[i]);
-      tile.normals.push_back(normal == glm::dvec3(0) ? OctNormal() : encode_normal(normal));
-    }
-    return entry->second;
-  };
-  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
-    const uint32_t a = vertex(mesh.indices[i]);
-    const uint32_t b = vertex(mesh.indices[i + 1]);
-    const uint32_t c = vertex(mesh.indices[i + 2]);
-    if (a != b && b != c && c != a) tile.indices.insert(tile.indices.end(), {a, b, c});
-  }
   order_vertices(tile);
   set_globe_header(tile, tile_box(globe::root(), key));
   return tile;
+}
+
+double cut_rounding(const CutSource& source, int level) {
+  const MeshTile& tile = *source.tile;
+  const double across = std::ldexp(1.0, level - source.key.level);
+  const double range = double{tile.highest} - tile.lowest;
+  // A cut moves by half a step from one slope to another, and a rim straightens one step.
+  constexpr double shift = 1;
+  double steepest = 0;
+  for (size_t i = 0; i < tile.indices.size(); i += 3) {
+    std::array<glm::dvec3, 3> at{};
+    Box2 bounds;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const uint32_t n = tile.indices[i + corner];
+      at[corner] = {tile.u[n] * across, tile.v[n] * across, tile.h[n] * range / tile_span};
+      bounds.add(glm::dvec2(at[corner]));
+    }
+    bounds = bounds.grown(2 * shift);
+    const bool is_cut =
+        glm::floor(bounds.low / double{tile_span}) != glm::floor(bounds.high / double{tile_span});
+    const glm::dvec3 normal = glm::cross(at[1] - at[0], at[2] - at[0]);
+    if (is_cut && normal.z != 0)
+      steepest = std::max(steepest, std::hypot(normal.x, normal.y) / std::abs(normal.z));
+  }
+  // A neighbour's border may widen the range of heights.
+  const double height_step = (range + 2 * globe::level_error(source.key.level)) / tile_span;
+  return height_step / 2 + shift * steepest;
 }
 
 }  // namespace talus

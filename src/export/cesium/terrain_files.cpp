@@ -1,6 +1,10 @@
 #include "export/cesium/terrain_files.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
 
 #include "core/fail.h"
 #include "core/files.h"
@@ -54,10 +58,10 @@ class TerrainFiles final : public TileFiles {
 class FullTerrainFiles final : public TileFiles {
  public:
   explicit FullTerrainFiles(std::shared_ptr<const TileStore> store)
-      : store_(std::move(store)), layer_(layer_of(*store_)) {
+      : store_(std::move(store)), index_(store_->index(Layer::mesh)), layer_(layer_of(*store_)) {
     // QGIS looks for tiles only in this list, and never in the tiles' own.
     if (layer_.metadata_availability > 0 || layer_.available.empty())
-      layer_.available = describe_layer(store_->table(), store_->index(Layer::mesh)).available;
+      layer_.available = describe_layer(store_->table(), index_).available;
     layer_.metadata_availability = 0;
     // A folder's table has the extent of its deepest tiles, which may be a small part of the data.
     const bool is_folder = std::filesystem::is_directory(store_->path());
@@ -85,14 +89,39 @@ class FullTerrainFiles final : public TileFiles {
     if (!key) return std::nullopt;
     if (std::optional<Bytes> stored = store_->read(Layer::mesh, *key)) return stored;
     if (!lists(*key)) return std::nullopt;
-    for (TileKey above = key->parent(); above.level >= 0; above = above.parent()) {
-      if (store_->read(Layer::mesh, above))
-        return encode_mesh_tile(cut_globe_tile(store_->read_mesh(above), above.level, *key));
+    std::map<TileKey, MeshTile> decoded;
+    const auto find = [&](TileKey above) -> std::optional<CutSource> {
+      while (above.level > 0 && !is_stored(above)) above = above.parent();
+      if (!is_stored(above)) return std::nullopt;
+      if (!decoded.contains(above)) decoded.emplace(above, store_->read_mesh(above));
+      return CutSource{above, &decoded.at(above)};
+    };
+    const std::optional<MeshTile> tile = cut_globe_tile(*key, find);
+    return tile ? std::optional(encode_mesh_tile(*tile)) : std::nullopt;
+  }
+
+  /// Of the finest tiles, beyond the error of those that they are cut from.
+  [[nodiscard]] double added_error() const {
+    require_few_enough_files();
+    const int finest = static_cast<int>(layer_.available.size()) - 1;
+    double added = 0;
+    for (const TileEntry& entry : index_) {
+      const auto is_cut = [&](int quadrant) {
+        return !is_stored(entry.key.child(quadrant)) && lists(entry.key.child(quadrant));
+      };
+      if (entry.key.level >= finest || std::ranges::none_of(std::array{0, 1, 2, 3}, is_cut))
+        continue;
+      const MeshTile tile = store_->read_mesh(entry.key);
+      added = std::max(added, cut_rounding({entry.key, &tile}, finest));
     }
-    return std::nullopt;
+    return added;
   }
 
  private:
+  [[nodiscard]] bool is_stored(TileKey key) const {
+    return std::ranges::binary_search(index_, key, {}, &TileEntry::key);
+  }
+
   [[nodiscard]] bool lists(TileKey key) const {
     const auto holds_it = [key](const TileRange& range) { return range.contains(key.x, key.y); };
     return key.level < std::ssize(layer_.available) &&
@@ -107,7 +136,7 @@ class FullTerrainFiles final : public TileFiles {
       for (const TileRange& range : ranges)
         added += (1.0 + range.last_x - range.first_x) * (1.0 + range.last_y - range.first_y);
     }
-    added -= static_cast<double>(store_->index(Layer::mesh).size());
+    added -= static_cast<double>(index_.size());
     if (added <= most_added) return;
     fail(
         "{}: --full-levels would add {:.0f} tiles, and the limit is {:.0f}. Give QGIS `talus "
@@ -117,6 +146,7 @@ class FullTerrainFiles final : public TileFiles {
   }
 
   std::shared_ptr<const TileStore> store_;
+  std::vector<TileEntry> index_;
   LayerJson layer_;
 };
 
@@ -135,6 +165,15 @@ std::unique_ptr<const TileFiles> terrain_files(std::shared_ptr<const TileStore> 
   }
   if (levels == TerrainLevels::full) return std::make_unique<FullTerrainFiles>(std::move(store));
   return std::make_unique<TerrainFiles>(std::move(store));
+}
+
+void report_full_levels(std::shared_ptr<const TileStore> store, Summary& summary) {
+  const nlohmann::json cooked =
+      nlohmann::json::parse(store->table().layers.at(Layer::mesh).options, nullptr, false);
+  const double added = std::ceil(FullTerrainFiles(std::move(store)).added_error() * 1e3) / 1e3;
+  summary.set("added_error_m", added);
+  if (const auto bound = cooked.find("max_error"); bound != cooked.end() && bound->is_number())
+    summary.set("error_bound_m", std::ceil((bound->get<double>() + added) * 1e6 - 1e-3) / 1e6);
 }
 
 }  // namespace talus

@@ -18,4 +18,8 @@ enum class TerrainLevels : bool {
 [[nodiscard]] std::unique_ptr<const TileFiles> terrain_files(
     std::shared_ptr<const TileStore> store, TerrainLevels levels = TerrainLevels::sparse);
 
+/// Sets "added_error_m", which cutting may add to a globe's error, and "error_bound_m" with it if
+/// the terrain records its bound.
+void report_full_levels(std::shared_ptr<const TileStore> store, Summary& summary);
+
 }  // namespace talus

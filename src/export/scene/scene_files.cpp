@@ -150,6 +150,7 @@ void SceneFiles::add_ground(const SceneOptions& options, Ground wanted, Summary&
     const TerrainLevels levels = options.full_levels ? TerrainLevels::full : TerrainLevels::sparse;
     files_.add("", as_terrain ? terrain_files(store_, levels) : mesh_tileset(store_, how, summary));
     scene_.ground = {as_terrain ? terrain : tileset, as_terrain ? "layer.json" : "tileset.json"};
+    if (as_terrain && options.full_levels) report_full_levels(store_, summary);
     if (as_terrain) scene_.ground.outline = outline_in(table.layers.at(Layer::mesh).details);
   }
   if (has_heights && (wanted == Ground::for_page || !has_mesh)) {
