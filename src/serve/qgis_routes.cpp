@@ -22,8 +22,7 @@ const TileFiles& QgisRoutes::full_levels() const {
 }
 
 std::optional<Bytes> QgisRoutes::read(const TileFiles& usual, std::string_view name) const {
-  if (globe_ && (name == "layer.json" || name.ends_with(".terrain")))
-    return full_levels().read(name);
+  if (globe_ && (name == "layer.json" || adds(name))) return full_levels().read(name);
   std::optional<Bytes> bytes = usual.read(name);
   if (!bytes || !name.ends_with(".glb")) return bytes;
   try {

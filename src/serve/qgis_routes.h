@@ -22,6 +22,8 @@ class QgisRoutes {
   [[nodiscard]] static bool is_client(std::string_view user_agent);
   /// Whether QGIS and other clients may get different bytes for a file of this name.
   [[nodiscard]] static bool changes(std::string_view name);
+  /// Whether QGIS may get a file of this name where other clients get none.
+  [[nodiscard]] static bool adds(std::string_view name) { return name.ends_with(".terrain"); }
 
   /// For a scene whose ground is this globe's Cesium terrain.
   void add_globe(std::shared_ptr<const TileStore> store) { globe_ = std::move(store); }

@@ -48,11 +48,11 @@ SharedReply file_reply(std::string_view name, Bytes bytes, bool accepts_gzip,
       Reply{200, kind.content_type, gzipped, std::move(etag), std::move(bytes), depends_on_client});
 }
 
-SharedReply error_reply(int status, std::string_view text) {
+SharedReply error_reply(int status, std::string_view text, bool depends_on_client) {
   Bytes body(text.begin(), text.end());
   body.push_back('\n');
   return std::make_shared<Reply>(
-      Reply{status, "text/plain; charset=utf-8", false, {}, std::move(body)});
+      Reply{status, "text/plain; charset=utf-8", false, {}, std::move(body), depends_on_client});
 }
 
 SharedReply ReplyCache::find(std::string_view key) {

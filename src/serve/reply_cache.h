@@ -28,7 +28,8 @@ using SharedReply = std::shared_ptr<const Reply>;
 /// The reply that holds a file. It is gzipped if the client takes that and the file's kind gains.
 [[nodiscard]] SharedReply file_reply(std::string_view name, Bytes bytes, bool accepts_gzip,
                                      bool depends_on_client = false);
-[[nodiscard]] SharedReply error_reply(int status, std::string_view text);
+[[nodiscard]] SharedReply error_reply(int status, std::string_view text,
+                                      bool depends_on_client = false);
 
 /// Keeps the replies that were used last, within a budget. Safe to use from several threads.
 class ReplyCache {

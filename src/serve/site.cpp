@@ -107,10 +107,12 @@ std::optional<Bytes> Site::read(std::string_view name, bool for_qgis) const {
 SharedReply Site::make(const FileRequest& request) {
   if (SharedReply reply = rgb_.tile_json(request)) return reply;
   const std::string_view name = request.name.empty() ? "index.html" : request.name;
-  std::optional<Bytes> bytes = read(name, QgisRoutes::is_client(request.user_agent));
-  if (!bytes) return error_reply(404, "The terrain has no such file.");
-  SharedReply reply =
-      file_reply(name, std::move(*bytes), request.accepts_gzip, QgisRoutes::changes(name));
+  const bool for_qgis = QgisRoutes::is_client(request.user_agent);
+  std::optional<Bytes> bytes = read(name, for_qgis);
+  // A tile that others find is the same for all, so shared caches may keep one copy of it.
+  const bool varies = QgisRoutes::changes(name) || (QgisRoutes::adds(name) && (for_qgis || !bytes));
+  if (!bytes) return error_reply(404, "The terrain has no such file.", varies);
+  SharedReply reply = file_reply(name, std::move(*bytes), request.accepts_gzip, varies);
   cache_.add(cache_key(request), reply);
   return reply;
 }

@@ -38,7 +38,10 @@ def made(talus, tmp_path_factory):
         archive = folder / f"{place}.talus"
         talus.run("cook", source, "-o", archive, "--max-error", ERROR, "--geoid", "none")
         talus.run("export", archive, "--to", "cesium", "-o", folder / f"{place}-sparse")
-        talus.run("export", archive, "--to", "cesium", "--full-levels", "-o", folder / place)
+        full = talus.json(
+            "export", archive, "--to", "cesium", "--full-levels", "-o", folder / place
+        )
+        (folder / f"{place}.json").write_text(json.dumps(full))
     talus.run("bake", "utm.tif", "-o", "baked.talus", cwd=folder)
     talus.run("cook", "utm.tif", "--frame", "local", "-o", "local.talus", cwd=folder)
     talus.run("export", "local.talus", "--to", "3dtiles", "-o", "packed", cwd=folder)
@@ -101,6 +104,16 @@ def test_full_levels_cover_the_data_at_every_scale_with_the_same_ground(made, pl
         assert [sorted(edge) for edge in edges] == [list(rim) for rim in rims]
 
 
+@pytest.mark.parametrize("place", PLACES)
+def test_full_levels_have_no_seam_and_keep_the_bound_that_is_stated(talus, made, place):
+    stated = json.loads((made / f"{place}.json").read_text())
+    assert stated["error_bound_m"] == pytest.approx(ERROR + stated["added_error_m"])
+    assert 0 < stated["added_error_m"] < ERROR / 2
+    against = "--source", made / f"{place}.tif", "--geoid", "none"
+    found = talus.json("verify", made / place, *against, "--max-error", stated["error_bound_m"])
+    assert found["faults"] == []
+
+
 @pytest.mark.parametrize("terrain", ["utm.talus", "utm-sparse", "antimeridian.talus"])
 def test_the_server_fills_the_levels_for_qgis_alone(talus, made, terrain):
     place = terrain.split(".")[0].split("-")[0]
@@ -114,6 +127,13 @@ def test_the_server_fills_the_levels_for_qgis_alone(talus, made, terrain):
                 assert tile.body == file.read_bytes()
             for absent in f"/{full.deepest}/7/7.terrain", f"/{full.deepest + 1}/0/0.terrain":
                 assert server.get(folder + absent, headers).status == 404
+
+        # A shared cache must not give QGIS the refusal that another client got.
+        cut = "/{}/{}/{}.terrain".format(*min(full.files.keys() - sparse.files.keys()))
+        for headers, status in (QGIS, 200), ({}, 404):
+            reply = server.get(cut, headers)
+            assert reply.status == status and "User-Agent" in reply.headers["Vary"]
+        assert "User-Agent" not in server.get("/0/0/0.terrain").headers["Vary"]
 
         usual = server.get("/layer.json")
         assert available(json.loads(usual.body)) == sorted(sparse.files)
