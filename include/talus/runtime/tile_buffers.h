@@ -60,9 +60,9 @@ struct MeshBuffers {
   std::vector<glm::vec3> normals;
   /// Positions in Terrain::materials. Empty if the tile has none.
   std::vector<uint16_t> materials;
-  /// Three for each triangle, counter-clockwise from above: first the surface, then skirts below
-  /// its borders. On the globe they hide the gaps between levels. In the local frame borders meet
-  /// exactly, and shallow skirts only cover the rounding of floats.
+  /// Three for each triangle, counter-clockwise from the side that it faces: first the surface,
+  /// then skirts below its borders. On the globe they hide the gaps between levels. In the local
+  /// frame borders meet exactly, and shallow skirts only cover the rounding of floats.
   std::vector<uint32_t> indices;
   /// How many of the indices are the surface's.
   size_t surface_indices = 0;

@@ -38,12 +38,6 @@ glm::dvec2 smooth_slope(SampleReader& reader, glm::ivec2 quad, glm::dvec2 within
   return slope;
 }
 
-/// NaN on the rim of a hole, if the triangle on this side is the missing one.
-glm::dvec2 triangle_slope(const std::array<double, 4>& h, glm::dvec2 within) {
-  return within.x >= within.y ? glm::dvec2(h[1] - h[0], h[3] - h[1])
-                              : glm::dvec2(h[3] - h[2], h[2] - h[0]);
-}
-
 }  // namespace
 
 const HeightSamples& SampleReader::tile_over(glm::ivec2 quad) {
@@ -218,7 +212,7 @@ std::optional<GroundPoint> Heightfield::ground(glm::dvec2 point) const {
   const glm::ivec2 quad = glm::min(glm::ivec2(position), quads() - 1);
   const glm::dvec2 within = position - glm::dvec2(quad);
   const glm::dvec2 smooth = smooth_slope(reader, quad, within);
-  const glm::dvec2 sharp = triangle_slope(reader.corners(quad), within);
+  const glm::dvec2 sharp = rise_over(reader.corners(quad), within);
   const auto normal = [&](glm::dvec2 slope) {
     return glm::dvec3(-slope / tiles_.layout.spacing, 1);
   };

@@ -108,6 +108,13 @@ class Heightfield final : public Surface {
   mutable EditedTiles edited_tiles_;
 };
 
+/// The rise for each quad east and north, on the triangle of a quad that lies over `within`. NaN if
+/// that triangle is missing.
+[[nodiscard]] inline glm::dvec2 rise_over(const std::array<double, 4>& h, glm::dvec2 within) {
+  return within.x >= within.y ? glm::dvec2(h[1] - h[0], h[3] - h[1])
+                              : glm::dvec2(h[3] - h[2], h[2] - h[0]);
+}
+
 /// Reads the samples of one level, and keeps the last tile at hand. For one thread.
 class SampleReader {
  public:

@@ -9,14 +9,7 @@ namespace {
 /// and this keeps a ray from slipping between them.
 constexpr double touch_height = 1e-7;
 
-/// The rise for each quad east and north, on the triangle of a quad that lies over `within`. NaN if
-/// that triangle is missing.
-glm::dvec2 rise_over(const std::array<double, 4>& h, glm::dvec2 within) {
-  return within.x >= within.y ? glm::dvec2(h[1] - h[0], h[3] - h[1])
-                              : glm::dvec2(h[3] - h[2], h[2] - h[0]);
-}
-
-/// The same at a grid position that has ground, which may be the very rim of a hole.
+/// `rise_over` at a grid position that has ground, which may be the very rim of a hole.
 glm::dvec2 rise_at(SampleReader& reader, glm::dvec2 position) {
   constexpr double nudge = 4 * Heightfield::edge_slack;
   // One step into each of the six triangles that meet at a sample.
