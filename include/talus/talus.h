@@ -11,7 +11,10 @@
  * - All other structs stay as they are.
  *
  * Points are x and y in metres, or longitude and latitude in degrees on the globe. Rays and views
- * are in metres with z up, or in ECEF on the globe. Text is UTF-8. Callbacks must not throw. */
+ * are in metres with z up, or in ECEF on the globe. Text is UTF-8.
+ *
+ * Callbacks must not throw. They may answer replies, run loads and close any handle. A call to the
+ * stream that is calling them fails, and a source's callbacks must not edit its terrain. */
 #ifndef TALUS_TALUS_H
 #define TALUS_TALUS_H
 
@@ -126,7 +129,7 @@ typedef struct talus_bytes {
   /* It is copied, unless there is a `release`: then it must last until that is called. */
   const void* memory;
   /* Fills `into` before it returns, and returns 0 if it cannot. It is called from any thread,
-   * several at once. */
+   * several at once, and must not query the terrain. */
   talus_bool (*read)(void* user, uint64_t offset, void* into, size_t size);
   /* May be null. It is the last call, and comes even if making the source fails. */
   void (*release)(void* user);
@@ -239,7 +242,7 @@ typedef struct talus_grid {
   int32_t size[2];
   /* Metres; 1 by default. */
   double spacing[2];
-  /* The layers that edits may paint, if any, and the sizeof of one. */
+  /* Up to 16 layers that edits may paint, and the sizeof of one. The first covers everything. */
   const talus_material* layers;
   size_t layer_size;
   size_t layer_count;
@@ -449,7 +452,8 @@ typedef struct talus_tile {
 } talus_tile;
 
 /* A square of a heightfield to draw, by the formula in talus/runtime/patches.h. Its vertex v is
- * sample first + (v << lod), whose height is texel first_texel + v x texel_step of the tile. */
+ * sample min(first + (v << lod), quads), whose height is texel
+ * min(first_texel + v x texel_step, 256) of the tile. */
 typedef struct talus_patch {
   talus_tile_key tile;
   int32_t first[2];
@@ -463,7 +467,7 @@ typedef struct talus_patch {
 } talus_patch;
 
 /* Free the tiles that left, upload those that arrived, then draw. The arrays are valid until the
- * stream's next update. */
+ * stream is updated again or closed. */
 typedef struct talus_update {
   size_t struct_size;
   const talus_tile_key* left;
@@ -538,8 +542,8 @@ typedef struct talus_water_settings {
   double morph_start;
   const double* ranges;
   size_t range_count;
-  /* May be null. Your shader's wave at a point, for talus_stream_heights and talus_stream_vertices.
-   * It must not call the stream. */
+  /* May be null. It gives your shader's wave at a point, for talus_stream_heights and
+   * talus_stream_vertices. */
   double (*waves)(void* user, double x, double y);
   /* May be null. It is the last call, and comes even if opening fails. */
   void (*release)(void* user);
@@ -582,7 +586,8 @@ typedef struct talus_tile_buffers {
   size_t surface_index_count;
 } talus_tile_buffers;
 
-/* A tile that could not be read. What stood in for it stays. */
+/* A tile that could not be read. What stood in for it stays. Of its failures in a row, only the
+ * first is listed. */
 typedef struct talus_failure {
   talus_tile_key key;
   const char* message;
@@ -596,7 +601,7 @@ typedef struct talus_stream_info {
   size_t failure_count;
   /* Tiles that are wanted, have failed, and will be tried again. */
   size_t retrying_count;
-  /* The metres that each lod of patches reaches to. Valid until the next update. */
+  /* The metres that each lod of patches reaches to. Valid as long as talus_update's arrays. */
   const double* ranges;
   size_t range_count;
 } talus_stream_info;
@@ -618,6 +623,7 @@ TALUS_API talus_status talus_stream_open_with(talus_terrain terrain,
                                               talus_stream* stream);
 TALUS_API talus_status talus_stream_open_water(const talus_water_settings* settings,
                                                talus_stream* stream);
+/* If its threads end with it, this waits for the loads that they have begun. */
 TALUS_API talus_status talus_stream_close(talus_stream stream);
 /* Never waits for the disk. */
 TALUS_API talus_status talus_stream_update(talus_stream stream, const talus_view* view,
@@ -710,7 +716,7 @@ typedef struct talus_crater {
 typedef struct talus_edited_area {
   /* Holds every triangle that changed. */
   talus_area area;
-  /* Holds every sample that changed. */
+  /* Holds every sample that changed, and perhaps up to 15 more on each side. */
   talus_sample_box samples;
   /* Whether heights or holes changed. */
   talus_bool ground;
@@ -846,7 +852,7 @@ typedef struct talus_focus {
 
 typedef struct talus_collision_update {
   size_t struct_size;
-  /* Pieces to remove. Valid until the stream's next update. */
+  /* Pieces to remove. Valid until the stream is updated again or closed. */
   const talus_tile_key* left;
   size_t left_count;
   size_t arrived_count;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <variant>
 
+#include "call_lock.h"
 #include "talus/runtime/patch_sources.h"
 #include "talus/runtime/seams.h"
 #include "talus/runtime/stitching.h"
@@ -58,7 +58,7 @@ class AnyStream {
   /// Throws Misuse for any but a heightfield's stream that has been updated.
   [[nodiscard]] SeamSide seam_side() const;
 
-  std::mutex mutex;
+  CallLock mutex;
 
  private:
   template <class Buffers>

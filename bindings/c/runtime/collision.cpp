@@ -1,6 +1,7 @@
 // The ground for physics engines.
 #include "talus/runtime/collision.h"
 
+#include "call_lock.h"
 #include "loading.h"
 #include "open_terrain.h"
 
@@ -13,7 +14,7 @@ namespace {
 struct OpenCollision {
   explicit OpenCollision(CollisionStream opened) : stream(std::move(opened)) {}
 
-  std::mutex mutex;
+  CallLock mutex;
   CollisionStream stream;
   CollisionUpdate last;
   std::vector<talus_tile_key> left;
@@ -21,9 +22,7 @@ struct OpenCollision {
 
 template <class Use>
 void with_collision(talus_collision_stream stream, Use use) {
-  const auto open = handles<OpenCollision>().get(stream.id);
-  const std::scoped_lock lock(open->mutex);
-  use(*open);
+  with_locked<OpenCollision>(stream.id, use);
 }
 
 /// It points into `piece`.
@@ -121,16 +120,15 @@ talus_status talus_collision_stream_update(talus_collision_stream stream, const 
     with_collision(stream, [&](OpenCollision& open) {
       const CollisionUpdate& last = open.last = open.stream.update(places);
       pack_keys(last.left, open.left);
-      give(update,
-           {.left = open.left.data(),
-            .left_count = open.left.size(),
-            .arrived_count = last.arrived.size(),
-            .changed_count = last.changed.size(),
-            .failure_count = last.failed.size(),
-            .retrying_count = static_cast<size_t>(last.retrying),
-            .resident_bytes = last.resident_bytes,
-            .settled = last.settled},
-           "the update");
+      give_update<OpenCollision>(stream.id, update,
+                                 {.left = open.left.data(),
+                                  .left_count = open.left.size(),
+                                  .arrived_count = last.arrived.size(),
+                                  .changed_count = last.changed.size(),
+                                  .failure_count = last.failed.size(),
+                                  .retrying_count = static_cast<size_t>(last.retrying),
+                                  .resident_bytes = last.resident_bytes,
+                                  .settled = last.settled});
     });
   });
 }

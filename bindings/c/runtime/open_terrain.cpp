@@ -1,5 +1,7 @@
 #include "open_terrain.h"
 
+#include "formats/imagery_layout.h"
+
 namespace talus::c {
 
 /// Opening holds no lock: it may wait for a source that another caller's thread has to pump.
@@ -38,6 +40,14 @@ std::shared_ptr<const Imagery> OpenTerrain::imagery() const {
 
 std::shared_ptr<const Polygons> OpenTerrain::polygons() const {
   return once(polygons_, [&] { return Polygons::open(*this); });
+}
+
+const char* OpenTerrain::attribution() const {
+  if (!has(Layer::imagery)) return "";
+  const auto decode = [&] {
+    return decode_imagery_details(table().layers.at(Layer::imagery).details).attribution;
+  };
+  return once(attribution_, decode)->c_str();
 }
 
 std::vector<Terrain> terrains_of(const talus_terrain* terrains, size_t count) {

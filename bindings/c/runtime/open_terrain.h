@@ -27,6 +27,8 @@ class OpenTerrain : public Terrain {
   [[nodiscard]] std::shared_ptr<const WaterSurface> water() const;
   [[nodiscard]] std::shared_ptr<const Imagery> imagery() const;
   [[nodiscard]] std::shared_ptr<const Polygons> polygons() const;
+  /// The imagery's credit, or empty. It reads no file.
+  [[nodiscard]] const char* attribution() const;
 
  private:
   template <class T>
@@ -41,6 +43,7 @@ class OpenTerrain : public Terrain {
   mutable Opened<WaterSurface> water_;
   mutable Opened<Imagery> imagery_;
   mutable Opened<Polygons> polygons_;
+  mutable Opened<std::string> attribution_;
 };
 
 inline std::shared_ptr<const OpenTerrain> terrain_of(talus_terrain terrain) {

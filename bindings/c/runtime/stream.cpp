@@ -49,16 +49,15 @@ talus_stream ground_stream(talus_terrain terrain, const talus_stream_settings& s
 
 template <class Use>
 void with_stream(talus_stream stream, Use use) {
-  const auto open = handles<AnyStream>().get(stream.id);
-  const std::scoped_lock lock(open->mutex);
-  use(*open);
+  with_locked<AnyStream>(stream.id, use);
 }
 
 void update_stream(talus_stream stream, const talus_camera& camera, talus_update* update) {
   // Before the update, whose arrivals would otherwise be lost.
   size_of(update, "the update");
-  with_stream(stream,
-              [&](AnyStream& open) { give(update, open.advance(view_of(camera)), "the update"); });
+  with_stream(stream, [&](AnyStream& open) {
+    give_update<AnyStream>(stream.id, update, open.advance(view_of(camera)));
+  });
 }
 
 talus_status list_stream_tiles(talus_stream stream,

@@ -142,7 +142,7 @@ talus_status talus_terrain_detail(talus_terrain terrain, talus_terrain_details* 
     const bool is_heightfield = open->surface() == Layer::height;
     talus_terrain_details found{
         .vertical_datum = open->table().vertical_datum.c_str(),
-        .attribution = open->imagery() ? open->imagery()->attribution().c_str() : "",
+        .attribution = open->attribution(),
         .has_paint = is_heightfield && !open->materials().empty(),
         .has_instances = open->has(Layer::instances),
         .has_world = open->has(Layer::world),

@@ -1,5 +1,6 @@
 // What a program hands to the library: its bytes, and its callbacks.
 #include <fstream>
+#include <functional>
 
 #include "c_api/runtime/c_support.h"
 
@@ -13,8 +14,8 @@ struct Disc {
   bool ejected = false;
   int releases = 0;
 
-  Disc() {
-    std::ifstream file(every_layer, std::ios::binary);
+  explicit Disc(const char* path = every_layer) {
+    std::ifstream file(path, std::ios::binary);
     archive.assign(std::istreambuf_iterator<char>(file), {});
   }
   static void release(void* user) { ++static_cast<Disc*>(user)->releases; }
@@ -125,6 +126,75 @@ TEST(CCallbacks, ALoadMayRunAfterItsStreamHasClosed) {
   ASSERT_EQ(loads.size(), 1U);
   TALUS_EXPECT_OK(talus_load_run(loads[0]));
   EXPECT_EQ(talus_load_run(loads[0]), TALUS_INVALID_ARGUMENT);
+}
+
+/// Calls `action`, which must outlive it, before each load.
+talus_executor executor_that_calls(std::function<void()>& action) {
+  const talus_executor_callbacks callbacks{sizeof callbacks,
+                                           [](void* user, talus_load load) {
+                                             (*static_cast<std::function<void()>*>(user))();
+                                             TALUS_EXPECT_OK(talus_load_run(load));
+                                           },
+                                           nullptr, &action};
+  talus_executor executor{};
+  TALUS_EXPECT_OK(talus_executor_from_callbacks(&callbacks, &executor));
+  return executor;
+}
+
+/// Streams of both kinds, whose first updates call `action` once each.
+struct CCallingBack : ::testing::Test {
+  std::function<void()> action;
+  talus_stream stream{};
+  talus_collision_stream collision{};
+  talus_update drawn{sizeof drawn};
+  talus_collision_update shapes{sizeof shapes};
+  talus_focus focus{{4, 4}, 1};
+
+  CCallingBack() {
+    const talus_terrain terrain = c_slope(9);
+    const talus_executor executor = executor_that_calls(action);
+    const talus_stream_settings settings{.struct_size = sizeof settings, .executor = executor};
+    TALUS_EXPECT_OK(talus_stream_open_with(terrain, &settings, &stream));
+    const talus_collision_settings pieces{sizeof pieces, executor};
+    TALUS_EXPECT_OK(talus_collision_stream_open(terrain, &pieces, &collision));
+  }
+  talus_status draw() {
+    const talus_camera camera = c_looking_down({4, 4, 9});
+    return talus_stream_update_with(stream, &camera, &drawn);
+  }
+  talus_status collide() {
+    return talus_collision_stream_update(collision, &focus, sizeof focus, 1, &shapes);
+  }
+};
+
+TEST_F(CCallingBack, IntoTheSameStreamFailsAndDoesNotHang) {
+  talus_stream water{};
+  TALUS_EXPECT_OK(talus_stream_open_water(nullptr, &water));
+  int calls = 0;
+  action = [&] {
+    ++calls;
+    EXPECT_EQ(draw(), TALUS_INVALID_ARGUMENT);
+    talus_list seam;
+    EXPECT_EQ(talus_stream_seam(water, stream, &seam), TALUS_INVALID_ARGUMENT);
+    EXPECT_THAT(talus_message(), HasSubstr("a callback called the stream"));
+  };
+  TALUS_EXPECT_OK(draw());
+  action = [&] {
+    ++calls;
+    EXPECT_EQ(collide(), TALUS_INVALID_ARGUMENT);
+    TALUS_EXPECT_OK(draw());
+  };
+  TALUS_EXPECT_OK(collide());
+  EXPECT_EQ(calls, 2);
+  EXPECT_GT(drawn.patch_count, 0U);
+}
+
+TEST_F(CCallingBack, ToCloseTheStreamLeavesNoArraysThatDangle) {
+  action = [&] { TALUS_EXPECT_OK(talus_stream_close(stream)); };
+  EXPECT_EQ(draw(), TALUS_INVALID_ARGUMENT);
+  EXPECT_EQ(drawn.arrived, nullptr);
+  action = [&] { TALUS_EXPECT_OK(talus_collision_stream_close(collision)); };
+  EXPECT_EQ(collide(), TALUS_INVALID_ARGUMENT);
 }
 
 TEST(CCallbacks, ThisLibrarySaysThatItOpensNoUrls) {

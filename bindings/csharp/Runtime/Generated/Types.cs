@@ -327,7 +327,7 @@ namespace Talus
         public uint* Indices;
     }
 
-    /// <summary>A square of a heightfield to draw, by the formula in talus/runtime/patches.h. Its vertex v is sample first + (v &lt;&lt; lod), whose height is texel first_texel + v x texel_step of the tile.</summary>
+    /// <summary>A square of a heightfield to draw, by the formula in talus/runtime/patches.h. Its vertex v is sample min(first + (v &lt;&lt; lod), quads), whose height is texel min(first_texel + v x texel_step, 256) of the tile.</summary>
     [StructLayout(LayoutKind.Sequential), NativeName("talus_patch")]
     public partial struct Patch
     {
@@ -515,7 +515,7 @@ namespace Talus
     {
         /// <summary>Holds every triangle that changed.</summary>
         public GroundArea Area;
-        /// <summary>Holds every sample that changed.</summary>
+        /// <summary>Holds every sample that changed, and perhaps up to 15 more on each side.</summary>
         public SampleBox Samples;
         int ground;
         /// <summary>Whether heights or holes changed.</summary>
