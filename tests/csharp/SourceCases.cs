@@ -109,6 +109,27 @@ namespace Talus.Tests
             }
         }
 
+        public static void TheGroundOpensWhenItsImageryCannotBeRead()
+        {
+            using (TileSource source = TileSource.FromFetcher(new PumpedFetcher { Broken = "imagery/" }))
+            using (TalusTerrain terrain = TalusTerrain.Open(source))
+            {
+                Check(terrain.Height(Village) != null && terrain.Attribution == "Invented");
+                Check(Throws<TalusException>(() => terrain.Image(Village)).Message.Contains("scratched"));
+            }
+        }
+
+        public static void AnExceptionThatNoHandlerTakesIsLogged()
+        {
+            var log = new StringWriter();
+            Console.SetError(log);
+            using (TalusTerrain terrain = Slope(9))
+            using (var broken = new Executor(load => throw new InvalidOperationException("no workers")))
+            using (var stream = new TerrainStream(terrain, new StreamSettings { Executor = broken }))
+                Check(Settle(stream, Above(new Vector2d(4, 4), 9)).Patches.Count > 0);
+            Check(log.ToString().Contains("no workers"));
+        }
+
         public static void ADroppedReplyFailsAndDoesNotHang()
         {
             using (TileSource source = TileSource.FromFetcher(new ForgetfulFetcher()))

@@ -5,6 +5,7 @@ import re
 import runpy
 import shutil
 
+import numpy as np
 import pytest
 from c_library import (
     FIXTURES,
@@ -59,9 +60,9 @@ def folder(tmp_path_factory):
     return folder
 
 
-def mono(folder, case):
+def mono(folder, case, program="Cases.exe"):
     environment = {**os.environ, "LD_LIBRARY_PATH": str(LIBRARY.parent)}
-    return run("mono", "--debug", "Cases.exe", case, cwd=folder, env=environment)
+    return run("mono", "--debug", program, case, cwd=folder, env=environment)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -73,6 +74,29 @@ def test_each_struct_is_laid_out_as_in_c(folder):
     in_c = struct_layouts(HEADER, ROOT / "include", folder)
     del in_c["talus_job"], in_c["talus_option"]
     assert layouts_in(mono(folder, "PrintLayouts")) == in_c
+
+
+@pytest.mark.parametrize(
+    ("engine", "symbol"), [("Unity", "UNITY_5_3_OR_NEWER"), ("Godot", "GODOT")]
+)
+def test_an_engine_gets_the_exports_axes_and_ground_that_faces_up(tmp_path, engine, symbol):
+    stand_ins = ROOT / "tests/csharp/engines/Engines.cs"
+    run(*MCS, "-unsafe", f"-define:{symbol}", f"-out:{tmp_path}/Engine.exe", stand_ins, *SOURCES)
+    places = np.array([one.split(",") for one in mono(tmp_path, "", "Engine.exe").split()], float)
+
+    exports = (ROOT / "docs/reference/engine-exports.md").read_text()
+    row = re.search(rf"(?m)^\| {engine} \| m \|.*", exports)[0]
+    axes = [
+        np.eye(3)["XYZ".index(name)] * int(sign + "1")
+        for sign, name in re.findall(r"\| ([+-])([XYZ]) ", row)
+    ]
+    assert np.array_equal(places[:3], axes)
+
+    # In both engines the front is clockwise. So in left-handed Unity it is on the side of the
+    # edges' cross product, and in right-handed Godot on the other.
+    a, b, c = places[3:].reshape(2, 3, 3).transpose(1, 0, 2)
+    fronts = np.cross(b - a, c - a) * (1 if engine == "Unity" else -1)
+    assert fronts.tolist() == [[0, 1, 0]] * 2
 
 
 def test_no_c_function_is_unbound():

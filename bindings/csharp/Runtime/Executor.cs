@@ -58,7 +58,7 @@ namespace Talus
         internal NativeExecutor NativeExecutor => new NativeExecutor { Id = Executor?.Id ?? 0 };
     }
 
-    /// <summary>A tile that could not be read. What stood in for it stays.</summary>
+    /// <summary>A tile that could not be read. What stood in for it stays. Only the first failure in a row is listed.</summary>
     public sealed unsafe class LoadFailure
     {
         static readonly LoadFailure[] none = { };

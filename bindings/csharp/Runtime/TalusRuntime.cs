@@ -12,7 +12,7 @@ namespace Talus
 
     public static unsafe class TalusRuntime
     {
-        /// <summary>Raised, on any thread, with an exception that one of your callbacks threw.</summary>
+        /// <summary>Raised, on any thread, with an exception that one of your callbacks threw. With no handler, it is logged.</summary>
         public static event Action<Exception> CallbackFailed;
 
         /// <summary>The native library's, as in "0.1.0".</summary>
@@ -42,16 +42,43 @@ namespace Talus
             return Native.Take(list, Layouts.Shorts);
         }
 
+        /// <summary>
+        /// Makes triangles clockwise, as Unity and Godot both want them. It takes the first so many
+        /// indices, or all of them.
+        /// </summary>
+        public static void ReverseTriangles<T>(T[] indices, int count = -1)
+        {
+            count = Native.Count(indices, count);
+            if (count % 3 != 0) throw new ArgumentException("Triangles need three indices each.", nameof(indices));
+            for (int i = 0; i < count; i += 3)
+            {
+                T second = indices[i + 1];
+                indices[i + 1] = indices[i + 2];
+                indices[i + 2] = second;
+            }
+        }
+
         internal static void Report(Exception error)
         {
             try
             {
-                CallbackFailed?.Invoke(error);
+                (CallbackFailed ?? Log)(error);
             }
             catch (Exception)
             {
                 // The caller is C, and there is nobody left to tell.
             }
+        }
+
+        static void Log(Exception error)
+        {
+#if UNITY_5_3_OR_NEWER
+            UnityEngine.Debug.LogException(error);
+#elif GODOT
+            Godot.GD.PushError(error.ToString());
+#else
+            Console.Error.WriteLine(error);
+#endif
         }
     }
 }
