@@ -3,7 +3,18 @@
 #include <curl/curl.h>
 
 #include <chrono>
+#include <cstdlib>
+#include <deque>
 #include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <tuple>
+#include <utility>
+
+#ifndef _WIN32
+#include <unistd.h>
+#endif
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -11,6 +22,24 @@
 
 namespace talus {
 namespace {
+
+/// Changes with a fork, which Windows does not have.
+int64_t current_process() {
+#ifdef _WIN32
+  return 0;
+#else
+  return getpid();
+#endif
+}
+
+/// libcurl itself reads neither variable, though the curl program and GDAL do.
+std::filesystem::path certificates_of_environment() {
+  for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && *value != '\0') return value;
+  }
+  return {};
+}
 
 /// One request under way.
 class Transfer {
@@ -24,6 +53,7 @@ class Transfer {
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, 10L);
     set(CURLOPT_NOSIGNAL, 1L);
+    if (!options.certificates.empty()) set(CURLOPT_CAINFO, options.certificates.string().c_str());
     set(CURLOPT_USERAGENT, fmt::format("talus/{}", version()).c_str());
     set(CURLOPT_WRITEFUNCTION, static_cast<curl_write_callback>(receive));
     set(CURLOPT_WRITEDATA, this);
@@ -84,6 +114,12 @@ class Transfer {
     return static_cast<int>(code);
   }
 
+  [[nodiscard]] bool announces_too_much() const {
+    curl_off_t length = -1;
+    curl_easy_getinfo(easy_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    return std::cmp_greater(length, request_.most_bytes);
+  }
+
   [[nodiscard]] std::string header(const char* name) const {
     curl_header* found = nullptr;
     const CURLHcode code = curl_easy_header(easy_, name, 0, CURLH_HEADER, -1, &found);
@@ -95,9 +131,17 @@ class Transfer {
     if (code == CURLE_OPERATION_TIMEDOUT)
       return fmt::format("the server sent nothing for {} s", timeout_);
     if (code == CURLE_WRITE_ERROR)
-      return fmt::format("the server sent more than {} bytes", request_.most_bytes);
+      return fmt::format("the server sends more than {} bytes", request_.most_bytes);
     if (code == CURLE_UNSUPPORTED_PROTOCOL && answer_.status / 100 == 3)
       return "the server redirects it to an address that is not http(s), or from https to http";
+    if (code == CURLE_PEER_FAILED_VERIFICATION) {
+      return "the server's certificate is not trusted for that address. If an authority of your "
+             "own signed it, name that authority's PEM file in SSL_CERT_FILE";
+    }
+    if (code == CURLE_SSL_CACERT_BADFILE) {
+      return "the file of trusted certificates cannot be read. Check CURL_CA_BUNDLE and "
+             "SSL_CERT_FILE";
+    }
     return fmt::format("the request failed ({})", curl_easy_strerror(code));
   }
 
@@ -107,7 +151,9 @@ class Transfer {
     // A server that ignores a range would send the whole file.
     transfer.body_refused_ = transfer.status() != (transfer.request_.range.empty() ? 200 : 206);
     Bytes& body = transfer.answer_.body;
-    if (transfer.body_refused_ || size > transfer.request_.most_bytes - body.size()) return 0;
+    if (transfer.body_refused_ || transfer.announces_too_much() ||
+        size > transfer.request_.most_bytes - body.size())
+      return 0;
     try {
       body.insert(body.end(), data, data + size);
     } catch (const std::bad_alloc&) {
@@ -141,39 +187,48 @@ void finish_ended(CURLM* multi, std::list<Transfer>& transfers) {
 
 }  // namespace
 
-void HttpClient::FreeMulti::operator()(void* multi) const { curl_multi_cleanup(multi); }
-
-HttpClient::HttpClient(HttpOptions options) : options_(std::move(options)) {
-  if (!(options_.timeout > 0) || options_.most_at_once < 1) {
-    fail("an HTTP timeout and most_at_once must be above 0, not {} and {}.", options_.timeout,
-         options_.most_at_once);
+class HttpClient::Worker {
+ public:
+  explicit Worker(HttpOptions options) : options_(std::move(options)) {
+    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    if (started == CURLE_OK) multi_.reset(curl_multi_init());
+    if (!multi_) fail("libcurl cannot be started: {}.", curl_easy_strerror(started));
+    thread_ = std::thread([this] { work(); });
   }
-  if (options_.authorization.find_first_of("\r\n") != std::string::npos)
-    fail("an HTTP authorization must be one line.");
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (started == CURLE_OK) multi_.reset(curl_multi_init());
-  if (!multi_) fail("libcurl cannot be started: {}.", curl_easy_strerror(started));
-  thread_ = std::thread([this] { work(); });
-}
-
-HttpClient::~HttpClient() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
+    {
+      const std::scoped_lock lock(mutex_);
+      stopping_ = true;
+    }
+    curl_multi_wakeup(multi_.get());
+    thread_.join();
   }
-  curl_multi_wakeup(multi_.get());
-  thread_.join();
-}
 
-void HttpClient::send(HttpRequest request) {
-  {
-    const std::scoped_lock lock(mutex_);
-    queue_.push_back(std::move(request));
+  [[nodiscard]] bool is_in_this_process() const { return process_ == current_process(); }
+
+  void send(HttpRequest request) {
+    {
+      const std::scoped_lock lock(mutex_);
+      queue_.push_back(std::move(request));
+    }
+    curl_multi_wakeup(multi_.get());
   }
-  curl_multi_wakeup(multi_.get());
-}
 
-void HttpClient::work() {
+ private:
+  void work();
+
+  HttpOptions options_;
+  int64_t process_ = current_process();
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
+  std::mutex mutex_;
+  std::deque<HttpRequest> queue_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+void HttpClient::Worker::work() {
   constexpr int busy_wait_ms = 50;
   constexpr int idle_wait_ms = 3'600'000;
   std::list<Transfer> transfers;
@@ -193,6 +248,30 @@ void HttpClient::work() {
     curl_multi_poll(multi_.get(), nullptr, 0, transfers.empty() ? idle_wait_ms : busy_wait_ms,
                     nullptr);
   }
+}
+
+HttpClient::HttpClient(HttpOptions options) : options_(std::move(options)) {
+  if (!(options_.timeout > 0) || options_.most_at_once < 1) {
+    fail("an HTTP timeout and most_at_once must be above 0, not {} and {}.", options_.timeout,
+         options_.most_at_once);
+  }
+  if (options_.authorization.find_first_of("\r\n") != std::string::npos)
+    fail("an HTTP authorization must be one line.");
+  if (options_.certificates.empty()) options_.certificates = certificates_of_environment();
+  worker_ = std::make_unique<Worker>(options_).release();
+}
+
+HttpClient::~HttpClient() {
+  if (const Worker* worker = worker_; worker->is_in_this_process()) delete worker;
+}
+
+void HttpClient::send(HttpRequest request) {
+  // No lock guards this, since a fork may copy one that is held.
+  if (Worker* inherited = worker_; !inherited->is_in_this_process()) {
+    auto own = std::make_unique<Worker>(options_);
+    if (worker_.compare_exchange_strong(inherited, own.get())) std::ignore = own.release();
+  }
+  worker_.load()->send(std::move(request));
 }
 
 }  // namespace talus

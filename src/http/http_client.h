@@ -1,11 +1,8 @@
 #pragma once
 
-#include <deque>
+#include <atomic>
 #include <functional>
-#include <memory>
-#include <mutex>
 #include <string>
-#include <thread>
 
 #include "core/bytes.h"
 #include "talus/http/http_source.h"
@@ -36,7 +33,8 @@ struct HttpRequest {
   std::function<void(HttpAnswer)> done;
 };
 
-/// Makes GET requests side by side, on one thread. Safe to use from several threads.
+/// Makes GET requests side by side, on one thread. Safe to use from several threads, and in a
+/// forked process.
 class HttpClient {
  public:
   /// Throws Error if an option is not valid.
@@ -48,18 +46,11 @@ class HttpClient {
   void send(HttpRequest request);
 
  private:
-  struct FreeMulti {
-    void operator()(void* multi) const;
-  };
-
-  void work();
+  class Worker;
 
   HttpOptions options_;
-  std::unique_ptr<void, FreeMulti> multi_;
-  std::mutex mutex_;
-  std::deque<HttpRequest> queue_;
-  bool stopping_ = false;
-  std::thread thread_;
+  /// Owned. A forked process has no copy of its thread, so it abandons this and starts its own.
+  std::atomic<Worker*> worker_ = nullptr;
 };
 
 }  // namespace talus

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -8,7 +9,8 @@
 /// Terrains on web servers, through libcurl. Link talus::http.
 ///
 /// An address starts with http:// or https://, and may have a login and a query, which messages
-/// hide. Redirects are followed only to such addresses, and never from https to http.
+/// hide. Redirects are followed only to such addresses, and from an https address only to https.
+/// libcurl's variables `http_proxy`, `https_proxy` and `no_proxy` apply.
 namespace talus {
 
 struct HttpOptions {
@@ -18,6 +20,9 @@ struct HttpOptions {
   int most_at_once = 8;
   /// The value of an Authorization header, such as "Bearer TOKEN". It is not sent to another host.
   std::string authorization;
+  /// A PEM file of the certificate authorities to trust, in place of libcurl's own file. If this is
+  /// empty, the variable CURL_CA_BUNDLE or else SSL_CERT_FILE may name one.
+  std::filesystem::path certificates;
 };
 
 /// The files under an address: that of `talus serve`, of a runtime export or of a Cesium folder.
