@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
+#include <type_traits>
 #include <utility>
 
 #include "core/fail.h"
@@ -10,17 +12,21 @@ namespace talus {
 namespace {
 
 thread_local detail::LoadFiles* running_load = nullptr;
+thread_local const std::weak_ptr<const void>* running_loader = nullptr;
 
-/// Sets the thread's running load for as long as it lives.
-class RunningLoad {
+/// Sets one of those two for as long as it lives.
+template <class Value>
+class Running {
  public:
-  explicit RunningLoad(detail::LoadFiles* load) : outer_(std::exchange(running_load, load)) {}
-  RunningLoad(const RunningLoad&) = delete;
-  RunningLoad& operator=(const RunningLoad&) = delete;
-  ~RunningLoad() { running_load = outer_; }
+  Running(Value*& running, std::type_identity_t<Value>* value)
+      : running_(running), outer_(std::exchange(running, value)) {}
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { running_ = outer_; }
 
  private:
-  detail::LoadFiles* outer_;
+  Value*& running_;
+  Value* outer_;
 };
 
 /// Not an Error, so that code which explains or tolerates damage lets it pass.
@@ -31,7 +37,7 @@ class FileOnItsWay final : public std::exception {
 
 std::shared_ptr<detail::Fetch> start_fetch(const TileSource& source, const std::string& file) {
   // What a source itself reads is no part of the load.
-  const RunningLoad none(nullptr);
+  const Running none(running_load, nullptr);
   auto fetch = std::make_shared<detail::Fetch>();
   const FetchReply reply(fetch);
   try {
@@ -40,6 +46,17 @@ std::shared_ptr<detail::Fetch> start_fetch(const TileSource& source, const std::
     reply.failed(error.what());
   }
   return fetch;
+}
+
+/// Whether `work` ran to its end.
+bool finishes(detail::LoadFiles& files, const std::function<void()>& work) {
+  return files.run([&] {
+    try {
+      work();
+    } catch (const FileOnItsWay&) {
+      return;
+    }
+  });
 }
 
 }  // namespace
@@ -60,8 +77,9 @@ bool Fetch::answered() const {
 }
 
 void Fetch::wait(const TileSource& source) const {
-  const RunningLoad none(nullptr);
+  const Running none(running_load, nullptr);
   while (!answered()) {
+    if (running_loader != nullptr && running_loader->expired()) fail("the loader has gone.");
     source.while_waiting();
     std::unique_lock lock(mutex_);
     wake_.wait_for(lock, std::chrono::milliseconds(1), [this] { return answered_; });
@@ -69,7 +87,7 @@ void Fetch::wait(const TileSource& source) const {
 }
 
 bool LoadFiles::run(const std::function<void()>& load) {
-  const RunningLoad running(this);
+  const Running running(running_load, this);
   ++runs_;
   was_cut_short_ = false;
   load();
@@ -78,6 +96,11 @@ bool LoadFiles::run(const std::function<void()>& load) {
 
 bool LoadFiles::have_arrived() const {
   return std::ranges::all_of(held_, [](const auto& file) { return file.second->answered(); });
+}
+
+void LoadFiles::wait() {
+  for (const auto& [asked, fetch] : held_) fetch->wait(*asked.first);
+  runs_ = 0;
 }
 
 std::shared_ptr<Fetch> LoadFiles::fetch(const std::shared_ptr<const TileSource>& source,
@@ -94,6 +117,11 @@ void LoadFiles::cut_short() {
   if (runs_ > most_runs) return;
   was_cut_short_ = true;
   throw FileOnItsWay();
+}
+
+void run_for_loader(const std::weak_ptr<const void>& loader, const std::function<void()>& job) {
+  const Running running(running_loader, &loader);
+  job();
 }
 
 }  // namespace detail
@@ -152,6 +180,25 @@ std::optional<Bytes> PendingFile::take() && {
 
 void fetch_ahead(const std::shared_ptr<const TileSource>& source, const std::string& file) {
   if (running_load != nullptr) running_load->fetch(source, file, true);
+}
+
+void run_fetching_together(const std::function<void()>& whole, const std::function<size_t()>& split,
+                           const std::function<void(size_t)>& part) {
+  // A load must not wait, and is itself cut short instead.
+  if (running_load != nullptr) return whole();
+  detail::LoadFiles first_files;
+  if (finishes(first_files, whole)) return;
+  // This bounds the files that are held.
+  constexpr size_t most_parts = 24;
+  for (size_t first = 0, count = split(); first < count; first += most_parts) {
+    detail::LoadFiles files = first_files;
+    std::vector<size_t> left(std::min(most_parts, count - first));
+    std::iota(left.begin(), left.end(), first);
+    while (!left.empty()) {
+      std::erase_if(left, [&](size_t i) { return finishes(files, [&] { part(i); }); });
+      files.wait();
+    }
+  }
 }
 
 }  // namespace talus

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "store/tile_store.h"
+#include "talus/core/error.h"
 #include "talus/runtime/tile_source.h"
 
 /// Reading a TileSource's files as if it always answered at once.
@@ -23,6 +24,7 @@ class Fetch {
   /// Only the first call counts. Neither bytes nor a failure means that the file is absent.
   void answer(std::optional<Bytes> bytes, std::optional<std::string> failure);
   [[nodiscard]] bool answered() const;
+  /// Throws Error if it waits for a loader that has gone.
   void wait(const TileSource& source) const;
 
   /// Both are settled once it is answered.
@@ -40,6 +42,8 @@ class LoadFiles {
   /// Whether `load` ran to its end without missing a file.
   [[nodiscard]] bool run(const std::function<void()>& load);
   [[nodiscard]] bool have_arrived() const;
+  /// Waits until they have, and starts the count of runs afresh.
+  void wait();
 
   /// The load's fetch of this file, which is started if need be. Unless `keep` is set, one that is
   /// answered at once is not held for the next run.
@@ -53,6 +57,10 @@ class LoadFiles {
   int runs_ = 0;
   bool was_cut_short_ = false;
 };
+
+/// Runs a loader's job. Once `loader` has expired, the job fails rather than wait for a file: the
+/// thread that pumps the source may be the one that waits for the job to end.
+void run_for_loader(const std::weak_ptr<const void>& loader, const std::function<void()>& job);
 
 }  // namespace detail
 
@@ -74,6 +82,18 @@ class PendingFile {
 void fetch_ahead(const std::shared_ptr<const TileSource>& source, const std::string& file);
 /// The same for a tile. It also does nothing if there is no such layer, or the store has no source.
 void fetch_ahead(const TileStore& store, Layer layer, TileKey key);
+
+/// Runs `whole`, unless it meets a file that has yet to arrive. Then it calls `split`, which gives
+/// the number of parts of the same work, and runs those so that their files travel together.
+/// `whole` and each part may be cut short, and a part is then run again from its start.
+void run_fetching_together(const std::function<void()>& whole, const std::function<size_t()>& split,
+                           const std::function<void(size_t)>& part);
+
+/// The runtime's files are there, but their table is damaged, refused or of a later format.
+class UnreadableTable : public Error {
+ public:
+  using Error::Error;
+};
 
 /// Reads the runtime's files, or else a Cesium folder. Throws an Error that names the source.
 /// `vet` may change or refuse the table of the runtime's files, which can hold any text.

@@ -18,7 +18,8 @@ class SourceStore final : public TileStore {
       table_ = decode_runtime_table(table);
       if (vet != nullptr) vet(table_);
     } catch (const Error& error) {
-      fail("{}: {}: {}. Export the terrain again.", name(), runtime_table_name, error.what());
+      throw UnreadableTable(fmt::format("{}: {}: {}. Export the terrain again.", name(),
+                                        runtime_table_name, error.what()));
     }
   }
 

@@ -1,14 +1,17 @@
 """Terrains that query, info and render open by URL, from servers that the tests start."""
 
+import base64
 import gzip
 import json
 import shutil
 import socket
+import ssl
 import struct
 import subprocess
 
 import pytest
 import web_files
+from test_viewer_window import Viewer, screen  # noqa: F401
 from web_files import serving
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
@@ -235,3 +238,119 @@ def test_an_archive_that_is_replaced_while_it_is_read_says_so(talus, host, point
     assert "replaced since it was opened" in talus.error(
         "query", f"{host.url}/hills.talus", input=points
     )
+
+
+def test_a_file_that_is_announced_as_too_large_is_not_fetched(talus, host, monkeypatch):
+    def answer(self, *_):
+        self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 999999999999\r\n\r\nTALUSTAB")
+
+    monkeypatch.setattr(web_files.Files, "answer", answer)
+    assert "more than 268435456 bytes" in talus.error("query", f"{host.url}/hills-files", input="")
+
+
+def test_info_knows_a_folder_without_its_last_slash(talus, made, tmp_path):
+    folder = shutil.copytree(made / "hills-files", tmp_path / "hills-1.2")
+    with serving(tmp_path) as server:
+        url = f"http://{server.address}/hills-1.2"
+        assert talus.json("info", url)["kind"] == "published terrain"
+        (folder / "terrain.bin").write_bytes(b"TALUSTAB\2\0\0\0")
+        assert "use a newer talus" in talus.error("info", url)
+
+
+@pytest.fixture
+def secure_host(made, tmp_path, monkeypatch):
+    """It is its own authority, whose file is `server.authority`."""
+    key, authority = tmp_path / "key.pem", tmp_path / "authority.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1"
+    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    files = ["-keyout", key, "-out", authority]
+    subprocess.run([*command.split(), *names, *files], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(authority, key)
+    for variable in ("CURL_CA_BUNDLE", "SSL_CERT_FILE"):
+        monkeypatch.delenv(variable, raising=False)
+    with serving(made) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.url, server.authority = f"https://{server.address}", str(authority)
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("variable", "path"), [("CURL_CA_BUNDLE", "hills-files"), ("SSL_CERT_FILE", "hills.talus")]
+)
+def test_https_needs_a_trusted_authority(
+    talus, made, secure_host, answers, monkeypatch, variable, path
+):
+    url = f"{secure_host.url}/{path}"
+    assert "certificate is not trusted" in talus.error("query", url, input="")
+    monkeypatch.setenv(variable, "absent.pem")
+    assert "trusted certificates cannot be read" in talus.error("query", url, input="")
+    assert not secure_host.asked
+    monkeypatch.setenv(variable, secure_host.authority)
+    assert answers(url) == answers(made / "hills.talus")
+
+
+def test_https_is_not_redirected_to_http(talus, host, secure_host, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", secure_host.authority)
+    change_answers(monkeypatch, lambda path, *_: (302, {"Location": host.url + path}, b""))
+    assert "from https to http" in talus.error("query", f"{secure_host.url}/hills-files", input="")
+    assert not host.asked
+
+
+@pytest.mark.parametrize("path", ["hills-files", "hills.talus"])
+def test_a_login_goes_with_each_request_to_its_own_server_only(
+    made, host, answers, monkeypatch, path
+):
+    serve = web_files.Files.do_GET
+    logins = set()
+
+    def redirect(self):
+        logins.add((self.server.address, self.headers["Authorization"]))
+        if self.server is host:
+            return serve(self)
+        # First within the server, and then to the other.
+        inner = self.path.startswith("/inner")
+        to = host.url + self.path.removeprefix("/inner") if inner else "/inner" + self.path
+        return self.answer(307, {"Location": to})
+
+    monkeypatch.setattr(web_files.Files, "do_GET", redirect)
+    with serving(made) as first:
+        assert answers(f"http://me:p%40ss@{first.address}/{path}") == answers(made / "hills.talus")
+    login = "Basic " + base64.b64encode(b"me:p@ss").decode()
+    assert logins == {(first.address, login), (host.address, None)}
+
+
+def test_a_proxy_is_used(made, host, answers, monkeypatch):
+    serve = web_files.Files.do_GET
+
+    def forward(self):
+        assert self.path.startswith(origin)
+        self.path = self.path.removeprefix(origin)
+        serve(self)
+
+    monkeypatch.setattr(web_files.Files, "do_GET", forward)
+    with serving(made) as behind:
+        origin = f"http://{behind.address}"
+        monkeypatch.setenv("http_proxy", host.url)
+        for variable in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(variable, raising=False)
+        assert answers(f"{origin}/hills-files") == answers(made / "hills.talus")
+        assert not behind.asked
+
+
+def test_view_walks_on_a_terrain_at_a_url(talus, made, host, screen, tmp_path):  # noqa: F811
+    command = [talus.path, "view", f"{host.url}/hills-files/", "--size", "160x120", "--json"]
+    west, south, east, north = table_of(made / "hills-files")["extent"]
+    x, y = (west + east) / 2, (south + north) / 2
+    start = ["--eye", f"{x},{y},3000", "--look", f"{x},{y + 100},2900"]
+    with subprocess.Popen([*command, *start], env=screen, stdout=subprocess.PIPE) as process:
+        try:
+            viewer = Viewer(process, screen, tmp_path)
+            viewer.wait_for(lambda: any("/height/1/" in path for _, path, _ in host.asked))
+            viewer.travel("walk")
+            viewer.travel("fly")
+            eye = viewer.close()["eye"]
+        finally:
+            process.kill()
+    row = talus.run("query", made / "hills.talus", input=f"x,y\n{eye[0]},{eye[1]}\n").stdout
+    assert eye[2] == pytest.approx(float(row.split(",")[-1]) + 1.7, abs=0.05)

@@ -3,6 +3,7 @@
 #include "archive/open_store.h"
 #include "archive/runtime_files.h"
 #include "core/fail.h"
+#include "core/text.h"
 #include "http/terrain_address.h"
 #include "store/fetching.h"
 #include "talus/http/http_source.h"
@@ -24,6 +25,15 @@ std::shared_ptr<const TileStore> open_web_terrain(const std::string& url) {
       forget_local_files);
 }
 
+/// True for "dem.tif", but not for a folder's name with a version, such as "valley-1.2".
+bool looks_like_file_name(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos) return false;
+  const std::string ending = lower_case(name.substr(dot + 1));
+  const size_t digits = ending.starts_with('v') ? 1 : 0;
+  return ending.find_first_not_of("0123456789", digits) != std::string::npos;
+}
+
 }  // namespace
 
 std::shared_ptr<const TileStore> open_published_terrain(const std::filesystem::path& location) {
@@ -33,9 +43,11 @@ std::shared_ptr<const TileStore> open_published_terrain(const std::filesystem::p
   const TerrainAddress address = terrain_address(location.string());
   if (address.last_part().empty() || address.names_archive() || address.names_terrain_file())
     return open_web_terrain(location.string());
-  if (address.last_part().find('.') != std::string_view::npos) return nullptr;
+  if (looks_like_file_name(address.last_part())) return nullptr;
   try {
     return open_web_terrain(location.string());
+  } catch (const UnreadableTable&) {
+    throw;
   } catch (const Error&) {
     return nullptr;
   }

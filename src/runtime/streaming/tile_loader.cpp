@@ -8,6 +8,24 @@
 #include "store/fetching.h"
 
 namespace talus::detail {
+namespace {
+
+/// An executor whose jobs learn that it is going before it waits for them.
+Executor telling_its_end(Executor executor) {
+  struct Held {
+    Executor executor;
+    /// Last, so that it is destroyed first.
+    std::shared_ptr<const void> life = std::make_shared<char>();
+  };
+  return
+      [held = std::make_shared<const Held>(Held{std::move(executor)})](std::function<void()> job) {
+        held->executor([life = std::weak_ptr(held->life), job = std::move(job)] {
+          run_for_loader(life, job);
+        });
+      };
+}
+
+}  // namespace
 
 bool run_load(std::shared_ptr<LoadFiles>& files, const std::function<void()>& load) {
   if (!files) files = std::make_shared<LoadFiles>();
@@ -26,6 +44,7 @@ LoaderOptions completed(LoaderOptions options) {
          retry.first_delay, retry.longest_delay, retry.most_tries);
   }
   if (!options.executor) options.executor = load_threads(1);
+  options.executor = telling_its_end(std::move(options.executor));
   if (!retry.clock) {
     retry.clock = [] {
       const auto now = std::chrono::steady_clock::now();
