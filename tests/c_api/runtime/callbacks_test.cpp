@@ -1,6 +1,9 @@
 // What a program hands to the library: its bytes, and its callbacks.
 #include <fstream>
 #include <functional>
+#include <future>
+#include <thread>
+#include <utility>
 
 #include "c_api/runtime/c_support.h"
 
@@ -195,6 +198,41 @@ TEST_F(CCallingBack, ToCloseTheStreamLeavesNoArraysThatDangle) {
   EXPECT_EQ(drawn.arrived, nullptr);
   action = [&] { TALUS_EXPECT_OK(talus_collision_stream_close(collision)); };
   EXPECT_EQ(collide(), TALUS_INVALID_ARGUMENT);
+}
+
+TEST(CCallbacks, AStreamMayBeClosedFromItsOwnLoadingThread) {
+  struct Ejected : Disc {
+    // Opening the other archive reads its small tiles too.
+    Ejected() : Disc("tests/fixtures/0.1/globe.talus") {}
+    std::thread::id main = std::this_thread::get_id();
+    talus_stream stream{};
+    std::promise<void> updated;
+    std::promise<void> released;
+  };
+  // The loading thread may still be leaving `release` when the test ends.
+  static Ejected disc;
+  const talus_bytes bytes{
+      .struct_size = sizeof bytes,
+      .size = disc.archive.size(),
+      .read =
+          [](void* user, uint64_t offset, void* into, size_t size) {
+            if (std::this_thread::get_id() != disc.main && !std::exchange(disc.ejected, true)) {
+              disc.updated.get_future().wait();
+              TALUS_EXPECT_OK(talus_stream_close(disc.stream));
+            }
+            return Disc::read(user, offset, into, size);
+          },
+      .release = [](void* /*user*/) { disc.released.set_value(); },
+      .user = static_cast<Disc*>(&disc)};
+  const talus_terrain terrain = terrain_in(bytes);
+  TALUS_EXPECT_OK(talus_stream_open(terrain, nullptr, &disc.stream));
+  const talus_camera camera = c_looking_down({0, 0, 7e6});
+  talus_update update{sizeof update};
+  TALUS_EXPECT_OK(talus_stream_update_with(disc.stream, &camera, &update));
+  TALUS_EXPECT_OK(talus_terrain_close(terrain));
+  disc.updated.set_value();
+  EXPECT_EQ(disc.released.get_future().wait_for(std::chrono::seconds(30)),
+            std::future_status::ready);
 }
 
 TEST(CCallbacks, ThisLibrarySaysThatItOpensNoUrls) {
