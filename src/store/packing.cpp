@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "core/hash.h"
+#include "core/reused.h"
 #include "formats/gzip.h"
 #include "formats/layer_kinds.h"
 #include "store/tile_store.h"
@@ -13,14 +14,20 @@
 namespace talus {
 namespace {
 
+struct Packer {
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> state{ZSTD_createCCtx(), ZSTD_freeCCtx};
+};
+struct Unpacker {
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
 Bytes zstd_compress(ByteView bytes, int level, bool with_checksum) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, static_cast<int>(with_checksum));
+  Reused<Packer> packer;
+  ZSTD_CCtx* const context = packer->state.get();
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, static_cast<int>(with_checksum));
   Bytes out(ZSTD_compressBound(bytes.size()));
-  const size_t size =
-      ZSTD_compress2(context.get(), out.data(), out.size(), bytes.data(), bytes.size());
+  const size_t size = ZSTD_compress2(context, out.data(), out.size(), bytes.data(), bytes.size());
   if (ZSTD_isError(size) != 0) fail("zstd failed: {}", ZSTD_getErrorName(size));
   out.resize(size);
   out.shrink_to_fit();
@@ -31,10 +38,10 @@ Bytes zstd_decompress(ByteView bytes, size_t limit) {
   // The values for "unknown" and "error" are huge, so this refuses them too.
   const uint64_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
   if (size > limit) fail("its zstd frame has no size, or one above {} bytes", limit);
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                                  ZSTD_freeDCtx);
+  Reused<Unpacker> unpacker;
   Bytes out(size);
-  if (ZSTD_decompressDCtx(context.get(), out.data(), size, bytes.data(), bytes.size()) != size) {
+  if (ZSTD_decompressDCtx(unpacker->state.get(), out.data(), size, bytes.data(), bytes.size()) !=
+      size) {
     fail("its zstd frame does not unpack");
   }
   return out;

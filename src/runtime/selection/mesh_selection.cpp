@@ -5,6 +5,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "core/globe.h"
+#include "core/reused.h"
 #include "runtime/selection/checks.h"
 #include "runtime/terrain/terrain_data.h"
 #include "talus/runtime/streaming.h"
@@ -89,11 +90,12 @@ bool MeshSelection::suffices(const MeshCandidate& tile) const {
 }
 
 void select_mesh_tiles(const Terrain& terrain, const View& view, std::vector<TileKey>& tiles) {
-  thread_local std::vector<MeshCandidate> drawn;
+  Reused<std::vector<MeshCandidate>> room;
+  std::vector<MeshCandidate>& drawn = *room;
   drawn.clear();
   MeshSelection(terrain, view)
       .run([](const MeshCandidate&) { return true; }, [](const MeshCandidate&) {},
-           [](const MeshCandidate& tile) { drawn.push_back(tile); });
+           [&](const MeshCandidate& tile) { drawn.push_back(tile); });
   std::ranges::sort(drawn, {}, &MeshCandidate::distance);
   tiles.resize(drawn.size());
   std::ranges::transform(drawn, tiles.begin(), &MeshCandidate::key);
