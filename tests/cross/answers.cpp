@@ -105,7 +105,8 @@ void draw(const Terrain& terrain, const fs::path& out, const std::string& name) 
   const glm::dvec3 middle = (bounds.low + bounds.high) / 2.0;
   const glm::dvec3 eye = in_space(terrain, {bounds.low.x, bounds.low.y, bounds.high.z});
   const glm::dvec3 below = in_space(terrain, bounds.low);
-  const View view = View::perspective(eye, in_space(terrain, middle) - eye, eye - below, 1, {640, 480});
+  const View view =
+      View::perspective(eye, in_space(terrain, middle) - eye, eye - below, 1, {640, 480});
   Stream stream(terrain);
   while (!stream.update(view).settled) std::this_thread::yield();
   const std::vector<glm::dvec2> points = scattered_points(bounds, 2000);
@@ -139,7 +140,8 @@ int main(int count, char** words) try {
   draw<HeightStream>(baked, out, "baked");
   edit(baked, out);
   ask(baked, out, "edited");
-  for (const auto& [file, name] : {std::pair("local.talus", "local"), std::pair("globe", "globe")}) {
+  for (const auto& [file, name] :
+       {std::pair("local.talus", "local"), std::pair("globe", "globe")}) {
     const Terrain cooked = Terrain::open(terrains / file);
     ask(cooked, out, name);
     draw<MeshStream>(cooked, out, name);

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 # These pass through sines and cosines, whose last bit differs between systems' libraries.
-TOLERANCES = {"globe.grounds": 1e-9, "globe.rays": 1e-6, "globe.collision": 1e-4}
+TOLERANCES = {"globe.grounds": 1e-14, "globe.rays": 1e-7}
 
 
 def main():

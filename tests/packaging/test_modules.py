@@ -8,12 +8,19 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCE = ROOT / "src"
 
 
-def declared_uses():
+def declared_modules():
+    """Each module's name, folder and the modules that it uses."""
     text = "".join(
         path.read_text() for path in [SOURCE / "CMakeLists.txt", *SOURCE.rglob("*.cmake")]
     )
-    calls = re.findall(r"talus_module\(\s*(\w+)\s*(?:USES([^)]*?))?(?:LIBRARIES[^)]*)?\)", text)
-    return {name: set(uses.split()) for name, uses in calls}
+    call = r"talus_module\(\s*(\w+)\s*(?:FOLDER (\w+)\s*)?(?:USES([^)]*?))?(?:LIBRARIES[^)]*)?\)"
+    return [
+        (name, folder or name, set(uses.split())) for name, folder, uses in re.findall(call, text)
+    ]
+
+
+def declared_uses():
+    return {name: uses for name, _, uses in declared_modules()}
 
 
 def reach(module, uses):
@@ -21,7 +28,8 @@ def reach(module, uses):
 
 
 def test_a_module_includes_only_those_that_it_uses():
-    uses = declared_uses()
+    folders = {name: folder for name, folder, _ in declared_modules()}
+    uses = {folders[name]: set(map(folders.get, used)) for name, used in declared_uses().items()}
     assert set(uses) == {path.name for path in SOURCE.iterdir() if path.is_dir()}
     strays = []
     for path in [*SOURCE.rglob("*.h"), *SOURCE.rglob("*.cpp")]:
