@@ -170,6 +170,17 @@ def paint(
     return _run("paint", [archive] if rules is None else [archive, rules], options, output=output)
 
 
+def edit(
+    archive: PathLike,
+    edits: PathLike,
+    *,
+    output: PathLike | None = None,
+    **options: Unpack[_options.EditOptions],
+) -> Summary:
+    """Writes a file of saved edits into a heightfield's archive, or into a copy at `output`."""
+    return _run("edit", [archive, edits], options, output=output)
+
+
 def drape(
     terrain: PathLike, vector: PathLike, output: PathLike, **options: Unpack[_options.DrapeOptions]
 ) -> Summary:

@@ -114,6 +114,10 @@ class PaintOptions(_Callbacks, SourceOptions, HeightmapOptions, MeshOptions, Poi
     shard: Sequence[int] | str | None
 
 
+class EditOptions(_Callbacks, RunOptions, total=False):
+    pass
+
+
 class DrapeOptions(_Callbacks, RunOptions, total=False):
     tolerance: float | None
     lift: float | None
@@ -123,6 +127,7 @@ class DrapeOptions(_Callbacks, RunOptions, total=False):
     widths: Mapping[str, float] | str | None
     outlines: bool | None
     shard: Sequence[int] | str | None
+    dxf_unit: Literal["m", "ft", "us-ft"] | None
     layer: Repeated | None
     where: str | None
     source_crs: Text | None
@@ -181,8 +186,9 @@ class BuildingsOptions(_Callbacks, RunOptions, total=False):
 
 
 class ExportOptions(_Callbacks, RunOptions, total=False):
-    to: Required[Literal["cesium", "3dtiles", "unreal", "unity", "godot", "geotiff", "terrain-rgb", "gltf", "obj", "maszyna", "landxml", "dxf"]]
+    to: Literal["cesium", "3dtiles", "unreal", "unity", "godot", "geotiff", "terrain-rgb", "gltf", "obj", "maszyna", "landxml", "dxf", "runtime"] | None
     gzip: bool | None
+    full_levels: bool | None
     site: bool | None
     imagery: str | None
     attribution: str | None
@@ -190,10 +196,12 @@ class ExportOptions(_Callbacks, RunOptions, total=False):
     uncompressed: bool | None
     level: int | None
     bounds: Sequence[float] | str | None
+    dxf_unit: Literal["m", "ft", "us-ft"] | None
     rgb_encoding: Literal["mapbox", "terrarium"] | None
     image_format: Literal["png", "webp"] | None
     tile_pixels: Literal[256, 512] | None
     base_url: str | None
+    origin: Sequence[float] | str | None
     spacing: float | None
     whole_ground: bool | None
     tile_size: int | None
@@ -236,6 +244,7 @@ class RenderOptions(_Callbacks, HeightmapOptions, MeshOptions, PointOptions, Sur
     colour_by: str | None
     imagery: Text | None
     blend_map: Text | None
+    edits: Repeated | None
     sun: Sequence[float] | str | None
     visibility: float | None
     shadows: Literal["on", "off"] | None
@@ -273,11 +282,12 @@ SEPARATORS: dict[str, dict[str, str]] = {
     "cook": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
     "bake": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
     "paint": {"shard": "/", "bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
+    "edit": {},
     "drape": {"shard": "/", },
     "polygons": {"properties": ",", "bounds": ",", "height_range": ",", "shard": "/", },
     "imagery": {"bounds": ",", "shard": "/", "bands": ",", "stretch": ",", },
     "buildings": {"properties": ",", },
-    "export": {"bounds": ",", "height_range": ",", },
+    "export": {"bounds": ",", "origin": ",", "height_range": ",", },
     "merge": {},
     "build": {},
     "info": {"bounds": ",", "around": ",", "black_white": ",", "raw_size": "x", "classes": ",", },
@@ -292,11 +302,12 @@ FLAGS: dict[str, list[str]] = {
     "cook": ["--gzip", "--keep-holes", "--dry-run", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
     "bake": ["--keep-holes", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
     "paint": ["--refresh", "--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
+    "edit": ["--force", "--offline", "--quiet", "--json", ],
     "drape": ["--span", "--outlines", "--force", "--offline", "--quiet", "--json", ],
     "polygons": ["--shown-levels", "--force", "--offline", "--quiet", "--json", ],
     "imagery": ["--keep-collars", "--force", "--offline", "--quiet", "--json", ],
     "buildings": ["--force", "--offline", "--quiet", "--json", ],
-    "export": ["--gzip", "--site", "--uncompressed", "--whole-ground", "--force", "--offline", "--quiet", "--json", ],
+    "export": ["--gzip", "--full-levels", "--site", "--uncompressed", "--whole-ground", "--force", "--offline", "--quiet", "--json", ],
     "merge": ["--force", "--offline", "--quiet", "--json", ],
     "build": ["--check", "--refresh", "--force", "--offline", "--quiet", "--json", ],
     "info": ["--placed", "--keep-strays", "--retriangulate", "--force", "--offline", "--quiet", "--json", ],
