@@ -36,8 +36,8 @@ struct StreamOptions {
   BufferOptions buffers;
   RetryOptions retry = {};
   /// How a tile that an edit has changed is reported. By default it leaves and arrives again in one
-  /// update, and so awaits confirmation again. With this it is in StreamUpdate::changed instead,
-  /// and is drawn throughout.
+  /// update. With this it is in StreamUpdate::changed instead. `await_confirmation` implies it,
+  /// since an edit changes every level up to the root, and nothing could be drawn meanwhile.
   bool change_in_place = false;
 };
 

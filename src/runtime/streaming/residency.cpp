@@ -20,7 +20,7 @@ LoaderOptions loader_options(const StreamOptions& options) {
 Residency::Residency(const StreamOptions& options, Load load)
     : budget_(options.budget_bytes),
       await_confirmation_(options.await_confirmation),
-      change_in_place_(options.change_in_place),
+      change_in_place_(options.change_in_place || options.await_confirmation),
       loader_(std::move(load), loader_options(options)) {}
 
 void Residency::begin_update() {
@@ -83,7 +83,6 @@ void Residency::revise(const std::function<Loaded(const Loaded&)>& renew) {
     }
     left_.push_back(slot->key);
     arrived_.push_back(slot);
-    if (await_confirmation_) slot->stage = Stage::unconfirmed;
   }
 }
 

@@ -141,6 +141,21 @@ TEST_F(StreamedEdits, PartialUploadsKeepUpWithEditsAndUndoing) {
   }
 }
 
+TEST_F(StreamedEdits, TheGroundStaysDrawnWhereTilesAwaitConfirmation) {
+  options.await_confirmation = true;
+  HeightStream stream(terrain, options);
+  for (bool settled = false; !settled;) {
+    const auto& update = stream.update(view);
+    textures.apply(update);
+    for (const auto& tile : update.arrived) stream.confirm(tile->key);
+    settled = update.settled;
+  }
+  editor.dig({{250, 60}, 10, 30});
+  textures.apply(stream.update(view));
+  EXPECT_NEAR(stream.drawn_height({250, 60}).value(), terrain.height({250, 60}).value(), 1e-4);
+  textures.expect_current(terrain, {});
+}
+
 TEST_F(StreamedEdits, LoadsInFlightBringNoOldGroundAndNoCrackOpens) {
   std::vector<std::function<void()>> waiting;
   options.executor = [&](std::function<void()> load) { waiting.push_back(std::move(load)); };
