@@ -151,10 +151,9 @@ void WorkingCopy::find_edited_cells() {
 void WorkingCopy::refuse_to_lose_edits() {
   abandon();
   fail(
-      "{}: holds edits from `talus edit`, in a part that this `talus {}` would make again. Write "
-      "to "
+      "{}: holds edits from `talus edit`, in a part that this run would make again. Choose "
       "another archive, or pass --force to discard all the edits to its {} layer.",
-      output_.string(), kind_of(job()).command, to_string(job()));
+      output_.string(), to_string(job()));
 }
 
 void WorkingCopy::remove_parents_of_edited_cells() {

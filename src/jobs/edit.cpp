@@ -23,7 +23,8 @@ void write_edits(const std::filesystem::path& archive, const std::filesystem::pa
     if (terrain.table() != working_copy.table())
       fail("{}: another program changed it during this run. Run the same command again.",
            archive.string());
-    load_edits_file(terrain, edits);
+    // A run that was stopped after it had published is finished by the same command.
+    load_edits_file(terrain, edits, WrittenEdits::pass_over);
     const GroundSnapshot ground = terrain.data().heightfield->now();
     const std::vector<EditedArea> areas = TerrainEditor(terrain).changes_since(0).areas;
     write_edited_heights(working_copy, *terrain.store(), ground, run);
@@ -74,6 +75,12 @@ Summary edit(const std::filesystem::path& archive, const std::filesystem::path& 
              const EditOptions& options, const RunOptions& run) {
   // Refuses what is no heightfield before a copy of it is made.
   static_cast<void>(TerrainEditor(Terrain::open(archive)));
+  if (!is_archive_path(archive) || !std::filesystem::is_regular_file(archive)) {
+    fail(
+        "{}: edits can be written only into an archive, whose name ends in .talus. Edit the "
+        "archive that this came from, and export it again.",
+        archive.string());
+  }
   std::error_code absent;
   const bool in_place =
       options.output.empty() || std::filesystem::equivalent(archive, options.output, absent);

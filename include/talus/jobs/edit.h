@@ -19,7 +19,7 @@ void add_fields(OptionTable& table, EditOptions& options);
 /// the ground. From then on, a job that would remake an edited part stops unless it is forced.
 ///
 /// The archive stays whole until the new one is complete. Throws an Error if the edits were saved
-/// from other ground.
+/// from other ground. Those that it holds already are passed over.
 Summary edit(const std::filesystem::path& archive, const std::filesystem::path& edits,
              const EditOptions& options = {}, const RunOptions& run = {});
 

@@ -145,7 +145,7 @@ class TerrainEditor {
   /// such bytes into an archive.
   [[nodiscard]] std::vector<uint8_t> save() const;
   /// Replaces the edits with saved ones. Throws Error if the bytes are damaged, or were saved from
-  /// other ground or painted with other layers.
+  /// another grid, from other ground under the edited samples, or with other layers of paint.
   SampleBox load(std::span<const uint8_t> saved);
 
  private:

@@ -6,6 +6,7 @@
 #include <set>
 
 #include <ranges>
+#include "archive/archive_file.h"
 #include "archive/open_store.h"
 #include "archive/working_copy.h"
 #include "formats/layer_kinds.h"
@@ -19,6 +20,12 @@ bool is_made_by(std::span<const Step> steps, const fs::path& archive, Layer job)
   return std::ranges::any_of(steps, [&](const Step& step) {
     return step.layer == job && step.output.lexically_normal() == archive.lexically_normal();
   });
+}
+
+/// A step that keeps saved edits records its layer like any other, yet could not make it again.
+bool holds_edits(const fs::path& archive, Layer job) {
+  const ArchiveFile file(archive, sql::Database::Mode::read, archive.string());
+  return std::ranges::any_of(file.cells(job), &CellRecord::is_edited);
 }
 
 void drop_job(const fs::path& archive, Layer job) {
@@ -49,7 +56,7 @@ void drop_left_over_layers(std::span<const Step> steps, const Ledger& ledger, Su
       if (kind.layer != job || is_made_by(steps, archive, job)) continue;
       const uint64_t found = terrain_fingerprint(archive, job);
       if (found == 0) continue;
-      if (ledger.has_made(found)) {
+      if (ledger.has_made(found) && !holds_edits(archive, job)) {
         drop_job(archive, job);
         summary.note(fmt::format("{}: its {} layer was removed, since no step makes it any more.",
                                  archive.string(), to_string(job)));
@@ -66,7 +73,8 @@ void drop_left_over_layers(std::span<const Step> steps, const Ledger& ledger, Su
 bool drop_layers_to_remake(const fs::path& archive, std::span<const Layer> jobs,
                            std::span<const Step> later, const Ledger& ledger) {
   const auto is_own = [&](Layer job) {
-    return is_made_by(later, archive, job) && ledger.has_made(terrain_fingerprint(archive, job));
+    return is_made_by(later, archive, job) && ledger.has_made(terrain_fingerprint(archive, job)) &&
+           !holds_edits(archive, job);
   };
   if (!std::ranges::all_of(jobs, is_own)) return false;
   for (const Layer job : std::views::reverse(jobs)) drop_job(archive, job);

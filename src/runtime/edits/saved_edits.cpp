@@ -1,6 +1,10 @@
 // docs/reference/formats.md describes the bytes.
 
+#include "runtime/edits/saved_edits.h"
+
 #include <numeric>
+#include <set>
+#include <tuple>
 
 #include "core/hash.h"
 #include "formats/gzip.h"
@@ -29,16 +33,28 @@ struct RecordHeader {
   glm::ivec2 size;
 };
 
-/// Changes when any height or hole of the unedited terrain does, or its grid.
-uint64_t ground_identity(const Terrain& terrain) {
-  const Heightfield& field = *terrain.data().heightfield;
+uint64_t grid_identity(const Heightfield& field) {
   const HeightfieldLayout& layout = field.tiles().layout;
-  const uint64_t grid = hash_array(std::array<double, 7>{
-      layout.south_west.x, layout.south_west.y, layout.spacing.x, layout.spacing.y,
-      1.0 * layout.size.x, 1.0 * layout.size.y, field.words().step});
-  return hash_number(
-      terrain.store() ? terrain.table().layers.at(Layer::height).digest : field.array_digest(),
-      grid);
+  return hash_array(std::array<double, 8>{layout.south_west.x, layout.south_west.y,
+                                          layout.spacing.x, layout.spacing.y, 1.0 * layout.size.x,
+                                          1.0 * layout.size.y, field.words().step,
+                                          field.words().are_floats ? 1.0 : 0.0});
+}
+
+/// Hashes of the words that a record's edited samples had, and of those that an archive has once
+/// the record is written into it. The ground anywhere else may change.
+struct GroundHashes {
+  uint64_t before;
+  uint64_t after;
+};
+
+template <class Word>
+uint64_t hash_edited_words(const SpanGrid<int32_t>& states, const Word& word_at) {
+  std::vector<int32_t> words;
+  states.span.each([&](glm::ivec2 at) {
+    if (states[at] != as_stored) words.push_back(word_at(at));
+  });
+  return hash_array(words);
 }
 
 /// Weights are saved whole, so they need only the same layers.
@@ -70,7 +86,12 @@ void put_ground(ByteWriter& writer, TileKey key, const GridSpan& own, const Edit
     highs[texel] = static_cast<int32_t>((rise + low_limit) >> low_bits);
     lows[texel] = static_cast<int32_t>(rise - (static_cast<uint32_t>(highs[texel]) << low_bits));
   });
+  const auto before = [&](glm::ivec2 texel) { return node.heights.at(texel).base; };
+  const auto after = [&](glm::ivec2 texel) {
+    return states[texel] == with_hole ? HeightWords::unknown : node.heights.at(texel).now;
+  };
   ByteWriter planes;
+  planes.put(GroundHashes{hash_edited_words(states, before), hash_edited_words(states, after)});
   for (const auto* plane : {&states, &lows, &highs}) put_number_plane(planes, plane->values);
   put_record(writer, RecordKind::ground, texels.moved(corner_of(key)), planes);
 }
@@ -101,10 +122,23 @@ SpanGrid<int32_t> get_plane(ByteReader& planes, const GridSpan& span, int32_t lo
   return plane;
 }
 
-void get_ground(ByteReader& planes, const GridSpan& span, EditDraft& draft) {
+void get_ground(ByteReader& planes, const GridSpan& span, WrittenEdits written, EditDraft& draft) {
+  const auto hashes = planes.get<GroundHashes>("an edited area");
   const SpanGrid<int32_t> states = get_plane(planes, span, as_stored, with_hole);
   const SpanGrid<int32_t> lows = get_plane(planes, span, -low_limit, low_limit - 1);
   const SpanGrid<int32_t> highs = get_plane(planes, span, 0, 255);
+  const SpanGrid<EditedSample> stored = GroundSnapshot(draft.before().field()).samples(span);
+  const uint64_t found = hash_edited_words(states, [&](glm::ivec2 at) { return stored[at].base; });
+  if (found != hashes.before) {
+    if (found != hashes.after) {
+      fail(
+          "they were saved from other ground than it has near sample ({}, {}). Load them on the "
+          "terrain that they were made on",
+          span.first.x, span.first.y);
+    }
+    if (written == WrittenEdits::pass_over) return;
+    fail("`talus edit` has written them into it already. It shows them without this file");
+  }
   const HeightWords words = draft.before().field().words();
   const double limit = words.are_floats ? std::numeric_limits<float>::max() : max_height_code;
   draft.reshape(span, [&](const GridSpan& part, SpanGrid<EditedSample>& samples) {
@@ -136,8 +170,7 @@ void get_paint(ByteReader& planes, const GridSpan& span, size_t layers, EditDraf
   });
 }
 
-void get_record(ByteReader& reader, const Terrain& terrain, bool has_same_layers,
-                EditDraft& draft) {
+RecordHeader get_record_header(ByteReader& reader, const Terrain& terrain) {
   const auto header = reader.get<RecordHeader>("an edited area");
   const glm::ivec2 all = terrain.data().heightfield->tiles().layout.size;
   for (const int axis : {0, 1}) {
@@ -146,23 +179,35 @@ void get_record(ByteReader& reader, const Terrain& terrain, bool has_same_layers
         header.first[axis] > all[axis] - header.size[axis])
       fail("an edited area is not on the terrain");
   }
-  const GridSpan span{header.first, header.first + header.size - 1};
-  const Bytes bytes = gunzip(reader.view(reader.get<uint32_t>("an edited area"), "an edited area"),
-                             most_record_bytes);
-  ByteReader planes(bytes);
-  if (header.kind == RecordKind::ground) {
-    get_ground(planes, span, draft);
-  } else if (header.kind != RecordKind::paint) {
-    fail("an edited area is of no known kind");
-  } else if (has_same_layers) {
-    get_paint(planes, span, terrain.materials().size(), draft);
-  } else {
-    fail("they were painted with other layers than it has. Paint it with the rules that it had");
-  }
-  if (planes.remaining() > 0) fail("{} bytes follow an edited area", planes.remaining());
+  return header;
 }
 
-void get_edits(ByteView saved, const Terrain& terrain, EditDraft& draft) {
+void get_records(ByteReader& reader, const Terrain& terrain, bool has_same_layers,
+                 WrittenEdits written, EditDraft& draft) {
+  // A few bytes can fill a tile, so repeats would let a small file take any time.
+  std::set<std::tuple<RecordKind, int, int>> tiles;
+  while (reader.remaining() > 0) {
+    const RecordHeader header = get_record_header(reader, terrain);
+    const glm::ivec2 tile = header.first / height_tile_quads;
+    if (!tiles.emplace(header.kind, tile.x, tile.y).second) fail("an edited area is given twice");
+    const GridSpan span{header.first, header.first + header.size - 1};
+    const Bytes bytes = gunzip(
+        reader.view(reader.get<uint32_t>("an edited area"), "an edited area"), most_record_bytes);
+    ByteReader planes(bytes);
+    if (header.kind == RecordKind::ground) {
+      get_ground(planes, span, written, draft);
+    } else if (header.kind != RecordKind::paint) {
+      fail("an edited area is of no known kind");
+    } else if (has_same_layers) {
+      get_paint(planes, span, terrain.materials().size(), draft);
+    } else {
+      fail("they were painted with other layers than it has. Paint it with the rules that it had");
+    }
+    if (planes.remaining() > 0) fail("{} bytes follow an edited area", planes.remaining());
+  }
+}
+
+void get_edits(ByteView saved, const Terrain& terrain, WrittenEdits written, EditDraft& draft) {
   ByteReader head(saved);
   if (saved.size() < edits_magic.size() ||
       head.get<std::array<char, 8>>("the start") != edits_magic)
@@ -175,17 +220,16 @@ void get_edits(ByteView saved, const Terrain& terrain, EditDraft& draft) {
 
   ByteReader reader(body);
   static_cast<void>(reader.view(head.offset(), "the start"));
-  if (reader.get<uint64_t>("the ground's identity") != ground_identity(terrain)) {
+  if (reader.get<uint64_t>("the grid's identity") != grid_identity(draft.before().field())) {
     fail(
-        "they were saved from other ground, or from this ground before it changed. Load them on "
-        "the "
-        "terrain that they were made on");
+        "they were saved from other ground, whose place, size, spacing or height step differs. "
+        "Load them on the terrain that they were made on");
   }
   const bool has_same_layers =
       reader.get<uint64_t>("the layers' identity") == layers_identity(terrain) &&
       terrain.data().heightfield->is_painted();
   draft.restore(GroundSnapshot(*terrain.data().heightfield));
-  while (reader.remaining() > 0) get_record(reader, terrain, has_same_layers, draft);
+  get_records(reader, terrain, has_same_layers, written, draft);
 }
 
 }  // namespace
@@ -197,7 +241,7 @@ std::vector<uint8_t> TerrainEditor::save() const {
   ByteWriter writer;
   writer.put(edits_magic);
   writer.put(edits_format);
-  writer.put(ground_identity(terrain_));
+  writer.put(grid_identity(field));
   writer.put(layers_identity(terrain_));
   const auto put_tile = [&](TileKey key, const EditNode& node) {
     GridSpan own = used_texels(layout, key);
@@ -213,16 +257,20 @@ std::vector<uint8_t> TerrainEditor::save() const {
   return bytes;
 }
 
-SampleBox TerrainEditor::load(std::span<const uint8_t> saved) {
-  EditDraft draft(*terrain_.data().heightfield);
+SampleBox load_saved_edits(const Terrain& terrain, ByteView saved, WrittenEdits written) {
+  EditDraft draft(terrain.data().need_heightfield());
   try {
-    get_edits(saved, terrain_, draft);
+    get_edits(saved, terrain, written, draft);
   } catch (const Error& error) {
     std::string_view cause = error.what();
     if (cause.ends_with('.')) cause.remove_suffix(1);
-    fail("{}: the edits cannot be loaded: {}.", terrain_.data().name, cause);
+    fail("{}: the edits cannot be loaded: {}.", terrain.data().name, cause);
   }
   return draft.commit();
+}
+
+SampleBox TerrainEditor::load(std::span<const uint8_t> saved) {
+  return load_saved_edits(terrain_, saved, WrittenEdits::refuse);
 }
 
 }  // namespace talus

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/hash.h"
 #include "runtime/heightfield/height_batch.h"
 #include "runtime/terrain/by_tile.h"
 #include "store/tile_store.h"
@@ -116,20 +115,6 @@ std::shared_ptr<const void> Heightfield::hold(TileKey key) const {
   auto both = std::make_shared<Both>(unedited_tile(key), nullptr);
   if (paint_) both->second = unedited_paint(key);
   return both;
-}
-
-uint64_t Heightfield::array_digest() const {
-  uint64_t digest = array_digest_.load();
-  if (digest != 0) return digest;
-  std::vector<int32_t> words(size_t{height_tile_samples} * height_tile_samples);
-  for (size_t slot = tiles_.levels.back().first; slot < tiles_.index.size(); ++slot) {
-    // The bits of a NaN differ between processors.
-    std::ranges::transform(cache_.get(slot)->values, words.begin(), [](float value) {
-      return std::isnan(value) ? HeightWords::unknown : HeightWords::of_float(value);
-    });
-    digest = hash_array(words, digest);
-  }
-  return array_digest_ = digest;
 }
 
 void Heightfield::group_by_tile(std::span<const glm::dvec2> points, const Placement& placement,

@@ -62,8 +62,6 @@ class Heightfield final : public Surface {
   [[nodiscard]] EditedTiles& edited_tiles() const { return edited_tiles_; }
   /// Differs from every other heightfield's for as long as anyone holds it.
   [[nodiscard]] const std::shared_ptr<const void>& identity() const { return identity_; }
-  /// A hash of an array's unedited heights, worked out once.
-  [[nodiscard]] uint64_t array_digest() const;
 
   [[nodiscard]] glm::dvec2 to_grid(glm::dvec2 point) const {
     return (point - tiles_.layout.south_west) / tiles_.layout.spacing;
@@ -95,7 +93,6 @@ class Heightfield final : public Surface {
   TileCache<HeightSamples> cache_;
   std::unique_ptr<StoredPaint> paint_;
   std::shared_ptr<const void> identity_ = std::make_shared<char>();
-  mutable std::atomic<uint64_t> array_digest_ = 0;
 
   /// Held for the whole of an edit, and never by a query.
   mutable std::mutex edit_mutex_;

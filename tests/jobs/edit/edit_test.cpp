@@ -8,6 +8,7 @@
 #include "core/files.h"
 #include "support/fixtures.h"
 #include "talus/jobs/bake.h"
+#include "talus/jobs/build.h"
 #include "talus/jobs/paint.h"
 #include "talus/runtime/edits.h"
 #include "talus/runtime/instances.h"
@@ -115,11 +116,50 @@ TEST_F(EditJob, TheArchiveThenHoldsWhatThePlayerSaw) {
   EXPECT_GT(in_crater, 2);
 }
 
+TEST_F(EditJob, FilesGoInOneAfterAnotherUnlessTheyOverlapAndNoneGoesInTwice) {
+  const auto save_crater = [&](const char* name, glm::dvec2 centre) {
+    TerrainEditor editor(Terrain::open(archive));
+    editor.dig({centre, 10});
+    write_file(folder / name, editor.save());
+    return editor.terrain().height(centre);
+  };
+  const std::optional<double> floor = save_crater("apart.edits", {970, 30});
+  save_crater("over.edits", {1015, 30});
+  const std::optional<double> first_floor = play().terrain().height({1020, 30});
+  edit(archive, saved);
+  edit(archive, folder / "apart.edits");
+  const Bytes both = read_file(archive);
+  EXPECT_EQ(Terrain::open(archive).height({970, 30}), floor);
+  EXPECT_EQ(Terrain::open(archive).height({1020, 30}), first_floor);
+
+  EXPECT_THAT(testing::error_of([&] { edit(archive, folder / "over.edits"); }),
+              HasSubstr("other ground"));
+  edit(archive, saved);
+  EXPECT_TRUE(read_file(archive) == both);
+  EXPECT_THAT(
+      testing::error_of([&] { TerrainEditor(Terrain::open(archive)).load(read_file(saved)); }),
+      HasSubstr("already"));
+}
+
+TEST_F(EditJob, ARecipeKeepsEditedGroundThatNoStepMakesAnyMore) {
+  const std::string ground = "[ground]\nsources = \"east.tif\"\n";
+  const std::filesystem::path recipe = folder.write("b.toml", ground);
+  build(recipe);
+  TerrainEditor editor(Terrain::open(folder / "b.talus"));
+  editor.dig({{2550, 30}, 10});
+  write_file(saved, editor.save());
+  edit(folder / "b.talus", saved);
+  build(recipe);
+  const Summary summary = build(folder.write("b.toml", ground + "[cook]\nframe = \"local\"\n"));
+  EXPECT_THAT(summary.warnings(), ::testing::Contains(HasSubstr("no step makes its height")));
+  EXPECT_EQ(Terrain::open(folder / "b.talus", {.surface = Layer::height}).height({2550, 30}),
+            editor.terrain().height({2550, 30}));
+}
+
 TEST_F(EditJob, LaterJobsKeepTheEditsOrStopUnlessForced) {
   const TerrainTable original = Terrain::open(archive).table();
   const double floor = play().terrain().height({1020, 30}).value();
   edit(archive, saved);
-  EXPECT_THAT(testing::error_of([&] { edit(archive, saved); }), HasSubstr("other ground"));
   EXPECT_THAT(testing::error_of([&] { paint(archive, {.rules = rules}); }),
               HasSubstr("holds edits"));
   write_east(500);

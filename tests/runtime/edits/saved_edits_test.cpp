@@ -7,6 +7,12 @@ namespace {
 
 using ::testing::HasSubstr;
 
+Bytes sealed(Bytes body) {
+  const auto checksum = std::bit_cast<std::array<uint8_t, 8>>(hash_bytes(body));
+  body.insert(body.end(), checksum.begin(), checksum.end());
+  return body;
+}
+
 TEST(SavedEdits, LoadingGivesTheSameTerrainInPlaceOfOtherEdits) {
   Grid<float> heights = steep_heights({300, 270}, 3);
   for (int x = 250; x < 260; ++x) heights(x, 256) = NAN;
@@ -52,7 +58,14 @@ TEST(SavedEdits, OtherGroundAndDamageAreRefusedAndLoseNothing) {
   const std::vector<uint8_t> saved = editor.save();
   EXPECT_THAT(error_of([&] { TerrainEditor(terrain_of(heights)).load(saved); }),
               HasSubstr("other layers"));
+  EXPECT_THAT(error_of([&] { TerrainEditor(painted_terrain_of({20, 21, 1})).load(saved); }),
+              HasSubstr("other ground"));
   heights(19, 19) = 2;
+  TerrainEditor patched(painted_terrain_of(heights));
+  patched.load(saved);
+  EXPECT_EQ(patched.terrain().height({10, 10}), editor.terrain().height({10, 10}));
+  EXPECT_EQ(patched.terrain().height({19, 19}), 2);
+  heights(11, 10) = 2;
   EXPECT_THAT(error_of([&] { TerrainEditor(painted_terrain_of(heights)).load(saved); }),
               HasSubstr("other ground"));
 
@@ -66,10 +79,12 @@ TEST(SavedEdits, OtherGroundAndDamageAreRefusedAndLoseNothing) {
     ASSERT_THAT(error_of([&] { editor.load(flipped); }), HasSubstr("cannot be loaded"));
   }
   // With a checksum that fits, the last record is found to be short after the first was applied.
-  Bytes resealed(saved.begin(), saved.end() - 9);
-  const auto checksum = std::bit_cast<std::array<uint8_t, 8>>(hash_bytes(resealed));
-  resealed.insert(resealed.end(), checksum.begin(), checksum.end());
-  EXPECT_THAT(error_of([&] { editor.load(resealed); }), HasSubstr("an edited area"));
+  Bytes body(saved.begin(), saved.end() - 9);
+  EXPECT_THAT(error_of([&] { editor.load(sealed(body)); }), HasSubstr("an edited area"));
+  constexpr int first_record = 28;
+  body.push_back(saved[body.size()]);
+  body.insert(body.end(), saved.begin() + first_record, saved.end() - 8);
+  EXPECT_THAT(error_of([&] { editor.load(sealed(body)); }), HasSubstr("given twice"));
   EXPECT_EQ(editor.version(), version);
   EXPECT_EQ(editor.terrain().height({3, 3}), 2);
 }
