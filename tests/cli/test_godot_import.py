@@ -1,5 +1,6 @@
 """The scripts and steps for Terrain3D and HTerrain, run against models of the two plugins."""
 
+import configparser
 import re
 
 import numpy as np
@@ -99,6 +100,14 @@ def test_terrain3d_gets_its_textures_meshes_and_instances(talus, planted, tmp_pa
     ]
     placed = [item for region in terrain.regions.values() for item in region.instances]
     check_instances(placed, instance_rows(tmp_path / "out", about))
+
+
+def test_godot_is_told_that_the_tables_are_not_translations(talus, planted, tmp_path):
+    export_to(talus, planted, tmp_path / "out", "godot")
+    (table,) = (tmp_path / "out").rglob("*.csv")
+    settings = configparser.ConfigParser()
+    settings.read(f"{table}.import")
+    assert settings["remap"]["importer"] == '"keep"'
 
 
 def test_terrain3d_keeps_the_assets_that_it_has(talus, planted, tmp_path):

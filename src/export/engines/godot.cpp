@@ -153,6 +153,9 @@ EnginePlan plan_godot(const EngineSource& source) {
   if (source.options.plugin != GodotPlugin::hterrain) plan_terrain3d(source, plan);
   if (source.options.plugin != GodotPlugin::terrain3d) plan_hterrain(source, plan);
   plan.instance_tables = {"instances.csv"};
+  // Godot would otherwise import the table as translations, with a language for each column.
+  if (!source.kinds.empty())
+    plan.texts.emplace_back("instances.csv.import", "[remap]\n\nimporter=\"keep\"\n");
   plan.place = [](const glm::dvec3& position, double turn, size_t /*kind*/) {
     return InstanceRow{0, to_engine_axes(ExportTarget::godot, position), turn};
   };
