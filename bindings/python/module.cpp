@@ -15,6 +15,7 @@
 #include "core/with_origin.h"
 #include "formats/table_json.h"
 #include "inputs/files/terrain_location.h"
+#include "jobs/named_output.h"
 #include "query/query_crs.h"
 #include "store/tile_store.h"
 #include "talus/core/error.h"
@@ -223,6 +224,15 @@ void bind_terrain(py::module_& module) {
   bind_queries(type);
 }
 
+/// Frames go by their names, and "" is none.
+std::string frame_for_shards(const std::string& job, const std::vector<std::string>& sources,
+                             const std::string& output, const std::string& frame, bool force) {
+  std::optional<Frame> given;
+  if (!frame.empty()) given = frame == to_string(Frame::globe) ? Frame::globe : Frame::local;
+  const std::optional<Frame> needed = check_sharded_job(job, sources, output, given, force);
+  return needed ? std::string(to_string(*needed)) : "";
+}
+
 }  // namespace
 }  // namespace talus
 
@@ -232,5 +242,6 @@ PYBIND11_MODULE(_core, module) {  // NOLINT
   module.attr("version") = talus::version();
   module.def("run", talus::run_for_python);
   module.def("main", talus::run_command_line, py::call_guard<py::gil_scoped_release>());
+  module.def("frame_for_shards", talus::frame_for_shards, py::call_guard<py::gil_scoped_release>());
   talus::bind_terrain(module);
 }

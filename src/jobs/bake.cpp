@@ -2,7 +2,6 @@
 
 #include "bake/bake_heightfield.h"
 #include "core/fail.h"
-#include "core/output_name.h"
 #include "export/targets.h"
 #include "jobs/named_output.h"
 #include "jobs/stale_layers.h"
@@ -11,9 +10,7 @@ namespace talus {
 
 Summary bake(const std::vector<std::string>& sources, const std::filesystem::path& output,
              const BakeOptions& options, const RunOptions& run) {
-  require_fitting_name(
-      output, {NameKind::archive, NameKind::geotiff, NameKind::web_tiles},
-      "bake writes a .talus, .tif, .pmtiles or .mbtiles file, and meshes come from `talus cook`");
+  check_bake_name(output);
   if (const std::optional<ExportTarget> target = target_named_by(output)) {
     if (options.shard.count > 1)
       fail("{}: a shard is an archive. End its name in .talus.", output.string());

@@ -1,7 +1,6 @@
 #include "talus/jobs/cook.h"
 
 #include "core/fail.h"
-#include "core/output_name.h"
 #include "export/targets.h"
 #include "inputs/gdal/gdal_session.h"
 #include "jobs/cook_output.h"
@@ -32,11 +31,7 @@ Summary bake_for_cook(const std::vector<std::string>& sources, const std::filesy
 
 Summary cook_and_export(const std::vector<std::string>& sources,
                         const std::filesystem::path& output, ExportTarget target,
-                        CookOptions options, const RunOptions& run) {
-  if (target == ExportTarget::maszyna && options.frame == Frame::globe)
-    fail("{}: MaSzyna needs metres. Leave out --frame globe.", output.string());
-  // A model or a drawing is in metres, and ends where the data does.
-  if (target != ExportTarget::terrain_rgb && !options.frame) options.frame = Frame::local;
+                        const CookOptions& options, const RunOptions& run) {
   Summary summary;
   const CookRequest request = request_cook(sources, output, options, summary);
   const auto make = [&](const std::filesystem::path& archive, const RunOptions& how) {
@@ -55,14 +50,12 @@ Summary cook_and_export(const std::vector<std::string>& sources,
 Summary cook(const std::vector<std::string>& sources, const std::filesystem::path& output,
              const CookOptions& options, const RunOptions& run) {
   fit_gdal_cache(run.memory);
+  CookOptions framed = options;
+  framed.frame = check_cook_name(output, options.frame);
   if (const std::optional<ExportTarget> target = target_named_by(output)) {
-    return target == ExportTarget::geotiff
-               ? bake_for_cook(sources, output, options, run)
-               : cook_and_export(sources, output, *target, options, run);
+    return target == ExportTarget::geotiff ? bake_for_cook(sources, output, options, run)
+                                           : cook_and_export(sources, output, *target, framed, run);
   }
-  require_fitting_name(output, {NameKind::archive},
-                       "cook writes a folder, or a .talus, .glb, .gltf, .obj, .dxf, .xml, .tif, "
-                       ".pmtiles, .mbtiles or .ehf file");
   Summary summary;
   const CookRequest request = request_cook(sources, output, options, summary);
   if (cook_output(request, output, run, summary)) follow_new_ground(output, run, summary);

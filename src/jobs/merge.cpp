@@ -72,8 +72,7 @@ Summary merge(const std::vector<std::filesystem::path>& shards, const std::files
     std::filesystem::remove(archive);
     return merge_terrain(shards, archive, how);
   };
-  return export_through_archive({shards.begin(), shards.end()}, output, *target, "merge", make,
-                                run);
+  return export_through_archive({}, output, *target, "merge", make, run);
 }
 
 }  // namespace talus

@@ -118,6 +118,10 @@ def test_a_folder_may_have_a_dot_in_its_name(talus, given, name):
 def test_a_named_output_never_replaces_its_source_or_a_users_file(talus):
     before = Path(write_raster("dem.tif", HEIGHTS)).read_bytes()
     assert "input too" in talus.error("bake", "dem.tif", "-o", "dem.tif", "--force")
+    Path("d").mkdir()
+    Path("d/dem.tif").write_bytes(before)
+    assert "input too" in talus.error("bake", "d", "-o", "d/dem.tif", "--force")
+    assert Path("d/dem.tif").read_bytes() == before
     Path("mine.glb").write_text("mine")
     assert "mine.glb" in talus.error("cook", "dem.tif", "-o", "mine.glb")
     assert Path("dem.tif").read_bytes() == before and Path("mine.glb").read_text() == "mine"

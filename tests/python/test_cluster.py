@@ -56,7 +56,8 @@ def workers(client, count, folder, **options):
 
 
 def test_a_lost_worker_costs_nothing_but_time(client, tmp_path):
-    source = tmp_path / "hills.tif"
+    source, small = tmp_path / "hills.tif", tmp_path / "small.tif"
+    talus.sample(small, size=32)
     talus.sample(source, size=1500)
     talus.cook(source, tmp_path / "one.talus", max_error=2)
     talus.bake(source, tmp_path / "one-baked.talus")
@@ -80,11 +81,32 @@ def test_a_lost_worker_costs_nothing_but_time(client, tmp_path):
             "1",
         ]
         subprocess.run([sys.executable, "-m", "talus", *command], check=True)
+        talus.distributed.cook(client, small, tmp_path / "many.glb", shards=2)
+    talus.cook(small, tmp_path / "one.glb")
+    assert (tmp_path / "many.glb").read_bytes() == (tmp_path / "one.glb").read_bytes()
     assert digest(tmp_path / "many.talus", "mesh") == digest(tmp_path / "one.talus", "mesh")
     assert digest(tmp_path / "many-baked.talus", "height") == digest(
         tmp_path / "one-baked.talus", "height"
     )
     assert not list(tmp_path.glob("*.talus-shards"))
+
+
+def test_a_wrong_output_is_refused_before_any_worker_is_asked(client, tmp_path):
+    source = tmp_path / "hills.tif"
+    talus.sample(source, size=16)
+    (tmp_path / "mine.glb").write_text("mine")
+    cook, bake = talus.distributed.cook, talus.distributed.bake
+    for job, name, options, cause in [
+        (cook, "a.zip", {}, "is named as a .zip file"),
+        (cook, "a.tif", {}, "Use bake"),
+        (cook, "a.ehf", {"frame": "globe"}, "needs metres"),
+        (cook, "mine.glb", {}, r"mine\.glb"),
+        (bake, "a.glb", {}, "is named as a .glb file"),
+        (bake, "hills.tif", {"force": True}, "is an input too"),
+        (cook, "a.zip/", {}, "no workers"),
+    ]:
+        with pytest.raises(talus.Error, match=cause):
+            job(client, source, f"{tmp_path}/{name}", **options)
 
 
 def test_unfit_clusters_fail_early_with_the_reason(client, tmp_path):

@@ -13,7 +13,7 @@ from typing import Any
 
 from distributed import Client, as_completed
 
-from talus._core import Error, version
+from talus._core import Error, frame_for_shards, version
 from talus._jobs import (
     PathLike,
     Progress,
@@ -69,6 +69,18 @@ def _for_workers(name: str) -> str:
     return os.path.abspath(name) if os.path.exists(name) else name
 
 
+def _frame_option(
+    command: str, sources: Sequence[str], output: str, arguments: Sequence[str]
+) -> list[str]:
+    """What the output's name adds to the options. Raises if the job could not write it."""
+    frames = [text.removeprefix("--frame=") for text in arguments if text.startswith("--frame=")]
+    given = frames[-1] if frames else ""
+    needed = frame_for_shards(
+        command, [*map(os.fsencode, sources)], os.fsencode(output), given, "--force" in arguments
+    )
+    return [f"--frame={needed}"] if needed and not given else []
+
+
 def run_on_cluster(
     client: Client,
     command: str,
@@ -83,6 +95,9 @@ def run_on_cluster(
         if any(argument.partition("=")[0] == refused for argument in arguments):
             raise ValueError(f"{refused} cannot be used on a cluster; for gzip, export the archive")
     target = Path(output).absolute()
+    # Path drops the slash that marks a folder.
+    name = str(target) + (os.sep if os.fspath(output).endswith(os.sep) else "")
+    arguments = [*arguments, *_frame_option(command, sources, name, arguments)]
     # Finished shards stay here until the merge, so running again resumes.
     folder = target.with_name(target.name + ".talus-shards")
     sources = [_for_workers(source) for source in sources]
@@ -129,7 +144,7 @@ def run_on_cluster(
         client.cancel(tasks)
 
     force = ["--force"] if "--force" in arguments else []
-    merge = ["merge", *force, f"--output={target}", "--", *paths]
+    merge = ["merge", *force, f"--output={name}", "--", *paths]
     merged: Summary = client.submit(run_arguments, merge, pure=False).result()
     shutil.rmtree(folder)
     return merged | {kind: texts + merged[kind] for kind, texts in remarks.items()}
