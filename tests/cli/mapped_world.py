@@ -57,19 +57,26 @@ def ring(west, south, width, depth=None):
     return [(west, south), (east, south), (east, north), (west, north), (west, south)]
 
 
+def glb_parts(data):
+    (size,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[20 : 20 + size]), data[28 + size :]
+
+
+def accessor_values(gltf, buffer, number):
+    accessor = gltf["accessors"][number]
+    view = gltf["bufferViews"][accessor["bufferView"]]
+    kind = {5123: "<u2", 5125: "<u4", 5126: "<f4"}[accessor["componentType"]]
+    parts = {"SCALAR": 1, "VEC2": 2, "VEC3": 3}[accessor["type"]]
+    start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+    return np.frombuffer(buffer, kind, accessor["count"] * parts, start).reshape(-1, parts)
+
+
 def read_glb(path):
     """By material: triangles' corners in metres east, north and up, and their UVs."""
-    data = Path(path).read_bytes()
-    (size,) = struct.unpack_from("<I", data, 12)
-    gltf, buffer = json.loads(data[20 : 20 + size]), data[28 + size :]
+    gltf, buffer = glb_parts(Path(path).read_bytes())
 
     def values(number):
-        accessor = gltf["accessors"][number]
-        view = gltf["bufferViews"][accessor["bufferView"]]
-        kind = {5123: "<u2", 5125: "<u4", 5126: "<f4"}[accessor["componentType"]]
-        parts = {"SCALAR": 1, "VEC2": 2, "VEC3": 3}[accessor["type"]]
-        start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
-        return np.frombuffer(buffer, kind, accessor["count"] * parts, start).reshape(-1, parts)
+        return accessor_values(gltf, buffer, number)
 
     corners, uvs = defaultdict(list), defaultdict(list)
     for node in gltf.get("nodes", []):

@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 from heightfields import read_image
-from mapped_world import read_glb
+from mapped_world import accessor_values, glb_parts, read_glb
+from maszyna import MaszynaTerrain
 from osgeo import gdal, osr
 from planted_ground import export_to, instance_rows
 
@@ -169,3 +170,66 @@ def test_buildings_are_turned_and_their_roofs_face_up(talus, ground, tmp_path):
     assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([100, 20, 120, 50], abs=1)
     top = faces[faces[..., 2].mean(axis=1).argmax()]
     assert np.cross(top[1] - top[0], top[2] - top[0])[2] > 0
+
+
+@pytest.fixture(scope="module")
+def cooked(talus, ground):
+    archive = ground.folder / "mesh.talus"
+    talus.run("cook", ground.folder / "dem.tif", "-o", archive, "--frame", "local", "--keep-holes")
+    return archive
+
+
+def glb_faces(path):
+    """Triangles' corners as eastings, northings and heights, and what the file says of itself."""
+    extras = glb_parts(path.read_bytes())[0]["asset"]["extras"]
+    return np.concatenate([faces for faces, _ in read_glb(path).values()]) + extras[
+        "origin"
+    ], extras
+
+
+def check_upright(ground, faces):
+    a, b, c = faces.transpose(1, 0, 2)
+    areas = np.cross(b - a, c - a)[:, 2] / 2
+    east, north, up = (faces.reshape(-1, 3) - [*ground.corner, 0]).T
+    assert areas.min() > -0.01
+    # The rim may be level, since it lies beyond the outermost samples.
+    assert abs(up - slope(east, north)).max() < 1
+    return areas.sum()
+
+
+def test_models_have_north_up_and_their_faces_up(talus, ground, cooked, tmp_path):
+    whole = pytest.approx(4 * SIZE.prod(), rel=0.04)
+    assert "north up" in str(talus.json("export", cooked, "-o", tmp_path / "a.glb")["notes"])
+    faces, extras = glb_faces(tmp_path / "a.glb")
+    assert check_upright(ground, faces) == whole
+    assert (moved([ground.corner], extras["crs"], ground.crs) == ground.in_crs([(0, 0)])).all()
+
+    talus.run("export", cooked, "-o", tmp_path / "a.obj")
+    rows = [line.split() for line in (tmp_path / "a.obj").read_text().splitlines()]
+    points, normals = (np.array([r[1:] for r in rows if r[0] == w], float) for w in ("v", "vn"))
+    corners = [[int(word.split("/")[0]) - 1 for word in r[1:]] for r in rows if r[0] == "f"]
+    assert check_upright(ground, points[corners]) == whole
+    assert np.median(normals / normals[:, 2:], axis=0) == pytest.approx([-0.25, -0.5, 1], abs=0.1)
+
+    origin = talus.json("export", cooked, "-o", tmp_path / "a.ehf")["origin_m"]
+    terrain = MaszynaTerrain(tmp_path / "a.ehf")
+    tiles = [terrain.tile(key) for key in terrain.measures if key[0] == terrain.levels - 1]
+    faces = np.concatenate([tile.positions[tile.triangles] for tile in tiles])
+    assert len(tiles) > 1
+    assert check_upright(ground, faces[..., [0, 2, 1]] * (1, -1, 1) + [*origin, 0]) == whole
+
+
+def test_3d_tiles_face_up(talus, cooked, tmp_path):
+    options = "--to", "3dtiles", "--uncompressed", "--geoid=none"
+    talus.run("export", cooked, "-o", tmp_path / "out", *options)
+    data = max((path.read_bytes() for path in (tmp_path / "out").rglob("*.glb")), key=len)
+    gltf, buffer = glb_parts(data)
+    ((part,),) = (mesh["primitives"] for mesh in gltf["meshes"])
+    corners = accessor_values(gltf, buffer, part["indices"]).reshape(-1, 3)
+    points, normals = (
+        accessor_values(gltf, buffer, part["attributes"][name]) for name in ("POSITION", "NORMAL")
+    )
+    a, b, c = points[corners].transpose(1, 0, 2)
+    facing = np.cross(b - a, c - a).sum(axis=0)
+    assert facing[1] > 0
+    assert np.median(normals, axis=0) == pytest.approx(facing / np.linalg.norm(facing), abs=0.1)

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "export/engines/compass.h"
+#include "export/compass.h"
 #include "formats/height_tile.h"
 #include "store/tile_store.h"
 #include "talus/core/run_options.h"

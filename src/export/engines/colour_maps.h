@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "export/engines/compass.h"
+#include "export/compass.h"
 #include "imagery/ground_colours.h"
 #include "talus/core/run_options.h"
 

@@ -96,8 +96,7 @@ GlbNode turned_node(GlbNode node, const Compass& compass) {
   for (GlbPrimitive& part : node.primitives) {
     for (glm::dvec3& position : part.positions) position = compass.turned(position);
     for (glm::vec3& normal : part.normals) normal = compass.turned(glm::dvec3(normal));
-    for (size_t i = 0; compass.mirrors() && i + 2 < part.indices.size(); i += 3)
-      std::swap(part.indices[i + 1], part.indices[i + 2]);
+    if (compass.mirrors()) reverse_triangles(part.indices);
   }
   return node;
 }

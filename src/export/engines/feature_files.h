@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "export/engines/compass.h"
+#include "export/compass.h"
 #include "export/gltf/glb_writer.h"
 #include "formats/ordered_json.h"
 #include "talus/core/run_options.h"

@@ -24,8 +24,9 @@ constexpr uint32_t maszyna_archive_version = 2;
 /// Its world ends this many metres from zero, along x and along z.
 constexpr double maszyna_reach = 250'000;
 
-glm::dvec2 maszyna_origin(const TileStore& store, const std::optional<glm::dvec2>& given) {
-  const Box2& extent = store.table().extent;
+glm::dvec2 maszyna_origin(const MeshPyramid& pyramid, const std::optional<glm::dvec2>& given) {
+  const TileStore& store = pyramid.store();
+  const Box2& extent = pyramid.table().extent;
   const auto fits = [&extent](const glm::dvec2& origin) {
     const glm::dvec2 reach = glm::max(extent.high - origin, origin - extent.low);
     return std::max(reach.x, reach.y) <= maszyna_reach;
@@ -246,8 +247,8 @@ void write_maszyna(std::shared_ptr<const TileStore> store, const std::filesystem
     fail("{}: is on the globe, and MaSzyna needs metres. Cook it again with --frame local.",
          store->name());
   }
-  const MeshPyramid pyramid(std::move(store));
-  const glm::dvec2 origin = maszyna_origin(pyramid.store(), options.origin);
+  const MeshPyramid pyramid = MeshPyramid::north_up(std::move(store), summary);
+  const glm::dvec2 origin = maszyna_origin(pyramid, options.origin);
   const MaszynaTree tree(pyramid, run);
   summary.set("origin_m", std::vector{origin.x, origin.y});
   summary.set("levels", tree.deepest() + 1);

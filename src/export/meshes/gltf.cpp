@@ -14,9 +14,9 @@ namespace talus {
 namespace {
 
 /// Importers hold positions as floats, so map coordinates are moved to the terrain's middle.
-SceneFrame gltf_frame(const TileStore& store, Summary& summary) {
-  if (store.table().frame == Frame::globe) return {store, "", summary};
-  const glm::dvec2 middle = store.table().extent.centre();
+SceneFrame gltf_frame(const MeshPyramid& pyramid, Summary& summary) {
+  if (pyramid.on_globe()) return {pyramid.store(), "", summary};
+  const glm::dvec2 middle = pyramid.table().extent.centre();
   const bool is_near = glm::length(middle) < 20'000;
   return SceneFrame(is_near ? glm::dvec3(0) : glm::dvec3(glm::round(middle), 0));
 }
@@ -36,10 +36,10 @@ void join_glb(const Bytes& head, const std::filesystem::path& buffer, OutputStre
 
 void write_gltf(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
                 std::optional<int> level, const RunOptions& run, Summary& summary) {
-  const MeshPyramid pyramid(std::move(store));
+  const MeshPyramid pyramid = MeshPyramid::north_up(std::move(store), summary);
   const TerrainTable& table = pyramid.table();
   const auto nodes = pyramid.cover(level);
-  const SceneFrame frame = gltf_frame(pyramid.store(), summary);
+  const SceneFrame frame = gltf_frame(pyramid, summary);
   const glm::dvec2 origin = pyramid.on_globe() ? table.extent.centre() : glm::dvec2(frame.origin());
   summary.set("level", level.value_or(pyramid.depth()));
   summary.set("tiles", nodes.size());

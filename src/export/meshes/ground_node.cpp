@@ -3,6 +3,7 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
+#include <glm/matrix.hpp>
 #include <map>
 
 #include "core/fail.h"
@@ -88,6 +89,7 @@ GlbNode placed_node(TileKey key, TerrainMesh mesh, const SceneFrame& frame,
   Box3 bounds;
   for (const glm::dvec3& position : mesh.positions) bounds.add(position);
   const glm::mat3 turn = frame.turn(bounds.centre());
+  if (glm::determinant(turn) < 0) reverse_triangles(mesh.indices);
   std::vector<glm::dvec3> placed = mesh.positions;
   frame.move(placed);
   Box3 placed_bounds;

@@ -9,9 +9,16 @@ namespace {
 
 TileKey key_of_node(const MeshPyramid::Node& node) { return node.entry.key; }
 
+TileKey turned_key(const Compass& compass, TileKey key) {
+  if (!compass.turns()) return key;
+  const glm::ivec2 cell = compass.turned_cell({key.x, key.y}, glm::ivec2(1 << key.level));
+  return {key.level, cell.x, cell.y};
+}
+
 }  // namespace
 
-MeshPyramid::MeshPyramid(std::shared_ptr<const TileStore> store) : store_(std::move(store)) {
+MeshPyramid::MeshPyramid(std::shared_ptr<const TileStore> store)
+    : store_(std::move(store)), table_(store_->table()) {
   if (const auto layer = table().layers.find(Layer::mesh); layer != table().layers.end()) {
     root_ = layer->second.root;
     for (const TileEntry& entry : store_->index(Layer::mesh)) {
@@ -28,6 +35,24 @@ MeshPyramid::MeshPyramid(std::shared_ptr<const TileStore> store) : store_(std::m
       node->entry.highest = std::max(node->entry.highest, child->entry.highest);
     }
   }
+}
+
+MeshPyramid MeshPyramid::north_up(std::shared_ptr<const TileStore> store, Summary& summary) {
+  MeshPyramid pyramid(std::move(store));
+  const Compass compass = pyramid.on_globe() ? Compass() : Compass::of(pyramid.table().crs);
+  if (!compass.turns()) return pyramid;
+  pyramid.turn(compass);
+  summary.note(std::string(turned_note));
+  return pyramid;
+}
+
+void MeshPyramid::turn(const Compass& compass) {
+  compass_ = compass;
+  root_ = table_.layers.at(Layer::mesh).root = compass.turned(root_);
+  table_.extent = compass.turned(table_.extent);
+  table_.crs = east_north_crs(table_.crs);
+  for (Node& node : nodes_) node.entry.key = turned_key(compass, node.entry.key);
+  std::ranges::sort(nodes_, {}, key_of_node);
 }
 
 void MeshPyramid::add_missing_children() {
@@ -85,16 +110,25 @@ Box2 MeshPyramid::data_box(TileKey key) const {
 }
 
 TerrainMesh MeshPyramid::read(const Node& node) const {
-  const TileKey key = node.cut_from_parent ? node.entry.key.parent() : node.entry.key;
+  const Compass back = compass_.inverse();
+  const TileKey key =
+      turned_key(back, node.cut_from_parent ? node.entry.key.parent() : node.entry.key);
   MeshTile tile = store_->read_mesh(key);
-  TerrainMesh mesh{
-      vertex_positions(tile, box(key)), {}, std::move(tile.materials), std::move(tile.indices)};
+  TerrainMesh mesh{vertex_positions(tile, tile_box(back.turned(root_), key)),
+                   {},
+                   std::move(tile.materials),
+                   std::move(tile.indices)};
   mesh.normals.reserve(tile.normals.size());
   for (const OctNormal normal : tile.normals) mesh.normals.emplace_back(decode_normal(normal));
   if (table().materials.empty()) mesh.materials.clear();
   if (!mesh.materials.empty() && std::ranges::max(mesh.materials) >= table().materials.size()) {
     fail("{}: tile {} uses a material that the terrain lacks. Cook it again from its sources.",
          store_->name(), to_string(key));
+  }
+  if (compass_.turns()) {
+    for (glm::dvec3& position : mesh.positions) position = compass_.turned(position);
+    for (glm::vec3& normal : mesh.normals) normal = compass_.turned(glm::dvec3(normal));
+    if (compass_.mirrors()) reverse_triangles(mesh.indices);
   }
   return node.cut_from_parent ? clip_mesh(mesh, box(node.entry.key)) : mesh;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "export/compass.h"
 #include "store/tile_store.h"
 #include "talus/core/summary.h"
 
@@ -50,9 +51,13 @@ class MeshPyramid {
 
   /// Throws an Error that names the terrain if it has no mesh tiles.
   explicit MeshPyramid(std::shared_ptr<const TileStore> store);
+  /// The same, but a grid that runs west or south is turned, with a note. The table, the keys and
+  /// the meshes then run east and north.
+  [[nodiscard]] static MeshPyramid north_up(std::shared_ptr<const TileStore> store,
+                                            Summary& summary);
 
   [[nodiscard]] const TileStore& store() const { return *store_; }
-  [[nodiscard]] const TerrainTable& table() const { return store_->table(); }
+  [[nodiscard]] const TerrainTable& table() const { return table_; }
   [[nodiscard]] bool on_globe() const { return table().frame == Frame::globe; }
   [[nodiscard]] int depth() const { return nodes_.back().entry.key.level; }
   /// Sorted by key.
@@ -74,8 +79,12 @@ class MeshPyramid {
 
  private:
   void add_missing_children();
+  void turn(const Compass& compass);
 
   std::shared_ptr<const TileStore> store_;
+  TerrainTable table_;
+  /// From the store's axes to this pyramid's.
+  Compass compass_;
   Box2 root_;
   std::vector<Node> nodes_;
 };

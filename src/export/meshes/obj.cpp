@@ -129,7 +129,7 @@ class ObjWriter {
 
 void write_obj(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
                std::optional<int> level, const RunOptions& run, Summary& summary) {
-  const MeshPyramid pyramid(std::move(store));
+  const MeshPyramid pyramid = MeshPyramid::north_up(std::move(store), summary);
   const auto nodes = pyramid.cover(level);
   summary.set("level", level.value_or(pyramid.depth()));
   summary.set("tiles", nodes.size());

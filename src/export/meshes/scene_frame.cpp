@@ -66,11 +66,13 @@ void SceneFrame::move(std::span<glm::dvec3> positions) const {
 
 glm::mat3 SceneFrame::turn(const glm::dvec3& position) const {
   if (!on_globe() || normals_in_ecef_) return glm::transpose(axes_);
-  std::array ends{position, position + glm::dvec3(1, 0, 0), position + glm::dvec3(0, 0, 1)};
+  std::array ends{position, position + glm::dvec3(1, 0, 0), position + glm::dvec3(0, 0, 1),
+                  position + glm::dvec3(0, 1, 0)};
   move(ends);
-  const glm::dvec3 east = glm::normalize(ends[1] - ends[0]);
+  const glm::dvec3 x = glm::normalize(ends[1] - ends[0]);
   const glm::dvec3 up = glm::normalize(ends[2] - ends[0]);
-  return glm::dmat3(east, glm::cross(up, east), up);
+  const glm::dvec3 left = glm::cross(up, x);
+  return glm::dmat3(x, glm::dot(left, ends[3] - ends[0]) < 0 ? -left : left, up);
 }
 
 }  // namespace talus

@@ -31,7 +31,8 @@ class SceneFrame {
   void to_globe(std::span<glm::dvec3> positions) const;
   /// Moves positions from the terrain's coordinates into this frame, each one exactly.
   void move(std::span<glm::dvec3> positions) const;
-  /// The rotation that takes the terrain's normals near `position` into this frame.
+  /// The rotation that takes the terrain's normals near `position` into this frame. It mirrors them
+  /// too if the terrain's axes are left-handed, as Krovak's are.
   [[nodiscard]] glm::mat3 turn(const glm::dvec3& position) const;
 
  private:

@@ -1,4 +1,4 @@
-#include "export/engines/compass.h"
+#include "export/compass.h"
 
 #include <cmath>
 #include <glm/matrix.hpp>
@@ -81,6 +81,10 @@ double Compass::turned_angle(double angle) const {
   if (!turns()) return angle;
   const glm::dvec2 heading = turned(glm::dvec2(std::cos(angle), std::sin(angle)));
   return std::atan2(-heading.y, -heading.x) + std::numbers::pi;
+}
+
+void reverse_triangles(std::span<uint32_t> indices) {
+  for (size_t i = 0; i + 2 < indices.size(); i += 3) std::swap(indices[i + 1], indices[i + 2]);
 }
 
 std::string east_north_crs(const std::string& crs) {

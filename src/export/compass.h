@@ -2,14 +2,16 @@
 
 #include <glm/mat2x2.hpp>
 #include <glm/vec3.hpp>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "formats/height_tile.h"
 #include "talus/core/box.h"
 
 namespace talus {
 
-/// Turns a CRS's positions to run east and north, which is how engines are given them. South
+/// Turns a CRS's positions to run east and north, as engines and models need them. South
 /// Africa's Lo grids run west and south, and Krovak's south and west, which is a mirror image.
 class Compass {
  public:
@@ -43,6 +45,12 @@ class Compass {
  private:
   glm::dmat2 axes_{1};
 };
+
+inline constexpr std::string_view turned_note =
+    "The CRS does not run east and north, so the terrain was turned to put north up.";
+
+/// Mirroring a mesh turns its faces inside out. This turns them back.
+void reverse_triangles(std::span<uint32_t> indices);
 
 /// The CRS of the positions that Compass::of(crs) gives, as WKT. Empty if PROJ has no such CRS.
 [[nodiscard]] std::string east_north_crs(const std::string& crs);
