@@ -219,6 +219,18 @@ def test_models_have_north_up_and_their_faces_up(talus, ground, cooked, tmp_path
     assert check_upright(ground, faces[..., [0, 2, 1]] * (1, -1, 1) + [*origin, 0]) == whole
 
 
+def test_a_draped_model_lies_on_the_turned_ground(talus, ground, cooked, tmp_path):
+    triangle = [(100, 10), (160, 10), (100, 50), (100, 10)]
+    plot = ground.write_feature(
+        tmp_path / "plot.geojson", "Polygon", lambda ring: [[at[:2] for at in ring]], triangle
+    )
+    talus.run("drape", cooked, plot, "-o", tmp_path / "plot.glb")
+    talus.run("export", cooked, "-o", tmp_path / "a.glb")
+    faces, extras = glb_faces(tmp_path / "plot.glb")
+    assert check_upright(ground, faces) == pytest.approx(1200, abs=1)
+    assert extras["crs"] == glb_faces(tmp_path / "a.glb")[1]["crs"]
+
+
 def test_3d_tiles_face_up(talus, cooked, tmp_path):
     options = "--to", "3dtiles", "--uncompressed", "--geoid=none"
     talus.run("export", cooked, "-o", tmp_path / "out", *options)

@@ -6,6 +6,7 @@
 #include "core/globe.h"
 #include "core/item_progress.h"
 #include "core/text.h"
+#include "export/compass.h"
 #include "export/drapes/drape_files.h"
 #include "export/drapes/draped_layers.h"
 #include "export/gltf/glb_writer.h"
@@ -19,11 +20,13 @@ constexpr double drape_texture_repeat = 4;
 /// From the terrain's coordinates to metres east, north and up of the scene's origin.
 class DrapeScene {
  public:
-  explicit DrapeScene(const Terrain& terrain) : on_globe_(terrain.table().frame == Frame::globe) {
+  explicit DrapeScene(const Terrain& terrain)
+      : on_globe_(terrain.table().frame == Frame::globe),
+        compass_(on_globe_ ? Compass() : Compass::of(terrain.table().crs)) {
     // Floats cannot hold map coordinates, so distant data is moved. Data near the origin, as in a
     // game's world, is left where it is.
     constexpr double near_enough = 20000;
-    const glm::dvec2 centre = terrain.bounds().centre();
+    const glm::dvec2 centre = compass_.turned(terrain.bounds().centre());
     if (on_globe_) origin_ = {centre, 0};
     if (!on_globe_ && glm::length(centre) > near_enough) origin_ = {glm::round(centre), 0};
   }
@@ -31,13 +34,14 @@ class DrapeScene {
   [[nodiscard]] const glm::dvec3& origin() const { return origin_; }
 
   [[nodiscard]] glm::dvec3 place(const glm::dvec3& point) const {
-    if (!on_globe_) return point - origin_;
+    if (!on_globe_) return compass_.turned(point) - origin_;
     return (globe::to_ecef(Geodetic(point)) - globe::to_ecef(Geodetic(origin_))) *
            globe::east_north_up(LonLat(origin_));
   }
 
   [[nodiscard]] GlbPrimitive primitive(const DrapedSurface& surface, int material) const {
     GlbPrimitive result{.material = material, .indices = surface.indices};
+    if (compass_.mirrors()) reverse_triangles(result.indices);
     for (const glm::dvec3& point : surface.positions) {
       result.positions.push_back(place(point));
       result.uvs.emplace_back(glm::dvec2(result.positions.back()) * glm::dvec2(1, -1) /
@@ -46,7 +50,7 @@ class DrapeScene {
     const std::vector<glm::dvec3>& p = result.positions;
     std::vector<glm::dvec3> sums(p.size(), {0, 0, 1e-12});
     for (size_t i = 0; i < surface.indices.size(); i += 3) {
-      const uint32_t* t = &surface.indices[i];
+      const uint32_t* t = &result.indices[i];
       const glm::dvec3 area = glm::cross(p[t[1]] - p[t[0]], p[t[2]] - p[t[0]]);
       for (int corner = 0; corner < 3; ++corner) sums[t[corner]] += area;
     }
@@ -56,6 +60,7 @@ class DrapeScene {
 
  private:
   bool on_globe_;
+  Compass compass_;
   glm::dvec3 origin_{0};
 };
 
@@ -81,7 +86,7 @@ void write_draped_gltf(const std::filesystem::path& path, const DrapedLayers& fe
   summary.set("origin", std::vector{origin.x, origin.y, origin.z});
   GlbWriter writer({.extras = {{"origin", {origin.x, origin.y, origin.z}},
                                {"frame", to_string(terrain.table().frame)},
-                               {"crs", terrain.table().crs}}});
+                               {"crs", east_north_crs(terrain.table().crs)}}});
   const int line_material = writer.add_material({.name = "lines", .colour = {0.1, 0.1, 0.1, 1}});
   const int area_material = writer.add_material({.name = "areas", .colour = {0.2, 0.35, 0.15, 1}});
 
