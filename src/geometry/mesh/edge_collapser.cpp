@@ -15,7 +15,9 @@ constexpr float forbidden = std::numeric_limits<float>::infinity();
 /// A vertex with more faces waits until its neighbours have thinned them.
 constexpr uint32_t widest_fan = 96;
 /// Of the neighbours that a vertex may move to.
-constexpr int most_tries = 3;
+constexpr int most_tries = 2;
+/// A move seldom deviates by less than this share of its score, so it is not tried until then.
+constexpr double least_share_of_score = 0.6;
 
 bool has_corner(const EditableFace& face, uint32_t vertex) {
   return face.corners[0] == vertex || face.corners[1] == vertex || face.corners[2] == vertex;
@@ -84,11 +86,12 @@ void EdgeCollapser::list_targets(uint32_t vertex) {
   targets_.clear();
   for (const uint32_t face : fan_of(vertex)) {
     for (const uint32_t corner : mesh_.faces[face].corners) {
-      if (corner != vertex && fan_sizes_[corner] <= widest_fan) targets_.emplace_back(0, corner);
+      const std::pair<double, uint32_t> target(0, corner);
+      if (corner != vertex && fan_sizes_[corner] <= widest_fan &&
+          std::ranges::find(targets_, target) == targets_.end())
+        targets_.push_back(target);
     }
   }
-  std::ranges::sort(targets_);
-  targets_.erase(std::unique(targets_.begin(), targets_.end()), targets_.end());
   const auto move_to = [&](uint32_t target) {
     return glm::dvec3(mesh_.vertices[target]) - glm::dvec3(mesh_.vertices[vertex]);
   };
@@ -149,14 +152,17 @@ bool EdgeCollapser::keeps_borders(uint32_t vertex) const {
 }
 
 TriangleTree::Nearest EdgeCollapser::heir_of(const glm::dvec3& point, uint32_t vertex,
-                                             uint32_t target, double room) const {
+                                             uint32_t target, double room, size_t first) const {
   TriangleTree::Nearest best;
   const auto consider = [&](uint32_t index, const SpaceTriangle& triangle) {
+    if (squared_gap_to_box(point, triangle) >= best.distance) return;
     const double distance = squared_distance(point, triangle);
     if (distance < best.distance) best = {index, distance};
   };
-  for (size_t k = 0; k < changes_.size() && 4 * best.distance > room * room; ++k)
-    consider(changes_[k].index, changes_[k].triangle);
+  for (size_t k = 0; k < changes_.size() && best.distance > room * room; ++k) {
+    const Change& change = changes_[(first + k) % changes_.size()];
+    consider(change.index, change.triangle);
+  }
   for (size_t k = 0; k < fans_[target].size() && best.distance > room * room; ++k) {
     const EditableFace& beyond = mesh_.faces[fans_[target][k]];
     if (!has_corner(beyond, vertex)) consider(fans_[target][k], triangle_of(mesh_, beyond.corners));
@@ -166,15 +172,18 @@ TriangleTree::Nearest EdgeCollapser::heir_of(const glm::dvec3& point, uint32_t v
 
 float EdgeCollapser::cost(uint32_t vertex, uint32_t target, float limit) {
   // The vertex itself is most often the worst, so this tells best how long it must wait.
-  const float own = vertices_spent_[vertex] +
-                    static_cast<float>(heir_of(mesh_.vertices[vertex], vertex, target, 0).distance);
+  const float spent = vertices_spent_[vertex];
+  const float own = spent + static_cast<float>(heir_of(mesh_.vertices[vertex], vertex, target,
+                                                       greatest(limit - spent, 0.F), 0)
+                                                   .distance);
   if (own > limit) return own;
   handed_.clear();
   for (const uint32_t face : fans_[vertex]) {
+    const size_t first = std::ranges::find(changes_, face, &Change::index) - changes_.begin();
     for (uint32_t i = first_samples_[face]; i != no_index; i = samples_[i].next) {
       const Sample& sample = samples_[i];
       const auto [heir, distance] =
-          heir_of(sample.point, vertex, target, greatest(limit - sample.spent, 0.F));
+          heir_of(sample.point, vertex, target, greatest(limit - sample.spent, 0.F), first);
       const float reached = sample.spent + static_cast<float>(distance);
       if (reached > limit) return reached;
       handed_.emplace_back(i, heir);
@@ -183,9 +192,9 @@ float EdgeCollapser::cost(uint32_t vertex, uint32_t target, float limit) {
   // A new face may bridge a hole or a hollow, or spread its material.
   const double move = glm::length(glm::dvec3(mesh_.vertices[target] - mesh_.vertices[vertex]));
   for (const Change& change : changes_) {
-    if (move + change.face.deviation.size() <= limit / 2) continue;
+    if (move + change.face.deviation.size() <= limit) continue;
     const double reached =
-        first_deviation_beyond(limit, change.triangle, change.face.material, before_, before_tree_);
+        first_deviation_beyond(limit, change.triangle, change.index, before_, before_tree_);
     if (reached > 0) return std::nextafter(static_cast<float>(reached), forbidden);
   }
   return 0;
@@ -227,16 +236,17 @@ void EdgeCollapser::run(float limit, size_t faces) {
       continue;
     }
     list_targets(vertex);
+    if (targets_.empty()) continue;
+    costs_[vertex] = static_cast<float>(least_share_of_score * targets_[0].first);
+    if (costs_[vertex] > limit) continue;
     costs_[vertex] = forbidden;
     int tries = 0;
     for (const auto& [score, target] : targets_) {
       if (!plan(vertex, target)) continue;
-      if (++tries > most_tries) break;
       const float reached = cost(vertex, target, limit);
       costs_[vertex] = least(costs_[vertex], reached);
-      if (reached > limit) continue;
-      apply(vertex, target);
-      break;
+      if (reached <= limit) apply(vertex, target);
+      if (reached <= limit || ++tries == most_tries) break;
     }
   }
 }
@@ -268,7 +278,7 @@ void EdgeCollapser::drop_small_parts(float limit) {
     const double size = glm::length(part.bounds.size());
     if (!part.is_on_border && size <= 4 * limit) small.emplace_back(size, set);
   }
-  if (small.empty()) return;
+  if (small.empty() || parts.size() == 1) return;
   std::ranges::sort(small);
 
   const TriangleTree tree(mesh_);
@@ -280,8 +290,9 @@ void EdgeCollapser::drop_small_parts(float limit) {
     handed_.clear();
     for (const uint32_t face : parts[set].faces) {
       for (uint32_t i = first_samples_[face]; i != no_index; i = samples_[i].next) {
-        const auto [heir, distance] = tree.nearest(samples_[i].point, 0, is_heir);
-        if (samples_[i].spent + distance > limit) return false;
+        const auto [heir, distance] = tree.nearest(
+            samples_[i].point, 0, is_heir, {no_index, greatest(limit - samples_[i].spent, 0.F)});
+        if (heir == no_index) return false;
         handed_.emplace_back(i, heir);
       }
     }

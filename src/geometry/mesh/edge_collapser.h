@@ -43,9 +43,10 @@ class EdgeCollapser {
   void list_targets(uint32_t vertex);
   /// These work on `changes_`. The first lists them, and is false if they are not allowed.
   bool plan(uint32_t vertex, uint32_t target);
-  /// The nearest face round the target afterwards, or one that is within `room`.
+  /// The nearest face round the target afterwards, or one that is within `room`. It looks at the
+  /// changes first, from number `first`.
   [[nodiscard]] TriangleTree::Nearest heir_of(const glm::dvec3& point, uint32_t vertex,
-                                              uint32_t target, double room) const;
+                                              uint32_t target, double room, size_t first) const;
   /// The first deviation that is found to be above `limit`, or 0.
   float cost(uint32_t vertex, uint32_t target, float limit);
   void apply(uint32_t vertex, uint32_t target);

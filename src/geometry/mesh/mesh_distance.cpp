@@ -54,22 +54,31 @@ struct FacePiece {
 /// Cuts faces into pieces that each lie near one face of another mesh.
 class FaceMatcher {
  public:
-  FaceMatcher(const EditableMesh& other, const TriangleTree& tree, double tolerance)
-      : other_(other), tree_(tree), tolerance_(tolerance) {}
+  /// The search for a piece's face ends at one that is within `enough` of its centre.
+  FaceMatcher(const EditableMesh& other, const TriangleTree& tree, double tolerance, double enough)
+      : other_(other), tree_(tree), tolerance_(tolerance), enough_(enough) {}
 
   /// Calls `match(face, distance)` for each piece, with a face that `accepts` takes and that no
   /// point of the piece is farther from. `spent(face)` is the deviation that this will be added to.
   /// It gives up at a point that would deviate by more than `most`, and returns by how much, or
-  /// else 0.
+  /// else 0. `hint` is an accepted face that is likely to be near, or `no_index`.
   template <class Accepts, class Spent, class Match>
-  double cover(const SpaceTriangle& whole, const Accepts& accepts, const Spent& spent,
-               const Match& match, double most = std::numeric_limits<double>::infinity()) {
+  double cover(const SpaceTriangle& whole, uint32_t hint, const Accepts& accepts,
+               const Spent& spent, const Match& match,
+               double most = std::numeric_limits<double>::infinity()) {
     open_.assign(1, {{whole[0], whole[1], whole[2]}, 3});
     while (!open_.empty()) {
       const FacePiece piece = open_.back();
       open_.pop_back();
       const glm::dvec3 centre = piece.centre();
-      const auto [face, gap] = tree_.nearest(centre, tolerance_ / 16, accepts);
+      TriangleTree::Nearest best;
+      if (hint != no_index)
+        best = {hint, std::sqrt(squared_distance(centre,
+                                                 triangle_of(other_, other_.faces[hint].corners)))};
+      const auto [face, gap] = tree_.nearest(
+          centre, std::clamp(most - (hint == no_index ? 0 : spent(hint)), 0.0, enough_), accepts,
+          best);
+      hint = face;
       if (gap + spent(face) > most) return gap + spent(face);
       const SpaceTriangle near = triangle_of(other_, other_.faces[face].corners);
       const double room = std::max(tolerance_ - spent(face), gap + 0.1 * std::max(gap, tolerance_));
@@ -126,6 +135,7 @@ class FaceMatcher {
   const EditableMesh& other_;
   const TriangleTree& tree_;
   double tolerance_;
+  double enough_;
   std::vector<FacePiece> open_;
 };
 
@@ -136,11 +146,12 @@ Deviation widened(const Deviation& deviation, double distance) {
 
 }  // namespace
 
-double first_deviation_beyond(double limit, const SpaceTriangle& triangle, uint16_t material,
+double first_deviation_beyond(double limit, const SpaceTriangle& triangle, uint32_t face,
                               const EditableMesh& before, const TriangleTree& before_tree) {
-  return FaceMatcher(before, before_tree, 1.4 * limit)
+  const uint16_t material = before.faces[face].material;
+  return FaceMatcher(before, before_tree, 1.4 * limit, 0.9 * limit)
       .cover(
-          triangle, [&](uint32_t other) { return before.faces[other].material == material; },
+          triangle, face, [&](uint32_t other) { return before.faces[other].material == material; },
           [&](uint32_t other) { return before.faces[other].deviation.size(); },
           [](uint32_t, double) {}, limit);
 }
@@ -148,21 +159,22 @@ double first_deviation_beyond(double limit, const SpaceTriangle& triangle, uint1
 void measure_deviations(EditableMesh& mesh, const EditableMesh& before,
                         const TriangleTree& before_tree, double tolerance) {
   const TriangleTree tree(mesh);
-  FaceMatcher to_new(mesh, tree, tolerance);
-  FaceMatcher to_old(before, before_tree, tolerance);
+  FaceMatcher to_new(mesh, tree, tolerance, tolerance / 16);
+  FaceMatcher to_old(before, before_tree, tolerance, tolerance / 16);
   for (size_t index = 0; index < mesh.faces.size(); ++index) {
     EditableFace& face = mesh.faces[index];
     const EditableFace& old = before.faces[index];
     if (face.corners == old.corners) continue;
     to_new.cover(
-        triangle_of(before, old.corners), [](uint32_t) { return true; },
-        [&](uint32_t) { return old.deviation.size(); },
+        triangle_of(before, old.corners),
+        face.corners[0] == no_index ? no_index : static_cast<uint32_t>(index),
+        [](uint32_t) { return true; }, [&](uint32_t) { return old.deviation.size(); },
         [&](uint32_t other, double distance) {
           mesh.faces[other].deviation.add(widened(old.deviation, distance));
         });
     if (face.corners[0] == no_index) continue;
     to_old.cover(
-        triangle_of(mesh, face.corners),
+        triangle_of(mesh, face.corners), static_cast<uint32_t>(index),
         [&](uint32_t other) { return before.faces[other].material == face.material; },
         [&](uint32_t other) { return before.faces[other].deviation.size(); },
         [&](uint32_t other, double distance) {

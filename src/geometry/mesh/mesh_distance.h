@@ -14,9 +14,10 @@ void measure_deviations(EditableMesh& mesh, const EditableMesh& before,
                         const TriangleTree& before_tree, double tolerance);
 
 /// Looks all over a new face for a point at which that would give more than `limit`. Returns the
-/// deviation there, or 0. It may miss one that is only a little beyond.
+/// deviation there, or 0. `face` is the number that it has in `before`. It may miss one that is
+/// only a little beyond.
 [[nodiscard]] double first_deviation_beyond(double limit, const SpaceTriangle& triangle,
-                                            uint16_t material, const EditableMesh& before,
+                                            uint32_t face, const EditableMesh& before,
                                             const TriangleTree& before_tree);
 
 }  // namespace talus

@@ -24,6 +24,19 @@ using SpaceTriangle = std::array<glm::dvec3, 3>;
 /// too large for a sliver, but never too small.
 [[nodiscard]] double squared_distance(const glm::dvec3& point, const SpaceTriangle& triangle);
 
+/// No more than squared_distance, and much quicker.
+[[nodiscard]] inline double squared_gap_to_box(const glm::dvec3& point,
+                                               const SpaceTriangle& triangle) {
+  double sum = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double low = least(least(triangle[0][axis], triangle[1][axis]), triangle[2][axis]);
+    const double high = greatest(greatest(triangle[0][axis], triangle[1][axis]), triangle[2][axis]);
+    const double gap = point[axis] - least(greatest(point[axis], low), high);
+    sum += gap * gap;
+  }
+  return sum;
+}
+
 /// Finds the face of a mesh that is nearest to a point in space. It keeps its own copy of them.
 class TriangleTree {
  public:
@@ -36,11 +49,12 @@ class TriangleTree {
   explicit TriangleTree(const EditableMesh& mesh);
 
   /// The nearest of the faces whose numbers `accepts` takes, or the first that is found within
-  /// `enough`.
+  /// `enough`. It returns `best` if none is nearer.
   template <class Accepts>
-  [[nodiscard]] Nearest nearest(const glm::dvec3& point, double enough,
-                                const Accepts& accepts) const {
-    Nearest best;
+  [[nodiscard]] Nearest nearest(const glm::dvec3& point, double enough, const Accepts& accepts,
+                                Nearest best) const {
+    if (best.distance <= enough) return best;
+    best.distance *= best.distance;
     if (!items_.empty()) search(0, point, enough * enough, accepts, best);
     return {best.face, std::sqrt(best.distance)};
   }
@@ -72,8 +86,9 @@ class TriangleTree {
     const Node& node = nodes_[index];
     for (uint32_t i = node.first; i < node.first + node.count && best.distance > enough; ++i) {
       const auto& [corners, face] = items_[i];
-      if (!accepts(face)) continue;
-      const double distance = squared_distance(point, {corners[0], corners[1], corners[2]});
+      const SpaceTriangle triangle{corners[0], corners[1], corners[2]};
+      if (squared_gap_to_box(point, triangle) >= best.distance || !accepts(face)) continue;
+      const double distance = squared_distance(point, triangle);
       if (distance < best.distance) best = {face, distance};
     }
     if (node.count > 0) return;
