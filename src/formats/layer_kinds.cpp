@@ -13,7 +13,7 @@ constexpr std::array<LayerKind, 9> all_layer_kinds{{
      .name = "mesh",
      .command = "cook",
      .job = Layer::mesh,
-     .method_version = 3,
+     .method_version = 4,
      .is_ground = true,
      .heights_from_tiles = true,
      .has_shards = true},

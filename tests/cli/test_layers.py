@@ -41,6 +41,14 @@ TILES_BY_RULES = {
     ("polygons", 2, 3, 3): "2ad901388c4d8259",
     ("imagery", 1, 3, 3): "833de9c41f465dd6",
     ("buildings", 1, 3, 3): "f2008771108e244b",
+    # Mesh 4 thins walls in coarse tiles and keeps undersides, and these inputs have neither.
+    ("mesh", 4): "7748b2a7c7b0ce6b",
+    ("normal", 1, 4, 3): "a5eeadb431c51e00",
+    ("splat", 1, 4, 3): "6c0fe1ad11b1111d",
+    ("instances", 1, 4, 3): "d8a650acf8dd2e05",
+    ("polygons", 2, 4, 3): "2ad901388c4d8259",
+    ("imagery", 1, 4, 3): "833de9c41f465dd6",
+    ("buildings", 1, 4, 3): "f2008771108e244b",
 }
 
 

@@ -29,8 +29,7 @@ def test_a_real_mesh_holds_its_bound(talus, data, tmp_path, name):
     assert summary["frame"] == "local"
     assert 0 < summary["error_reached_m"] <= 0.1
     assert talus.json("verify", archive, "--source", source)["passed"]
-    root, *finer = talus.json("info", archive)["levels"]
-    assert root["items"] < 4000 or not finer
+    assert talus.json("info", archive)["levels"][0]["items"] < 4000
     assert talus.json("cook", source, "-o", archive, "--max-error", 0.1)["cells_made"] == 0
 
 

@@ -29,6 +29,11 @@ def sheet(west, south, side, height, quads=1):
     return np.array(triangles, float)
 
 
+def strip(west, height):
+    """600 m by 2 m, which is more than one cell of a cook."""
+    return np.vstack([sheet(west + 2 * i, 0, 2, height, 2) for i in range(300)])
+
+
 def turned(triangles):
     return triangles[:, ::-1]
 
@@ -108,6 +113,7 @@ CLIFF = np.array(
         pytest.param([turned(GROUND), sheet(5, 5, 10, 3)], 0, id="roof on flipped ground"),
         pytest.param([GROUND, turned(sheet(50, 0, 10, 3))], 0, id="flipped island"),
         pytest.param([GROUND, turned(sheet(5, 5, 10, 0.05))], 0, id="flipped decal"),
+        pytest.param([sheet(9, 9, 10, -4), turned(GROUND)], 0, id="small floor, wide lid"),
         pytest.param([GROUND, turned(GROUND)], 0, id="both sides drawn"),
     ],
 )
@@ -191,3 +197,39 @@ def test_a_mirrored_gltf_node_is_not_inside_out(talus):
     cook(talus, "level.gltf")
     triangles = next(exported(talus))
     assert set(triangles[normals(triangles)[:, 2] < 0][:, :, 2].flat) == {5}
+
+
+def write_named(name, *parts):
+    return Path(write_obj(*parts)).rename(name)
+
+
+@pytest.mark.parametrize(
+    ("floor", "above", "area"),
+    [
+        pytest.param(GROUND, sheet(5, 5, 10, 3), 100, id="ceiling"),
+        pytest.param(GROUND, sheet(5, 5, 10, lambda x, _: (x - 5) / 2, 5), 0, id="embankment"),
+        pytest.param(turned(GROUND), sheet(5, 5, 10, 3), 0, id="both upside down"),
+    ],
+)
+def test_a_downward_file_over_another(talus, floor, above, area):
+    files = write_named("floor.obj", floor), write_named("above.obj", turned(above))
+    talus.run("cook", *files, "-o", "a.talus", "--up", "z")
+    assert area_facing_down(next(exported(talus))) == pytest.approx(area)
+
+
+def test_a_ceiling_is_judged_again_when_a_floor_far_along_it_changes(talus):
+    ceiling = write_named("ceiling.obj", turned(np.vstack([strip(0, 3), strip(600, 3)])))
+    files = ceiling, write_named("west.obj", strip(0, 0)), write_named("east.obj", strip(600, 0))
+    talus.run("cook", *files, "-o", "a.talus", "--up", "z")
+    assert area_facing_down(next(exported(talus))) == pytest.approx(1200 * 2)
+    write_named("east.obj", strip(600, 2))
+    talus.run("cook", *files, "-o", "a.talus", "--up", "z")
+    assert area_facing_down(next(exported(talus))) == 0
+
+
+def test_a_small_place_with_many_faces_has_a_cheap_root(talus):
+    dice = random.Random(1)
+    places = [(dice.uniform(0, 90), dice.uniform(0, 90)) for _ in range(500)]
+    cook(talus, write_obj(*(block(x, y, 5, 0, 3 + x / 9) for x, y in places)), "--up", "z")
+    root, finest = talus.json("info", "a.talus")["levels"]
+    assert root["items"] < 4000 < finest["items"]

@@ -168,6 +168,11 @@ LocalPlan plan_local(const SourceMeasures& ground, ErrorBounds bounds, double we
     fail("a height of {:.0f} m is out of the local frame's reach. Check --up and --z-scale.",
          ground.farthest);
   }
+  if (plan.depth == 0 && ground.triangles > most_root_faces) {
+    // The quarters become one tile again if they prove to be few enough faces for a root.
+    plan.cell /= 2;
+    plan.depth = 1;
+  }
   const bool sparse =
       2.0 * plan.cell / plan.steps_per_metre < sizes.edges_per_cell * ground.mean_edge;
   plan.shard_level = std::max(0, plan.depth - (sparse ? 3 : 2));

@@ -9,6 +9,9 @@
 namespace talus {
 
 /// How large tiles are. Only tests change these, to get deep pyramids from small meshes.
+/// A coarse tile may have twice as many at each level below the root, up to LocalSizes::most_faces.
+constexpr size_t most_root_faces = 3900;
+
 struct LocalSizes {
   /// About how many of the source's edges span a finest tile.
   int edges_per_cell = 64;
@@ -69,6 +72,7 @@ struct SourceMeasures {
   double farthest = 0;
   /// The steepest slope east plus the steepest north, among pixels that are rounded to the lattice.
   double steepest = 0;
+  double triangles = 0;
 };
 
 struct ErrorBounds {

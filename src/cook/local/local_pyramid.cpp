@@ -10,8 +10,6 @@ namespace {
 
 /// The share of the bound that a border may use. The rest is for the ground beside it.
 constexpr float border_share = 0.6F;
-/// A coarse tile may have twice as many at each level below the root, up to LocalSizes::most_faces.
-constexpr size_t most_root_faces = 3900;
 
 EditableMesh join_children(TileKey key, std::span<const EditableMesh> children,
                            const LocalPlan& plan) {
@@ -63,7 +61,8 @@ class SubtreeMaker {
       all_leaves = all_leaves && child.is_leaf;
     }
     EditableMesh mesh = join_children(key, children, plan_);
-    if (all_leaves && mesh.faces.size() <= plan_.sizes.merged_faces) {
+    if (all_leaves &&
+        mesh.faces.size() <= std::min(plan_.sizes.merged_faces, most_root_faces << key.level)) {
       simplify_within(mesh, plan_.borders(key), limit_in(key));
       return {std::move(mesh)};
     }

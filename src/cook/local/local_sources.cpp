@@ -37,6 +37,7 @@ SourceMeasures measure_stack(const SourceStack& stack) {
       add(faces.extent(), count, count * pixel / 2, std::sqrt(pixel));
     }
   }
+  measures.triangles = triangles;
   measures.mean_edge = std::sqrt(2 * covered / std::max(triangles, 1e-9));
   return measures;
 }

@@ -17,6 +17,9 @@ constexpr double upside_down_ratio = 1.5;
 constexpr double careless_clashes = 0.2;
 /// Metres from a floor to the lowest ceiling that has nothing over it.
 constexpr double least_headroom = 0.5;
+/// The same for a floor in another file. Surveys are often wound downwards, and a design lies low
+/// over the ground or runs down to it, so this asks for more.
+constexpr double least_room_height = 1.8;
 /// Rounding a TIN's positions folds it into pleats, whose three layers are within so many metres.
 constexpr double pleat_depth = 0.1;
 /// So many faces are judged together, which bounds the memory.
@@ -135,7 +138,7 @@ class SuspectSheets {
 
   [[nodiscard]] bool has_probes() const { return !probes_.empty(); }
 
-  void probe(const Chunk& chunk, const LatticeRect& bounds, double steps_per_metre);
+  void probe(const Chunk& chunk, const LatticeRect& bounds, double steps_per_metre, bool is_own);
 
   /// How many more of the probes are in pleats than are not.
   [[nodiscard]] int64_t excess_of_pleats() const {
@@ -152,10 +155,13 @@ class SuspectSheets {
     // The area of each sheet, that with ground under or over it, and that with a floor.
     std::vector<glm::dvec3> areas(probes_.empty() ? 0 : suspects.size(), glm::dvec3(0));
     for (const Probe& probe : probes_) {
-      // What points up in a file that is upside down may just as well be a roof that is right.
+      // What points up in a file that is upside down may just as well be a roof that is right, or,
+      // with nothing under it, a floor.
       const bool has_floor = probe.has_floor && ground_ == Facing::up;
+      const bool is_covered = probe.is_covered && (probe.has_base || ground_ == Facing::up);
       areas[probe.set] +=
-          double{probe.area} * glm::dvec3(1, probe.is_covered || has_floor, has_floor);
+          double{probe.area} *
+          glm::dvec3(1, is_covered || has_floor || probe.has_other_floor, has_floor);
     }
     std::vector<bool> found(areas.size());
     for (uint32_t i = 0; i < found.size(); ++i) {
@@ -188,7 +194,10 @@ class SuspectSheets {
     uint32_t set;
     float area;
     bool is_covered = false;
+    /// Whether any ground is under it, or touches it.
+    bool has_base = false;
     bool has_floor = false;
+    bool has_other_floor = false;
     /// How many layers of ground are within `pleat_depth`, and whether any other is not.
     uint8_t near_layers = 0;
     bool has_far_layer = false;
@@ -210,7 +219,8 @@ class SuspectSheets {
   std::vector<uint32_t> own_;
 };
 
-void SuspectSheets::probe(const Chunk& chunk, const LatticeRect& bounds, double steps_per_metre) {
+void SuspectSheets::probe(const Chunk& chunk, const LatticeRect& bounds, double steps_per_metre,
+                          bool is_own) {
   constexpr double touching_steps = 2;
   std::vector<std::array<glm::dvec3, 3>> faces;
   std::vector<LatticeRect> rects;
@@ -234,7 +244,13 @@ void SuspectSheets::probe(const Chunk& chunk, const LatticeRect& bounds, double 
       const glm::dvec3 weights(plan_cross(b, c), plan_cross(c, a), plan_cross(a, b));
       if (std::min({weights.x, weights.y, weights.z}) < 0) continue;
       const double rise = glm::dot(weights, {a.z, b.z, c.z}) / (weights.x + weights.y + weights.z);
+      if (!is_own) {
+        probe.has_other_floor =
+            probe.has_other_floor || rise <= -least_room_height * steps_per_metre;
+        continue;
+      }
       probe.is_covered = probe.is_covered || rise > touching_steps;
+      probe.has_base = probe.has_base || rise <= touching_steps;
       probe.has_floor = probe.has_floor || rise <= -least_headroom * steps_per_metre;
       if (std::abs(rise) > pleat_depth * steps_per_metre) {
         probe.has_far_layer = true;
@@ -259,11 +275,29 @@ void UndersideFinder::add(const Chunk& chunk, const LatticeRect& bounds) {
   }
 }
 
-std::vector<std::vector<bool>> UndersideFinder::find(const ReadChunk& read,
-                                                     double steps_per_metre) const {
-  const size_t way = areas_[1] > upside_down_ratio * areas_[0] ? 0 : 1;
-  const Facing suspect = way == 0 ? Facing::up : Facing::down;
-  std::vector<std::vector<bool>> flags(chunks_.size());
+UndersideFinder::Flags UndersideFinder::find(const ReadChunk& read, const VisitFloors& floors,
+                                             double steps_per_metre) const {
+  if (areas_[1] <= upside_down_ratio * areas_[0])
+    return judge(Facing::down, read, floors, steps_per_metre);
+  if (floors) {
+    // A file of ceilings only seems to be upside down.
+    Flags flags = judge(Facing::down, read, floors, steps_per_metre);
+    size_t kept = 0;
+    size_t down = 0;
+    for (size_t i = 0; i < chunks_.size(); ++i) {
+      kept += std::ranges::count(flags[i], true);
+      down += chunks_[i].faces[1];
+    }
+    if (2 * kept > down) return flags;
+  }
+  return judge(Facing::up, read, {}, steps_per_metre);
+}
+
+UndersideFinder::Flags UndersideFinder::judge(Facing suspect, const ReadChunk& read,
+                                              const VisitFloors& floors,
+                                              double steps_per_metre) const {
+  const size_t way = suspect == Facing::up ? 0 : 1;
+  Flags flags(chunks_.size());
   size_t clashes = 0;
   int64_t excess_of_pleats = 0;
   Chunk chunk;
@@ -298,7 +332,12 @@ std::vector<std::vector<bool>> UndersideFinder::find(const ReadChunk& read,
     visit_near([&](const LatticeRect&) { sheets.meet(chunk); });
     clashes += sheets.choose_probes();
     if (!sheets.has_probes()) continue;
-    visit_near([&](const LatticeRect& own) { sheets.probe(chunk, own, steps_per_metre); });
+    visit_near([&](const LatticeRect& own) { sheets.probe(chunk, own, steps_per_metre, true); });
+    if (floors) {
+      floors(bounds, [&](const Chunk& other, const LatticeRect& own) {
+        sheets.probe(other, own, steps_per_metre, false);
+      });
+    }
     excess_of_pleats += sheets.excess_of_pleats();
     const std::vector<bool> verdicts = sheets.verdicts();
     for (size_t i = 0; i < verdicts.size(); ++i) {

@@ -16,14 +16,24 @@ class UndersideFinder {
  public:
   using ReadChunk = std::function<void(size_t number, Chunk& chunk)>;
 
+  using VisitChunk = std::function<void(const Chunk& chunk, const LatticeRect& bounds)>;
+  /// Shows the chunks of other files that meet a rectangle, and may hold this file's floors.
+  using VisitFloors = std::function<void(const LatticeRect& wanted, const VisitChunk& visit)>;
+  /// For each chunk, a flag for each triangle up to its last underside.
+  using Flags = std::vector<std::vector<bool>>;
+
   /// Takes the file's next chunk.
   void add(const Chunk& chunk, const LatticeRect& bounds);
 
-  /// For each chunk, a flag for each triangle up to its last underside. It reads the chunks again.
-  [[nodiscard]] std::vector<std::vector<bool>> find(const ReadChunk& read,
-                                                    double steps_per_metre) const;
+  /// Reads the chunks again. `floors` may be empty.
+  [[nodiscard]] Flags find(const ReadChunk& read, const VisitFloors& floors,
+                           double steps_per_metre) const;
 
  private:
+  /// Judges the faces that point as `suspect` says.
+  [[nodiscard]] Flags judge(Facing suspect, const ReadChunk& read, const VisitFloors& floors,
+                            double steps_per_metre) const;
+
   struct Tally {
     LatticeRect bounds;
     /// Of the faces that point up, and down.

@@ -94,6 +94,9 @@ struct MeshCells::State {
   struct File {
     std::mutex mutex;
     std::unique_ptr<Spill> spill;
+    /// Judging takes the `mutex` of other files, so it has its own.
+    std::mutex judging;
+    bool is_judged = false;
   };
 
   State(MeshSource meshes, MeshCellOptions chosen)
@@ -122,7 +125,7 @@ struct MeshCells::State {
     return {to_lattice(glm::ceil(low - slack)), glm::ivec2(high) - 1};
   }
 
-  [[nodiscard]] const Spill& spill(size_t file) {
+  [[nodiscard]] Spill& spill(size_t file) {
     const std::lock_guard lock(files[file].mutex);
     if (!files[file].spill) {
       files[file].spill = std::make_unique<Spill>(
@@ -132,19 +135,52 @@ struct MeshCells::State {
     return *files[file].spill;
   }
 
+  /// The files that may hold the floors of a file's ceilings: those that reach lower than its top,
+  /// if they lie over half of its plan. Tiles of one survey hardly overlap, and so have none.
+  [[nodiscard]] std::vector<size_t> files_below(size_t file) const {
+    std::vector<size_t> below;
+    if (!options.keeps_undersides) return below;
+    const MeshFile& own = source.files()[file];
+    const Box2 plan = plan_of_file(own);
+    double overlap = 0;
+    for (size_t i = 0; i < files.size(); ++i) {
+      const MeshFile& other = source.files()[i];
+      if (i == file || other.bounds.low.z >= own.bounds.high.z ||
+          !plan.intersects(plan_of_file(other)))
+        continue;
+      const glm::dvec2 size = plan.intersection(plan_of_file(other)).size();
+      overlap += size.x * size.y;
+      below.push_back(i);
+    }
+    if (2 * overlap <= plan.size().x * plan.size().y) below.clear();
+    return below;
+  }
+
+  /// A spill whose undersides are marked.
+  [[nodiscard]] const Spill& judged_spill(size_t file) {
+    Spill& own = spill(file);
+    const std::lock_guard lock(files[file].judging);
+    if (files[file].is_judged) return own;
+    const std::vector<size_t> below = files_below(file);
+    const auto floors = [&](const LatticeRect& wanted, const UndersideFinder::VisitChunk& visit) {
+      for (const size_t other : below) {
+        spill(other).visit(
+            [&](const LatticeRect& bounds) { return wanted.intersects(bounds); },
+            [&](const Chunk& chunk, const Spill::Entry& entry) { visit(chunk, entry.bounds); });
+      }
+    };
+    own.find_undersides(below.empty() ? UndersideFinder::VisitFloors() : floors,
+                        frame.steps_per_metre);
+    files[file].is_judged = true;
+    return own;
+  }
+
   /// Reads each chunk whose bounds `wanted` accepts.
   template <class Wanted, class Visit>
   void visit_chunks(const Wanted& wanted, const Visit& visit) {
-    Chunk chunk;
     for (size_t file = 0; file < files.size(); ++file) {
-      if (!wanted(rect_of(plan_of_file(source.files()[file]), true))) continue;
-      const Spill& spilled = spill(file);
-      std::ifstream stream;
-      for (const Spill::Entry& entry : spilled.entries()) {
-        if (!wanted(entry.bounds)) continue;
-        spilled.read(entry, stream, chunk);
-        visit(chunk, entry);
-      }
+      if (wanted(rect_of(plan_of_file(source.files()[file]), true)))
+        judged_spill(file).visit(wanted, visit);
     }
   }
 
@@ -239,9 +275,12 @@ std::string MeshCells::fingerprint(const Box2& box, Reach /*reach*/) const {
   // A face that meets the box may end far outside it, at a vertex that another file shares.
   const Box2 reached = reach(box);
   std::string text = fmt::format("{} {}", state_->options.steps_per_metre, state_->options.weld);
-  for (const MeshFile& file : source().files()) {
-    if (plan_of_file(file).intersects(reached.grown(state_->margin())))
-      text += "\n" + file.fingerprint;
+  const auto& files = source().files();
+  for (size_t file = 0; file < files.size(); ++file) {
+    if (!plan_of_file(files[file]).intersects(reached.grown(state_->margin()))) continue;
+    text += "\n" + files[file].fingerprint;
+    for (const size_t below : state_->files_below(file))
+      text += " over " + files[below].fingerprint;
   }
   return text;
 }

@@ -6,7 +6,6 @@
 
 #include "core/fail.h"
 #include "geometry/mesh/buckets.h"
-#include "geometry/mesh/undersides.h"
 
 namespace talus {
 namespace {
@@ -122,7 +121,6 @@ Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
     fail("{}: cannot write this temporary file: {}. Make room, then run the same command again.",
          path_.string(), std::generic_category().message(errno));
   };
-  UndersideFinder finder;
   source.read(file, [&](const TriangleBatch& batch) {
     if (batch.triangles.empty()) return;
     const Buckets<uint32_t> groups = group_by_place(batch);
@@ -132,7 +130,7 @@ Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
         const size_t count = std::min(rest.size(), most_chunk_triangles);
         const Chunk& chunk = maker.make(rest.first(count));
         entries_.push_back(write_chunk(stream, chunk));
-        if (finds_undersides) finder.add(chunk, entries_.back().bounds);
+        if (finds_undersides) finder_.add(chunk, entries_.back().bounds);
         check();
         rest = rest.subspan(count);
       }
@@ -140,10 +138,13 @@ Spill::Spill(const MeshSource& source, size_t file, const LatticeMesh& frame,
   });
   stream.close();
   check();
+}
+
+void Spill::find_undersides(const UndersideFinder::VisitFloors& floors, double steps_per_metre) {
   std::ifstream written;
-  std::vector<std::vector<bool>> undersides =
-      finder.find([&](size_t number, Chunk& chunk) { read(entries_[number], written, chunk); },
-                  frame.steps_per_metre);
+  UndersideFinder::Flags undersides =
+      finder_.find([&](size_t number, Chunk& chunk) { read(entries_[number], written, chunk); },
+                   floors, steps_per_metre);
   for (size_t i = 0; i < undersides.size(); ++i) entries_[i].undersides = std::move(undersides[i]);
 }
 

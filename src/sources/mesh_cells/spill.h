@@ -4,7 +4,7 @@
 #include <fstream>
 #include <vector>
 
-#include "geometry/mesh/chunk.h"
+#include "geometry/mesh/undersides.h"
 #include "sources/mesh/mesh_source.h"
 
 namespace talus {
@@ -28,13 +28,29 @@ class Spill {
   Spill& operator=(const Spill&) = delete;
   ~Spill();
 
+  /// Fills in Entry::undersides, if the constructor was told to find them.
+  void find_undersides(const UndersideFinder::VisitFloors& floors, double steps_per_metre);
+
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  /// Reads each chunk whose bounds `wanted` accepts.
+  template <class Wanted, class Take>
+  void visit(const Wanted& wanted, const Take& take) const {
+    std::ifstream stream;
+    Chunk chunk;
+    for (const Entry& entry : entries_) {
+      if (!wanted(entry.bounds)) continue;
+      read(entry, stream, chunk);
+      take(chunk, entry);
+    }
+  }
+
+ private:
   /// Opens `stream` if it is not open yet.
   void read(const Entry& entry, std::ifstream& stream, Chunk& chunk) const;
 
- private:
   std::filesystem::path path_;
   std::vector<Entry> entries_;
+  UndersideFinder finder_;
 };
 
 }  // namespace talus
