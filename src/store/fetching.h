@@ -83,6 +83,9 @@ void fetch_ahead(const std::shared_ptr<const TileSource>& source, const std::str
 /// The same for a tile. It also does nothing if there is no such layer, or the store has no source.
 void fetch_ahead(const TileStore& store, Layer layer, TileKey key);
 
+/// Null unless the store reads the runtime's files from a source.
+[[nodiscard]] const TileSource* source_of(const TileStore& store);
+
 /// Runs `whole`, unless it meets a file that has yet to arrive. Then it calls `split`, which gives
 /// the number of parts of the same work, and runs those so that their files travel together.
 /// `whole` and each part may be cut short, and a part is then run again from its start.

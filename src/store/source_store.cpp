@@ -24,6 +24,7 @@ class SourceStore final : public TileStore {
   }
 
   [[nodiscard]] const TerrainTable& table() const override { return table_; }
+  [[nodiscard]] const TileSource& source() const { return *source_; }
 
   [[nodiscard]] std::vector<TileEntry> index(Layer layer) const override {
     return table_.layers.contains(layer) ? index_of(layer).entries : std::vector<TileEntry>();
@@ -98,6 +99,11 @@ class SourceStore final : public TileStore {
 
 void fetch_ahead(const TileStore& store, Layer layer, TileKey key) {
   if (const auto* files = dynamic_cast<const SourceStore*>(&store)) files->ask_for(layer, key);
+}
+
+const TileSource* source_of(const TileStore& store) {
+  const auto* files = dynamic_cast<const SourceStore*>(&store);
+  return files != nullptr ? &files->source() : nullptr;
 }
 
 std::shared_ptr<const TileStore> open_source_store(std::shared_ptr<const TileSource> source,

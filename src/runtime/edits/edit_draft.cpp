@@ -60,7 +60,7 @@ void measure_edited_blocks(const Heightfield& field, TileKey key, const GridSpan
 
 EditDraft::EditDraft(const Heightfield& field)
     : field_(field),
-      lock_(field.edit_mutex_),
+      lock_(field.turn_to_edit()),
       before_(field.now()),
       state_(std::make_shared<detail::EditState>()) {
   if (before_.is_edited()) *state_ = *before_.state();

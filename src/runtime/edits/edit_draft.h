@@ -39,7 +39,7 @@ class EditDraft {
   void change_nodes(const GridSpan& samples, const NodeChange& change);
 
   const Heightfield& field_;
-  std::scoped_lock<std::mutex> lock_;
+  std::unique_lock<std::mutex> lock_;
   GroundSnapshot before_;
   /// The edits so far, with the version that they will have.
   std::shared_ptr<detail::EditState> state_;

@@ -1,11 +1,13 @@
 #include "runtime/heightfield/heightfield.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "runtime/heightfield/height_batch.h"
 #include "runtime/terrain/by_tile.h"
-#include "store/tile_store.h"
+#include "store/fetching.h"
 
 namespace talus {
 namespace {
@@ -95,6 +97,7 @@ double SampleReader::height_at(glm::dvec2 position) {
 Heightfield::Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStore>& store,
                          uint64_t cache_bytes, size_t paint_layers)
     : tiles_(std::move(tiles)),
+      store_(store),
       words_{store == nullptr, store ? tiles_.layout.step : 1},
       has_normal_map_(store && store->table().layers.contains(Layer::normal)),
       cache_(tiles_.index.size(), tiles_.index.size() * HeightSamples::bytes(), cache_bytes / 5 * 4,
@@ -103,6 +106,18 @@ Heightfield::Heightfield(HeightTiles tiles, const std::shared_ptr<const TileStor
       edited_tiles_((store ? cache_bytes : TerrainOptions().cache_bytes) / 5) {
   if (store) paint_ = StoredPaint::open(tiles_, store, cache_bytes / 5);
   if (paint_layers > 0) paint_ = StoredPaint::plain(paint_layers);
+}
+
+std::unique_lock<std::mutex> Heightfield::turn_to_edit() const {
+  const TileSource* source = store_ ? source_of(*store_) : nullptr;
+  if (source == nullptr) return std::unique_lock(edit_mutex_);
+  // The other edit may be waiting for a tile that comes only when this thread pumps the source.
+  std::unique_lock lock(edit_mutex_, std::defer_lock);
+  while (!lock.try_lock()) {
+    source->while_waiting();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return lock;
 }
 
 GroundSnapshot Heightfield::edited_now() const {

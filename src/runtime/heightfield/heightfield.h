@@ -80,12 +80,16 @@ class Heightfield final : public Surface {
  private:
   friend class EditDraft;
 
+  /// Waits until no other edit is being made.
+  [[nodiscard]] std::unique_lock<std::mutex> turn_to_edit() const;
   [[nodiscard]] GroundSnapshot edited_now() const;
   [[nodiscard]] bool is_reshaped(size_t slot) const {
     return reshaped_[slot].load(std::memory_order_acquire);
   }
 
   HeightTiles tiles_;
+  /// Null for an array.
+  std::shared_ptr<const TileStore> store_;
   HeightWords words_;
   bool has_normal_map_;
   /// Unedited tiles, which edits never replace. So its readers need no lock where it keeps them
