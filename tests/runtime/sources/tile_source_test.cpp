@@ -9,6 +9,7 @@
 #include "formats/layer_json.h"
 #include "formats/runtime_layout.h"
 #include "runtime/fixtures/ground.h"
+#include "store/fetching.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
 #include "talus/runtime/streaming.h"
@@ -33,6 +34,7 @@ class PumpedSource final : public TileSource {
 
   void fetch(const std::string& file, FetchReply reply) const override {
     const std::scoped_lock lock(mutex);
+    ++fetches;
     asked.emplace_back(file, std::move(reply));
   }
   void while_waiting() const override {
@@ -55,6 +57,7 @@ class PumpedSource final : public TileSource {
   mutable std::mutex mutex;
   mutable std::vector<std::pair<std::string, FetchReply>> asked;
   mutable std::atomic<int> waits = 0;
+  mutable std::atomic<int> fetches = 0;
 };
 
 class CallbackSource final : public TileSource {
@@ -173,6 +176,18 @@ TEST_F(TileSources, AStreamKeepsSeveralLoadsInFlightWithNoThreadAndNeverWaits) {
   EXPECT_THAT(failures, ::testing::IsEmpty());
 }
 
+TEST_F(TileSources, ABatchReportsAFailedTileAndCanBeAskedAgain) {
+  const Terrain terrain = Terrain::open(source);
+  const std::vector<glm::dvec2> points{terrain.bounds().low + 1.0, terrain.bounds().high - 1.0};
+  std::vector<double> heights(2);
+  source->failing = runtime_tile_name(Layer::height, terrain.index().back().key);
+  EXPECT_THAT([&] { terrain.heights(points, heights); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("the disc was ejected")));
+  source->failing.clear();
+  terrain.heights(points, heights);
+  EXPECT_EQ(heights[1], Terrain::open(archive()).height(points[1]));
+}
+
 TEST_F(TileSources, MeshTilesStreamFromALateSource) {
   write_mesh_terrain(folder / "m.talus", local_mesh_plan());
   source->files = files_of(folder / "m.talus");
@@ -260,6 +275,38 @@ TEST_F(TileSources, AReadThatOpensANewSourceEachTimeEnds) {
     for (const auto& arrival : loader.collect()) EXPECT_GT(arrival.tile, 10U);
   }
   EXPECT_TRUE(loader.idle());
+}
+
+TEST_F(TileSources, ALoaderMayGoWhileAReadOfManyFilesWaits) {
+  std::vector<FetchReply> unanswered;
+  std::atomic<int> fetches = 0;
+  std::mutex mutex;
+  const auto late =
+      std::make_shared<CallbackSource>([&](const std::string&, const FetchReply& reply) {
+        const std::scoped_lock lock(mutex);
+        unanswered.push_back(reply);
+        ++fetches;
+      });
+  std::atomic<bool> gave_up = false;
+  {
+    TileLoader<int, int> loader([&](int) {
+      try {
+        for (int i = 0; i < 50; ++i) std::ignore = PendingFile(late, std::to_string(i)).take();
+      } catch (const Error&) {
+        gave_up = true;
+      }
+      return 0;
+    });
+    loader.request(0);
+    // Past 32 files the read waits on the loader's thread. Nothing answers the 40th.
+    while (fetches < 40) {
+      ASSERT_THAT(loader.collect(), ::testing::IsEmpty());
+      std::this_thread::yield();
+      const std::scoped_lock lock(mutex);
+      if (!unanswered.empty() && unanswered.size() < 40) unanswered.back().absent();
+    }
+  }
+  EXPECT_TRUE(gave_up);
 }
 
 TEST_F(TileSources, OnlyTheFirstAnswerCountsAndNoneIsAFailure) {
