@@ -499,7 +499,8 @@ typedef struct talus_stream_settings {
   talus_bool y_up;
   /* An arrived tile is not drawn until talus_stream_confirm. */
   talus_bool await_confirmation;
-  /* An edited tile is listed by talus_stream_changed. Otherwise it leaves and arrives again. */
+  /* An edited tile is listed by talus_stream_changed. Otherwise it leaves and arrives again.
+   * await_confirmation implies this. */
   talus_bool change_in_place;
   /* Heightfield tiles come with their splatmaps, or without their normal maps. */
   talus_bool splatmaps;

@@ -38,6 +38,7 @@ struct TerrainOptions {
   /// Layer::height or Layer::mesh. The default is the heightfield if there is one.
   std::optional<Layer> surface;
   /// Memory for the tiles that queries have read. Queries take no lock when all of them fit.
+  /// Paint weights, and tiles that have edits, may each take a fifth as much again.
   uint64_t cache_bytes = uint64_t{512} << 20;
 };
 
@@ -96,11 +97,12 @@ struct RayHit {
 /// Holes, points outside and NaNs have no ground; the very edge has. A cooked globe has tiles
 /// beyond its extent, since clients need whole ones: only rays and `height_range` meet those.
 ///
-/// Safe to use from several threads. A query may wait for the disk, and throws an Error that names
-/// the terrain and the tile if one is damaged. A batch's spans must be equally long.
+/// Safe to use from several threads. A query may wait for the disk or a source, and throws an Error
+/// that names the terrain and the tile if one is damaged. A batch's spans must be equally long.
 class Terrain {
  public:
-  /// Opens an archive, or a Cesium folder from any program. Throws an Error that names it.
+  /// Opens an archive, the folder of `export --to runtime`, or a Cesium folder from any program.
+  /// Throws an Error that names it.
   [[nodiscard]] static Terrain open(const std::filesystem::path& path,
                                     const TerrainOptions& options = {});
   /// Opens a terrain from anywhere: see talus/runtime/tile_source.h.
@@ -122,7 +124,8 @@ class Terrain {
   [[nodiscard]] Terrain placed(const Placement& placement) const;
   [[nodiscard]] const Placement& placement() const { return placement_; }
 
-  /// In the terrain's own coordinates, as is `index`.
+  /// In the terrain's own coordinates, as is `index`. Both describe the stored tiles, and
+  /// TerrainEditor::index counts edits in.
   [[nodiscard]] const TerrainTable& table() const;
   /// Layer::height or Layer::mesh.
   [[nodiscard]] Layer surface() const;
