@@ -45,7 +45,7 @@ struct MeshTile {
 
   /// From 0 to tile_span: west to east, south to north, and lowest to highest.
   std::vector<uint16_t> u, v, h;
-  /// Three for each triangle, counter-clockwise from above.
+  /// Three for each triangle, counter-clockwise from the side that it faces.
   std::vector<uint32_t> indices;
   /// The vertices on each Side.
   std::array<std::vector<uint32_t>, 4> edges;

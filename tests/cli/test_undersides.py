@@ -5,6 +5,7 @@ import csv
 import itertools
 import json
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -225,6 +226,15 @@ def test_a_ceiling_is_judged_again_when_a_floor_far_along_it_changes(talus):
     write_named("east.obj", strip(600, 2))
     talus.run("cook", *files, "-o", "a.talus", "--up", "z")
     assert area_facing_down(next(exported(talus))) == 0
+
+
+def test_cad_exports_take_a_ceiling_for_the_top_and_do_not_subtract_it(talus):
+    cook(talus, write_obj(turned(block(0, 0, 10, 0, 3))), "--up", "z")
+    assert talus.json("export", "a.talus", "-o", "room.dxf")["area_m2"] == 100
+    summary = talus.json("export", "a.talus", "-o", "room.xml", "--to", "landxml")
+    assert summary["covered_area_left_out_m2"] == 100
+    points = re.findall(r"<P id=[^>]*>([^<]*)", Path("room.xml").read_text())
+    assert {float(point.split()[2]) for point in points} == {3}
 
 
 def test_a_small_place_with_many_faces_has_a_cheap_root(talus):

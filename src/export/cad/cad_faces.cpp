@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 
 #include "export/in_order.h"
+#include "geometry/mesh/repair.h"
 #include "geometry/one_height/tin_joiner.h"
 #include "geometry/one_height/top_faces.h"
 
@@ -27,7 +28,10 @@ bool is_wall_without_room(const LooseFace& face) {
 TileFromAbove tile_from_above(const CadTiles& tiles, size_t tile) {
   std::vector<LooseFace> faces = tiles.faces(tile);
   TileFromAbove seen;
-  for (const LooseFace& face : faces) {
+  for (LooseFace& face : faces) {
+    // A ceiling with no roof is the highest surface, as it is to a height query.
+    auto& [a, b, c] = face.corners;
+    if (facing_of(a, b, c) == Facing::down && !tiles.pyramid().on_globe()) std::swap(b, c);
     seen.walls += is_wall_without_room(face) ? 1 : 0;
     seen.covered += static_cast<double>(face.area());
   }
@@ -98,7 +102,7 @@ CadTotals visit_cad_faces(const CadTiles& tiles, CadShape shape, const RunOption
     }
     const auto& [a, b, c] = face.corners;
     const glm::dvec3 normal = glm::cross(b - a, c - a) / 2.0;
-    totals.plan_area += normal.z;
+    totals.plan_area += std::max(normal.z, 0.0);
     totals.slope_area += glm::length(normal);
     ++totals.faces;
     use(face);

@@ -7,7 +7,7 @@
 namespace talus {
 
 struct CadFace {
-  /// Metres east, north and up. Counter-clockwise from above, unless it is a wall.
+  /// Metres east, north and up. Counter-clockwise from above, unless it is a wall or an underside.
   std::array<glm::dvec3, 3> corners{};
   /// In a TIN: the corners' numbers, from 1, in the order in which faces first use them.
   std::array<uint64_t, 3> ids{};
