@@ -9,6 +9,7 @@
 #include "runtime/mesh/globe_rays.h"
 #include "runtime/terrain/batch.h"
 #include "runtime/terrain/heightfield_hit.h"
+#include "runtime/terrain/late_batches.h"
 #include "runtime/terrain/placing.h"
 #include "runtime/terrain/terrain_data.h"
 
@@ -28,8 +29,8 @@ void batch_heights(const Terrain& terrain, std::span<const glm::dvec2> points,
   check_batch(points.size(), answers.size());
   for (size_t first = 0; first < points.size(); first += batch_part) {
     const size_t count = std::min(batch_part, points.size() - first);
-    terrain.data().surface().heights(points.subspan(first, count), answers.subspan(first, count),
-                                     terrain.placement(), interpolation);
+    heights_of_batch(terrain, points.subspan(first, count), answers.subspan(first, count),
+                     interpolation);
   }
 }
 
@@ -146,9 +147,7 @@ void Terrain::grounds(std::span<const glm::dvec2> points,
   check_batch(points.size(), answers.size());
   for (size_t first = 0; first < points.size(); first += batch_part) {
     const auto part = points.subspan(first, std::min(batch_part, points.size() - first));
-    data_->surface().group_by_tile(part, placement_, [&](std::span<const uint32_t> items) {
-      for (const uint32_t i : items) answers[first + i] = ground(part[i]);
-    });
+    grounds_of_batch(*this, part, answers.subspan(first, part.size()));
   }
 }
 

@@ -176,6 +176,41 @@ TEST_F(TileSources, AStreamKeepsSeveralLoadsInFlightWithNoThreadAndNeverWaits) {
   EXPECT_THAT(failures, ::testing::IsEmpty());
 }
 
+TEST_F(TileSources, ABatchFetchesItsTilesTogether) {
+  write_mesh_terrain(folder / "mesh.talus", local_mesh_plan());
+  for (const std::filesystem::path& path : {archive(), folder / "mesh.talus"}) {
+    source->files = files_of(path);
+    const Placement placement{.offset = {5, -3, 2}, .scale = {2, 1, 3}};
+    const Terrain wanted = Terrain::open(path).placed(placement);
+    Dice dice(2);
+    std::vector<glm::dvec2> points(500);
+    for (glm::dvec2& point : points) point = dice.in(plan_of(wanted.bounds()).grown(10));
+    for (const uint64_t cache_bytes : {uint64_t{1}, TerrainOptions().cache_bytes}) {
+      const auto open = [&] {
+        const Terrain given = Terrain::open(source, {.cache_bytes = cache_bytes}).placed(placement);
+        source->waits = 0;
+        source->fetches = 0;
+        return given;
+      };
+      std::vector<double> heights(points.size());
+      open().heights(points, heights);
+      EXPECT_GE(source->fetches, 3 * source->waits) << path;
+      EXPECT_GT(source->waits, 0);
+      std::vector<std::optional<GroundPoint>> grounds(points.size());
+      open().grounds(points, grounds);
+      EXPECT_GE(source->fetches, 3 * source->waits) << path;
+      for (size_t i = 0; i < points.size(); ++i) {
+        const std::optional<GroundPoint> ground = wanted.ground(points[i]);
+        ASSERT_EQ(grounds[i].has_value(), ground.has_value());
+        ASSERT_EQ(std::isnan(heights[i]), !ground);
+        if (!ground) continue;
+        ASSERT_NEAR(heights[i], ground->height, 1e-6);
+        ASSERT_EQ(grounds[i]->smooth_normal, ground->smooth_normal);
+      }
+    }
+  }
+}
+
 TEST_F(TileSources, ABatchReportsAFailedTileAndCanBeAskedAgain) {
   const Terrain terrain = Terrain::open(source);
   const std::vector<glm::dvec2> points{terrain.bounds().low + 1.0, terrain.bounds().high - 1.0};
