@@ -7,7 +7,6 @@
 #include <glm/trigonometric.hpp>
 #include <thread>
 
-#include "store/tile_store.h"
 #include "viewer/draw/heightfield_renderer.h"
 #include "viewer/draw/imagery_renderer.h"
 #include "viewer/draw/material_textures.h"
@@ -161,11 +160,8 @@ void Renderer::update(const Shot& shot) {
 }
 
 void Renderer::settle(const Shot& shot) {
-  const bool is_remote = std::ranges::any_of(scene_.terrains(), [](const Terrain& terrain) {
-    return terrain.store() && terrain.store()->path().empty();
-  });
   for (update(shot); !stats_.settled; update(shot)) {
-    if (is_remote) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    if (scene_.may_wait_for_tiles()) std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "core/fail.h"
+#include "store/tile_store.h"
 
 namespace talus::viewer {
 
@@ -25,6 +26,12 @@ Scene::Scene(std::vector<Terrain> terrains) : terrains_(std::move(terrains)) {
   if (bounds_.empty() || !std::isfinite(glm::length(bounds_.size()))) {
     fail("the terrain has no ground to draw");
   }
+}
+
+bool Scene::may_wait_for_tiles() const {
+  return std::ranges::any_of(terrains_, [](const Terrain& terrain) {
+    return terrain.store() && terrain.store()->path().empty();
+  });
 }
 
 glm::dvec2 Scene::unit_size() const {

@@ -28,6 +28,8 @@ class Scene {
 
   [[nodiscard]] const std::vector<Terrain>& terrains() const { return terrains_; }
   [[nodiscard]] bool on_globe() const { return terrains_[0].table().frame == Frame::globe; }
+  /// Whether a terrain comes from a tile source, which may answer later.
+  [[nodiscard]] bool may_wait_for_tiles() const;
   /// The scene's bounds, in the coordinates of places.
   [[nodiscard]] const Box3& bounds() const { return bounds_; }
   /// The metres east and north that one unit of a place's x and y spans, at the scene's middle.
