@@ -23,10 +23,6 @@ bool has_corner(const EditableFace& face, uint32_t vertex) {
   return face.corners[0] == vertex || face.corners[1] == vertex || face.corners[2] == vertex;
 }
 
-glm::dvec3 normal_of(const SpaceTriangle& triangle) {
-  return glm::cross(triangle[1] - triangle[0], triangle[2] - triangle[0]);
-}
-
 /// Whether two faces have the same corners, and show the same side.
 bool is_repeat(const EditableFace& one, const EditableFace& other) {
   const auto [a, b, c] = one.corners;

@@ -99,7 +99,7 @@ class FaceMatcher {
   double take_part_over(FacePiece piece, const glm::dvec3& centre, const SpaceTriangle& triangle,
                         double gap, double room) {
     constexpr double too_far = std::numeric_limits<double>::infinity();
-    const glm::dvec3 normal = glm::cross(triangle[1] - triangle[0], triangle[2] - triangle[0]);
+    const glm::dvec3 normal = normal_of(triangle);
     if (piece.size + 4 > FacePiece::most_corners || normal == glm::dvec3(0)) return too_far;
     const double margin = (room - gap) / 2;
     std::array<FacePiece, 3> rest;

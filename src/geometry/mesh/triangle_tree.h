@@ -20,6 +20,11 @@ using SpaceTriangle = std::array<glm::dvec3, 3>;
   return (triangle[0] + triangle[1] + triangle[2]) / 3.0;
 }
 
+/// Its length is twice the area.
+[[nodiscard]] inline glm::dvec3 normal_of(const SpaceTriangle& triangle) {
+  return glm::cross(triangle[1] - triangle[0], triangle[2] - triangle[0]);
+}
+
 /// From a point to the nearest point of a triangle, whose corners must differ. Rounding can make it
 /// too large for a sliver, but never too small.
 [[nodiscard]] double squared_distance(const glm::dvec3& point, const SpaceTriangle& triangle);
