@@ -83,6 +83,14 @@ double Compass::turned_angle(double angle) const {
   return std::atan2(-heading.y, -heading.x) + std::numbers::pi;
 }
 
+void Compass::turn_mesh(std::span<glm::dvec3> positions, std::span<glm::vec3> normals,
+                        std::span<uint32_t> indices) const {
+  if (!turns()) return;
+  for (glm::dvec3& position : positions) position = turned(position);
+  for (glm::vec3& normal : normals) normal = turned(glm::dvec3(normal));
+  if (mirrors()) reverse_triangles(indices);
+}
+
 void reverse_triangles(std::span<uint32_t> indices) {
   for (size_t i = 0; i + 2 < indices.size(); i += 3) std::swap(indices[i + 1], indices[i + 2]);
 }

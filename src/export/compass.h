@@ -41,6 +41,9 @@ class Compass {
   [[nodiscard]] glm::ivec2 turned_cell(glm::ivec2 cell, glm::ivec2 size) const {
     return glm::ivec2(turned(glm::dvec2(cell)) - glm::min(turned(glm::dvec2(size - 1)), 0.0));
   }
+  /// Turns a mesh in place, and keeps its faces outwards.
+  void turn_mesh(std::span<glm::dvec3> positions, std::span<glm::vec3> normals,
+                 std::span<uint32_t> indices) const;
 
  private:
   glm::dmat2 axes_{1};

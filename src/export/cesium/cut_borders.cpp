@@ -7,10 +7,6 @@
 namespace talus {
 namespace {
 
-double height_step_of(const MeshTile& tile) {
-  return (double{tile.highest} - tile.lowest) / tile_span;
-}
-
 CutBorderPoint point_between(const CutBorderPoint& a, const CutBorderPoint& b, double share) {
   const glm::dvec3 normal =
       glm::mix(glm::dvec3(decode_normal(a.normal)), glm::dvec3(decode_normal(b.normal)), share);
@@ -22,17 +18,12 @@ CutBorderPoint point_between(const CutBorderPoint& a, const CutBorderPoint& b, d
 /// The bends of the source's surface along the whole line that a side of `key` lies on.
 CutProfile profile_along(const CutSource& source, TileKey key, Side side) {
   const MeshTile& tile = *source.tile;
-  const int across = 1 << (key.level - source.key.level);
-  const glm::dvec2 first = glm::dvec2(key.x % across, key.y % across) * double{tile_span};
-  const int axis = side == Side::west || side == Side::east ? 0 : 1;
-  const double line = first[axis] + (side == Side::east || side == Side::north ? tile_span : 0);
-  const std::vector<uint16_t>& over = axis == 0 ? tile.u : tile.v;
-  const std::vector<uint16_t>& along = axis == 0 ? tile.v : tile.u;
-  const auto beyond = [&](uint32_t i) { return static_cast<double>(over[i]) * across - line; };
+  const CutPart part(source, key);
+  const int axis = axis_across(side);
+  const auto beyond = [&](uint32_t i) { return part.vertex(i)[axis] - steps_inside(side, 0); };
   const auto point = [&](uint32_t i) {
-    return CutBorderPoint{static_cast<double>(along[i]) * across - first[1 - axis],
-                          tile.lowest + height_step_of(tile) * tile.h[i],
-                          tile.normals.empty() ? OctNormal() : tile.normals[i]};
+    const glm::dvec3 at = part.vertex(i);
+    return CutBorderPoint{at[1 - axis], at.z, tile.normals.empty() ? OctNormal() : tile.normals[i]};
   };
   CutProfile profile;
   for (size_t i = 0; i < tile.indices.size(); ++i) {
@@ -90,8 +81,8 @@ std::optional<CutBorderPoint> shared_corner(int level, glm::ivec2 place,
     const CutBorderPoint point =
         profile_at(profile, key.x == place.x % (2 << level) ? 0 : tile_span);
     if (!corner) corner = point;
-    low = std::max(low, point.height - height_step_of(*source.tile) / 2);
-    high = std::min(high, point.height + height_step_of(*source.tile) / 2);
+    low = std::max(low, point.height - source.height_step() / 2);
+    high = std::min(high, point.height + source.height_step() / 2);
   }
   if (corner) corner->height = (low + high) / 2;
   return corner;
@@ -111,8 +102,7 @@ CutBorderPoint profile_at(const CutProfile& profile, double along) {
 }
 
 CutBorder shared_border(TileKey key, Side side, const FindCutSource& find) {
-  const bool runs_north = side == Side::west || side == Side::east;
-  const glm::ivec2 ahead = runs_north ? glm::ivec2(0, 1) : glm::ivec2(1, 0);
+  const glm::ivec2 ahead = axis_across(side) == 0 ? glm::ivec2(0, 1) : glm::ivec2(1, 0);
   const glm::ivec2 start(key.x + int{side == Side::east}, key.y + int{side == Side::north});
   const std::vector<CutNeighbour> owners =
       finest_among(key.level, start - (1 - ahead), start, find);

@@ -13,7 +13,41 @@ namespace talus {
 struct CutSource {
   TileKey key;
   const MeshTile* tile = nullptr;
+
+  [[nodiscard]] double height_step() const {
+    return (double{tile->highest} - tile->lowest) / tile_span;
+  }
 };
+
+/// Where a tile lies in its source, which is `across` such tiles wide.
+struct CutPart {
+  CutSource source;
+  int across;
+  glm::ivec2 place;
+
+  CutPart(const CutSource& whole, TileKey key)
+      : source(whole),
+        across(1 << (key.level - whole.key.level)),
+        place(key.x % across, key.y % across) {}
+
+  /// A vertex of the source, in the part's own u and v, which are whole numbers, and metres.
+  [[nodiscard]] glm::dvec3 vertex(size_t i) const {
+    const MeshTile& tile = *source.tile;
+    return {glm::dvec2(tile.u[i], tile.v[i]) * static_cast<double>(across) -
+                glm::dvec2(place) * double{tile_span},
+            tile.lowest + source.height_step() * tile.h[i]};
+  }
+};
+
+/// 0 for the sides whose points share u, and 1 for those that share v.
+[[nodiscard]] inline int axis_across(Side side) {
+  return side == Side::west || side == Side::east ? 0 : 1;
+}
+
+/// The u or v that lies so many steps inside a side.
+[[nodiscard]] inline int steps_inside(Side side, int steps) {
+  return side == Side::west || side == Side::south ? steps : tile_span - steps;
+}
 
 /// Nothing where the terrain has no tile at any level.
 using FindCutSource = std::function<std::optional<CutSource>(TileKey)>;

@@ -9,12 +9,6 @@
 namespace talus {
 namespace {
 
-int axis_across(Side side) { return side == Side::west || side == Side::east ? 0 : 1; }
-
-int steps_inside(Side side, int steps) {
-  return side == Side::west || side == Side::south ? steps : tile_span - steps;
-}
-
 /// Where either profile bends or the two cross, over the length of `inner`. Triangles with corners
 /// there stay between the two.
 std::set<double> bends_and_crossings(const CutProfile& outer, const CutProfile& inner) {

@@ -12,23 +12,11 @@
 namespace talus {
 namespace {
 
-/// Where a tile lies in its ancestor, which is `across` such tiles wide.
-struct TilePart {
-  int across = 1;
-  glm::ivec2 place{0};
-};
-
-/// The triangles near the part, in the u and v of the part's own tile, and metres. Those of the
-/// ancestor's vertices are whole numbers there, so only the cuts need rounding.
-TerrainMesh mesh_near(const MeshTile& coarser, const TilePart& part) {
-  const glm::dvec2 first = glm::dvec2(part.place) * -double{tile_span};
-  const double step = (double{coarser.highest} - coarser.lowest) / tile_span;
+/// The source's triangles near the part. Only the cuts will need rounding.
+TerrainMesh mesh_near(const CutPart& part) {
+  const MeshTile& coarser = *part.source.tile;
   TerrainMesh mesh;
-  for (size_t i = 0; i < coarser.vertex_count(); ++i) {
-    mesh.positions.emplace_back(
-        first + glm::dvec2(coarser.u[i], coarser.v[i]) * static_cast<double>(part.across),
-        coarser.lowest + step * coarser.h[i]);
-  }
+  for (size_t i = 0; i < coarser.vertex_count(); ++i) mesh.positions.push_back(part.vertex(i));
   for (const OctNormal normal : coarser.normals) mesh.normals.emplace_back(decode_normal(normal));
   const Box2 own{{0, 0}, {tile_span, tile_span}};
   for (size_t i = 0; i < coarser.indices.size(); i += 3) {
@@ -42,7 +30,7 @@ TerrainMesh mesh_near(const MeshTile& coarser, const TilePart& part) {
   return mesh;
 }
 
-std::vector<uint8_t> water_mask_of(const std::vector<uint8_t>& coarser, const TilePart& part) {
+std::vector<uint8_t> water_mask_of(const std::vector<uint8_t>& coarser, const CutPart& part) {
   constexpr int64_t side = 256;
   if (std::ssize(coarser) != side * side) return coarser;
   // Rows run from the north.
@@ -62,14 +50,13 @@ std::optional<MeshTile> cut_globe_tile(TileKey key, const FindCutSource& find) {
   const std::optional<CutSource> source = find(key);
   if (!source) return std::nullopt;
   const MeshTile& coarser = *source->tile;
-  const int across = 1 << (key.level - source->key.level);
-  const TilePart part{across, {key.x % across, key.y % across}};
+  const CutPart part(*source, key);
   std::array<CutMesh::Rim, 4> rims;
   for (size_t i = 0; i < rims.size(); ++i) {
     CutBorder border = shared_border(key, all_sides[i], find);
     rims[i] = {std::move(border.points), border.source != source->key};
   }
-  const CutMesh mesh(mesh_near(coarser, part), rims);
+  const CutMesh mesh(mesh_near(part), rims);
 
   MeshTile tile = mesh.rounded(!coarser.normals.empty());
   tile.water_mask = water_mask_of(coarser.water_mask, part);

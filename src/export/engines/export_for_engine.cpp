@@ -186,9 +186,7 @@ void report_plan(const EngineSource& source, const BlockReader& ground, const En
   summary.set("height_step_m", plan.height_step);
   summary.set("layers", source.layers.size());
   for (const std::string& note : plan.notes) summary.note(note);
-  if (ground.compass().turns()) {
-    summary.note(std::string(turned_note));
-  }
+  if (ground.compass().turns()) summary.note(std::string(turned_note));
   const auto is_padded = [&](const ExportImage& image) {
     return glm::any(glm::greaterThan(image.rect.end(), source.grid.size));
   };

@@ -93,11 +93,8 @@ void add_feature_nodes(const DrapedFeature& feature, const Terrain& terrain,
 GlbNode turned_node(GlbNode node, const Compass& compass) {
   if (!compass.turns()) return node;
   node.origin = compass.turned(node.origin);
-  for (GlbPrimitive& part : node.primitives) {
-    for (glm::dvec3& position : part.positions) position = compass.turned(position);
-    for (glm::vec3& normal : part.normals) normal = compass.turned(glm::dvec3(normal));
-    if (compass.mirrors()) reverse_triangles(part.indices);
-  }
+  for (GlbPrimitive& part : node.primitives)
+    compass.turn_mesh(part.positions, part.normals, part.indices);
   return node;
 }
 

@@ -56,8 +56,8 @@ class FeatureListFile {
   int64_t count_ = 0;
 };
 
-/// Writes `stem`.glb and `stem`.json from such a file, and returns how many
-/// features they hold. The JSON is in the engine's axes and units; its importer converts the glTF.
+/// Writes `stem`.glb and `stem`.json from such a file, and returns how many features they hold. The
+/// JSON is in the engine's axes and units; its importer converts the glTF.
 int64_t write_feature_files(const std::filesystem::path& file, const std::string& encoding,
                             const Terrain& terrain, const EngineFrame& frame,
                             const std::filesystem::path& stem, const RunOptions& run);

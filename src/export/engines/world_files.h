@@ -12,8 +12,8 @@
 
 namespace talus {
 
-/// Writes the terrain's roads, water and buildings under `folder`. Returns
-/// their items of import.json's "features".
+/// Writes the terrain's roads, water and buildings under `folder`. Returns their items of
+/// import.json's "features".
 [[nodiscard]] OrderedJson write_world_files(const std::shared_ptr<const TileStore>& store,
                                             const EngineFrame& frame,
                                             const std::filesystem::path& folder,

@@ -1,5 +1,6 @@
 #include "export/gltf/glb_writer.h"
 
+#include <fmt/format.h>
 #include <meshoptimizer.h>
 
 #include <algorithm>
@@ -11,8 +12,8 @@
 #include <utility>
 
 #include "archive/staged_output.h"
-#include "core/fail.h"
 #include "core/text.h"
+#include "export/gltf/glb_format.h"
 #include "webmap/picture.h"
 
 namespace talus {
@@ -41,17 +42,6 @@ struct GlbWriter::View {
 
 namespace {
 
-constexpr int gltf_byte = 5120;
-constexpr int gltf_unsigned_byte = 5121;
-constexpr int gltf_unsigned_short = 5123;
-constexpr int gltf_unsigned_int = 5125;
-constexpr int gltf_float = 5126;
-constexpr int gltf_array_buffer = 34962;
-constexpr int gltf_element_array_buffer = 34963;
-constexpr int gltf_linear = 9729;
-constexpr int gltf_linear_mipmap_linear = 9987;
-
-constexpr const char* meshopt_extension = "EXT_meshopt_compression";
 constexpr const char* webp_extension = "EXT_texture_webp";
 constexpr int finest_exponent = -10;
 constexpr double largest_mantissa = 0x7ffffe;
@@ -348,7 +338,7 @@ std::string GlbWriter::json(const std::string& buffer_file) {
     OrderedJson decoded{{"byteLength", decoded_size_}};
     decoded["extensions"][meshopt_extension]["fallback"] = true;
     append("buffers", std::move(decoded));
-    for (const char* extension : {meshopt_extension, "KHR_mesh_quantization"}) {
+    for (const char* extension : {meshopt_extension, quantization_extension}) {
       append("extensionsUsed", extension);
       append("extensionsRequired", extension);
     }
@@ -371,26 +361,8 @@ Bytes GlbWriter::take_buffer() {
 
 Bytes GlbWriter::glb_head() {
   if ((taken_size_ + buffer_.size()) % alignment_ != 0) buffer_.put(uint32_t{0});
-  std::string text = json();
-  // The 20 bytes before the text count too.
-  while ((20 + text.size()) % alignment_ != 0) text += ' ';
-  const uint64_t buffer_size = taken_size_ + buffer_.size();
-  const uint64_t total = 20 + text.size() + (buffer_size > 0 ? 8 + buffer_size : 0);
-  if (total > std::numeric_limits<uint32_t>::max()) {
-    fail("the scene takes {}, and a .glb file holds 4 GiB at most", size_in_words(total));
-  }
-  ByteWriter head;
-  head.put_array(bytes_of("glTF"));
-  head.put(uint32_t{2});
-  head.put(static_cast<uint32_t>(total));
-  head.put(static_cast<uint32_t>(text.size()));
-  head.put_array(bytes_of("JSON"));
-  head.put_array(bytes_of(text));
-  if (buffer_size > 0) {
-    head.put(static_cast<uint32_t>(buffer_size));
-    head.put_array(bytes_of({"BIN\0", 4}));
-  }
-  return head.take();
+  const uint64_t size = taken_size_ + buffer_.size();
+  return glb_file_head(json(), size > 0 ? std::optional(size) : std::nullopt, alignment_);
 }
 
 Bytes GlbWriter::finish() {

@@ -125,11 +125,7 @@ TerrainMesh MeshPyramid::read(const Node& node) const {
     fail("{}: tile {} uses a material that the terrain lacks. Cook it again from its sources.",
          store_->name(), to_string(key));
   }
-  if (compass_.turns()) {
-    for (glm::dvec3& position : mesh.positions) position = compass_.turned(position);
-    for (glm::vec3& normal : mesh.normals) normal = compass_.turned(glm::dvec3(normal));
-    if (compass_.mirrors()) reverse_triangles(mesh.indices);
-  }
+  compass_.turn_mesh(mesh.positions, mesh.normals, mesh.indices);
   return node.cut_from_parent ? clip_mesh(mesh, box(node.entry.key)) : mesh;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "export/gltf/glb_format.h"
 #include "formats/json.h"
 #include "sources/mesh/readers/gltf_meshopt.h"
 #include "store/tile_store.h"
@@ -13,10 +14,6 @@ namespace talus {
 namespace {
 
 using GltfJson = nlohmann::json;
-
-constexpr const char* compression_name = "EXT_meshopt_compression";
-constexpr const char* quantization_name = "KHR_mesh_quantization";
-constexpr int float_components = 5126;
 
 uint64_t size_member(const GltfJson& object, const char* key) {
   return object.contains(key) ? json_integer<uint32_t>(object.at(key), key) : 0;
@@ -44,8 +41,9 @@ struct SmallComponent {
   explicit SmallComponent(const GltfJson& accessor)
       : is_normalized(accessor.value("normalized", false)) {
     const uint64_t type = size_member(accessor, "componentType");
-    if (type < 5120 || type > 5123) fail("a vertex attribute has the component type {}", type);
-    size = type < 5122 ? 1 : 2;
+    if (type < gltf_byte || type > gltf_unsigned_short)
+      fail("a vertex attribute has the component type {}", type);
+    size = type <= gltf_unsigned_byte ? 1 : 2;
     is_signed = type % 2 == 0;
   }
 
@@ -69,10 +67,10 @@ class UnpackedGlb {
       views_.push_back(unpacked(view, buffer));
       count_bytes(views_.back().size());
       if (!view.contains("extensions")) continue;
-      view["extensions"].erase(compression_name);
+      view["extensions"].erase(meshopt_extension);
       if (view["extensions"].empty()) view.erase("extensions");
     }
-    unlist_extension(document_, compression_name);
+    unlist_extension(document_, meshopt_extension);
   }
 
   void widen_attributes() {
@@ -94,10 +92,10 @@ class UnpackedGlb {
         views_.emplace_back();
       }
       views_[view] = std::move(floats);
-      document_["bufferViews"][view] = {{"target", 34962}};
+      document_["bufferViews"][view] = {{"target", gltf_array_buffer}};
       accessor["bufferView"] = view;
     }
-    if (is_plain) unlist_extension(document_, quantization_name);
+    if (is_plain) unlist_extension(document_, quantization_extension);
   }
 
   [[nodiscard]] Bytes finish() {
@@ -111,17 +109,8 @@ class UnpackedGlb {
       buffer.pad_to(alignment);
     }
     document_["buffers"] = GltfJson::array({GltfJson::object({{"byteLength", buffer.size()}})});
-    std::string text = json_text(document_);
-    while ((28 + text.size()) % alignment != 0) text += ' ';
     ByteWriter file;
-    file.put_array(bytes_of("glTF"));
-    file.put(uint32_t{2});
-    file.put(static_cast<uint32_t>(28 + text.size() + buffer.size()));
-    file.put(static_cast<uint32_t>(text.size()));
-    file.put_array(bytes_of("JSON"));
-    file.put_array(text);
-    file.put(static_cast<uint32_t>(buffer.size()));
-    file.put_array(bytes_of({"BIN\0", 4}));
+    file.put_array(glb_file_head(json_text(document_), buffer.size(), alignment));
     file.put_array(buffer.take());
     return file.take();
   }
@@ -133,7 +122,7 @@ class UnpackedGlb {
   }
 
   [[nodiscard]] Bytes unpacked(const GltfJson& view, ByteView buffer) const {
-    const GltfJson& packing = json_member(json_member(view, "extensions"), compression_name);
+    const GltfJson& packing = json_member(json_member(view, "extensions"), meshopt_extension);
     const GltfJson& place = packing.is_null() ? view : packing;
     if (size_member(place, "buffer") != 0) fail("a buffer view lies in a buffer that is absent");
     ByteReader reader(buffer);
@@ -154,7 +143,7 @@ class UnpackedGlb {
         const bool is_direction = name == "NORMAL" || name == "TANGENT";
         if (!is_direction && name != "POSITION" && !name.starts_with("TEXCOORD_")) continue;
         const uint64_t number = json_integer<uint32_t>(value, name);
-        if (size_member(document_.at("accessors").at(number), "componentType") != float_components)
+        if (size_member(document_.at("accessors").at(number), "componentType") != gltf_float)
           found[number] = is_direction && are_absolute;
       }
     };
@@ -197,7 +186,7 @@ class UnpackedGlb {
       if (!accessor.contains(limit)) continue;
       for (GltfJson& number : accessor[limit]) number = component.meaning(number.get<double>());
     }
-    accessor["componentType"] = float_components;
+    accessor["componentType"] = gltf_float;
     accessor.erase("normalized");
     accessor.erase("byteOffset");
     return floats.take();
@@ -223,8 +212,8 @@ Bytes plain_glb(Bytes file) {
   return read_json(text_of(next_glb_chunk(reader)), "its JSON", [&](GltfJson document) -> Bytes {
     const GltfJson& buffers = json_member(document, "buffers");
     const auto is_elsewhere = [](const GltfJson& buffer) { return buffer.contains("uri"); };
-    const bool is_packed =
-        lists_extension(document, compression_name) || lists_extension(document, quantization_name);
+    const bool is_packed = lists_extension(document, meshopt_extension) ||
+                           lists_extension(document, quantization_extension);
     if (!is_packed || buffers.empty() || std::any_of(buffers.begin(), buffers.end(), is_elsewhere))
       return std::move(file);
     UnpackedGlb unpacked(std::move(document), next_glb_chunk(reader));
