@@ -2,7 +2,6 @@
 
 #include "archive/open_store.h"
 #include "core/fail.h"
-#include "core/output_name.h"
 #include "imagery/tiling/imagery_layer.h"
 #include "imagery/tiling/web_output.h"
 #include "inputs/crs/crs_options.h"
@@ -13,8 +12,7 @@ namespace talus {
 
 Summary imagery(const std::vector<std::string>& pictures, const std::filesystem::path& output,
                 const ImageryOptions& options, const RunOptions& run) {
-  require_fitting_name(output, {NameKind::archive, NameKind::web_tiles},
-                       "imagery goes into a folder, or a .talus, .pmtiles or .mbtiles file");
+  imaging::require_imagery_name(output);
   const ImageryOptions checked = settled(options);
   const bool is_archive = is_archive_path(output);
   if (!checked.base_url.empty() && (is_archive || container_named(output) != TileContainer::folder))

@@ -2,7 +2,6 @@
 
 #include "archive/open_store.h"
 #include "core/fail.h"
-#include "core/output_name.h"
 #include "core/with_origin.h"
 #include "formats/imagery_layout.h"
 #include "imagery/tiling/imagery_layer.h"
@@ -19,8 +18,7 @@ bool are_imagery_shards(const std::vector<std::filesystem::path>& shards) {
 
 Summary merge_imagery(const std::vector<std::filesystem::path>& shards,
                       const std::filesystem::path& output, const RunOptions& run) {
-  require_fitting_name(output, {NameKind::archive, NameKind::web_tiles},
-                       "imagery goes into a folder, or a .talus, .pmtiles or .mbtiles file");
+  imaging::require_imagery_name(output);
   Summary summary;
   summary.set("output", output.string());
   summary.set("shards", shards.size());

@@ -9,6 +9,7 @@
 #include "core/cache.h"
 #include "core/credentials.h"
 #include "core/hash.h"
+#include "core/output_name.h"
 #include "core/progress.h"
 #include "imagery/tiling/tile_encoding.h"
 #include "schedule/parallel.h"
@@ -28,6 +29,11 @@ int first_filled_zoom(const Imagery& layer) {
 }
 
 }  // namespace
+
+void require_imagery_name(const std::filesystem::path& output) {
+  require_fitting_name(output, {NameKind::archive, NameKind::web_tiles},
+                       "imagery goes into a folder, or a .talus, .pmtiles or .mbtiles file");
+}
 
 void make_web_tiles(const std::filesystem::path& output, ImageFormat format,
                     const std::string& base_url, const LayerMaker& make, const RunOptions& run,

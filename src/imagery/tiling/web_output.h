@@ -10,6 +10,9 @@
 
 namespace talus::imaging {
 
+/// Throws an Error if `output` is named as something that imagery is not written into.
+void require_imagery_name(const std::filesystem::path& output);
+
 /// Gives an archive a Web Mercator imagery layer.
 using LayerMaker = std::function<void(const std::filesystem::path& archive, const RunOptions&)>;
 

@@ -15,6 +15,7 @@
 #include "formats/instance_tile.h"
 #include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
+#include "imagery/tiling/web_output.h"
 #include "paint/paint_terrain.h"
 #include "recipe/rules/rules_file.h"
 #include "recipe/steps/options.h"
@@ -55,8 +56,7 @@ void check_output_name(const Step& step) {
         step.output, {NameKind::archive},
         "this step writes a .talus archive or a folder, and other files come from an [[export]]");
   } else if (std::holds_alternative<ImageryWork>(step.work)) {
-    require_fitting_name(step.output, {NameKind::archive, NameKind::web_tiles},
-                         "imagery goes into a folder, or a .talus, .pmtiles or .mbtiles file");
+    imaging::require_imagery_name(step.output);
   }
 }
 
