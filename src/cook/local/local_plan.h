@@ -8,10 +8,10 @@
 
 namespace talus {
 
-/// How large tiles are. Only tests change these, to get deep pyramids from small meshes.
 /// A coarse tile may have twice as many at each level below the root, up to LocalSizes::most_faces.
 constexpr size_t most_root_faces = 3900;
 
+/// How large tiles are. Only tests change these, to get deep pyramids from small meshes.
 struct LocalSizes {
   /// About how many of the source's edges span a finest tile.
   int edges_per_cell = 64;

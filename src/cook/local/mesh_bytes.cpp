@@ -99,7 +99,7 @@ void add_mesh_tile(const EditableMesh& editable, TileKey key, const LocalPlan& p
     auto [a, b, c] = face.corners;
     const std::array at{editable.vertices[a], editable.vertices[b], editable.vertices[c]};
     const int64_t area = plan_area(at[0], at[1], at[2]);
-    // Rounding can turn a sliver over, and a wall that has been moved may have become a slope.
+    // A wall that has been moved may have become a slope, which has no flat normal.
     std::optional<uint16_t> flat_normal;
     if (face.is_underside() && area > 0) {
       flat_normal = pack_patch_normal(-area_normal(at[0], at[1], at[2]));
@@ -108,6 +108,7 @@ void add_mesh_tile(const EditableMesh& editable, TileKey key, const LocalPlan& p
       flat_normal = face.deviation.shift == 0 ? face.wall_normal
                                               : pack_patch_normal(area_normal(at[0], at[1], at[2]));
     }
+    // Rounding can turn a sliver over.
     if (face.is_underside() || (area < 0 && !flat_normal)) std::swap(b, c);
     doubled_area += static_cast<double>(std::abs(area));
     for (const uint32_t vertex : {a, b, c})
