@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import subprocess
 import xml.etree.ElementTree as ET
@@ -233,12 +234,31 @@ def test_layer_names_are_legal_and_differ(talus):
     assert found == dict(enumerate(names.values()))
 
 
-def test_libredwg_makes_a_drawing_of_the_dxf(talus, site):
+def through_libredwg(talus):
+    """What `talus info` finds in the DWG file that LibreDWG makes of a.dxf."""
     if not shutil.which("dxf2dwg"):
         (pytest.fail if "CI" in os.environ else pytest.skip)("LibreDWG is not on the PATH")
+    subprocess.run(["dxf2dwg", "-o", "whole.dwg", "a.dxf"], check=True, capture_output=True)
+    # LibreDWG 0.11 misreads the DWG headers that it writes, and with some extents it then gives up.
+    corner = r"(\$EXTM(?:IN|AX)\n)(?:.*\n){6}"
+    text, corners = re.subn(corner, r"\1 10\n0\n 20\n0\n 30\n0\n", Path("a.dxf").read_text())
+    assert corners == 2
+    Path("b.dxf").write_text(text)
+    subprocess.run(["dxf2dwg", "-o", "b.dwg", "b.dxf"], check=True, capture_output=True)
+    return talus.json("info", "b.dwg")
+
+
+def test_libredwg_makes_a_drawing_of_the_dxf(talus, site):
     summary = export(talus, site, "a.dxf", "--bounds", f"0,0,{WEST + 30},{SOUTH + 30}")
-    subprocess.run(["dxf2dwg", "-o", "b.dwg", "a.dxf"], check=True, capture_output=True)
-    assert talus.json("info", "b.dwg")["triangles"] == summary["triangles"]
+    assert through_libredwg(talus)["triangles"] == summary["triangles"]
+
+
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_a_drawing_cannot_take_the_name_of_its_prj(talus, site, is_folder):
+    if is_folder:
+        Path("a.prj").mkdir()
+    assert "a.prj" in talus.error("export", site, "-o", "a.prj", "--to", "dxf", "--force")
+    assert [path for path in Path().rglob("*") if path.is_file()] == []
 
 
 def test_a_foreign_prj_is_not_replaced(talus, site):

@@ -1,15 +1,12 @@
 """Features draped to DXF, read by GDAL and LibreDWG, and group by group."""
 
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from osgeo import gdal, ogr, osr
 from rasters import crs_of, moved, ramp, write
-from test_cad_exports import plan_areas, read_dxf
+from test_cad_exports import plan_areas, read_dxf, through_libredwg
 from test_drape import COURT, ROAD, SQUARE, write_geojson
 
 pytestmark = pytest.mark.usefixtures("_in_own_folder")
@@ -214,10 +211,7 @@ def test_features_that_miss_the_ground_give_an_empty_drawing(talus, made):
 
 
 def test_libredwg_makes_a_drawing_of_it(talus, made):
-    if not shutil.which("dxf2dwg"):
-        (pytest.fail if "CI" in os.environ else pytest.skip)("LibreDWG is not on the PATH")
     summary = drape(talus, made / "baked.talus", [PLOT, STREET, MAST])
-    subprocess.run(["dxf2dwg", "-o", "b.dwg", "a.dxf"], check=True, capture_output=True)
-    drawing = talus.json("info", "b.dwg")
+    drawing = through_libredwg(talus)
     assert drawing["triangles"] == summary["triangles"]
     assert drawing["highest_m"] == pytest.approx(ramp(*SQUARE[1]), abs=0.01)

@@ -1,5 +1,3 @@
-#include "core/fail.h"
-#include "core/text.h"
 #include "export/cad/cad_crs.h"
 #include "export/cad/cad_exports.h"
 #include "export/cad/cad_faces.h"
@@ -12,8 +10,6 @@ namespace talus {
 void write_dxf(std::shared_ptr<const TileStore> store, const std::filesystem::path& output,
                const TileExportOptions& options, const RunOptions& run, Summary& summary) {
   const CadTiles tiles(std::move(store), options, summary);
-  if (lower_case(output.extension().string()) == ".prj")
-    fail("{}: is the name of the file for the CRS. End it in .dxf.", output.string());
   StagedFile staged(output, export_job(ExportTarget::dxf), run.force);
   if (!tiles.crs().empty()) {
     summary.set("crs", drawing_crs_name(tiles.crs(), options.dxf_unit));
