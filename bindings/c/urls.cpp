@@ -4,6 +4,6 @@
 #include "runtime/open_terrain.h"
 
 talus::Terrain talus::c::open_location(const char* location, const TerrainOptions& options) {
-  return is_http_address(location) ? Terrain::open(open_terrain_at(location), options)
-                                   : Terrain::open(path_of(location), options);
+  return is_web_address(location) ? Terrain::open(open_terrain_at(location), options)
+                                  : Terrain::open(path_of(location), options);
 }

@@ -7,6 +7,7 @@
 #include "formats/runtime_layout.h"
 #include "formats/splat_tile.h"
 #include "formats/tile_name.h"
+#include "store/ready_sources.h"
 
 namespace talus {
 namespace {
@@ -17,22 +18,6 @@ TerrainTable published_table(const TerrainTable& own) {
       table, [](const std::string& path) { return path.substr(path.find_last_of("/\\") + 1); });
   return table;
 }
-
-class ArchiveSource final : public TileSource {
- public:
-  explicit ArchiveSource(const std::shared_ptr<const TileStore>& store)
-      : name_(store->name()), files_(store) {}
-
-  void fetch(const std::string& file, FetchReply reply) const override {
-    std::optional<Bytes> bytes = files_.read(file);
-    bytes ? reply.found(std::move(*bytes)) : reply.absent();
-  }
-  [[nodiscard]] std::string name() const override { return name_; }
-
- private:
-  std::string name_;
-  RuntimeFiles files_;
-};
 
 }  // namespace
 
@@ -100,7 +85,9 @@ void change_textures(TerrainTable& table, std::string (*change)(const std::strin
 std::shared_ptr<const TileSource> archive_source(FileBytes archive) {
   const std::shared_ptr<const TileStore> store = open_archive_store(archive);
   require_whole(*store);
-  return std::make_shared<ArchiveSource>(store);
+  return ready_source(store->name(), [files = RuntimeFiles(store)](const std::string& file) {
+    return files.read(file);
+  });
 }
 
 }  // namespace talus

@@ -23,6 +23,7 @@
 #include <chrono>
 #include "core/fail.h"
 #include "core/platform_library.h"
+#include "core/platform_process.h"
 #include "core/platform_scratch.h"
 
 namespace talus::platform {
@@ -286,6 +287,8 @@ std::optional<int> run_program(const std::vector<std::string>& arguments,
   }
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
+
+int64_t process_id() { return getpid(); }
 
 void* load_library(const std::string& name) { return dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL); }
 

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/platform_process.h"
 
 namespace talus::platform {
 namespace {
@@ -117,6 +118,8 @@ bool clone_file(const std::filesystem::path& /*from*/, const std::filesystem::pa
 bool exchange_paths(const std::filesystem::path& /*a*/, const std::filesystem::path& /*b*/) {
   return false;
 }
+
+int64_t process_id() { return GetCurrentProcessId(); }
 
 FileLock::FileLock(std::filesystem::path path, int descriptor)
     : path_(std::move(path)), descriptor_(descriptor) {}

@@ -12,25 +12,13 @@
 #include <tuple>
 #include <utility>
 
-#ifndef _WIN32
-#include <unistd.h>
-#endif
-
 #include "core/fail.h"
+#include "core/platform_process.h"
 #include "core/text.h"
 #include "talus/core/version.h"
 
 namespace talus {
 namespace {
-
-/// Changes with a fork, which Windows does not have.
-int64_t current_process() {
-#ifdef _WIN32
-  return 0;
-#else
-  return getpid();
-#endif
-}
 
 /// libcurl itself reads neither variable, though the curl program and GDAL do.
 std::filesystem::path certificates_of_environment() {
@@ -206,7 +194,7 @@ class HttpClient::Worker {
     thread_.join();
   }
 
-  [[nodiscard]] bool is_in_this_process() const { return process_ == current_process(); }
+  [[nodiscard]] bool is_in_this_process() const { return process_ == platform::process_id(); }
 
   void send(HttpRequest request) {
     {
@@ -220,7 +208,7 @@ class HttpClient::Worker {
   void work();
 
   HttpOptions options_;
-  int64_t process_ = current_process();
+  int64_t process_ = platform::process_id();
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::mutex mutex_;
   std::deque<HttpRequest> queue_;

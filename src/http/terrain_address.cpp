@@ -20,7 +20,7 @@ std::string url_part(CURLU* url, CURLUPart part) {
 
 }  // namespace
 
-bool is_http_address(std::string_view text) {
+bool is_web_address(std::string_view text) {
   const std::string start = lower_case(text.substr(0, 8));
   return start.starts_with("http://") || start.starts_with("https://");
 }
@@ -37,7 +37,7 @@ bool TerrainAddress::names_terrain_file() const {
 
 TerrainAddress terrain_address(const std::string& url) {
   // An address that cannot be parsed is not quoted, since its credentials cannot be found either.
-  if (!is_http_address(url)) fail("a terrain's address must start with http:// or https://.");
+  if (!is_web_address(url)) fail("a terrain's address must start with http:// or https://.");
   std::string escaped;
   for (const char letter : url) escaped += letter == ' ' ? "%20" : std::string(1, letter);
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);

@@ -5,8 +5,8 @@
 
 namespace talus {
 
-/// Whether it starts with http:// or https://.
-[[nodiscard]] bool is_http_address(std::string_view text);
+/// Whether `text` starts with "http://" or "https://", in any case.
+[[nodiscard]] bool is_web_address(std::string_view text);
 
 struct TerrainAddress {
   /// Its path is at least "/".

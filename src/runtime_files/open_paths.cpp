@@ -1,7 +1,7 @@
 // Opening by path stands apart from the rest of the runtime, since only it needs SQLite.
 #include "archive/open_store.h"
 #include "archive/runtime_files.h"
-#include "store/fetching.h"
+#include "store/source_store.h"
 #include "talus/runtime/imagery.h"
 #include "talus/runtime/instances.h"
 #include "talus/runtime/polygons.h"

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

@@ -7,8 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "store/tile_store.h"
-#include "talus/core/error.h"
+#include "core/bytes.h"
 #include "talus/runtime/tile_source.h"
 
 /// Reading a TileSource's files as if it always answered at once.
@@ -80,27 +79,11 @@ class PendingFile {
 
 /// Inside a load, asks for a file that it will read later. Elsewhere it does nothing.
 void fetch_ahead(const std::shared_ptr<const TileSource>& source, const std::string& file);
-/// The same for a tile. It also does nothing if there is no such layer, or the store has no source.
-void fetch_ahead(const TileStore& store, Layer layer, TileKey key);
-
-/// Null unless the store reads the runtime's files from a source.
-[[nodiscard]] const TileSource* source_of(const TileStore& store);
 
 /// Runs `whole`, unless it meets a file that has yet to arrive. Then it calls `split`, which gives
 /// the number of parts of the same work, and runs those so that their files travel together.
 /// `whole` and each part may be cut short, and a part is then run again from its start.
 void run_fetching_together(const std::function<void()>& whole, const std::function<size_t()>& split,
                            const std::function<void(size_t)>& part);
-
-/// The runtime's files are there, but their table is damaged, refused or of a later format.
-class UnreadableTable : public Error {
- public:
-  using Error::Error;
-};
-
-/// Reads the runtime's files, or else a Cesium folder. Throws an Error that names the source.
-/// `vet` may change or refuse the table of the runtime's files, which can hold any text.
-[[nodiscard]] std::shared_ptr<const TileStore> open_source_store(
-    std::shared_ptr<const TileSource> source, void (*vet)(TerrainTable&) = nullptr);
 
 }  // namespace talus

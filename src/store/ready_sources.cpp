@@ -1,3 +1,5 @@
+#include "store/ready_sources.h"
+
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
@@ -6,17 +8,14 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "store/tile_store.h"
-#include "talus/runtime/tile_source.h"
 
 namespace talus {
 namespace {
 
-/// A source that answers at once with what `read` gives.
 class ReadySource final : public TileSource {
  public:
-  using Read = std::function<std::optional<Bytes>(const std::string& file)>;
-
-  ReadySource(std::string name, Read read) : name_(std::move(name)), read_(std::move(read)) {}
+  ReadySource(std::string name, ReadSourceFile read)
+      : name_(std::move(name)), read_(std::move(read)) {}
 
   void fetch(const std::string& file, FetchReply reply) const override {
     std::optional<Bytes> bytes = read_(file);
@@ -26,7 +25,7 @@ class ReadySource final : public TileSource {
 
  private:
   std::string name_;
-  Read read_;
+  ReadSourceFile read_;
 };
 
 std::string path_in_utf8(const std::filesystem::path& path) {
@@ -44,8 +43,12 @@ void require_part(const std::string& whole, uint64_t whole_size, std::string_vie
 
 }  // namespace
 
+std::shared_ptr<const TileSource> ready_source(std::string name, ReadSourceFile read) {
+  return std::make_shared<ReadySource>(std::move(name), std::move(read));
+}
+
 std::shared_ptr<const TileSource> folder_source(const std::filesystem::path& folder) {
-  return std::make_shared<ReadySource>(
+  return ready_source(
       path_in_utf8(folder),
       [root = std::filesystem::absolute(folder)](const std::string& file) -> std::optional<Bytes> {
         std::error_code error;
@@ -56,11 +59,10 @@ std::shared_ptr<const TileSource> folder_source(const std::filesystem::path& fol
 
 std::shared_ptr<const TileSource> memory_source(std::map<std::string, std::vector<uint8_t>> files,
                                                 std::string name) {
-  return std::make_shared<ReadySource>(
-      std::move(name), [files = std::move(files)](const std::string& file) {
-        const auto found = files.find(file);
-        return found == files.end() ? std::nullopt : std::optional(found->second);
-      });
+  return ready_source(std::move(name), [files = std::move(files)](const std::string& file) {
+    const auto found = files.find(file);
+    return found == files.end() ? std::nullopt : std::optional(found->second);
+  });
 }
 
 std::shared_ptr<const TileSource> pack_source(FileBytes pack,
@@ -68,19 +70,18 @@ std::shared_ptr<const TileSource> pack_source(FileBytes pack,
   if (!pack.read) fail("{}: has no function to read it with.", pack.name);
   for (const auto& [file, entry] : entries)
     require_part(pack.name, pack.size, file, entry.offset, entry.size);
-  return std::make_shared<ReadySource>(
-      std::move(pack.name),
-      [read = std::move(pack.read),
-       entries = std::move(entries)](const std::string& file) -> std::optional<Bytes> {
-        const auto found = entries.find(file);
-        if (found == entries.end()) return std::nullopt;
-        const auto [offset, size] = found->second;
-        if (size > max_tile_bytes)
-          fail("it has {} bytes, and the limit is {}", size, max_tile_bytes);
-        Bytes bytes(size);
-        if (size > 0) read(offset, bytes);
-        return bytes;
-      });
+  return ready_source(std::move(pack.name),
+                      [read = std::move(pack.read), entries = std::move(entries)](
+                          const std::string& file) -> std::optional<Bytes> {
+                        const auto found = entries.find(file);
+                        if (found == entries.end()) return std::nullopt;
+                        const auto [offset, size] = found->second;
+                        if (size > max_tile_bytes)
+                          fail("it has {} bytes, and the limit is {}", size, max_tile_bytes);
+                        Bytes bytes(size);
+                        if (size > 0) read(offset, bytes);
+                        return bytes;
+                      });
 }
 
 FileBytes file_bytes(const std::filesystem::path& path, uint64_t offset,

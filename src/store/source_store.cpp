@@ -1,3 +1,5 @@
+#include "store/source_store.h"
+
 #include <algorithm>
 
 #include "core/fail.h"

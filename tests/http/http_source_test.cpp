@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "store/fetching.h"
+#include "store/source_store.h"
 #include "support/fixtures.h"
 
 // What servers answer is tested through the program, in tests/cli/test_urls.py.

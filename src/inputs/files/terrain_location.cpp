@@ -5,7 +5,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "http/terrain_address.h"
-#include "store/fetching.h"
+#include "store/source_store.h"
 #include "talus/http/http_source.h"
 
 namespace talus {
@@ -39,7 +39,7 @@ bool looks_like_file_name(std::string_view name) {
 std::shared_ptr<const TileStore> open_published_terrain(const std::filesystem::path& location) {
   if (holds_runtime_files(location))
     return open_source_store(folder_source(location), forget_local_files);
-  if (!is_http_address(location.string())) return nullptr;
+  if (!is_web_address(location.string())) return nullptr;
   const TerrainAddress address = terrain_address(location.string());
   if (address.last_part().empty() || address.names_archive() || address.names_terrain_file())
     return open_web_terrain(location.string());
@@ -54,7 +54,7 @@ std::shared_ptr<const TileStore> open_published_terrain(const std::filesystem::p
 }
 
 std::shared_ptr<const TileStore> open_terrain_at(const std::filesystem::path& location) {
-  if (is_http_address(location.string())) return open_web_terrain(location.string());
+  if (is_web_address(location.string())) return open_web_terrain(location.string());
   return holds_runtime_files(location) ? open_published_terrain(location) : open_store(location);
 }
 

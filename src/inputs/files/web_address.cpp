@@ -49,11 +49,6 @@ void hide_secret(std::string_view secret, std::string& words) {
 
 }  // namespace
 
-bool is_web_address(std::string_view text) {
-  const std::string start = lower_case(text.substr(0, 8));
-  return start.starts_with("http://") || start.starts_with("https://");
-}
-
 std::string percent_encoded(std::string_view text) { return escaped_except(text, "-._~:,*"); }
 
 WebAddress::WebAddress(std::string_view url) {

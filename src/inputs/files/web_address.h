@@ -7,10 +7,9 @@
 #include <string_view>
 #include <vector>
 
-namespace talus {
+#include "http/terrain_address.h"
 
-/// Whether `text` starts with "http://" or "https://", in any case.
-[[nodiscard]] bool is_web_address(std::string_view text);
+namespace talus {
 
 /// An http or https URL. The names of its parameters match in any case, as map services ask.
 class WebAddress {

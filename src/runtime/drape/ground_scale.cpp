@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
+#include "runtime/terrain/placing.h"
 #include "runtime/terrain/terrain_data.h"
 
 namespace talus {
@@ -34,12 +35,10 @@ double rounding_slack(const Terrain& terrain) {
 
 Box2 ground_bounds(const Terrain& terrain) {
   if (terrain.table().frame == Frame::globe) return {{-540, -90}, {540, 90}};
-  const Placement& placement = terrain.placement();
   const Box2& own = terrain.surface() == Layer::height
                         ? terrain.table().extent
                         : terrain.table().layers.at(Layer::mesh).root;
-  return Box2{placement.to_world({own.low, 0}), placement.to_world({own.high, 0})}.grown(
-      rounding_slack(terrain));
+  return world_area(terrain.placement(), own).grown(rounding_slack(terrain));
 }
 
 void check_draped_point(glm::dvec2 point) {

@@ -17,12 +17,12 @@ void average_shifts(const HeightfieldLayout& layout, TileKey key, const GridSpan
                               .moved(-corner_of(key))
                               .within(used_texels(layout, key));
   if (texels.empty()) return;
-  const glm::ivec2 last_below = (layout.size - 2) / (stride / 2) + 1 - 2 * corner_of(key);
+  const glm::ivec2 last_below = last_texel_below(layout, key);
   const GridSpan taps = GridSpan{2 * texels.first, 2 * texels.last}.grown(1);
   SpanGrid<Shift> below(taps);
   for (int quadrant = 0; quadrant < 4; ++quadrant) {
     if (!node.children[quadrant]) continue;
-    const glm::ivec2 corner = glm::ivec2(quadrant & 1, quadrant >> 1) * height_tile_quads;
+    const glm::ivec2 corner = child_corner(quadrant);
     ((*node.children[quadrant]).*plane)
         .visit(taps.moved(-corner).within(all_texels), 0,
                [&](glm::ivec2 texel, const Shift& shift) { below[corner + texel] = shift; });

@@ -11,6 +11,14 @@ namespace talus {
           layout.finest_sample(key, glm::ivec2(height_tile_quads))};
 }
 
+/// Among the texels of a tile's four children together: a child's first, and the terrain's last.
+[[nodiscard]] inline glm::ivec2 child_corner(int quadrant) {
+  return corner_of(TileKey().child(quadrant));
+}
+[[nodiscard]] inline glm::ivec2 last_texel_below(const HeightfieldLayout& layout, TileKey key) {
+  return (layout.size - 2) / layout.stride(key.level + 1) + 1 - 2 * corner_of(key);
+}
+
 /// Sets a node's range and spans, from its blocks at the finest level and else from its children.
 void gather_ranges(const HeightTiles& tiles, TileKey key, EditNode& node);
 

@@ -15,12 +15,9 @@ namespace {
 /// its children's. Infinite where they filled a hole, since the stored height there is not known.
 double gap_of_rises(const HeightfieldLayout& layout, TileKey key, const EditNode& node) {
   GridSpan changed;
-  const auto corner = [](int quadrant) {
-    return glm::ivec2(quadrant & 1, quadrant >> 1) * height_tile_quads;
-  };
   for (int quadrant = 0; quadrant < 4; ++quadrant) {
     if (const auto& child = node.children[quadrant])
-      changed.add(child->heights.changed_since(0).moved(corner(quadrant)));
+      changed.add(child->heights.changed_since(0).moved(child_corner(quadrant)));
   }
   const GridSpan quads = GridSpan{(changed.first - 1) / 2, changed.last / 2}.within(
       {{0, 0}, layout.used_samples(key) - 2});
@@ -29,18 +26,18 @@ double gap_of_rises(const HeightfieldLayout& layout, TileKey key, const EditNode
   for (int quadrant = 0; quadrant < 4; ++quadrant) {
     if (!node.children[quadrant]) continue;
     node.children[quadrant]->heights.visit(
-        rises.span.moved(-corner(quadrant)).within(all_texels), 0,
+        rises.span.moved(-child_corner(quadrant)).within(all_texels), 0,
         [&](glm::ivec2 texel, const EditedSample& sample) {
           if (sample.now == sample.base || sample.now == HeightWords::unknown) return;
           has_filled |= sample.base == HeightWords::unknown;
-          rises[corner(quadrant) + texel] = static_cast<double>(sample.now) - sample.base;
+          rises[child_corner(quadrant) + texel] = static_cast<double>(sample.now) - sample.base;
         });
   }
   if (has_filled) return INFINITY;
 
   const int stride = layout.stride(key.level);
   const glm::ivec2 whole_quads = (layout.size - 1) / stride - corner_of(key);
-  const glm::ivec2 last_below = (layout.size - 2) / (stride / 2) + 1 - 2 * corner_of(key);
+  const glm::ivec2 last_below = last_texel_below(layout, key);
   double gap = 0;
   quads.each([&](glm::ivec2 quad) {
     const auto rise = [&](glm::ivec2 at) { return rises[glm::min(2 * quad + at, last_below)]; };

@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "core/rounding.h"
+#include "runtime/selection/placed_heightfield.h"
 #include "runtime/terrain/terrain_data.h"
 
 namespace talus {
@@ -12,21 +13,19 @@ namespace talus {
 class PlacedSamples {
  public:
   explicit PlacedSamples(const Terrain& terrain)
-      : terrain_(terrain),
-        words_(field().words()),
-        origin_(terrain.placement().to_world({field().tiles().layout.south_west, 0})),
-        spacing_(field().tiles().layout.spacing * glm::dvec2(terrain.placement().scale)) {}
+      : terrain_(terrain), words_(field().words()), grid_(heightfield_grid(terrain)) {}
 
   [[nodiscard]] const Heightfield& field() const { return *terrain_.data().heightfield; }
   [[nodiscard]] glm::dvec2 position(glm::ivec2 sample) const {
-    return origin_ + spacing_ * glm::dvec2(sample);
+    return grid_.origin + grid_.spacing * glm::dvec2(sample);
   }
   /// Rounding does not put a sample on the box's edge outside it.
   [[nodiscard]] GridSpan samples_in(const Box2& area) const {
     if (area.empty()) return {};
-    const glm::dvec2 quads = field().quads();
+    const glm::dvec2 quads = grid_.quads;
     const auto on_grid = [&](glm::dvec2 point, double slack) {
-      return glm::clamp((point - origin_) / spacing_ + slack, glm::dvec2(-1), quads + 1.0);
+      return glm::clamp((point - grid_.origin) / grid_.spacing + slack, glm::dvec2(-1),
+                        quads + 1.0);
     };
     return GridSpan{glm::ceil(on_grid(area.low, -Heightfield::edge_slack)),
                     glm::floor(on_grid(area.high, Heightfield::edge_slack))}
@@ -47,7 +46,7 @@ class PlacedSamples {
     if (sample.is_hole) return;
     const Placement& placement = terrain_.placement();
     const double steps = (height - placement.offset.z) / placement.scale.z / words_.step;
-    const double limit = words_.are_floats ? std::numeric_limits<float>::max() : max_height_code;
+    const double limit = words_.most_steps();
     if (!(std::abs(steps) <= limit)) {
       fail("{}: an edit gives a height of {} m, and this terrain holds none beyond {:g} m.",
            terrain_.data().name, height, limit * words_.step);
@@ -69,8 +68,7 @@ class PlacedSamples {
  private:
   const Terrain& terrain_;
   HeightWords words_;
-  glm::dvec2 origin_;
-  glm::dvec2 spacing_;
+  PatchGrid grid_;
 };
 
 }  // namespace talus

@@ -140,7 +140,6 @@ void get_ground(ByteReader& planes, const GridSpan& span, WrittenEdits written, 
     fail("`talus edit` has written them into it already. It shows them without this file");
   }
   const HeightWords words = draft.before().field().words();
-  const double limit = words.are_floats ? std::numeric_limits<float>::max() : max_height_code;
   draft.reshape(span, [&](const GridSpan& part, SpanGrid<EditedSample>& samples) {
     part.each([&](glm::ivec2 at) {
       if (states[at] == as_stored) return;
@@ -149,7 +148,8 @@ void get_ground(ByteReader& planes, const GridSpan& span, WrittenEdits written, 
       sample.now = static_cast<int32_t>(static_cast<uint32_t>(sample.base) +
                                         static_cast<uint32_t>(lows[at]) +
                                         (static_cast<uint32_t>(highs[at]) << low_bits));
-      if (sample.now == HeightWords::unknown || !(std::abs(words.steps(sample.now)) <= limit))
+      if (sample.now == HeightWords::unknown ||
+          !(std::abs(words.steps(sample.now)) <= words.most_steps()))
         fail("a height is out of range");
     });
   });

@@ -32,6 +32,10 @@ struct HeightWords {
     return are_floats ? double{std::bit_cast<float>(word)} : static_cast<double>(word);
   }
   [[nodiscard]] double metres(int32_t word) const { return steps(word) * step; }
+  /// The most `steps` that a word holds, up or down.
+  [[nodiscard]] double most_steps() const {
+    return are_floats ? std::numeric_limits<float>::max() : max_height_code;
+  }
 };
 
 /// One sample, as it is now and as it was before any edit. A hole that was cut keeps its height.

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <list>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 
 #include "runtime/heightfield/height_tiles.h"
+#include "runtime/terrain/recent_slots.h"
 
 namespace talus {
 
@@ -21,42 +20,29 @@ class EditedTiles {
   /// Calls `make()`, with no lock held, unless it has this version of the tile.
   template <class Make>
   [[nodiscard]] Shared get(size_t slot, uint64_t version, const Make& make) {
-    if (const std::scoped_lock lock(mutex_); const Item* item = touch(slot)) {
+    if (const std::scoped_lock lock(mutex_); const Item* item = recent_.touch(slot)) {
       if (item->version == version) return item->tile;
     }
     Shared tile = make();
     const std::scoped_lock lock(mutex_);
-    if (Item* item = touch(slot)) {
-      if (item->version < version) *item = {slot, version, tile};
+    if (Item* item = recent_.touch(slot)) {
+      if (item->version < version) *item = {version, tile};
       return tile;
     }
-    recent_.push_front({slot, version, tile});
-    places_[slot] = recent_.begin();
-    if (recent_.size() > most_tiles_) {
-      places_.erase(recent_.back().slot);
-      recent_.pop_back();
-    }
+    recent_.add(slot, {version, tile});
+    if (recent_.size() > most_tiles_) recent_.drop_oldest();
     return tile;
   }
 
  private:
   struct Item {
-    size_t slot;
     uint64_t version;
     Shared tile;
   };
 
-  Item* touch(size_t slot) {
-    const auto found = places_.find(slot);
-    if (found == places_.end()) return nullptr;
-    recent_.splice(recent_.begin(), recent_, found->second);
-    return &*found->second;
-  }
-
   uint64_t most_tiles_;
   std::mutex mutex_;
-  std::list<Item> recent_;
-  std::unordered_map<size_t, std::list<Item>::iterator> places_;
+  RecentSlots<Item> recent_;
 };
 
 }  // namespace talus

@@ -7,7 +7,7 @@
 
 #include "runtime/heightfield/height_batch.h"
 #include "runtime/terrain/by_tile.h"
-#include "store/fetching.h"
+#include "store/source_store.h"
 
 namespace talus {
 namespace {
@@ -53,7 +53,7 @@ const HeightSamples& SampleReader::tile_over(glm::ivec2 quad) {
 double SampleReader::height(glm::ivec2 sample) {
   if (sample.x < 0 || sample.y < 0 || sample.x > quads_.x || sample.y > quads_.y) return no_ground;
   const HeightSamples& tile = tile_over(glm::min(sample, quads_ - 1));
-  return tile.height(sample - glm::ivec2(key_.x, key_.y) * height_tile_quads);
+  return tile.height(sample - corner_of(key_));
 }
 
 std::array<double, 4> SampleReader::corners(glm::ivec2 quad) {

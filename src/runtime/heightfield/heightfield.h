@@ -44,7 +44,6 @@ class Heightfield final : public Surface {
   [[nodiscard]] std::shared_ptr<const SplatTile> paint(TileKey key) const {
     return now().paint(key);
   }
-  [[nodiscard]] int material_at(glm::dvec2 position) const { return now().material_at(position); }
   /// Reads a tile's heights and paint. They stay in memory while the result is held, past the
   /// cache's budget too.
   [[nodiscard]] std::shared_ptr<const void> hold(TileKey key) const;

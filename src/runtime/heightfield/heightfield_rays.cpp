@@ -1,4 +1,4 @@
-#include "runtime/terrain/heightfield_hit.h"
+#include "runtime/heightfield/heightfield_rays.h"
 
 #include <cmath>
 

@@ -24,7 +24,7 @@ namespace talus {
 [[nodiscard]] inline glm::ivec2 texel_of(const HeightTiles& tiles, TileKey key, glm::ivec2 sample) {
   // Rounding up finds the last sample, which may lie short of its texel.
   const int shift = tiles.depth - key.level;
-  return ((sample + ((1 << shift) - 1)) >> shift) - glm::ivec2(key.x, key.y) * height_tile_quads;
+  return ((sample + ((1 << shift) - 1)) >> shift) - corner_of(key);
 }
 
 [[nodiscard]] PatchGrid heightfield_grid(const Terrain& terrain);

@@ -17,9 +17,6 @@ struct SharedEdge {
   int across = 0;
   /// Whether the first grid is the western or southern one.
   bool first_is_before = false;
-  /// Its ends on the other axis, in the world.
-  double from = 0;
-  double to = 0;
 };
 
 /// Nothing for grids that lie apart, overlap or touch only at a corner.
@@ -33,7 +30,7 @@ struct SharedEdge {
     const bool after = std::abs(b_end[across] - a.origin[across]) <= slack[across];
     const double from = std::max(a.origin[along], b.origin[along]);
     const double to = std::min(a_end[along], b_end[along]);
-    if ((before || after) && to - from > slack[along]) return SharedEdge{across, before, from, to};
+    if ((before || after) && to - from > slack[along]) return SharedEdge{across, before};
   }
   return std::nullopt;
 }

@@ -7,7 +7,7 @@
 #include "runtime/streaming/height_revision.h"
 #include "runtime/terrain/read_tile.h"
 #include "runtime/terrain/terrain_data.h"
-#include "store/fetching.h"
+#include "store/source_store.h"
 
 namespace talus {
 

@@ -2,6 +2,7 @@
 
 #include "runtime/terrain/terrain_data.h"
 #include "store/fetching.h"
+#include "store/tile_store.h"
 
 namespace talus {
 namespace {

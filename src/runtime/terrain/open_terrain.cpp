@@ -2,7 +2,7 @@
 #include "formats/layer_kinds.h"
 #include "formats/splat_tile.h"
 #include "runtime/terrain/terrain_data.h"
-#include "store/fetching.h"
+#include "store/source_store.h"
 #include "store/staleness.h"
 #include "store/tile_store.h"
 #include "talus/runtime/terrain.h"
@@ -18,6 +18,28 @@ std::vector<Material> painted_layers(const TerrainTable& table, const std::strin
   } catch (const Error& error) {
     fail("{}: {}", name, error.what());
   }
+}
+
+std::shared_ptr<detail::TerrainData> array_data(std::span<const float> heights, glm::ivec2 size,
+                                                glm::dvec2 spacing, std::vector<Material> layers) {
+  auto data = std::make_shared<detail::TerrainData>();
+  data->name = "the array of heights";
+  data->heightfield =
+      std::make_unique<Heightfield>(array_height_tiles(heights, size, spacing), nullptr,
+                                    std::numeric_limits<uint64_t>::max(), layers.size());
+  data->materials = std::move(layers);
+  const HeightTiles& tiles = data->heightfield->tiles();
+  LayerInfo& layer = data->table.layers[Layer::height];
+  layer.extent = tiles.layout.extent();
+  layer.lowest = tiles.index[0].lowest;
+  layer.highest = tiles.index[0].highest;
+  derive_totals(data->table);
+  layer.root = tiles.layout.root();
+  for (int level = 0; level <= tiles.depth; ++level) {
+    const glm::ivec2 count = tiles.layout.tile_count(level);
+    layer.levels.push_back({.tiles = int64_t{count.x} * count.y});
+  }
+  return data;
 }
 
 }  // namespace
@@ -55,22 +77,16 @@ Terrain Terrain::open(std::shared_ptr<const TileStore> store, const TerrainOptio
 }
 
 Terrain Terrain::from_heights(std::span<const float> heights, glm::ivec2 size, glm::dvec2 spacing) {
-  auto data = std::make_shared<detail::TerrainData>();
-  data->name = "the array of heights";
-  data->heightfield = std::make_unique<Heightfield>(array_height_tiles(heights, size, spacing),
-                                                    nullptr, std::numeric_limits<uint64_t>::max());
-  const HeightTiles& tiles = data->heightfield->tiles();
-  LayerInfo& layer = data->table.layers[Layer::height];
-  layer.extent = tiles.layout.extent();
-  layer.lowest = tiles.index[0].lowest;
-  layer.highest = tiles.index[0].highest;
-  derive_totals(data->table);
-  layer.root = tiles.layout.root();
-  for (int level = 0; level <= tiles.depth; ++level) {
-    const glm::ivec2 count = tiles.layout.tile_count(level);
-    layer.levels.push_back({.tiles = int64_t{count.x} * count.y});
+  return Terrain(array_data(heights, size, spacing, {}));
+}
+
+Terrain Terrain::from_heights(std::span<const float> heights, glm::ivec2 size, glm::dvec2 spacing,
+                              std::vector<Material> layers) {
+  if (layers.empty() || layers.size() > max_splat_layers) {
+    fail("a heightfield takes from 1 to {} layers of paint, not {}.", max_splat_layers,
+         layers.size());
   }
-  return Terrain(std::move(data));
+  return Terrain(array_data(heights, size, spacing, std::move(layers)));
 }
 
 }  // namespace talus

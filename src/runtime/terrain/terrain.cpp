@@ -6,9 +6,9 @@
 
 #include "core/fail.h"
 #include "core/globe.h"
+#include "runtime/heightfield/heightfield_rays.h"
 #include "runtime/mesh/globe_rays.h"
 #include "runtime/terrain/batch.h"
-#include "runtime/terrain/heightfield_hit.h"
 #include "runtime/terrain/late_batches.h"
 #include "runtime/terrain/placing.h"
 #include "runtime/terrain/terrain_data.h"

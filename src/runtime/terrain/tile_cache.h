@@ -3,11 +3,11 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <list>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
+
+#include "runtime/terrain/recent_slots.h"
 
 namespace talus {
 
@@ -36,7 +36,7 @@ class TileCache {
       if (const Tile* tile = kept_[slot].load(std::memory_order_acquire)) {
         return {std::shared_ptr<const Tile>(), tile};
       }
-    } else if (const std::scoped_lock lock(mutex_); const auto* found = touch(slot)) {
+    } else if (const std::scoped_lock lock(mutex_); const auto* found = recent_.touch(slot)) {
       return *found;
     }
     // Two threads may load one tile, but neither waits for the other's disk.
@@ -46,36 +46,25 @@ class TileCache {
   /// Null unless the tile is in the cache.
   [[nodiscard]] std::shared_ptr<const Tile> find(size_t slot) const {
     const std::scoped_lock lock(mutex_);
-    const auto* found = touch(slot);
+    const auto* found = recent_.touch(slot);
     return found != nullptr ? *found : nullptr;
   }
 
  private:
-  using Recent = std::list<std::pair<size_t, std::shared_ptr<const Tile>>>;
-
-  const std::shared_ptr<const Tile>* touch(size_t slot) const {
-    const auto found = places_.find(slot);
-    if (found == places_.end()) return nullptr;
-    recent_.splice(recent_.begin(), recent_, found->second);
-    return &found->second->second;
-  }
-
   std::shared_ptr<const Tile> insert(size_t slot, std::shared_ptr<const Tile> tile) const {
     const std::scoped_lock lock(mutex_);
-    if (const auto* found = touch(slot)) return *found;
-    recent_.emplace_front(slot, tile);
-    places_[slot] = recent_.begin();
+    if (const auto* found = recent_.touch(slot)) return *found;
+    recent_.add(slot, tile);
     bytes_ += tile->bytes();
     if (!kept_.empty()) kept_[slot].store(tile.get(), std::memory_order_release);
     for (size_t left = recent_.size(); kept_.empty() && bytes_ > budget_ && left > least_tiles;
          --left) {
-      if (recent_.back().second.use_count() > 1) {
-        touch(recent_.back().first);
+      if (recent_.oldest().use_count() > 1) {
+        recent_.touch_oldest();
         continue;
       }
-      bytes_ -= recent_.back().second->bytes();
-      places_.erase(recent_.back().first);
-      recent_.pop_back();
+      bytes_ -= recent_.oldest()->bytes();
+      recent_.drop_oldest();
     }
     return tile;
   }
@@ -87,8 +76,7 @@ class TileCache {
   Load load_;
   mutable std::vector<std::atomic<const Tile*>> kept_;
   mutable std::mutex mutex_;
-  mutable Recent recent_;
-  mutable std::unordered_map<size_t, typename Recent::iterator> places_;
+  mutable RecentSlots<std::shared_ptr<const Tile>> recent_;
   mutable uint64_t bytes_ = 0;
 };
 

@@ -2,34 +2,14 @@
 #include <map>
 #include <thread>
 
-#include "archive/open_store.h"
 #include "runtime/edits/edit_checks.h"
+#include "runtime/fixtures/loading.h"
 #include "runtime/fixtures/patch_checks.h"
 #include "support/heightfield.h"
 #include "talus/runtime/streaming.h"
 
 namespace talus::testing {
 namespace {
-
-class CountingStore final : public TileStore {
- public:
-  explicit CountingStore(const std::filesystem::path& path)
-      : TileStore(path), real_(open_store(path)) {}
-
-  const TerrainTable& table() const override { return real_->table(); }
-  std::vector<TileEntry> index(Layer layer) const override { return real_->index(layer); }
-  std::vector<std::string> container_faults() const override { return {}; }
-  bool replaced() const override { return false; }
-  std::optional<Bytes> read(Layer layer, TileKey key) const override {
-    ++reads;
-    return real_->read(layer, key);
-  }
-
-  mutable std::atomic<int> reads = 0;
-
- private:
-  std::shared_ptr<const TileStore> real_;
-};
 
 /// A renderer's textures. It copies only the changed texels of a tile that it holds.
 struct Textures {
@@ -93,10 +73,10 @@ class StreamedEdits : public ::testing::Test {
     EXPECT_EQ(drawing.open_sides(), 0);
   }
 
-  std::shared_ptr<CountingStore> store = std::make_shared<CountingStore>(archive());
+  std::shared_ptr<WatchedStore> store = std::make_shared<WatchedStore>(archive());
   Terrain terrain = Terrain::open(store);
   TerrainEditor editor{terrain};
-  StreamOptions options{.executor = [](const std::function<void()>& load) { load(); }};
+  StreamOptions options{.executor = load_at_once};
   View view{.eye = {250, 60, 25}, .lod_factor = 1};
   Textures textures;
   Dice dice{3};
@@ -158,7 +138,7 @@ TEST_F(StreamedEdits, TheGroundStaysDrawnWhereTilesAwaitConfirmation) {
 
 TEST_F(StreamedEdits, LoadsInFlightBringNoOldGroundAndNoCrackOpens) {
   std::vector<std::function<void()>> waiting;
-  options.executor = [&](std::function<void()> load) { waiting.push_back(std::move(load)); };
+  options.executor = queue_in(waiting);
   options.buffers.normals = false;
   view.eye = {256, 60, 5};
   HeightStream stream(terrain, options, {.patch_quads = 16});

@@ -1,4 +1,5 @@
 #include "bullet_ground.h"
+#include "runtime/fixtures/loading.h"
 #include "runtime/physics/scenes.h"
 #include "talus/runtime/edits.h"
 

@@ -2,37 +2,13 @@
 #include <map>
 #include <thread>
 
-#include "archive/open_store.h"
-#include "core/fail.h"
+#include "runtime/fixtures/loading.h"
 #include "runtime/physics/scenes.h"
 #include "support/heightfield.h"
 #include "talus/runtime/edits.h"
 
 namespace talus::testing {
 namespace {
-
-/// An archive that counts its reads, and fails them on request.
-class FlakyStore final : public TileStore {
- public:
-  explicit FlakyStore(const std::filesystem::path& path)
-      : TileStore(path), real_(open_store(path)) {}
-
-  const TerrainTable& table() const override { return real_->table(); }
-  std::vector<TileEntry> index(Layer layer) const override { return real_->index(layer); }
-  std::vector<std::string> container_faults() const override { return {}; }
-  bool replaced() const override { return false; }
-  std::optional<Bytes> read(Layer layer, TileKey key) const override {
-    ++reads;
-    if (broken) fail("the disc is out");
-    return real_->read(layer, key);
-  }
-
-  mutable std::atomic<int> reads = 0;
-  bool broken = false;
-
- private:
-  std::shared_ptr<const TileStore> real_;
-};
 
 /// What a physics engine holds, if it does as each update says.
 struct Bodies {
@@ -103,9 +79,8 @@ TEST(CollisionStream, HoldsThePiecesRoundEachFocusAndNoOthers) {
 
 TEST(CollisionStream, NeverWaitsAndLoadsTheNearestFirst) {
   std::vector<std::function<void()>> waiting;
-  Bodies bodies(
-      terrain_of(holed_heights()),
-      {.executor = [&](auto load) { waiting.push_back(load); }, .arrivals_per_update = 3});
+  Bodies bodies(terrain_of(holed_heights()),
+                {.executor = queue_in(waiting), .arrivals_per_update = 3});
   const CollisionFocus focus{{140, 140}, 100};
   for (int i = 0; i < 3; ++i) EXPECT_FALSE(bodies.update({focus}).settled);
   ASSERT_EQ(waiting.size(), 3U);
@@ -147,7 +122,7 @@ TEST(CollisionStream, ReportsOnlyThePiecesThatAnEditTouches) {
 }
 
 TEST(CollisionStream, TriesAFailedPieceAgain) {
-  const auto store = std::make_shared<FlakyStore>(painted_archive());
+  const auto store = std::make_shared<WatchedStore>(painted_archive());
   double now = 0;
   Bodies bodies(Terrain::open(store),
                 {.executor = load_at_once, .retry = {.clock = [&] { return now; }}});
@@ -167,7 +142,7 @@ TEST(CollisionStream, TriesAFailedPieceAgain) {
 
 TEST(CollisionStream, ReportsAFailureThatCameWhileItsFocusWasAway) {
   for (const int most_tries : {0, 1}) {
-    const auto store = std::make_shared<FlakyStore>(painted_archive());
+    const auto store = std::make_shared<WatchedStore>(painted_archive());
     Bodies bodies(Terrain::open(store), {.executor = load_at_once,
                                          .retry = {.first_delay = 0, .most_tries = most_tries}});
     const CollisionFocus focus{{500030, 5200020}, 1};
@@ -183,10 +158,9 @@ TEST(CollisionStream, ReportsAFailureThatCameWhileItsFocusWasAway) {
 
 TEST(CollisionStream, LoadsMayOutliveItAndItsTerrain) {
   std::vector<std::function<void()>> waiting;
-  auto store = std::make_shared<FlakyStore>(painted_archive());
-  const std::weak_ptr<FlakyStore> watched = store;
-  Bodies(Terrain::open(std::move(store), {.cache_bytes = 1}),
-         {.executor = [&](auto load) { waiting.push_back(load); }})
+  auto store = std::make_shared<WatchedStore>(painted_archive());
+  const std::weak_ptr<WatchedStore> watched = store;
+  Bodies(Terrain::open(std::move(store), {.cache_bytes = 1}), {.executor = queue_in(waiting)})
       .update({{{500030, 5200020}, 50}});
   ASSERT_FALSE(waiting.empty());
   const int before = watched.lock()->reads;
@@ -222,7 +196,7 @@ TEST(CollisionStream, QueriesNearAFocusReadNothingHoweverSmallTheCache) {
       folder / "mesh.talus",
       {.tiles = whole_level(3), .height = [](glm::dvec2) { return 1.0; }, .quads = 2});
   for (const char* name : {"long.talus", "mesh.talus"}) {
-    const auto store = std::make_shared<FlakyStore>(folder / name);
+    const auto store = std::make_shared<WatchedStore>(folder / name);
     const Terrain terrain = Terrain::open(store, {.cache_bytes = 1});
     const Box2 whole = plan_of(terrain.bounds());
     const glm::dvec2 near = whole.low + glm::dvec2(255.5, 2);

@@ -59,6 +59,4 @@ inline glm::dvec3 area_vector(const Triangle& t) {
   return glm::cross(t[1] - t[0], t[2] - t[0]) / 2.0;
 }
 
-inline void load_at_once(const std::function<void()>& load) { load(); }
-
 }  // namespace talus::testing

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "runtime/fixtures/loading.h"
 #include "runtime/fixtures/patch_checks.h"
 #include "support/fixtures.h"
 #include "talus/runtime/patch_sources.h"
@@ -135,7 +136,7 @@ TEST(Neighbours, ThatDoNotLineUpAreFineOnlyAlongTheSeam) {
 
 TEST(Neighbours, StreamsOfDifferentSizesMeetOnceLoaded) {
   const std::vector<Terrain> terrains = cut_plots({{{0, 0}, {270, 299}}, {{270, 12}, {29, 100}}});
-  const StreamOptions at_once{.executor = [](const auto& load) { load(); }};
+  const StreamOptions at_once{.executor = load_at_once};
   HeightStream west(terrains[0], at_once, {.patch_quads = 8}, terrains);
   HeightStream east(terrains[1], at_once, {.patch_quads = 8}, terrains);
   for (HeightStream* stream : {&west, &east}) {
@@ -197,7 +198,7 @@ TEST(Neighbours, ASeamFillsExactlyTheGapBetweenDifferentSpacings) {
 
 TEST(Neighbours, ASeamFillsTheGapWhileStreamsLoad) {
   const std::vector<Terrain> terrains = cut_plots({{{0, 0}, {20, 299}}, {{20, 0}, {270, 299}}});
-  const StreamOptions slow{.executor = [](const auto& load) { load(); }, .arrivals_per_update = 1};
+  const StreamOptions slow{.executor = load_at_once, .arrivals_per_update = 1};
   HeightStream west(terrains[0], slow, {.patch_quads = 8}, terrains);
   HeightStream east(terrains[1], slow, {.patch_quads = 8}, terrains);
   const View view{.eye = {4e5 + 30, 4e5 + 300, 6}, .lod_factor = 1};

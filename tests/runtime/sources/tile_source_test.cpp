@@ -9,6 +9,7 @@
 #include "formats/layer_json.h"
 #include "formats/runtime_layout.h"
 #include "runtime/fixtures/ground.h"
+#include "runtime/fixtures/loading.h"
 #include "store/fetching.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
@@ -69,8 +70,6 @@ class CallbackSource final : public TileSource {
  private:
   std::function<void(const std::string&, const FetchReply&)> answer_;
 };
-
-void run_at_once(const std::function<void()>& load) { load(); }
 
 void expect_same_ground(const Terrain& given, const Terrain& wanted) {
   Dice dice(1);
@@ -159,12 +158,12 @@ TEST_F(TileSources, AStreamKeepsSeveralLoadsInFlightWithNoThreadAndNeverWaits) {
     TerrainTable table = decode_runtime_table(source->files.at("terrain.bin"));
     if (!stored_normals) table.layers.erase(Layer::normal);
     source->files["terrain.bin"] = encode_runtime_table(table);
-    HeightStream direct(Terrain::open(memory_source(source->files)), {.executor = run_at_once});
+    HeightStream direct(Terrain::open(memory_source(source->files)), {.executor = load_at_once});
     arrived.clear();
     settle(direct);
     const std::set<TileKey> wanted = std::exchange(arrived, {});
 
-    HeightStream stream(Terrain::open(source), {.executor = run_at_once});
+    HeightStream stream(Terrain::open(source), {.executor = load_at_once});
     source->waits = 0;
     most_asked = 0;
     settle(stream);
@@ -228,7 +227,7 @@ TEST_F(TileSources, MeshTilesStreamFromALateSource) {
   source->files = files_of(folder / "m.talus");
   const Terrain terrain = Terrain::open(source);
   view.eye = {mesh_square.low + 20.0, 440};
-  MeshStream stream(terrain, {.executor = run_at_once});
+  MeshStream stream(terrain, {.executor = load_at_once});
   source->waits = 0;
   settle(stream);
   EXPECT_EQ(source->waits, 0);
@@ -254,7 +253,7 @@ TEST_F(TileSources, AFailedTileIsReportedOnceAndArrivesWhenItsSourceRecovers) {
   double now = 0;
   source->failing = "height/3/1/0.bin";
   const Terrain terrain = Terrain::open(source);
-  HeightStream stream(terrain, {.executor = run_at_once, .retry = {.clock = [&] { return now; }}});
+  HeightStream stream(terrain, {.executor = load_at_once, .retry = {.clock = [&] { return now; }}});
   EXPECT_EQ(settle(stream).retrying, 1);
   const auto asks_again = [&] {
     EXPECT_TRUE(stream.update(view).settled);
@@ -291,7 +290,7 @@ TEST_F(TileSources, AReadThatSwallowsEveryExceptionStillGetsItsTile) {
       return -1e9;
     }
   };
-  TileLoader<double, int> loader(read, {run_at_once});
+  TileLoader<double, int> loader(read, {load_at_once});
   loader.request(0);
   EXPECT_THAT(loader.collect(), ::testing::IsEmpty());
   source->pump();
@@ -303,7 +302,7 @@ TEST_F(TileSources, AReadThatOpensANewSourceEachTimeEnds) {
     source = std::make_shared<PumpedSource>(source->files);
     return Terrain::open(source).index().size();
   };
-  TileLoader<size_t, int> loader(read, {run_at_once});
+  TileLoader<size_t, int> loader(read, {load_at_once});
   loader.request(0);
   for (int frame = 0; frame < 40; ++frame) {
     source->pump();

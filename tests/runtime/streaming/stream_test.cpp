@@ -3,10 +3,10 @@
 #include <map>
 #include <thread>
 
-#include "archive/open_store.h"
 #include "core/fail.h"
 #include "core/globe.h"
 #include "runtime/fixtures/allocations.h"
+#include "runtime/fixtures/loading.h"
 #include "runtime/fixtures/patch_checks.h"
 #include "support/fixtures.h"
 #include "support/heightfield.h"
@@ -17,44 +17,16 @@ namespace {
 
 using ::testing::HasSubstr;
 
-/// An archive that records its reads, and cuts one tile short.
-class WatchedStore final : public TileStore {
- public:
-  explicit WatchedStore(const std::filesystem::path& path)
-      : TileStore(path), real_(open_store(path)) {}
-
-  const TerrainTable& table() const override { return real_->table(); }
-  std::vector<TileEntry> index(Layer layer) const override { return real_->index(layer); }
-  std::vector<std::string> container_faults() const override { return {}; }
-  bool replaced() const override { return false; }
-  std::optional<Bytes> read(Layer layer, TileKey key) const override {
-    ++reads;
-    std::optional<Bytes> bytes = real_->read(layer, key);
-    if (bytes && key == damaged) bytes->resize(bytes->size() / 2);
-    return bytes;
-  }
-
-  mutable std::atomic<int> reads = 0;
-  std::optional<TileKey> damaged;
-
- private:
-  std::shared_ptr<const TileStore> real_;
-};
-
 /// Loads that run only when the test says so.
 struct HeldLoads {
   std::vector<std::function<void()>> waiting;
 
-  Executor executor() {
-    return [this](std::function<void()> load) { waiting.push_back(std::move(load)); };
-  }
+  Executor executor() { return queue_in(waiting); }
   void run(size_t number) {
     waiting.at(number)();
     waiting.erase(waiting.begin() + static_cast<ptrdiff_t>(number));
   }
 };
-
-void load_at_once(const std::function<void()>& load) { load(); }
 
 /// What a renderer holds, if it does as each update says.
 template <class Buffers>

@@ -3,6 +3,7 @@
 #include <latch>
 #include <thread>
 
+#include "runtime/fixtures/loading.h"
 #include "support/fixtures.h"
 
 namespace talus::testing {
@@ -14,10 +15,6 @@ using NumberLoader = TileLoader<std::unique_ptr<int>, int>;
 std::unique_ptr<int> read_square(int key) {
   if (key == 13) throw Error("tile 13 is damaged");
   return std::make_unique<int>(key * key);
-}
-
-Executor queue_in(std::vector<std::function<void()>>& loads) {
-  return [&loads](std::function<void()> load) { loads.push_back(std::move(load)); };
 }
 
 /// Each arrival as "key: tile" or "key: error".
@@ -56,7 +53,7 @@ std::vector<int> times_of_tries(RetryOptions retry) {
     tries.push_back(now);
     return read_square(key);
   };
-  NumberLoader loader(read, {[](const std::function<void()>& load) { load(); }, 16, retry});
+  NumberLoader loader(read, {load_at_once, 16, retry});
   std::vector<std::string> reports;
   for (; now < 60; ++now) {
     loader.request(13);
