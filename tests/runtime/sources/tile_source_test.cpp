@@ -322,12 +322,16 @@ TEST_F(TileSources, ALoaderMayGoWhileAReadOfManyFilesWaits) {
         ++fetches;
       });
   std::atomic<bool> gave_up = false;
+  std::atomic<int> cuts = 0;
   {
     TileLoader<int, int> loader([&](int) {
       try {
         for (int i = 0; i < 50; ++i) std::ignore = PendingFile(late, std::to_string(i)).take();
       } catch (const Error&) {
         gave_up = true;
+      } catch (const std::exception&) {
+        ++cuts;
+        throw;
       }
       return 0;
     });
@@ -337,7 +341,9 @@ TEST_F(TileSources, ALoaderMayGoWhileAReadOfManyFilesWaits) {
       ASSERT_THAT(loader.collect(), ::testing::IsEmpty());
       std::this_thread::yield();
       const std::scoped_lock lock(mutex);
-      if (!unanswered.empty() && unanswered.size() < 40) unanswered.back().absent();
+      // A file that is answered before the read misses it would not count towards the 32.
+      const bool is_missed = cuts == fetches || cuts == 32;
+      if (is_missed && fetches > 0 && fetches < 40) unanswered.back().absent();
     }
   }
   EXPECT_TRUE(gave_up);
