@@ -16,7 +16,7 @@ constexpr const char* python_preamble =
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, Required, TypedDict
+from typing import Any, Literal, TypedDict
 
 Text = str | os.PathLike[str]
 Repeated = Text | list[Any] | tuple[float, ...]
@@ -73,9 +73,7 @@ std::string python_class(const std::string& name, const std::string& bases, cons
   std::string fields;
   for (const Option& option : command.options()) {
     if (!is_keyword(option) || !wanted(option)) continue;
-    const std::string type = python_type(option);
-    fields += fmt::format("    {}: {}\n", option.identifier(),
-                          option.traits.required ? "Required[" + type + "]" : type + " | None");
+    fields += fmt::format("    {}: {} | None\n", option.identifier(), python_type(option));
   }
   return fmt::format("\n\nclass {}({}, total=False):\n{}", name, bases,
                      fields.empty() ? "    pass\n" : fields);

@@ -197,11 +197,28 @@ extern talus::View view;
 """
 
 
-def test_the_runtimes_examples_compile(reader, tmp_path):
-    lines = "".join(blocks("runtime.md", "cpp") + blocks("polygons.md", "cpp")).splitlines(True)
+EDITING_GAME = """
+#include <talus/runtime/streaming.h>
+void upload_part(const talus::HeightBuffers&, glm::ivec2, glm::ivec2);
+void rebuild_paths(const talus::Box2&);
+extern glm::dvec2 impact, plot;
+extern talus::Box2 trench;
+extern talus::View view;
+extern int scorched_layer;
+extern uint64_t seen;
+"""
+
+
+@pytest.mark.parametrize(
+    ("pages", "game"),
+    [(["runtime.md", "polygons.md"], GAME), (["edits.md"], EDITING_GAME)],
+    ids=["drawing", "editing"],
+)
+def test_the_runtimes_examples_compile(reader, tmp_path, pages, game):
+    lines = "".join(block for page in pages for block in blocks(page, "cpp")).splitlines(True)
     includes = "".join(line for line in lines if line.startswith("#"))
     body = "".join(line for line in lines if not line.startswith("#"))
-    (tmp_path / "guide.cpp").write_text(f"{includes}{GAME}void guide() {{\n{body}}}\n")
+    (tmp_path / "guide.cpp").write_text(f"{includes}{game}void guide() {{\n{body}}}\n")
     reader.run("c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "guide.cpp")
 
 

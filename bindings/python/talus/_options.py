@@ -5,7 +5,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, Required, TypedDict
+from typing import Any, Literal, TypedDict
 
 Text = str | os.PathLike[str]
 Repeated = Text | list[Any] | tuple[float, ...]
