@@ -110,10 +110,11 @@ FileBytes file_bytes(const std::filesystem::path& path, uint64_t offset,
 
 FileBytes memory_bytes(std::vector<uint8_t> bytes, std::string name) {
   const auto held = std::make_shared<const Bytes>(std::move(bytes));
-  return {name, held->size(), [held, name](uint64_t from, std::span<uint8_t> into) {
-            require_part(name, held->size(), "a part of it", from, into.size());
-            std::copy_n(held->data() + from, into.size(), into.data());
-          }};
+  const auto read = [held, name](uint64_t from, std::span<uint8_t> into) {
+    require_part(name, held->size(), "a part of it", from, into.size());
+    std::copy_n(held->data() + from, into.size(), into.data());
+  };
+  return {std::move(name), held->size(), read};
 }
 
 }  // namespace talus

@@ -17,7 +17,7 @@ std::optional<std::string> file_of_stem(const std::filesystem::path& output,
   std::string capitals = extension;
   for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
   for (const std::string& ending : {extension, capitals}) {
-    const std::string name = output.stem().string() + ending;
+    std::string name = output.stem().string() + ending;
     std::error_code absent;
     if (name != output.filename() && std::filesystem::exists(output.parent_path() / name, absent))
       return name;

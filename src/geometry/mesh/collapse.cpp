@@ -22,7 +22,7 @@ void collapse_edges(EditableMesh& mesh, const LatticeRect& borders, float least,
   const TriangleTree before_tree(before);
   EdgeCollapser collapser(mesh, before, before_tree, borders);
   float reached = limit;
-  for (; collapser.face_count() > faces_wanted_at(limit); limit *= growth) {
+  while (collapser.face_count() > faces_wanted_at(limit)) {
     const size_t wanted = faces_wanted_at(limit);
     const size_t count = collapser.face_count();
     collapser.drop_small_parts(limit);
@@ -31,6 +31,7 @@ void collapse_edges(EditableMesh& mesh, const LatticeRect& borders, float least,
       collapser.run(limit, wanted);
     }
     if (collapser.face_count() < count) reached = limit;
+    limit *= growth;
   }
   measure_deviations(mesh, before, before_tree, reached);
   mesh.compact();

@@ -128,13 +128,13 @@ TEST(CollisionStream, TriesAFailedPieceAgain) {
                 {.executor = load_at_once, .retry = {.clock = [&] { return now; }}});
   const CollisionFocus focus{{500030, 5200020}, 1};
   store->broken = true;
-  for (; now < 5; now += 0.25) bodies.settle({focus});
+  for (int step = 0; step < 20; ++step, now += 0.25) bodies.settle({focus});
   ASSERT_EQ(bodies.failures.size(), 1U);
   EXPECT_THAT(bodies.failures[0].message, ::testing::HasSubstr("the disc is out"));
   EXPECT_FALSE(bodies.stream.ready(focus));
   EXPECT_EQ(bodies.update({focus}).retrying, 1);
   store->broken = false;
-  for (; now < 20; now += 0.25) bodies.update({focus});
+  for (int step = 0; step < 60; ++step, now += 0.25) bodies.update({focus});
   EXPECT_TRUE(bodies.stream.ready(focus));
   ASSERT_EQ(bodies.pieces.size(), 1U);
   EXPECT_FALSE(bodies.pieces.begin()->second->heightfield.materials.empty());
@@ -201,8 +201,10 @@ TEST(CollisionStream, QueriesNearAFocusReadNothingHoweverSmallTheCache) {
     const Box2 whole = plan_of(terrain.bounds());
     const glm::dvec2 near = whole.low + glm::dvec2(255.5, 2);
     const auto reads_near = [&] {
-      for (double x = whole.high.x; x > near.x + 300; x -= 40) (void)terrain.height({x, near.y});
-      for (double y = whole.high.y; y > near.y + 100; y -= 40) (void)terrain.height({near.x, y});
+      for (int back = 0; whole.high.x - back > near.x + 300; back += 40)
+        (void)terrain.height({whole.high.x - back, near.y});
+      for (int back = 0; whole.high.y - back > near.y + 100; back += 40)
+        (void)terrain.height({near.x, whole.high.y - back});
       const int before = store->reads;
       EXPECT_TRUE(terrain.ground(near));
       EXPECT_TRUE(terrain.ray_cast({{near, 2}, {0.1, 0.1, -1}}));

@@ -112,7 +112,8 @@ TEST(Neighbours, ThatLineUpMorphAtEveryLodAndCostNoPatches) {
        {std::vector<Plot>{{{0, 0}, {256, 256}}, {{256, 64}, {16, 64}}},
         std::vector<Plot>{{{0, 0}, {201, 37}}, {{201, 0}, {19, 37}}}}) {
     SideBySide ground(plots, Transition::morph);
-    for (double away = 10; away < 5000; away *= 1.7) {
+    for (int step = 0; step < 12; ++step) {
+      const double away = 10 * std::pow(1.7, step);
       ground.look_from({300 + away, 40});
       EXPECT_EQ(ground.open_sides(), 0) << away;
     }
