@@ -9,6 +9,9 @@ include(CMakeDependentOption)
 include(GNUInstallDirs)
 
 option(TALUS_TOOLS "Build everything; when off, only talus::runtime" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(TALUS_SQLITE "Build talus::runtime, which reads archives; when off, only talus::runtime_core"
+                       ON "NOT TALUS_TOOLS" ON)
+cmake_dependent_option(TALUS_HTTP "Build talus::http, which needs libcurl" OFF "NOT TALUS_TOOLS" ON)
 option(TALUS_TESTS "Build the tests" OFF)
 cmake_dependent_option(TALUS_BENCHMARKS "Build the benchmarks" OFF TALUS_TOOLS OFF)
 cmake_dependent_option(TALUS_PYTHON "Build the Python module" OFF TALUS_TOOLS OFF)

@@ -1,10 +1,3 @@
-# The installed package sets these itself, from the components that are asked for.
-if(NOT CMAKE_FIND_PACKAGE_NAME STREQUAL "talus")
-  cmake_dependent_option(TALUS_SQLITE "Build talus::runtime, which reads archives; when off, only talus::runtime_core"
-                         ON "NOT TALUS_TOOLS" ON)
-  cmake_dependent_option(TALUS_HTTP "Build talus::http, which needs libcurl" OFF "NOT TALUS_TOOLS" ON)
-endif()
-
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
